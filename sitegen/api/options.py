@@ -1,0 +1,39 @@
+"""Which project, target and nodes a call is about."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """dbt's flags under their own names. What is left unset follows the project and the profile."""
+
+    project_dir: Path | None = None  # default: the nearest folder upwards with a dbt_project.yml
+    profiles_dir: Path | None = None
+    profile: str | None = None
+    target: str | None = None
+    target_path: Path | None = None
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    threads: int | None = None
+
+    select: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    selector: str | None = None
+    resource_types: Sequence[str] = ()
+    exclude_resource_types: Sequence[str] = ()
+    indirect_selection: str | None = None
+    state: Path | None = None
+    defer: bool = False
+    defer_state: Path | None = None
+    favor_state: bool = False
+
+    full_refresh: bool = False
+    store_failures: bool = False
+    fail_fast: bool = False
+    empty: bool = False
+    warn_error: bool = False
+    warn_error_options: Mapping[str, Any] = field(default_factory=dict)
+    event_time_start: str | None = None
+    event_time_end: str | None = None

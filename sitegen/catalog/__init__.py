@@ -1,0 +1,1 @@
+"""Everything a reader may see, as plain values: health, coverage, impact and diff."""

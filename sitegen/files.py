@@ -1,0 +1,36 @@
+"""Reading users' text and writing ours, so that a file is always wholly old or wholly new."""
+
+import os
+from pathlib import Path
+
+from sitegen.errors import SitegenError
+
+MAX_SOURCE_BYTES = 32 * 2**20
+
+
+def read_text(path: Path, shown_as: str) -> str:
+    """A UTF-8 source file, without its BOM and with every line ending as `\\n`."""
+    try:
+        if path.stat().st_size > MAX_SOURCE_BYTES:
+            raise SitegenError(f"The file is over the limit of {MAX_SOURCE_BYTES >> 20} MB.", shown_as)
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise not_utf8(error, shown_as) from None
+    except OSError as error:
+        raise SitegenError(f"The file cannot be read: {error.strerror}.", shown_as) from None
+
+
+def not_utf8(error: UnicodeDecodeError, shown_as: str) -> SitegenError:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    cause = f"The file is not UTF-8 text (byte 0x{error.object[error.start]:02x})."
+    return SitegenError(cause, shown_as, line, hint="Save it as UTF-8.")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Compiled SQL and known columns to column edges. No I/O."""

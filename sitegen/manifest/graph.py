@@ -1,0 +1,45 @@
+"""The DAG of a manifest."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from graphlib import TopologicalSorter
+
+from sitegen.manifest.nodes import Manifest
+
+
+class Graph:
+    """Parents and children by unique id. Every node is a key of both."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        nodes = manifest.nodes
+        self.parents = {
+            node_id: [parent for parent in dict.fromkeys(node.depends_on.nodes) if parent in nodes]
+            for node_id, node in nodes.items()
+        }
+        self.children: dict[str, list[str]] = {node_id: [] for node_id in nodes}
+        for node_id, parents in self.parents.items():
+            for parent in parents:
+                self.children[parent].append(node_id)
+
+    def ancestors(self, node_ids: Iterable[str], depth: int | None = None) -> set[str]:
+        return reachable(self.parents, node_ids, depth)
+
+    def descendants(self, node_ids: Iterable[str], depth: int | None = None) -> set[str]:
+        return reachable(self.children, node_ids, depth)
+
+    def in_order(self) -> list[str]:
+        """Parents before children. Raises `graphlib.CycleError`."""
+        return list(TopologicalSorter(self.parents).static_order())
+
+
+def reachable(
+    edges: Mapping[str, Sequence[str]], starts: Iterable[str], depth: int | None = None
+) -> set[str]:
+    """What lies one to `depth` steps from `starts`."""
+    found: set[str] = set()
+    frontier = set(starts)
+    steps = 0
+    while frontier and steps != depth:
+        frontier = {other for node_id in frontier for other in edges[node_id] if other not in found}
+        found |= frontier
+        steps += 1
+    return found

@@ -1,0 +1,202 @@
+"""What a project declares. Field names are dbt's, except those marked as ours."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+TESTS = frozenset({"test", "unit_test"})
+REFABLE = frozenset({"model", "seed", "snapshot"})
+RELATIONS = REFABLE | {"source"}
+
+
+class Column(Struct, kw_only=True, gc=False):
+    """A column as the project describes it. It may not exist."""
+
+    name: str
+    description: str = ""
+    data_type: str | None = None
+    meta: dict[str, Any] = {}
+    tags: list[str] = []
+    constraints: list[dict[str, Any]] = []
+    quote: bool | None = None
+    line: int = 0  # ours: in the node's YAML file; 0 when unknown
+
+
+class DependsOn(Struct, gc=False):
+    nodes: list[str] = []
+    macros: list[str] = []
+
+
+class Ref(Struct, frozen=True, gc=False):
+    name: str
+    package: str | None = None
+    version: str | int | float | None = None
+
+
+class GenericTest(Struct, gc=False):
+    """`unique` on a column is name="unique", kwargs={"column_name": ..., "model": ...}."""
+
+    name: str
+    kwargs: dict[str, Any] = {}
+    namespace: str | None = None
+
+
+class Node(Struct, kw_only=True, gc=False):
+    """Anything in the DAG.
+
+    `resource_type` is model, seed, snapshot, source, test, unit_test, analysis, operation, function,
+    exposure, metric, semantic_model or saved_query. Fields that a type lacks keep their defaults.
+    """
+
+    unique_id: str
+    resource_type: str
+    name: str
+    package_name: str
+    path: str = ""
+    original_file_path: str = ""  # relative to the package's root
+    patch_path: str | None = None  # `package://models/schema.yml`
+    fqn: list[str] = []
+    description: str = ""
+    meta: dict[str, Any] = {}
+    tags: list[str] = []
+    group: str | None = None
+    config: dict[str, Any] = {}
+    unrendered_config: dict[str, Any] = {}
+    depends_on: DependsOn = field(default_factory=DependsOn)
+    refs: list[Ref] = []
+    sources: list[list[str]] = []
+
+    # Relations. A source's identifier is its alias.
+    database: str | None = None
+    schema: str = ""
+    alias: str = ""
+    relation_name: str | None = None
+    columns: dict[str, Column] = {}
+
+    # Code
+    language: str = "sql"
+    raw_code: str = ""
+    checksum: str = ""
+
+    # Models
+    access: str = "protected"
+    constraints: list[dict[str, Any]] = []
+    version: str | int | float | None = None
+    latest_version: str | int | float | None = None
+    deprecation_date: str | None = None
+
+    # Data tests; `attached_node` also for unit tests and tests on sources
+    test_metadata: GenericTest | None = None
+    column_name: str | None = None
+    attached_node: str | None = None
+
+    # Sources. `freshness` is {"warn_after": {"count": 1, "period": "day"}, "error_after": ..., "filter": ...}
+    source_name: str = ""
+    source_description: str = ""
+    loader: str = ""
+    loaded_at_field: str | None = None
+    loaded_at_query: str | None = None
+    freshness: dict[str, Any] | None = None
+
+    # Exposures and metrics
+    type: str | None = None
+    label: str | None = None
+    owner: dict[str, Any] = {}
+    url: str | None = None
+    maturity: str | None = None
+
+    # Ours
+    details: dict[str, Any] = {}  # dbt's other fields for this type: `type_params`, `measures`, `given`, ...
+    line: int = 0  # where `original_file_path` declares the node; 0 when unknown
+    patch_line: int = 0  # where `patch_path` describes it
+    fingerprint: str = ""  # changes when the code, config or a macro it reaches does
+    environment_keys: list[str] = []  # fields whose value came from `env_var`: "description", "config.where"
+
+    @property
+    def materialized(self) -> str:
+        return str(self.config.get("materialized") or "")
+
+    @property
+    def is_ephemeral(self) -> bool:
+        return self.materialized == "ephemeral"
+
+    @property
+    def has_relation(self) -> bool:
+        return self.resource_type in RELATIONS and not self.is_ephemeral
+
+    @property
+    def is_hidden(self) -> bool:
+        """`docs: {show: false}`."""
+        return (self.config.get("docs") or {}).get("show") is False
+
+    @property
+    def display_name(self) -> str:
+        """What a user types to name the node: `orders`, `orders.v2`, `shop.payments`."""
+        if self.resource_type == "source":
+            return f"{self.source_name}.{self.name}"
+        if self.resource_type == "model" and self.version is not None:
+            return f"{self.name}.v{self.version}"
+        return self.name
+
+    @property
+    def properties_path(self) -> str:
+        """The YAML file that describes the node, or else the node's own file."""
+        return self.patch_path.partition("://")[2] if self.patch_path else self.original_file_path
+
+
+class Macro(Struct, kw_only=True, gc=False):
+    unique_id: str
+    name: str
+    package_name: str
+    original_file_path: str = ""
+    macro_sql: str = ""
+    description: str = ""
+    meta: dict[str, Any] = {}
+    docs: dict[str, Any] = {}
+    arguments: list[dict[str, Any]] = []
+    patch_path: str | None = None
+    depends_on: DependsOn = field(default_factory=DependsOn)
+    line: int = 0  # ours
+
+
+class Doc(Struct, kw_only=True, gc=False):
+    unique_id: str
+    name: str
+    package_name: str
+    original_file_path: str = ""
+    block_contents: str = ""
+    line: int = 0  # ours
+
+
+class Group(Struct, kw_only=True, gc=False):
+    unique_id: str
+    name: str
+    package_name: str
+    original_file_path: str = ""
+    description: str | None = None
+    owner: dict[str, Any] = {}
+
+
+class Manifest(Struct, kw_only=True):
+    project_name: str
+    adapter_type: str
+    nodes: dict[str, Node] = {}  # every enabled node of every type, by unique id
+    disabled: list[Node] = []
+    macros: dict[str, Macro] = {}
+    docs: dict[str, Doc] = {}
+    groups: dict[str, Group] = {}
+    selectors: dict[str, dict[str, Any]] = {}  # the entries of selectors.yml, by name
+
+    def of_type(self, *resource_types: str) -> list[Node]:
+        return [node for node in self.nodes.values() if node.resource_type in resource_types]
+
+    def macros_reached(self, macro_ids: list[str]) -> set[str]:
+        """These macros and all that they call."""
+        reached: set[str] = set()
+        waiting = list(macro_ids)
+        while waiting:
+            macro_id = waiting.pop()
+            if macro_id not in reached and macro_id in self.macros:
+                reached.add(macro_id)
+                waiting += self.macros[macro_id].depends_on.macros
+        return reached

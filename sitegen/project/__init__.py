@@ -1,0 +1,1 @@
+"""Files on disk to a Manifest: config precedence, properties, profiles and packages."""

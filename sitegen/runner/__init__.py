@@ -1,0 +1,1 @@
+"""A Manifest to Results: scheduling, materializations, tests and freshness."""

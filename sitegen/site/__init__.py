@@ -1,0 +1,1 @@
+"""A Catalog to files; serving; publishing."""

@@ -1,0 +1,1 @@
+"""Jinja as dbt defines it: context, macro lookup, dispatch and built-in macros."""

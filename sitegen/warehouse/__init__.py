@@ -1,0 +1,1 @@
+"""Relations, columns, and one module per database."""

@@ -1,0 +1,70 @@
+"""Projects on disk, and the real `sitegen` command run on them."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import duckdb
+import pytest
+
+REPOSITORY = Path(__file__).parent.parent
+PROJECT_FILE = "name: shop\nversion: '1.0'\nprofile: shop\n"
+PROFILES = "shop:\n  target: dev\n  outputs:\n    dev: {type: duckdb, path: db.duckdb, threads: 2}\n"
+NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "DBT_DISABLE_VERSION_CHECK": "true",
+}
+
+
+def unavailable(reason):
+    """Skip for want of a real part, except in CI, where every part must be there."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+class Project:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    def write(self, files):
+        """Text is dedented, bytes are written as they are, and None deletes the file."""
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                path.unlink()
+            else:
+                path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+        return self
+
+    def run(self, *args, code=0, env=None, command=(sys.executable, "-m", "sitegen")):
+        """Run a command and check its exit code (None: any). `.output` is stdout then stderr."""
+        done = subprocess.run(
+            [*command, *map(str, args)],
+            cwd=self.root,
+            env=os.environ | NO_TELEMETRY | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+        done.output = done.stdout + done.stderr
+        assert "Traceback (most recent" not in done.output, done.output
+        assert code is None or done.returncode == code, done.output
+        return done
+
+    def rows(self, sql, database="db.duckdb"):
+        with duckdb.connect(self.root / database) as connection:
+            return connection.execute(sql).fetchall()
+
+    def artifact(self, name):
+        return json.loads((self.root / "target" / name).read_bytes())
+
+    def statuses(self):
+        """The last run's statuses, by node name."""
+        results = self.artifact("run_results.json")["results"]
+        return {result["unique_id"].split(".")[2]: result["status"] for result in results}
