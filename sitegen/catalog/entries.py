@@ -1,0 +1,226 @@
+"""The Catalog: everything that a reader may see, and nothing else. Times are Unix seconds."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from sitegen.lineage.edges import ColumnRef, IndirectEdge
+from sitegen.manifest.results import ColumnProfile, Sample
+
+# Only "pass" is good news. "outdated" is a result that no longer speaks for what is there now;
+# "untested" is a relation that was built, but that nothing checks.
+Status = Literal["error", "fail", "warn", "skipped", "outdated", "not_run", "untested", "pass"]
+WORST_FIRST: tuple[Status, ...] = (
+    "error",
+    "fail",
+    "warn",
+    "skipped",
+    "outdated",
+    "not_run",
+    "untested",
+    "pass",
+)
+TROUBLE: frozenset[Status] = frozenset({"error", "fail", "warn"})
+
+
+class Outcome(Struct, kw_only=True, frozen=True, gc=False):
+    """How a build, test or freshness check ended."""
+
+    status: Status
+    at: float | None = None
+    seconds: float | None = None
+    failures: int | None = None
+    note: str = ""  # why it is outdated, or the class of its error
+
+
+class Code(Struct, kw_only=True, gc=False):
+    language: str = "sql"
+    source: str = ""
+    compiled: str = ""
+    note: str = ""  # why the compiled text is missing, masked or doubtful
+
+
+class Test(Struct, kw_only=True, gc=False):
+    id: str
+    name: str
+    kind: str  # unique, dbt_utils.equality, ...; "singular" or "unit" for tests that are not generic
+    nodes: list[str]  # what it tests
+    column: str = ""  # spelled as the entry spells it
+    description: str = ""
+    arguments: dict[str, str] = {}
+    severity: str = "error"
+    sql: str = ""
+    sql_note: str = ""
+    outcome: Outcome
+    sample: Sample | None = None
+
+
+class Column(Struct, kw_only=True, gc=False):
+    """A column that exists, is documented, or both. A hidden node's columns are all called ""."""
+
+    name: str
+    type: str = ""  # the warehouse's, or else the declared one
+    declared_type: str = ""  # set only where it disagrees with the warehouse's
+    missing: bool = False  # documented, but known not to exist
+    description: str = ""  # Markdown
+    inherited_from: ColumnRef | None = None
+    tags: list[str] = []
+    meta: dict[str, Any] = {}
+    constraints: list[str] = []
+    pii: bool = False  # marked as personal data, or derived from a column that is
+    kind: str = ""  # lineage's; empty when the column is not traced
+    formula: str = ""
+    line: int | None = None  # of the compiled SQL
+    inputs: list[ColumnRef] = []
+    outputs: list[ColumnRef] = []  # the columns that are computed from this one
+    shapes: list[tuple[str, str]] = []  # (node, role): it filters, joins, groups or sorts that node's rows
+    profile: ColumnProfile | None = None
+
+
+class Freshness(Struct, kw_only=True, gc=False):
+    outcome: Outcome
+    age: float | None = None  # in seconds, when it was checked
+    warn_after: float | None = None
+    error_after: float | None = None
+
+
+class Problem(Struct, frozen=True, gc=False):
+    """A failed build, a failing test or a stale source."""
+
+    node: str  # empty for a test of no node
+    kind: Literal["build", "test", "freshness"]
+    status: Status
+    summary: str  # "unique on order_id"
+    test: str = ""
+
+
+class Health(Struct, kw_only=True, gc=False):
+    status: Status = "not_run"  # of the node's own build, tests and freshness
+    problems: list[Problem] = []
+    upstream: list[Problem] = []  # the worst few of those above it, worst first
+    upstream_count: int = 0
+
+
+class Reach(Struct, frozen=True, gc=False):
+    """How much lies below a node."""
+
+    models: int = 0
+    exposures: int = 0
+
+
+class Entry(Struct, kw_only=True, gc=False):
+    """A node of the DAG other than a test. A hidden one keeps only its name, type, edges and health."""
+
+    id: str
+    type: str  # model, seed, snapshot, source, exposure, metric, semantic_model, analysis, ...
+    name: str  # as a user types it: `orders`, `orders.v2`, `shop.payments`
+    package: str
+    layer: str  # source, seed, snapshot, staging, intermediate, mart, model, exposure or metric
+    hidden: bool = False
+    parents: list[str] = []
+    children: list[str] = []
+    health: Health = field(default_factory=Health)
+    reach: Reach = Reach()
+    change: str = ""  # against a base, where one was given: added, changed or breaking
+
+    label: str = ""
+    fqn: list[str] = []
+    path: str = ""  # of its file, inside its package
+    line: int = 0
+    properties_path: str = ""
+    description: str = ""  # Markdown
+    tags: list[str] = []
+    meta: dict[str, Any] = {}
+    group: str = ""
+    owner: str = ""
+    owner_email: str = ""
+    url: str = ""  # an exposure's; only ever http or https
+    deprecation_date: str = ""
+    details: dict[str, str] = {}  # what else this type of node declares, by label
+    macros: list[str] = []  # those that it calls and that the catalog holds
+
+    materialized: str = ""
+    schema: str = ""
+    relation: str = ""  # as SQL names it
+    exists: bool | None = None  # None when the warehouse was not read, or the node has no relation
+    row_count: int | None = None
+    size_bytes: int | None = None
+    build: Outcome | None = None  # None for what is never built
+    freshness: Freshness | None = None  # None when no threshold is set
+    columns: list[Column] = []
+    tests: list[Test] = []
+    code: Code | None = None
+
+    lineage_status: str = ""  # traced, partial or untraced; empty for a node that has no SQL
+    lineage_reason: str = ""
+    indirect: list[IndirectEdge] = []
+    reads: list[ColumnRef] = []
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+
+class Argument(Struct, gc=False):
+    name: str
+    type: str
+    description: str
+
+
+class MacroEntry(Struct, kw_only=True, gc=False):
+    id: str
+    name: str
+    package: str
+    path: str
+    line: int
+    description: str
+    arguments: list[Argument]
+    source: str
+    used_by: list[str]  # entries and macros
+
+
+class Relationship(Struct, frozen=True, gc=False):
+    """A foreign key, from a `relationships` test or a constraint."""
+
+    child: str
+    child_columns: tuple[str, ...]
+    parent: str
+    parent_columns: tuple[str, ...]
+    status: Status | None  # its test's; None for a constraint
+
+
+class Step(Struct, gc=False):
+    """One node's turn in a run."""
+
+    node: str  # an entry's id; for a test, that of what it tests
+    test: str  # the test's name, if it is one
+    status: Status
+    thread: int
+    start: float  # seconds into the run
+    seconds: float
+
+
+class RunEntry(Struct, kw_only=True, gc=False):
+    command: str
+    started_at: float
+    seconds: float | None  # None when it was interrupted
+    counts: dict[Status, int]
+    steps: list[Step]
+
+
+class Catalog(Struct, kw_only=True):
+    project: str
+    adapter: str
+    generated_at: float
+    warehouse_read: bool
+    overview: str  # Markdown
+    entries: dict[str, Entry]  # parents before children
+    tests: list[Test]
+    macros: dict[str, MacroEntry]
+    problems: list[Problem]  # worst first
+    relationships: list[Relationship]
+    runs: list[RunEntry]  # newest first
+
+    def shown(self, *types: str) -> list[Entry]:
+        """The entries that have a page, of these types or of all."""
+        return [e for e in self.entries.values() if not e.hidden and (not types or e.type in types)]
