@@ -1,0 +1,123 @@
+"""The names that every template has, even one in profiles.yml: they need no project."""
+
+import datetime
+import hashlib
+import itertools
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+import yaml
+
+from sitegen.errors import SitegenError
+from sitegen.secrecy import SECRET_PREFIX
+from sitegen.version import DBT_VERSION
+
+MISSING: Any = object()
+_ITERTOOLS = (
+    "count cycle repeat accumulate chain compress islice starmap tee zip_longest product permutations "
+    "combinations combinations_with_replacement"
+)
+
+
+class MacroReturn(BaseException):
+    """Carries `return(value)` out of a macro, past every `except Exception` on the way."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _return(value: Any) -> None:
+    raise MacroReturn(value)
+
+
+def read_environment(name: str, default: Any = MISSING, allow_secrets: bool = False) -> Any:
+    if name.startswith(SECRET_PREFIX) and not allow_secrets:
+        raise SitegenError(f"'{name}' is a secret, which only profiles.yml and package files may read.")
+    if name not in os.environ and default is MISSING:
+        hint = f"Set it, or give a default: env_var('{name}', 'value')."
+        raise SitegenError(f"The environment variable '{name}' is not set.", hint=hint)
+    return os.environ.get(name, default)
+
+
+class _Modules(Mapping[str, dict[str, Any]]):
+    """A few names from each module, never the module itself."""
+
+    def __getitem__(self, name: str) -> dict[str, Any]:
+        if name == "pytz":
+            import pytz
+
+            return _exports(pytz, pytz.__all__)  # type: ignore[attr-defined]
+        module, names = {
+            "datetime": (datetime, ["date", "datetime", "time", "timedelta", "timezone", "tzinfo"]),
+            "re": (re, re.__all__),
+            "itertools": (itertools, _ITERTOOLS.split()),
+        }[name]
+        return _exports(module, names)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("datetime", "re", "itertools", "pytz"))
+
+    def __len__(self) -> int:
+        return 4
+
+
+def _exports(module: ModuleType, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(module, name) for name in names}
+
+
+def _or_default(convert: Callable[..., Any]) -> Callable[..., Any]:
+    def attempt(value: Any, default: Any = None, **options: Any) -> Any:
+        try:
+            return convert(value, **options)
+        except (ValueError, TypeError, yaml.YAMLError):
+            return default
+
+    return attempt
+
+
+def plain(value: Any) -> Any:
+    """Without our subclasses of dict and str, which serialisers refuse."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return getattr(value, "plain_value", value) if isinstance(value, str | int | float) else value
+
+
+def _zip(*iterables: Any, default: Any = None) -> Any:
+    try:
+        return zip(*iterables, strict=False)
+    except TypeError:
+        return default
+
+
+def _diff_of_two_dicts(
+    first: Mapping[str, list[str]], second: Mapping[str, list[str]]
+) -> dict[str, list[str]]:
+    known = {key.casefold(): {item.casefold() for item in items} for key, items in second.items()}
+    extra = {
+        key: [item for item in items if item.casefold() not in known.get(key.casefold(), ())]
+        for key, items in first.items()
+    }
+    return {key: items for key, items in extra.items() if items or key.casefold() not in known}
+
+
+BASICS: Mapping[str, Any] = {
+    "dbt_version": DBT_VERSION,
+    "modules": _Modules(),
+    "return": _return,
+    "fromjson": _or_default(json.loads),
+    "tojson": _or_default(json.dumps),
+    "fromyaml": _or_default(yaml.safe_load),
+    "toyaml": _or_default(lambda value, sort_keys=False: yaml.safe_dump(plain(value), sort_keys=sort_keys)),
+    "set": _or_default(set),
+    "set_strict": set,
+    "zip": _zip,
+    "zip_strict": zip,
+    "local_md5": lambda value: hashlib.md5(value.encode(), usedforsecurity=False).hexdigest(),
+    "diff_of_two_dicts": _diff_of_two_dicts,
+}

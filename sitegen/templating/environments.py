@@ -1,0 +1,151 @@
+"""The sandboxed Jinja environments, and templates compiled once for all of them."""
+
+import ast
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from types import CodeType, ModuleType
+from typing import Any, NoReturn
+
+import jinja2
+from jinja2.nativetypes import NativeCodeGenerator
+from jinja2.sandbox import SandboxedEnvironment
+
+from sitegen.errors import SitegenError
+
+
+class Unknown(jinja2.ChainableUndefined):
+    """While parsing, anything may be done with a missing value: it may well exist when the node runs."""
+
+    __slots__ = ()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "Unknown":  # type: ignore[override]
+        return self
+
+    # The sandbox asks these of everything that is called.
+    unsafe_callable = alters_data = False
+    jinja_pass_arg = None
+
+
+class _Sandbox(SandboxedEnvironment):
+    def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
+        super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], undefined=undefined)
+        self.filters |= dict.fromkeys(("as_text", "as_bool", "as_number", "as_native"), lambda value: value)
+        self.filters["is_list"] = lambda value: isinstance(value, list)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        return not isinstance(value, ModuleType) and super().is_safe_attribute(obj, attr, value)
+
+    def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:
+        raise SitegenError(f"Templates may not use the attribute '{attribute}'.")
+
+
+class _NativeSandbox(_Sandbox):
+    """For YAML values: a template that outputs a single value gives that value, not its text."""
+
+    code_generator_class = NativeCodeGenerator
+
+    def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
+        super().__init__(undefined)
+        self.filters["as_text"] = str
+        for name, wanted in (("as_bool", (bool,)), ("as_number", (int, float)), ("as_native", ())):
+            self.filters[name] = _converter(name, wanted)
+
+    @staticmethod
+    def concat(pieces: Iterable[Any]) -> Any:  # type: ignore[override]
+        pieces = iter(pieces)
+        head = list(islice(pieces, 2))
+        if len(head) == 1 and not isinstance(head[0], jinja2.Undefined):
+            return head[0]
+        return "".join(map(str, chain(head, pieces)))
+
+
+def _converter(name: str, wanted: tuple[type, ...]) -> Any:
+    # Taking the context keeps Jinja from folding the result back into text while compiling.
+    @jinja2.pass_context
+    def convert(_: Any, value: Any) -> Any:
+        text = str(value).strip()
+        try:
+            converted = ast.literal_eval(text.title() if name == "as_bool" else text)
+        except (ValueError, SyntaxError):
+            converted = value
+        if wanted and type(converted) not in wanted:
+            raise SitegenError(f"`{name}` cannot convert '{value}'.")
+        return converted
+
+    return convert
+
+
+def has_jinja(text: str) -> bool:
+    return "{" in text and ("{{" in text or "{%" in text or "{#" in text)
+
+
+class Templates:
+    """Compiles each distinct text once. The code is shared by the parsing pass and the running pass."""
+
+    def __init__(self) -> None:
+        self._environments = {
+            (native, lenient): (_NativeSandbox if native else _Sandbox)(
+                Unknown if lenient else jinja2.Undefined
+            )
+            for native in (False, True)
+            for lenient in (False, True)
+        }
+        self.globals: Mapping[str, Any] = self._environments[False, False].globals
+        self._code: dict[tuple[str, bool], CodeType] = {}
+        self._templates: dict[tuple[str, bool, bool], jinja2.Template] = {}
+
+    def get(self, text: str, native: bool = False, lenient: bool = False) -> jinja2.Template:
+        template = self._templates.get((text, native, lenient))
+        if template is None:
+            environment = self._environments[native, lenient]
+            code = self._code.get((text, native))
+            if code is None:
+                code = self._code[text, native] = _compile(environment, text)
+            template = self._templates[text, native, lenient] = jinja2.Template.from_code(
+                environment, code, {}
+            )
+        return template
+
+    def render(self, text: str, scope: Mapping[str, Any], native: bool = False, lenient: bool = False) -> Any:
+        """Raises a SitegenError whose line, until it has a path, counts within `text`."""
+        if not has_jinja(text):
+            return text
+        template = self.get(text, native, lenient)
+        try:
+            context = template.new_context(scope, shared=True)  # type: ignore[arg-type]
+            return template.environment.concat(template.root_render_func(context))
+        except Exception as error:
+            raise explain(error, template) from None
+
+
+def _compile(environment: jinja2.Environment, text: str) -> CodeType:
+    try:
+        return environment.compile(text)
+    except jinja2.TemplateSyntaxError as error:
+        raise SitegenError(f"The Jinja is not valid: {error.message}", line=error.lineno) from None
+    except (RecursionError, SyntaxError, MemoryError):
+        raise SitegenError("The Jinja nests too deeply to compile.", line=1) from None
+
+
+def explain(error: Exception, template: jinja2.Template) -> SitegenError:
+    """Whatever a template's own code raised, with the line of that template."""
+    if isinstance(error, SitegenError):
+        explained = error
+    elif isinstance(error, jinja2.UndefinedError):
+        explained = UndefinedName(f"{error}.")
+    elif isinstance(error, jinja2.TemplateError):
+        explained = SitegenError(f"{error}.")
+    else:
+        explained = SitegenError(f"{type(error).__name__}: {error}")
+    trace = error.__traceback__
+    while trace and explained.path is None:
+        if trace.tb_frame.f_globals.get("__jinja_template__") is template:
+            explained.line = template.get_corresponding_lineno(trace.tb_lineno)
+        trace = trace.tb_next
+    return explained
+
+
+class UndefinedName(SitegenError):
+    @property
+    def name(self) -> str:
+        return self.cause.split("'")[-2] if "'" in self.cause else ""

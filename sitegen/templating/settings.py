@@ -1,0 +1,134 @@
+"""Rendering the Jinja in YAML values, where there are no macros and no database."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.secrecy import SECRET_PREFIX
+from sitegen.templating.basics import BASICS, MISSING, read_environment
+from sitegen.templating.environments import Templates, has_jinja
+from sitegen.yamlfile import Lined, line_of
+
+_PLACEHOLDER = re.compile(r"\$\$\$secret:(\w+)\$\$\$")
+
+
+class FromEnvironment:
+    """Marks a value that `env_var` had a part in, so that the site can leave it out."""
+
+    plain_value: Any
+
+
+class _Text(FromEnvironment, str):
+    pass
+
+
+class _Whole(FromEnvironment, int):
+    pass
+
+
+class _Fraction(FromEnvironment, float):
+    pass
+
+
+def from_environment(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: from_environment(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [from_environment(item) for item in value]
+    marked_type = {str: _Text, int: _Whole, float: _Fraction}.get(type(value))
+    if marked_type is None:
+        return value
+    marked = marked_type(value)
+    marked.plain_value = value
+    return marked
+
+
+def holds_environment(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(holds_environment, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, FromEnvironment)
+
+
+def missing_var(name: str, known: Mapping[str, Any]) -> SitegenError:
+    hint = (
+        did_you_mean(name, known)
+        or f"Set it under `vars` in dbt_project.yml, or with --vars '{{{name}: ...}}'."
+    )
+    return SitegenError(f"The variable '{name}' is not set.", hint=hint)
+
+
+class SettingsRenderer:
+    def __init__(
+        self,
+        vars: Mapping[str, Any],
+        allow_secrets: bool = False,
+        names: Mapping[str, Any] | None = None,
+        templates: Templates | None = None,
+    ) -> None:
+        self._vars = vars
+        self._allow_secrets = allow_secrets
+        self._templates = templates or Templates()
+        self._scope = {**self._templates.globals, **BASICS, "var": self._var, "env_var": self._env_var}
+        self._scope |= names or {}
+        self._rendered: dict[tuple[str, bool], Any] = {}
+        self.environment_reads = 0
+
+    def render(self, value: Any, skip: Callable[[Any], bool] | None = None) -> Any:
+        """A rendered copy. Values under keys that `skip` accepts are kept as they are."""
+        if isinstance(value, str):
+            return self.render_text(value) if "{" in value else value
+        if isinstance(value, list):
+            return [self.render(item, skip) for item in value]
+        if not isinstance(value, dict):
+            return value
+        rendered = Lined()
+        rendered.line, rendered.lines = line_of(value), getattr(value, "lines", {})
+        for key, item in value.items():
+            try:
+                rendered[key] = item if skip and skip(key) else self.render(item, skip)
+            except SitegenError as error:
+                error.line = error.line or line_of(value, key) or None
+                raise
+        return rendered
+
+    def render_text(self, text: str, native: bool = True) -> Any:
+        if not has_jinja(text):
+            return text
+        if (text, native) in self._rendered:
+            return self._rendered[text, native]
+        reads = self.environment_reads
+        try:
+            value = self._templates.render(text, self._scope, native)
+        except SitegenError as error:
+            if error.path is None:
+                error.line = None  # it counts within the value, not the file
+            raise
+        if self._allow_secrets:
+            return self._reveal(value)
+        if self.environment_reads > reads:
+            return from_environment(value)
+        if isinstance(value, str):
+            self._rendered[text, native] = value
+        return value
+
+    def _var(self, name: str, default: Any = MISSING) -> Any:
+        if name in self._vars:
+            value = self._vars[name]
+            return self.render_text(value, native=False) if isinstance(value, str) else value
+        if default is MISSING:
+            raise missing_var(name, self._vars)
+        return default
+
+    def _env_var(self, name: str, default: Any = MISSING) -> Any:
+        value = read_environment(name, default, self._allow_secrets)
+        self.environment_reads += name in os.environ
+        # Jinja sees only a placeholder, so no filter can make a form of the secret that masking would miss.
+        return f"$$$secret:{name}$$$" if name.startswith(SECRET_PREFIX) and name in os.environ else value
+
+    @staticmethod
+    def _reveal(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return _PLACEHOLDER.sub(lambda placeholder: os.environ.get(placeholder[1], ""), value)

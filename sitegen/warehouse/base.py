@@ -1,0 +1,223 @@
+"""What a warehouse must say about itself. The defaults are standard SQL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Table
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.connection import Access, Connection
+from sitegen.warehouse.expressions import Expressions
+from sitegen.warehouse.relation import Policy, Relation, quote
+from sitegen.warehouse.seed_file import SeedFile
+from sitegen.warehouse.session import Session
+
+Config = Mapping[str, Any]
+
+
+class Warehouse(ABC):
+    """Made from a profile's target without connecting, and without importing the client library."""
+
+    type: ClassVar[str]
+    column_class: ClassVar[Any] = Column
+    expressions_class: ClassVar[Any] = Expressions
+    default_quoting: ClassVar[Policy] = Policy()
+    max_identifier_length: ClassVar[int | None] = None
+    can_replace: ClassVar[bool] = False  # has an atomic `create or replace table`
+    has_transactional_ddl: ClassVar[bool] = True
+    subqueries_need_alias: ClassVar[bool] = False
+    incremental_strategies: ClassVar[tuple[str, ...]] = ("append", "delete+insert", "merge", "microbatch")
+    constraint_types: ClassVar[tuple[str, ...]] = (
+        "check",
+        "not_null",
+        "unique",
+        "primary_key",
+        "foreign_key",
+    )
+    materializations: ClassVar[tuple[str, ...]] = ()  # beyond view, table and incremental
+    unsupported_configs: ClassVar[tuple[str, ...]] = ()  # dbt's, which would change the result if ignored
+    quotes_seed_columns: ClassVar[bool] = True
+    seed_types: ClassVar[Mapping[str, str]] = {}  # for the kinds in `seed_file` that it spells otherwise
+
+    database: str
+    schema: str
+    is_local = False  # whether all that it holds is on this machine
+
+    def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
+        self.profile = profile
+        self.base_dir = base_dir  # where the profile's relative paths start
+        self.flags = flags
+        self.quoting = self.default_quoting.updated(quoting)
+        self.expressions: Expressions = self.expressions_class(self.column_class, flags)
+
+    # Connections
+
+    @abstractmethod
+    def target_fields(self) -> dict[str, Any]:
+        """What templates see as `target`, besides name, type, threads, database and schema."""
+
+    def credentials(self) -> list[str]:
+        """Values to mask wherever they would be shown or logged."""
+        return []
+
+    @abstractmethod
+    def connect(self, access: Access) -> Connection: ...
+
+    @abstractmethod
+    def check_allowed(self, sql: str, access: Access) -> None:
+        """Raise a DatabaseError for a statement that goes beyond READ or LOCAL access."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the connections shared."""
+
+    @contextmanager
+    def configured(self, session: Session, config: Config) -> Iterator[None]:
+        """Apply a node's session settings while it runs."""
+        yield
+
+    # Names
+
+    def quote(self, identifier: str) -> str:
+        return quote(identifier, self.column_class.QUOTE_CHARACTER)
+
+    def literal(self, text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    def fold(self, name: str, quoted: bool) -> str:
+        """The form in which two spellings of one name are equal."""
+        return name if quoted else name.lower()
+
+    def stored_name(self, relation: Relation) -> tuple[str, ...]:
+        names = (relation.database or self.database, relation.schema or "", relation.identifier or "")
+        return tuple(map(self.fold, names, relation.quote_policy))
+
+    def relation(
+        self,
+        database: str | None = None,
+        schema: str | None = None,
+        identifier: str | None = None,
+        type: str | None = None,
+        quoting: Policy | None = None,
+    ) -> Relation:
+        mark = self.column_class.QUOTE_CHARACTER
+        return Relation(database, schema, identifier, type, quoting or self.quoting, quote_character=mark)
+
+    def relation_of(self, node: Node) -> Relation:
+        if node.resource_type == "source":  # the project's `quoting` does not reach sources
+            quoting = self.default_quoting.updated(node.details.get("quoting"))
+        else:
+            quoting = self.quoting.updated(node.config.get("quoting"))
+        return self.relation(node.database, node.schema, node.alias, quoting=quoting)
+
+    def suffixed(self, relation: Relation, suffix: str) -> Relation:
+        """A neighbour whose name ends in `suffix` and fits the length limit."""
+        name = relation.identifier or ""
+        if self.max_identifier_length and len((name + suffix).encode()) > self.max_identifier_length:
+            import zlib
+
+            suffix = f"_{zlib.crc32(name.encode()):08x}{suffix}"
+            name = name.encode()[: self.max_identifier_length - len(suffix)].decode(errors="ignore")
+        return relation.incorporate({"identifier": name + suffix})
+
+    def temporary(self, relation: Relation, suffix: str) -> Relation:
+        """A name for a table that lasts no longer than the session."""
+        return self.suffixed(relation, suffix).incorporate({"database": None, "schema": None}, type="table")
+
+    # Looking
+
+    @abstractmethod
+    def list_schemas(self, session: Session, in_database_of: Relation) -> list[str]: ...
+
+    @abstractmethod
+    def list_relations(self, session: Session, schema: Relation) -> list[Relation]:
+        """With their types, and spelled so that `stored_name` is right."""
+
+    @abstractmethod
+    def columns(self, session: Session, relation: Relation) -> list[Column]:
+        """Empty when the relation does not exist. Must not spoil an open transaction."""
+
+    @abstractmethod
+    def query_columns(self, session: Session, sql: str) -> list[Column]: ...
+
+    @abstractmethod
+    def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
+        """Those that exist, under the same keys, in a few queries for them all."""
+
+    def count_rows(self, session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:
+        """Exact counts for tables that `describe` left without one, where counting is free."""
+        return {}
+
+    # SQL for the materializations
+
+    def default_incremental_strategy(self, config: Config) -> str:
+        return "delete+insert"
+
+    def create_sql(self, relation: Relation, config: Config, temporary: bool, columns: str = "") -> str:
+        """The head of a CREATE for the relation's type, up to but not including `as (query)`."""
+        words = ["create", "or replace" * self.can_replace, "temporary" * temporary, kind_of(relation)]
+        return " ".join(filter(None, [*words, relation.render(), columns]))
+
+    def create_with_columns_sql(
+        self, relation: Relation, config: Config, columns: str, names: str, sql: str
+    ) -> str:
+        """A table with declared columns and constraints, filled from a query that gives `names`."""
+        head = self.create_sql(relation, config, False, columns)
+        return f"{head};\ninsert into {relation.render()} ({names})\n{sql}"
+
+    def drop_sql(self, relation: Relation) -> str:
+        return f"drop {kind_of(relation)} if exists {relation.render()}"
+
+    def rename_sql(self, relation: Relation, to: Relation) -> str:
+        name = to.include(database=False, schema=False).render()
+        return f"alter {kind_of(relation)} {relation.render()} rename to {name}"
+
+    def retype_sql(self, relation: Relation, column: str, data_type: str) -> str:
+        return f"alter table {relation.render()} alter column {self.quote(column)} type {data_type}"
+
+    def comment_sql(self, relation: Relation, column: str | None, text: str) -> str:
+        subject = f"{kind_of(relation)} {relation.render()}"
+        if column is not None:
+            subject = f"column {relation.render()}.{self.quote(column)}"
+        return f"comment on {subject} is {self.literal(text)}"
+
+    def index_sql(self, relation: Relation, name: str, index: Config) -> str | None:
+        """None where there are no indexes."""
+        unique, method = "unique " * bool(index.get("unique")), index.get("type")
+        using = f" using {method}" if method else ""
+        columns = ", ".join(index["columns"])
+        return f"create {unique}index {self.quote(name)} on {relation.render()}{using} ({columns})"
+
+    def timestamp_literal(self, text: str) -> str:
+        """`2024-01-31 00:00:00+00:00`, to compare with a column of any date or time type."""
+        return self.literal(text)
+
+    # Changing
+
+    @contextmanager
+    def replacing(self, session: Session, old: Relation) -> Iterator[None]:
+        """Keep whatever depends on `old` while it is dropped and made again."""
+        yield
+
+    def apply_grants(self, session: Session, relation: Relation, grants: Mapping[str, list[str]]) -> bool:
+        """Make the relation's grants exactly these. False where there are no grants."""
+        return False
+
+    def load_seed(self, session: Session, relation: Relation, seed: SeedFile, names: Sequence[str]) -> None:
+        """Fill an empty table whose columns, as SQL, are `names`."""
+        for rows in seed.batches(1_000):
+            values = ",\n".join(
+                "(" + ", ".join("null" if text is None else self.literal(text) for text in row) + ")"
+                for row in rows
+            )
+            session.execute(f"insert into {relation.render()} ({', '.join(names)}) values\n{values}")
+
+    def run_python(self, session: Session, code: str, dbt: Any, into: Relation, temporary: bool) -> None:
+        raise SitegenError(f"Python models are not supported on {self.type}.")
+
+
+def kind_of(relation: Relation) -> str:
+    return (relation.type or "table").replace("_", " ")

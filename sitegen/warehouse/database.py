@@ -1,0 +1,88 @@
+"""A warehouse in use by one command: its sessions, and what it is known to hold."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Self
+
+from sitegen.warehouse.base import Warehouse
+from sitegen.warehouse.connection import Access
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.session import Session, SqlLog
+
+
+class Database:
+    """Each schema is listed once, when first asked about, and then kept in step with what is built."""
+
+    def __init__(self, warehouse: Warehouse, access: Access, log: SqlLog) -> None:
+        self.warehouse = warehouse
+        self.access = access
+        self._log = log
+        self._sessions: list[Session] = []
+        self._idle: list[Session] = []
+        self._schemas: dict[tuple[str, ...], dict[str, Relation]] = {}
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for session in self._sessions:
+            session.close()
+        self.warehouse.close()
+
+    def acquire(self) -> Session:
+        with self._lock:
+            if not self._idle:
+                self._sessions.append(Session(self.warehouse, self.access, self._log))
+                return self._sessions[-1]
+            return self._idle.pop()
+
+    def release(self, session: Session) -> None:
+        session.rollback()
+        session.cancelled = False
+        self._idle.append(session)
+
+    def cancel(self) -> None:
+        for session in self._sessions:
+            if session not in self._idle:
+                session.cancel()
+
+    def find(self, session: Session, relation: Relation) -> Relation | None:
+        """The relation with its type filled in, if it exists."""
+        found = self._listing(session, relation).get(self.warehouse.stored_name(relation)[2])
+        return found and replace(relation, type=found.type, subquery=None)
+
+    def relations_in(self, session: Session, schema: Relation) -> list[Relation]:
+        return list(self._listing(session, schema).values())
+
+    def record(self, relation: Relation) -> None:
+        *schema, name = self.warehouse.stored_name(relation)
+        self._schemas.get(tuple(schema), {})[name] = relation
+
+    def forget(self, relation: Relation) -> None:
+        *schema, name = self.warehouse.stored_name(relation)
+        self._schemas.get(tuple(schema), {}).pop(name, None)
+
+    def forget_all(self) -> None:
+        self._schemas.clear()
+
+    def missing_schemas(self, session: Session, relations: Iterable[Relation]) -> list[Relation]:
+        """The schemas of these relations that do not exist yet."""
+        wanted = {self.warehouse.stored_name(relation)[:2]: relation for relation in relations}
+        by_database = {database: relation for (database, _), relation in wanted.items()}
+        existing = {
+            (database, self.warehouse.fold(schema, quoted=True))
+            for database, relation in by_database.items()
+            for schema in self.warehouse.list_schemas(session, relation)
+        }
+        return [relation.without_identifier() for key, relation in wanted.items() if key not in existing]
+
+    def _listing(self, session: Session, relation: Relation) -> dict[str, Relation]:
+        key = self.warehouse.stored_name(relation)[:2]
+        if key not in self._schemas and self.access is not Access.NONE:
+            with self._lock:
+                if key not in self._schemas:
+                    found = self.warehouse.list_relations(session, relation.without_identifier())
+                    self._schemas[key] = {self.warehouse.stored_name(each)[2]: each for each in found}
+        return self._schemas.get(key, {})

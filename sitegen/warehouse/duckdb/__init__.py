@@ -1,0 +1,1 @@
+"""DuckDB and MotherDuck, as dbt-duckdb configures them."""

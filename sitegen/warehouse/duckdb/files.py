@@ -1,0 +1,94 @@
+"""Files that stand in for tables: sources with an `external_location`, and external models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+from string import Template
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.sqltext import as_list
+from sitegen.warehouse.duckdb.profile import literal
+
+FORMATS = ("parquet", "csv", "json")
+
+
+def source_location(source: Node) -> str | None:
+    settings = source.meta | source.config
+    if "plugin" in settings:
+        raise SitegenError("Sources loaded by a DuckDB `plugin` are not supported.")
+    if not (pattern := settings.get("external_location")):
+        return None
+    names = {"name": source.name, "identifier": source.alias, "schema": source.schema}
+    fields = {key: str(value) for key, value in (names | {"database": source.database} | settings).items()}
+    try:
+        match settings.get("formatter", "newstyle"):
+            case "oldstyle":
+                location = pattern % fields
+            case "template":
+                location = Template(pattern).substitute(fields)
+            case _:
+                location = pattern.format_map(fields) if "._" not in pattern else pattern
+    except (KeyError, ValueError, IndexError, AttributeError) as error:
+        hint = "Double any braces that are not placeholders, or set `formatter: oldstyle`."
+        raise SitegenError(f"`external_location` cannot be filled in: {error}.", hint=hint) from None
+    return str(location) if "(" in location or location.startswith("'") else literal(location)
+
+
+@dataclass(frozen=True)
+class ExternalFile:
+    """Where and how an external model is written, and how it is read back."""
+
+    location: str
+    format: str
+    options: Mapping[str, Any]
+    read_options: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any], name: str, root: str) -> "ExternalFile":
+        options = {key.lower(): value for key, value in (config.get("options") or {}).items()}
+        if config.get("delimiter"):
+            options.setdefault("delimiter", config["delimiter"])
+        suffixes = [suffix[1:] for suffix in PurePath(str(config.get("location", "")).lower()).suffixes]
+        implied = [suffix for suffix in suffixes if suffix in FORMATS]
+        fallback = "csv" if "delimiter" in options else "parquet"
+        chosen = config.get("format") or options.get("format") or (implied[-1] if implied else fallback)
+        kind = str(chosen).lower()
+        if kind not in FORMATS:
+            raise SitegenError(f"`format` must be one of {', '.join(FORMATS)}, not '{kind}'.")
+        default = f"{root}/{name}" if "partition_by" in options else f"{root}/{name}.{kind}"
+        read_options = config.get(f"{kind}_read_options") or {}
+        return cls(config.get("location") or default, kind, options | {"format": kind}, read_options)
+
+    @property
+    def partitions(self) -> list[str]:
+        return [
+            name.strip(" ()")
+            for part in as_list(self.options.get("partition_by"))
+            for name in part.split(",")
+        ]
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self.partitions or self.options.get("per_thread_output"))
+
+    def copy_sql(self, source: str) -> str:
+        options = {key: literal(value) for key, value in self.options.items()}
+        if self.partitions:
+            options["partition_by"] = f"({', '.join(self.partitions)})"
+        listed = ", ".join(f"{key} {value}" for key, value in options.items())
+        return f"copy {source} to {literal(self.location)} ({listed})"
+
+    def read_sql(self) -> str:
+        path = self.location
+        if self.is_folder:
+            path += "/*" * len(self.partitions) + f"/*.{self.format}*"
+        echoed = {"csv": ("delimiter", "header", "nullstr", "compression"), "json": ("compression",)}
+        options = {key: self.options[key] for key in echoed.get(self.format, ()) if key in self.options}
+        if "delimiter" in options:
+            options["delim"] = options.pop("delimiter")
+        listed = "".join(
+            f", {key}={literal(value)}" for key, value in {**options, **self.read_options}.items()
+        )
+        return f"select * from read_{self.format}({literal(path)}{listed})"

@@ -1,0 +1,118 @@
+"""A DuckDB target in profiles.yml."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from sitegen.errors import SitegenError
+
+MEMORY = ":memory:"
+UNSUPPORTED = ("plugins", "filesystems", "remote")
+_SCHEME = re.compile(r"[a-z][a-z0-9_]+:", re.I)
+_FILE_TYPES = ("duckdb", "sqlite")
+_PRIVATE_SETTING = re.compile("token|secret|password|key", re.I)
+
+
+def is_remote(path: str) -> bool:
+    return bool(_SCHEME.match(path))
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "map {" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(literal, value)) + "]"
+    if isinstance(value, bool | int | float):
+        return str(value).lower()
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+class DuckDBProfile:
+    def __init__(self, fields: Mapping[str, Any], base_dir: Path) -> None:
+        for key in UNSUPPORTED:
+            if fields.get(key):
+                raise SitegenError(f"The DuckDB profile setting `{key}` is not supported.")
+        self.fields = fields
+        self.base_dir = base_dir
+        self.path = self.locate(str(fields.get("path") or MEMORY))
+        self.attachments: list[Mapping[str, Any]] = fields.get("attach") or []
+        self.settings = dict(fields.get("settings") or {})
+        self.config = dict(fields.get("config_options") or {})
+        if token := fields.get("motherduck_token") or self.settings.pop("motherduck_token", None):
+            self.config["motherduck_token"] = token
+
+    def locate(self, path: str) -> str:
+        return path if path == MEMORY or is_remote(path) else str(self.base_dir / Path(path).expanduser())
+
+    @property
+    def catalog(self) -> str:
+        """The name that DuckDB gives the main database."""
+        if self.path == MEMORY:
+            return "memory"
+        name = PurePath(_SCHEME.sub("", self.path, 1).partition("?")[0]).name
+        return name.lstrip(".").partition(".")[0] or "my_db"
+
+    @property
+    def is_local(self) -> bool:
+        return not is_remote(self.path) and all(map(_is_local_file, self.attachments))
+
+    def credentials(self) -> list[str]:
+        sections = [self.settings, self.config, *(self.fields.get("secrets") or [])]
+        values = [v for section in sections for k, v in section.items() if _PRIVATE_SETTING.search(k)]
+        paths = " ".join([self.path, *(str(each.get("path")) for each in self.attachments)])
+        values += re.findall(r"(?:token|password)=([^&\s]+)", paths) + re.findall(r"://\w+:([^@\s]+)@", paths)
+        return [value for value in values if isinstance(value, str) and value]
+
+    def database_statements(self, read_only: bool) -> Iterator[str]:
+        """What to run once, after opening the database."""
+        for entry in self.fields.get("extensions") or []:
+            name, repository = (entry, None) if isinstance(entry, str) else (entry["name"], entry.get("repo"))
+            if repository and not repository.isidentifier():
+                repository = literal(repository)
+            yield f"install {literal(name)}" + (f" from {repository}" if repository else "")
+            yield f"load {literal(name)}"
+        secrets = list(self.fields.get("secrets") or [])
+        if self.fields.get("use_credential_provider") == "aws":
+            secrets.append({"type": "s3", "provider": "credential_chain"})
+        for number, secret in enumerate(secrets, 1):
+            yield _create_secret({"name": f"sitegen_secret_{number}", **secret})
+        for attachment in self.attachments:
+            yield self._attach(attachment, read_only)
+
+    def session_statements(self) -> Iterator[str]:
+        if self.base_dir != Path.cwd():
+            yield f"set file_search_path = {literal(self.base_dir)}"
+        for name, value in self.settings.items():
+            yield f"set {name} = {literal(value)}"
+
+    def _attach(self, attachment: Mapping[str, Any], read_only: bool) -> str:
+        if "path" not in attachment:
+            raise SitegenError("Each entry under `attach` needs a `path`.")
+        options = {key: attachment[key] for key in ("type", "secret", "read_only") if attachment.get(key)}
+        options |= attachment.get("options") or {}
+        path = str(attachment["path"])
+        if _is_local_file(attachment):
+            path = self.locate(path)
+            if read_only and not Path(path).exists():
+                path = MEMORY
+        if read_only and path != MEMORY:
+            options["read_only"] = True
+        alias = attachment.get("alias") or (path == MEMORY and PurePath(attachment["path"]).stem)
+        sql = f"attach if not exists {literal(path)}" + (f" as {alias}" if alias else "")
+        return f"{sql} ({_options(options)})" if options else sql
+
+
+def _is_local_file(attachment: Mapping[str, Any]) -> bool:
+    kind = attachment.get("type") or (attachment.get("options") or {}).get("type") or "duckdb"
+    return str(kind).lower() in _FILE_TYPES and not is_remote(str(attachment.get("path")))
+
+
+def _options(options: Mapping[str, Any]) -> str:
+    bare = ("type", "provider")
+    return ", ".join(f"{key} {value if key in bare else literal(value)}" for key, value in options.items())
+
+
+def _create_secret(secret: dict[str, Any]) -> str:
+    name, lifetime = secret.pop("name"), "persistent " * bool(secret.pop("persistent", False))
+    return f"create or replace {lifetime}secret {name} ({_options(secret)})"

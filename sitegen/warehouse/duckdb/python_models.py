@@ -1,0 +1,28 @@
+"""Running a Python model in this process, on the session's own connection."""
+
+import sys
+import traceback
+from typing import Any, cast
+
+from sitegen.errors import SitegenError
+from sitegen.warehouse.duckdb.connection import DuckDBConnection
+from sitegen.warehouse.session import Session
+
+_FILE_NAME = "<python model>"
+_RESULT = "sitegen_python_result"
+
+
+def run_python(session: Session, code: str, dbt: Any, create: str, module_folders: list[str]) -> None:
+    cursor = cast(DuckDBConnection, session.connection).cursor
+    sys.path += [folder for folder in module_folders if folder not in sys.path]
+    names: dict[str, Any] = {"__name__": "model"}
+    try:
+        exec(compile(code, _FILE_NAME, "exec"), names)
+        frame = names["model"](dbt(lambda relation: cursor.sql(f"select * from {relation}")), cursor)
+        cursor.register(_RESULT, frame)
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [entry.lineno for entry in frames if entry.filename == _FILE_NAME]
+        raise SitegenError(f"{type(error).__name__}: {error}", line=lines[-1] if lines else None) from None
+    session.execute(f"{create} as select * from {_RESULT}")
+    cursor.unregister(_RESULT)

@@ -1,0 +1,116 @@
+"""What DuckDB can do."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Table
+from sitegen.warehouse.base import Config, Warehouse
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.connection import Access, Connection, DatabaseError
+from sitegen.warehouse.duckdb import catalog, files
+from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
+from sitegen.warehouse.duckdb.profile import DuckDBProfile
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.seed_file import SeedFile
+from sitegen.warehouse.session import Session
+
+if TYPE_CHECKING:
+    import duckdb
+
+_SHOWN_FIELDS = ("config_options", "extensions", "settings", "attach", "disable_transactions")
+
+
+class DuckDB(Warehouse):
+    type = "duckdb"
+    column_class = DuckDBColumn
+    expressions_class = DuckDBExpressions
+    can_replace = True
+    materializations = ("external", "table_function")
+    unsupported_configs = ("merge_clauses", "merge_on_using_columns", "plugin", "glue_register")
+
+    def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
+        super().__init__(profile, base_dir, flags, quoting)
+        self.settings = DuckDBProfile(profile, base_dir)
+        self.database = str(profile.get("database") or self.settings.catalog)
+        self.schema = str(profile.get("schema") or "main")
+        self.is_local = self.settings.is_local
+        self._database: duckdb.DuckDBPyConnection | None = None
+        self._opening = threading.Lock()
+
+    def target_fields(self) -> dict[str, Any]:
+        defaults = {"path": ":memory:", "external_root": "."}
+        return {key: self.profile.get(key, defaults.get(key)) for key in (*defaults, *_SHOWN_FIELDS)}
+
+    def credentials(self) -> list[str]:
+        return self.settings.credentials()
+
+    def connect(self, access: Access) -> Connection:
+        from sitegen.warehouse.duckdb.connection import DuckDBConnection, open_database
+
+        with self._opening:
+            self._database = self._database or open_database(self.settings, access)
+            return DuckDBConnection(self._database, self.settings)
+
+    def check_allowed(self, sql: str, access: Access) -> None:
+        from sitegen.warehouse.duckdb.connection import check_allowed
+
+        check_allowed(sql, access)
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    def fold(self, name: str, quoted: bool) -> str:
+        return name.lower()
+
+    def relation_of(self, node: Node) -> Relation:
+        relation = super().relation_of(node)
+        location = files.source_location(node) if node.resource_type == "source" else None
+        return replace(relation, external=location) if location else relation
+
+    def list_schemas(self, session: Session, in_database_of: Relation) -> list[str]:
+        database = self.literal(self.stored_name(in_database_of)[0])
+        sql = f"select schema_name from duckdb_schemas() where lower(database_name) = {database}"
+        return [name for (name,) in session.rows(sql)]
+
+    def list_relations(self, session: Session, schema: Relation) -> list[Relation]:
+        return [
+            self.relation(schema.database, schema.schema, name, kind)
+            for name, kind in catalog.relations_in(session, self.stored_name(schema)[:2])
+        ]
+
+    def columns(self, session: Session, relation: Relation) -> list[Column]:
+        try:
+            return self.query_columns(session, f"select * from {relation.render()}")
+        except DatabaseError as error:
+            if error.cause.startswith(("Catalog Error", "Binder Error: Catalog")):
+                return []
+            raise
+
+    def query_columns(self, session: Session, sql: str) -> list[Column]:
+        return [DuckDBColumn(name, dtype) for name, dtype, *_ in session.rows(f"describe (\n{sql}\n)")]
+
+    def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
+        return catalog.describe(session, relations)
+
+    def count_rows(self, session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:
+        return catalog.count_rows(session, tables) if self.is_local else {}
+
+    @contextmanager
+    def replacing(self, session: Session, old: Relation) -> Iterator[None]:
+        yield
+
+    def load_seed(self, session: Session, relation: Relation, seed: SeedFile, names: Sequence[str]) -> None:
+        session.execute(f"insert into {relation.render()} {seed.select_sql()}")
+
+    def run_python(self, session: Session, code: str, dbt: Any, into: Relation, temporary: bool) -> None:
+        from sitegen.warehouse.duckdb.python_models import run_python
+
+        folders = [self.settings.locate(path) for path in self.profile.get("module_paths") or []]
+        run_python(session, code, dbt, self.create_sql(into, {}, temporary), folders)

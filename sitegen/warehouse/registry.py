@@ -1,0 +1,30 @@
+"""From a profile's `type` to its warehouse."""
+
+from pkgutil import resolve_name
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.warehouse.base import Warehouse
+
+ENTRY_POINT_GROUP = "sitegen.warehouses"
+BUILT_IN = {
+    "duckdb": "sitegen.warehouse.duckdb.warehouse:DuckDB",
+    "postgres": "sitegen.warehouse.postgres.warehouse:Postgres",
+    "snowflake": "sitegen.warehouse.snowflake.warehouse:Snowflake",
+    "bigquery": "sitegen.warehouse.bigquery.warehouse:BigQuery",
+}
+
+
+def warehouse_class(type_name: str) -> type[Warehouse]:
+    places = BUILT_IN
+    if type_name not in places:
+        from importlib.metadata import entry_points
+
+        places = {plugin.name: plugin.value for plugin in entry_points(group=ENTRY_POINT_GROUP)} | BUILT_IN
+    if type_name not in places:
+        raise SitegenError(
+            f"sitegen cannot connect to '{type_name}'. It knows {', '.join(sorted(places))}.",
+            hint=did_you_mean(type_name, places)
+            or "Let dbt run the project, then use `sitegen docs generate --from-artifacts target`.",
+        )
+    found: type[Warehouse] = resolve_name(places[type_name])
+    return found
