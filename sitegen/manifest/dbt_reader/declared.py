@@ -1,0 +1,154 @@
+"""manifest.json to a Manifest, evening out what dbt's versions write differently."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.dbt_reader.decoding import Metadata, decode_artifact, unix_time
+from sitegen.manifest.nodes import Doc, Group, Macro, Manifest, Node
+
+_Entry = dict[str, Any]
+_Section = dict[str, _Entry] | None
+
+_NODE_FIELDS = frozenset(Node.__struct_fields__)
+# Left out of `details`: they repeat other fields, or say where dbt kept files on its own machine.
+_UNKEPT = frozenset(
+    {"compiled", "compiled_code", "compiled_path", "build_path", "root_path", "generated_sql_file"}
+    | {"extra_ctes", "extra_ctes_injected", "created_at", "config_call_dict", "unrendered_config_call_dict"}
+)
+_NOT_DETAILS = _NODE_FIELDS | _UNKEPT
+_TESTED_SOURCE = re.compile(r"""source\(\s*(['"])(.+?)\1\s*,\s*(['"])(.+?)\3""")
+
+
+class _ManifestFile(msgspec.Struct):
+    metadata: Metadata
+    nodes: dict[str, _Entry]
+    sources: _Section = None
+    exposures: _Section = None
+    metrics: _Section = None
+    semantic_models: _Section = None
+    saved_queries: _Section = None
+    unit_tests: _Section = None
+    functions: _Section = None
+    macros: _Section = None
+    docs: dict[str, Doc] | None = None
+    groups: dict[str, Group] | None = None
+    selectors: _Section = None
+    disabled: dict[str, list[_Entry]] | None = None
+
+    def entries(self) -> dict[str, _Entry]:
+        sections = [self.nodes, self.sources, self.exposures, self.metrics]
+        sections += [self.semantic_models, self.saved_queries, self.unit_tests, self.functions]
+        return {node_id: entry for section in sections for node_id, entry in (section or {}).items()}
+
+
+class Declared(NamedTuple):
+    manifest: Manifest
+    generated_at: float
+    compiled_code: dict[str, str]
+    parsed_at: dict[str, float]  # dbt keeps a node's time until a change makes it parse the node again
+
+
+def read_manifest(path: Path) -> Manifest:
+    return read_declared(path).manifest
+
+
+def read_declared(path: Path) -> Declared:
+    file = decode_artifact(path, "manifest", _ManifestFile)
+    entries = file.entries()
+    try:
+        nodes = {node_id: _node(entry) for node_id, entry in entries.items()}
+        disabled = [_node(entry) for versions in (file.disabled or {}).values() for entry in versions]
+        macros = {key: msgspec.convert(_present(macro), Macro) for key, macro in (file.macros or {}).items()}
+    except SitegenError as error:
+        raise error.at(str(path)) from None
+    except msgspec.ValidationError as error:
+        raise SitegenError(f"A macro is not as dbt writes one: {error}.", str(path)) from None
+    for node in nodes.values():
+        if node.attached_node is None:
+            node.attached_node = _tested_node(node, nodes)
+    manifest = Manifest(
+        project_name=_project_name(file.metadata, nodes),
+        adapter_type=file.metadata.adapter_type or "",
+        nodes=nodes,
+        disabled=disabled,
+        macros=macros,
+        docs=file.docs or {},
+        groups=file.groups or {},
+        selectors=file.selectors or {},
+    )
+    return Declared(
+        manifest,
+        unix_time(file.metadata.generated_at),
+        compiled_code=_field_of_each(entries, "compiled_code", str),
+        parsed_at=_field_of_each(entries, "created_at", float),
+    )
+
+
+def _field_of_each(entries: dict[str, _Entry], field: str, kind: type) -> dict[str, Any]:
+    return {key: value for key, entry in entries.items() if isinstance(value := entry.get(field), kind)}
+
+
+def _present(entry: _Entry) -> _Entry:
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _node(entry: _Entry) -> Node:
+    try:
+        fields = _present(entry)
+        fields["details"] = {key: value for key, value in fields.items() if key not in _NOT_DETAILS}
+        fields["columns"] = {name: _column(column) for name, column in fields.get("columns", {}).items()}
+        if isinstance(fields.get("checksum"), dict):
+            fields["checksum"] = fields["checksum"].get("checksum") or ""
+        if "identifier" in fields:
+            fields["alias"] = fields["identifier"]
+        return _evened_out(msgspec.convert(fields, Node))
+    except (msgspec.ValidationError, AttributeError, TypeError) as error:
+        raise SitegenError(f"'{entry.get('unique_id')}' is not as dbt writes a node: {error}.") from None
+
+
+def _column(entry: _Entry) -> _Entry:
+    fields = _present(entry)
+    if config := fields.get("config"):
+        fields["meta"] = fields.get("meta", {}) | (config.get("meta") or {})
+        fields["tags"] = list(dict.fromkeys([*fields.get("tags", []), *(config.get("tags") or [])]))
+    return fields
+
+
+def _evened_out(node: Node) -> Node:
+    node.path = node.path.replace("\\", "/")
+    node.original_file_path = node.original_file_path.replace("\\", "/")
+    if node.patch_path:
+        node.patch_path = f"{node.package_name}://" + node.patch_path.rpartition("://")[2].replace("\\", "/")
+    if node.details.get("docs", {}).get("show") is False:
+        node.config["docs"] = node.details["docs"]
+    if node.resource_type == "seed":
+        node.config.setdefault("materialized", "seed")
+    node.meta = node.details.get("source_meta", {}) | (node.config.get("meta") or {}) | node.meta
+    node.group = node.group or node.config.get("group")
+    return node
+
+
+def _tested_node(test: Node, nodes: dict[str, Node]) -> str | None:
+    """dbt leaves `attached_node` empty on unit tests and on the tests of sources."""
+    if test.resource_type == "unit_test":
+        wanted = ("", test.details.get("model"))
+    elif test.test_metadata and (call := _TESTED_SOURCE.search(str(test.test_metadata.kwargs.get("model")))):
+        wanted = (call[2], call[4])
+    else:
+        return None
+    parents = (nodes[parent] for parent in test.depends_on.nodes if parent in nodes)
+    return next((parent.unique_id for parent in parents if (parent.source_name, parent.name) == wanted), None)
+
+
+def _project_name(metadata: Metadata, nodes: dict[str, Node]) -> str:
+    """dbt 1.5 writes only the name's MD5."""
+    if metadata.project_name:
+        return metadata.project_name
+    packages = list(dict.fromkeys(node.package_name for node in nodes.values()))
+    by_digest = {hashlib.md5(name.encode(), usedforsecurity=False).hexdigest(): name for name in packages}
+    return by_digest.get(metadata.project_id or "") or next(iter(packages), "project")

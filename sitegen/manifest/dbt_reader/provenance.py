@@ -1,0 +1,116 @@
+"""Where the values in a node may have come from, judged from its code and the macros that it reaches.
+
+dbt does not record this, so doubt counts as yes: it only masks literals that could have been shown.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Flag, auto
+from typing import Any
+
+from sitegen.manifest.dbt_reader.project_files import ProjectFiles, vars_named
+from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.reach import MacroReach, own_code
+
+
+class Reads(Flag):
+    NOTHING = 0
+    ENVIRONMENT = auto()
+    ROWS = auto()
+    COLUMNS = auto()  # of a relation in the warehouse
+    CONFIG = auto()
+    MOMENT = auto()  # anything else that differs from one command to the next
+
+
+_SIGNS = {
+    Reads.ENVIRONMENT: re.compile(
+        r"env_var\b|dbt_metadata_envs|invocation_args_dict"
+        r"|target(?:\[|\.(?:get|host|port|user|account|role|warehouse|path|http_path|settings|secrets)\b)"
+    ),
+    Reads.ROWS: re.compile(r"run_query\b|load_result\b|adapter\s*\.\s*(?:execute|add_query)\b"),
+    Reads.COLUMNS: re.compile(r"get_columns_in_relation"),
+    Reads.CONFIG: re.compile(r"config\s*\.\s*\w|model\s*(?:\[|\.\s*(?:meta|tags|get)\b)|graph\s*[.\[]"),
+    Reads.MOMENT: re.compile(
+        r"is_incremental|run_started_at|invocation_id|modules\.|flags\.|adapter\.(?!dispatch|quote|type)"
+        r"|load_relation|selected_resources|thread_id"
+    ),
+}
+# These name a relation or choose how it is built, which the site shows in any case.
+_STRUCTURAL = frozenset({"materialized", "enabled", "database", "schema", "alias", "docs"})
+
+
+class Provenance:
+    def __init__(self, manifest: Manifest, reach: MacroReach, files: ProjectFiles) -> None:
+        self._nodes = manifest.nodes
+        self._reach = reach
+        self._files = files
+        self._of_code: dict[str, Reads] = {}
+        self._of_node: dict[str, Reads] = {}
+
+    def judge(self, node: Node) -> Reads:
+        """Also sets the node's `environment_keys`. Parents must be judged first."""
+        reads = self._reads_of(own_code(node))
+        for macro in self._reach.of(node):
+            # dbt's own macros read config only to choose how to build.
+            unread = Reads.CONFIG if self._reach.is_built_in(macro) else Reads.NOTHING
+            reads |= self._reads_of(macro.macro_sql) & ~unread
+        node.environment_keys = sorted({*self._keys_from_config(node, reads), *self._keys_from_yaml(node)})
+        if (node.environment_keys and Reads.CONFIG in reads) or "config.where" in node.environment_keys:
+            reads |= Reads.ENVIRONMENT
+        for parent in node.depends_on.nodes:
+            if parent in self._nodes and self._nodes[parent].is_ephemeral:
+                reads |= self._of_node[parent]
+        self._of_node[node.unique_id] = reads
+        return reads
+
+    def _reads_of(self, code: str) -> Reads:
+        if code not in self._of_code:
+            reads = Reads(sum(sign.value for sign, pattern in _SIGNS.items() if pattern.search(code)))
+            if any(map(self._files.var_in_doubt, vars_named(code))):
+                reads |= Reads.ENVIRONMENT
+            self._of_code[code] = reads
+        return self._of_code[code]
+
+    def _keys_from_config(self, node: Node, reads: Reads) -> Iterator[str]:
+        for key in node.unrendered_config.keys() - _STRUCTURAL:
+            written = node.unrendered_config[key]
+            if Reads.ENVIRONMENT in reads and self._may_be_computed(node, key):
+                paths = [key]
+            else:
+                paths = [path for path, text in _leaves(key, written) if self._is_from_environment(text)]
+            yield from (f"config.{path}" for path in paths)
+            if key in ("meta", "tags"):
+                yield from paths
+
+    def _is_from_environment(self, text: str) -> bool:
+        return "(" in text and Reads.ENVIRONMENT in self._reads_of(text)
+
+    def _may_be_computed(self, node: Node, key: str) -> bool:
+        """Whether a `config()` call can set the key to something that the node's own code does not show."""
+        codes = [node.raw_code, *(macro.macro_sql for macro in self._reach.of(node))]
+        named = re.compile(re.escape(key).replace(r"\-", "[-_]") + r"""['"]?\s*[=:]""")
+        is_set = any("config" in code and named.search(code) for code in codes)
+        return is_set and any(text not in node.raw_code for _, text in _leaves(key, node.config.get(key)))
+
+    def _keys_from_yaml(self, node: Node) -> Iterator[str]:
+        """The YAML fields that end up in SQL."""
+        in_sql = {
+            "config.where": node.config.get("where"),
+            "config.external_location": node.config.get("external_location"),
+            "meta.external_location": node.meta.get("external_location"),
+            "loaded_at_query": node.loaded_at_query,
+            "freshness.filter": (node.freshness or {}).get("filter"),
+        }
+        if any(in_sql.values()) and self._files.yaml_in_doubt(node):
+            yield from (key for key, value in in_sql.items() if value)
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Each text within a value, with the dotted path of the field or list that holds it."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(f"{path}.{key}", item)
+    elif isinstance(value, list):
+        yield from ((path, text) for item in value for _, text in _leaves(path, item))
+    elif value is not None and not isinstance(value, bool):
+        yield path, str(value)

@@ -1,0 +1,69 @@
+"""catalog.json to Tables."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from sitegen.manifest.dbt_reader.decoding import decode_artifact
+from sitegen.manifest.results import Table, TableColumn
+
+# Each adapter names its statistics in its own way.
+_ROW_COUNTS = ("row_count", "num_rows", "rows")
+_SIZES = ("bytes", "num_bytes", "size")
+
+
+class _Column(Struct, gc=False):
+    name: str
+    type: str | None = None
+    index: float = 0
+    comment: str | None = None
+
+
+class _About(Struct, gc=False):
+    type: str | None = None
+    comment: str | None = None
+
+
+class _Statistic(Struct, gc=False):
+    value: Any = None
+
+
+class _Relation(Struct, gc=False):
+    metadata: _About
+    columns: dict[str, _Column] = {}
+    stats: dict[str, _Statistic] = {}
+
+
+class _CatalogFile(Struct):
+    nodes: dict[str, _Relation]
+    sources: dict[str, _Relation] = {}
+    errors: list[str] | None = None
+
+
+def read_tables(path: Path) -> tuple[dict[str, Table], int]:
+    """The relations by unique id, and how many errors dbt met while it listed them."""
+    file = decode_artifact(path, "catalog", _CatalogFile)
+    tables = {node_id: _table(relation) for node_id, relation in (file.nodes | file.sources).items()}
+    return tables, len(file.errors or ())
+
+
+def _table(relation: _Relation) -> Table:
+    kind = (relation.metadata.type or "table").lower().replace("_", " ")
+    columns = sorted(relation.columns.values(), key=lambda column: column.index)
+    return Table(
+        kind="table" if kind == "base table" else kind,
+        columns=[TableColumn(column.name, column.type or "", column.comment or None) for column in columns],
+        row_count=_statistic(relation, _ROW_COUNTS),
+        size_bytes=_statistic(relation, _SIZES),
+        comment=relation.metadata.comment or None,
+    )
+
+
+def _statistic(relation: _Relation, names: tuple[str, ...]) -> int | None:
+    for name in filter(relation.stats.__contains__, names):
+        value = relation.stats[name].value
+        if isinstance(value, int | float) and math.isfinite(value) and value >= 0:
+            return int(value)
+    return None

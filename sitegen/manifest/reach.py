@@ -1,0 +1,75 @@
+"""The macros that a node's code can reach, judged from its text without rendering it."""
+
+import re
+from collections import defaultdict
+
+from sitegen.manifest.graph import reachable
+from sitegen.manifest.nodes import Macro, Manifest, Node
+
+# `adapter.get_relation(...)` is a method, even where a macro has the same name.
+_CALLED = re.compile(r"""\b(?:dispatch\s*\(\s*(?:macro_name\s*=\s*)?['"](\w+)|(?<!adapter\.)(\w++)\s*\()""")
+_PARENT_ADAPTERS = ("postgres", "spark", "fabric")  # other adapters bring these ones' macros too
+
+
+class MacroReach:
+    """Errs towards too many: a name stands for every macro and dispatch variant that bears it.
+
+    `depends_on.macros` alone will not do. It misses calls in branches that parsing skips, and after a run
+    dbt has added all that the materialization called.
+    """
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for macro_id, macro in manifest.macros.items():
+            for name in {macro.name, macro.name.partition("__")[2]}:
+                self._by_name[name].append(macro_id)
+        self._calls = _Calls(self)
+        self._closures: dict[frozenset[str], tuple[Macro, ...]] = {}
+        self._of_node: dict[str, tuple[Macro, ...]] = {}
+        self._built_in = {f"dbt_{name}" for name in (manifest.adapter_type, *_PARENT_ADAPTERS)} | {"dbt"}
+
+    def of(self, node: Node) -> tuple[Macro, ...]:
+        """In a fixed order."""
+        if node.unique_id not in self._of_node:
+            direct = frozenset(self._direct(own_code(node), node.depends_on.macros))
+            self._of_node[node.unique_id] = self._closure(direct)
+        return self._of_node[node.unique_id]
+
+    def is_built_in(self, macro: Macro) -> bool:
+        return macro.package_name in self._built_in
+
+    def called_by(self, macro_id: str) -> list[str]:
+        macro = self._manifest.macros[macro_id]
+        return self._direct(macro.macro_sql, macro.depends_on.macros)
+
+    def _closure(self, direct: frozenset[str]) -> tuple[Macro, ...]:
+        if direct not in self._closures:
+            macro_ids = sorted(direct | reachable(self._calls, direct))
+            self._closures[direct] = tuple(self._manifest.macros[macro_id] for macro_id in macro_ids)
+        return self._closures[direct]
+
+    def _direct(self, code: str, recorded: list[str]) -> list[str]:
+        macros = self._manifest.macros
+        names = {dispatched or called for dispatched, called in _CALLED.findall(code)}
+        named = [macro_id for name in names for macro_id in self._by_name.get(name, ())]
+        return named + [key for key in recorded if key in macros and not self.is_built_in(macros[key])]
+
+
+class _Calls(dict[str, list[str]]):
+    """Each macro's callees, found on first use, since a project uses few of its packages' macros."""
+
+    def __init__(self, reach: MacroReach) -> None:
+        super().__init__()
+        self._reach = reach
+
+    def __missing__(self, macro_id: str) -> list[str]:
+        self[macro_id] = self._reach.called_by(macro_id)
+        return self[macro_id]
+
+
+def own_code(node: Node) -> str:
+    """All the Jinja that is the node's own: a generic test's arguments are templates too."""
+    if node.test_metadata is None:
+        return node.raw_code
+    return "\n".join([node.raw_code, *map(str, node.test_metadata.kwargs.values())])
