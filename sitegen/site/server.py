@@ -49,7 +49,7 @@ class SiteServer(socketserver.ThreadingTCPServer):
             super().__init__(address, _Handler)
         except (OSError, UnicodeError) as error:
             raise _cannot_listen(error, host, port) from None
-        self.bound_to = ipaddress.ip_address(self.server_address[0])
+        self.bound_to = ipaddress.ip_address(self.socket.getsockname()[0])
 
     @property
     def url(self) -> str:

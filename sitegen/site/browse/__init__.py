@@ -1,0 +1,16 @@
+"""The data behind search, the sidebar tree and the lineage explorer. All of it comes from the Catalog."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from sitegen.catalog.entries import Catalog
+from sitegen.site.browse.graph import graph_files
+from sitegen.site.browse.search import search_files
+from sitegen.site.browse.tree import tree_files
+from sitegen.site.markdown import plain_text
+
+
+def data_files(catalog: Catalog, urls: Mapping[str, str]) -> dict[str, bytes]:
+    """Contents by path in the site. `urls` holds the page of each entry and macro that has one."""
+    plain = cache(plain_text)  # many columns share a description
+    return search_files(catalog, urls, plain) | tree_files(catalog, urls) | graph_files(catalog, urls, plain)

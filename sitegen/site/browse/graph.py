@@ -1,0 +1,152 @@
+"""The lineage explorer's data. Read by `static/js/explorer/graph.js`.
+
+One file holds the DAG. Columns, formulas and tests are in shards, which load as a trace reaches them.
+Nodes refer to each other by their number in the first file.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+
+from sitegen.catalog.entries import Catalog, Entry
+from sitegen.site.browse.folders import folder_of
+from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
+from sitegen.site.urls import anchor_of_test
+
+NODES_PER_SHARD = 16
+LONGEST_SUMMARY = 280
+LONGEST_FORMULA = 2000
+
+
+class _Traits(Struct, frozen=True, rename="camel", gc=False):
+    """What many nodes have in common."""
+
+    type: str
+    layer: str
+    status: str
+    trouble_above: bool
+    change: str
+    lineage: str
+    materialized: str
+    access: str
+    group: str
+    owner: str
+    tags: tuple[str, ...]
+    folder: tuple[str, ...]
+    properties_path: str
+
+
+def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str], str]) -> dict[str, bytes]:
+    entries = [*_outside_tables(catalog), *catalog.entries.values()]
+    numbers = {entry.id: number for number, entry in enumerate(entries)}
+    # Files from two generations of the site would join the wrong nodes; the stamp tells them apart.
+    stamp = hashlib.sha256(repr(list(numbers)).encode()).hexdigest()[:10]
+    traits: Pool[_Traits] = Pool()
+    tested_with = _tested_together(catalog)
+    nodes = [
+        _node(e, urls.get(e.id, ""), traits[_traits(e, catalog.project)], tested_with[e.id], numbers)
+        for e in entries
+    ]
+    index = {"project": catalog.project, "stamp": stamp, "shardSize": NODES_PER_SHARD}
+    files = data_script("graph/index", index | {"traits": list(traits), "nodes": nodes})
+    for number, start in enumerate(range(0, len(entries), NODES_PER_SHARD)):
+        details = [_details(entry, numbers, plain) for entry in entries[start : start + NODES_PER_SHARD]]
+        files |= data_script(f"graph/{number}", {"stamp": stamp, "nodes": details})
+    return files
+
+
+def _tables_read(entry: Entry) -> set[str]:
+    inputs = {ref.node for column in entry.columns for ref in column.inputs}
+    return inputs | {ref.node for ref in entry.reads} | {edge.node for edge in entry.indirect}
+
+
+def _outside_tables(catalog: Catalog) -> list[Entry]:
+    """Stand-ins for the tables that SQL names but the project does not declare."""
+    ids = {node_id for entry in catalog.entries.values() for node_id in _tables_read(entry)}
+    return [
+        Entry(id=node_id, type="outside", name=node_id.partition(".")[2], package="", layer="source")
+        for node_id in sorted(ids - catalog.entries.keys())
+    ]
+
+
+def _tested_together(catalog: Catalog) -> defaultdict[str, set[str]]:
+    """Nodes that one test reads. The selector `@` goes from one to the other, as it does in dbt."""
+    by_relationships = ([key.child, key.parent] for key in catalog.relationships if key.status)
+    together: defaultdict[str, set[str]] = defaultdict(set)
+    for node_ids in (*by_relationships, *(test.nodes for test in catalog.tests if len(test.nodes) > 1)):
+        for node_id in node_ids:
+            together[node_id].update(node_ids)
+    return together
+
+
+def _traits(entry: Entry, project: str) -> _Traits:
+    is_outside = entry.type == "outside"
+    return _Traits(
+        type=entry.type,
+        layer=entry.layer,
+        status="" if is_outside else entry.health.status,
+        trouble_above=entry.health.upstream_count > 0,
+        change=entry.change,
+        lineage=entry.lineage_status,
+        materialized=entry.materialized,
+        access=entry.details.get("Access", "protected") if entry.type == "model" else "",
+        group=entry.group,
+        owner=entry.owner,
+        tags=tuple(entry.tags),
+        folder=("outside the project",) if is_outside else folder_of(entry, project),
+        properties_path=entry.properties_path,
+    )
+
+
+def _node(
+    entry: Entry, url: str, traits: int, tested_with: set[str], numbers: Mapping[str, int]
+) -> tuple[object, ...]:
+    undeclared = _tables_read(entry) - {entry.id, *entry.parents}
+    return (
+        entry.id,
+        entry.name,
+        url,
+        entry.path,
+        entry.fqn or [entry.package, *entry.name.split(".")],
+        traits,
+        sum(not column.missing for column in entry.columns),
+        len(entry.tests),
+        [numbers[parent] for parent in entry.parents],
+        sorted(numbers[other] for other in undeclared),
+        sorted(numbers[other] for other in tested_with - {entry.id}),
+    )
+
+
+def _details(entry: Entry, numbers: Mapping[str, int], plain: Callable[[str], str]) -> dict[str, object]:
+    columns = [column for column in entry.columns if not column.missing]
+    in_edges = {(ref.node, ref.column) for column in columns for ref in column.inputs}
+    in_edges |= {(edge.node, edge.column) for edge in entry.indirect}
+    return {
+        "summary": _shortened(plain(entry.description), LONGEST_SUMMARY),
+        "reason": entry.lineage_reason,
+        "columns": [
+            (
+                column.name,
+                column.type,
+                column.kind,
+                _shortened(column.formula, LONGEST_FORMULA),
+                _shortened(plain(column.description), LONGEST_SUMMARY),
+                unusual_anchor(column.name),
+                [(numbers[ref.node], ref.column) for ref in column.inputs],
+            )
+            for column in columns
+        ],
+        "uses": [(numbers[edge.node], edge.column, edge.role) for edge in entry.indirect]
+        + [(numbers[r.node], r.column, "read") for r in entry.reads if (r.node, r.column) not in in_edges],
+        "tests": [(t.name, t.kind, t.column, t.outcome.status, anchor_of_test(t.id)) for t in entry.tests],
+        "problems": [
+            (numbers.get(problem.node), problem.status, problem.summary)
+            for problem in (*entry.health.problems, *entry.health.upstream)
+        ],
+    }
+
+
+def _shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"

@@ -1,0 +1,126 @@
+// What search, the tree and the explorer share. These are classic scripts, since modules do not load
+// from file://, so whatever one declares at its top level the others can use.
+"use strict";
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+const SITE_ROOT = document.documentElement.dataset.root ?? "";
+
+/** @type {Record<string, string>} */
+const STATUS_WORDS = {
+  error: "Error",
+  fail: "Failing",
+  warn: "Warning",
+  skipped: "Skipped",
+  outdated: "Outdated",
+  not_run: "Not run",
+  untested: "Untested",
+  pass: "Passing",
+};
+
+const TROUBLES = ["error", "fail", "warn"];
+
+/**
+ * Makes an element. Strings become text and never markup, so nothing that users wrote can run.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | boolean | undefined | (() => void)>} attributes
+ *   a function listens for the event of that name
+ * @param {Child[]} children
+ */
+function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** @type {(children: Child[]) => (Node | string)[]} */
+const present = (children) => children.flatMap((child) => child || []);
+
+/** @type {(layer: string) => HTMLElement} */
+const glyph = (layer) => h("span", { class: `glyph layer-${layer}` });
+
+/** @type {(status: string) => HTMLElement} The status's shape and word. */
+const statusLabel = (status) => h("span", { class: `status is-${status}` }, STATUS_WORDS[status]);
+
+/** @type {(status: string) => HTMLElement} The shape alone, with the word for those who cannot see it. */
+const statusMark = (status) =>
+  h(
+    "span",
+    { class: `status is-${status}`, title: STATUS_WORDS[status] },
+    h("span", { class: "sr-only" }, STATUS_WORDS[status]),
+  );
+
+/** @type {(count: number, noun: string) => string} */
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * @template T
+ * @param {T | null | undefined} value one that has to be there
+ */
+function known(value) {
+  if (value === null || value === undefined) throw new Error("A part of this page is missing.");
+  return value;
+}
+
+/** @type {(name: string, within?: ParentNode) => HTMLElement} An element that a template marks for us. */
+const part = (name, within = document) =>
+  /** @type {HTMLElement} */ (known(within.querySelector(`[data-part="${name}"]`)));
+
+/**
+ * @template K, V
+ * @param {Map<K, V>} map
+ * @param {K} key
+ * @param {() => NoInfer<V>} make
+ */
+function getOrAdd(map, key, make) {
+  if (!map.has(key)) map.set(key, make());
+  return /** @type {V} */ (map.get(key));
+}
+
+/** @type {(event: KeyboardEvent) => boolean} */
+const isTyping = ({ target }) =>
+  target instanceof HTMLElement && (target.isContentEditable || target.matches("input, textarea, select"));
+
+/** @type {Map<string, Promise<void>>} */
+const requestedScripts = new Map();
+/** @type {Map<string, any>} */
+const providedData = new Map();
+
+/**
+ * Runs a script of the site, once. After a failure it can be asked for again.
+ * @param {string} path
+ */
+function loadScript(path) {
+  /** @type {(resolve: () => void, reject: (error: Error) => void) => void} */
+  const load = (resolve, reject) => {
+    const error = () => {
+      requestedScripts.delete(path);
+      reject(new Error(`${path} could not be loaded. Check the connection, or reload the page.`));
+    };
+    document.head.append(h("script", { src: SITE_ROOT + path, load: () => resolve(), error }));
+  };
+  return getOrAdd(requestedScripts, path, () => new Promise(load));
+}
+
+/**
+ * Called by each file under `data/`.
+ * @param {string} name
+ * @param {string} json
+ */
+function provideData(name, json) {
+  providedData.set(name, JSON.parse(json));
+}
+
+/**
+ * @param {string} name
+ * @param {string} [version] keeps a cache from answering with an older file
+ */
+async function loadData(name, version) {
+  await loadScript(`data/${name}.js${version ? `?${version}` : ""}`);
+  return providedData.get(name);
+}

@@ -1,0 +1,192 @@
+// What is inside a card: a node with its columns, or a folder of nodes.
+"use strict";
+
+/**
+ * All that a card's contents depend on, so that an unchanged card is not built again.
+ * @param {Card} card
+ * @param {ViewState} state
+ */
+function signatureOf(card, state) {
+  const { key, nodes, rows, hidden } = card;
+  const toggles = [state.inputs, state.outputs, state.columns].map((list) => list.includes(key));
+  const traced = [!!state.column, state.node === key && state.column];
+  return JSON.stringify([
+    nodes.reduce((sum, node) => sum + node.number, 0),
+    nodes.length,
+    rows,
+    hidden,
+    toggles,
+    traced,
+  ]);
+}
+
+/**
+ * @param {Card} card
+ * @param {Explorer} explorer
+ */
+function cardBody(card, explorer) {
+  return card.nodes.length > 1 ? folderBody(card, explorer) : nodeBody(card, card.nodes[0], explorer);
+}
+
+/**
+ * A button in a card. `name` lets the keyboard's focus find it again when the card is rebuilt.
+ * @param {string} name
+ * @param {Parameters<typeof h>[1]} attributes
+ * @param {Child[]} children
+ */
+const control = (name, attributes, ...children) =>
+  h("button", { type: "button", "data-control": name, ...attributes }, ...children);
+
+/** @type {(name: string) => Child[]} A long name may wrap after its underscores and dots. */
+const breakable = (name) => name.split(/(?<=[_./])/).flatMap((piece) => [piece, h("wbr")]);
+
+/**
+ * @param {Card} card
+ * @param {GraphNode} node
+ * @param {Explorer} explorer
+ */
+function nodeBody(card, node, explorer) {
+  const { layer, status, materialized, troubleAbove, change } = node.traits;
+  const head = control(
+    "head",
+    {
+      class: "node-head",
+      title: node.name,
+      click: () => explorer.inspect(node),
+      dblclick: () => explorer.centreOn(node),
+    },
+    glyph(layer),
+    h("span", { class: "node-name" }, ...breakable(node.name)),
+    status && statusMark(status),
+    h(
+      "span",
+      { class: "node-facts" },
+      h("span", {}, (node.traits.type === "model" && materialized) || typeName(node)),
+      change && h("span", { class: `node-flag change-${change}` }, change),
+      isUncertain(node) && h("span", { class: "node-flag" }, node.url ? node.traits.lineage : "hidden"),
+      troubleAbove && h("span", { class: "node-trouble" }, "trouble upstream"),
+    ),
+  );
+  return h(
+    "div",
+    { class: `node-body layer-${layer} is-${status || "not_run"}` },
+    head,
+    ...card.rows.map((row) => rowElement(row, node, explorer)),
+    hasFoot(card) && columnsToggle(node, explorer),
+    hopHandle(card, "inputs", explorer),
+    hopHandle(card, "outputs", explorer),
+  );
+}
+
+/**
+ * @param {Row} row
+ * @param {GraphNode} node
+ * @param {Explorer} explorer
+ */
+function rowElement({ key, label, sort, note, formula, lit }, node, explorer) {
+  const name = h("span", { class: "node-row-name" }, label || "hidden column");
+  if (sort === "more")
+    return control(key, { class: "node-row more", click: () => explorer.inspect(node) }, name);
+  if (sort === "role" || !label) return h("div", { class: "node-row role" }, name);
+  const chosen = explorer.state.node === node.id && explorer.state.column === label;
+  return control(
+    key,
+    {
+      class: lit ? "node-row lit" : "node-row",
+      title: formula ? `${label} = ${formula}` : label,
+      "aria-pressed": chosen,
+      click: () => explorer.trace({ node, column: chosen ? "" : label }),
+    },
+    name,
+    h("span", { class: "node-row-note" }, note),
+    formula && h("code", { class: "node-formula" }, formula),
+  );
+}
+
+/**
+ * @param {GraphNode} node
+ * @param {Explorer} explorer
+ */
+function columnsToggle(node, explorer) {
+  const click = () => explorer.go({ columns: toggled(explorer.state.columns, node.id) }, node);
+  const attributes = { class: "node-foot", "aria-expanded": explorer.state.columns.includes(node.id), click };
+  return control("foot", attributes, counted(node.columnCount, "column"));
+}
+
+/**
+ * The knob at a card's side that brings in one more hop, or takes it away again.
+ * @param {Card} card
+ * @param {"inputs" | "outputs"} side
+ * @param {Explorer} explorer
+ */
+function hopHandle({ nodes: [node], hidden }, side, explorer) {
+  const added = explorer.state[side].includes(node.id) && !explorer.state.column;
+  if (!added && !hidden[side]) return null;
+  const way = side === "inputs" ? "upstream" : "downstream";
+  const label = added
+    ? `Hide the hop ${way} of ${node.name}`
+    : `Show ${hidden[side]} more ${way} of ${node.name}`;
+  const click = () => explorer.go({ [side]: toggled(explorer.state[side], node.id) }, node);
+  return control(
+    side,
+    { class: `node-hop ${side}`, title: label, "aria-label": label, click },
+    added ? "−" : `+${hidden[side]}`,
+  );
+}
+
+/**
+ * @param {Card} card
+ * @param {Explorer} explorer
+ */
+function folderBody(card, explorer) {
+  const statuses = tally(card.nodes, (node) => node.traits.status);
+  const worst = Object.keys(STATUS_WORDS).find((status) => statuses.has(status)) ?? "not_run";
+  const [[layer]] = [...tally(card.nodes, (node) => node.traits.layer)].sort((a, b) => b[1] - a[1]);
+  const troubled = TROUBLES.reduce((sum, status) => sum + (statuses.get(status) ?? 0), 0);
+  const head = control(
+    "head",
+    {
+      class: "node-head",
+      title: card.folder.join("/"),
+      click: () => explorer.inspectGroup(card),
+      dblclick: () => explorer.open(card),
+    },
+    h("span", { class: "folder-glyph" }),
+    h("span", { class: "node-name" }, ...breakable(groupName(card))),
+    troubled > 0 && statusMark(worst),
+    h(
+      "span",
+      { class: "node-facts" },
+      h("span", {}, groupSize(card)),
+      troubled > 0 && h("span", { class: "node-trouble" }, `${troubled} in trouble`),
+    ),
+  );
+  const foot = control(
+    "foot",
+    { class: "node-foot", "aria-expanded": false, click: () => explorer.open(card) },
+    card.taken ? "Show more" : "Open",
+  );
+  return h("div", { class: `node-body folder layer-${layer} is-${worst}` }, head, foot);
+}
+
+/** @type {(group: Group) => string} */
+const groupName = ({ folder }) =>
+  (folder[0] === "models" && folder.length > 1 ? folder.slice(1) : folder).slice(-2).join("/") ||
+  "Several folders";
+
+/** @param {Group} group */
+function groupSize({ nodes, taken }) {
+  const types = [...tally(nodes, typeName).keys()];
+  return counted(nodes.length, `${taken ? "more " : ""}${types.length === 1 ? types[0] : "node"}`);
+}
+
+/**
+ * @param {GraphNode[]} nodes
+ * @param {(node: GraphNode) => string} keyOf
+ */
+function tally(nodes, keyOf) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const key of nodes.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}

@@ -1,0 +1,216 @@
+// The lineage explorer: turns each change of state into a picture, a panel and a URL.
+"use strict";
+
+const READABLE_ZOOM = 0.6;
+const OVERVIEW_ZOOM = 0.3;
+const ZOOM_STEP = 1.4;
+const SAVE_CAMERA_AFTER_MS = 250;
+
+class Explorer {
+  state = DEFAULT_STATE;
+  /** @type {Scene} */
+  #scene = { cards: [], wires: [], cardOf: new Map(), area: areaOf([]) };
+  /** @type {Trace | undefined} */
+  #trace;
+  #root = part("explorer");
+  #panel = part("panel");
+  #panelSubject = "";
+  #cameraTimer = 0;
+
+  /** @param {Graph} graph */
+  constructor(graph) {
+    this.graph = graph;
+    this.viewport = new Viewport(part("frame"), part("world"), () => this.#cameraMoved());
+    this.canvas = new Canvas(this, this.viewport);
+    this.minimap = new Minimap(this.viewport);
+    this.toolbar = new Toolbar(this);
+    /** @type {Record<string, () => void>} by key, and by the value of a zoom button */
+    const commands = {
+      "+": () => this.viewport.zoomBy(ZOOM_STEP),
+      "=": () => this.viewport.zoomBy(ZOOM_STEP),
+      "-": () => this.viewport.zoomBy(1 / ZOOM_STEP),
+      0: () => this.viewport.fit(this.#scene.area),
+      Escape: () => this.dismiss(),
+    };
+    for (const button of part("zoom").querySelectorAll("button"))
+      button.addEventListener("click", commands[button.value]);
+    this.#root.addEventListener("keydown", (event) => {
+      if (!isTyping(event) && !event.ctrlKey && !event.metaKey) commands[event.key]?.();
+    });
+    addEventListener("popstate", () => this.#followUrl());
+    this.#followUrl();
+  }
+
+  /**
+   * @param {Partial<ViewState>} changes
+   * @param {GraphNode | null} [steady] keep this node's card where it is on screen; null keeps the camera
+   */
+  go(changes, steady) {
+    this.state = { ...this.state, ...changes };
+    const fragment = fragmentOf(this.state);
+    if (fragment !== location.hash) history.pushState(null, "", fragment);
+    this.#update(steady);
+  }
+
+  /** @param {GraphNode} node */
+  inspect(node) {
+    if (this.state.column || !this.#scene.cardOf.has(node)) this.centreOn(node);
+    else this.go({ node: node.id, group: "" }, node);
+  }
+
+  /** @param {Card} card */
+  inspectGroup(card) {
+    this.go({ group: card.key, node: this.state.column && this.state.node }, null);
+  }
+
+  /** @param {GraphNode} node */
+  centreOn(node, hops = DEFAULT_STATE.up) {
+    this.go({
+      ...NO_EXPANSIONS,
+      select: "",
+      around: node.id,
+      node: node.id,
+      column: "",
+      up: hops,
+      down: hops,
+    });
+  }
+
+  /** @param {Card} card */
+  open(card) {
+    this.go({ open: [...this.state.open, card.key], group: "" }, byName(card.nodes)[0]);
+  }
+
+  /** @param {ColumnRef} ref An empty column ends the trace. */
+  trace({ node, column }) {
+    this.go({ node: node.id, column, group: "", view: "" });
+  }
+
+  /** @param {GraphNode} node Brings its card into view, or else goes to it. */
+  pointOut(node) {
+    const card = this.#scene.cardOf.get(node);
+    if (card?.nodes.length === 1) this.canvas.pointOut(card);
+    else this.centreOn(node);
+  }
+
+  /** One step back: from a folder's list, from a column to its node, and from a node to none. */
+  dismiss() {
+    if (this.state.group) this.go({ group: "" }, null);
+    else if (this.state.column) this.go({ column: "", view: "" });
+    else if (this.state.node) this.go({ node: "" }, null);
+  }
+
+  #followUrl() {
+    // A link within the page, such as "Skip to content", is no new view.
+    if (/^#[^=]+$/.test(location.hash) && this.#scene.cards.length) return this.#saveState();
+    this.state = stateFrom(location.hash);
+    this.#update(undefined);
+  }
+
+  /** @param {GraphNode | null | undefined} steady */
+  async #update(steady) {
+    const asked = this.state;
+    clearTimeout(this.#cameraTimer);
+    this.#root.ariaBusy = "true";
+    try {
+      const { state, scope, scene, trace } = await this.#prepare(asked);
+      if (asked !== this.state) return;
+      const before = steady && this.#scene.cardOf.get(steady);
+      [this.state, this.#scene, this.#trace] = [state, scene, trace];
+      this.toolbar.show(state, scope, scene);
+      this.#showPanel();
+      this.#notify(scope.notice || (scene.cards.length ? "" : "No node is selected."));
+      this.viewport.measure();
+      this.canvas.draw(scene, state);
+      this.minimap.draw(scene);
+      if (steady === undefined) this.#frame(scope.centre);
+      else this.#holdStill(before, steady && scene.cardOf.get(steady));
+    } catch (error) {
+      if (asked !== this.state) return;
+      this.#notify(error instanceof Error ? error.message : String(error));
+    }
+    this.#root.ariaBusy = "false";
+  }
+
+  /** @param {ViewState} asked Works out all that is to be shown, and touches nothing on the page. */
+  async #prepare(asked) {
+    const { graph } = this;
+    const node = graph.byId.get(asked.node);
+    await graph.load(node ? [node] : []);
+    const start = node &&
+      asked.column &&
+      graph.column({ node, column: asked.column }) && { node, column: asked.column };
+    const state = start ? asked : { ...asked, column: "" };
+    const isSame = this.#trace?.start.node === node && this.#trace?.start.column === state.column;
+    const trace = start ? (isSame ? this.#trace : await traceColumn(graph, start)) : undefined;
+    const scope = trace ? traceScope(trace, state) : nodeScope(graph, state);
+    if (node && asked.column && !start) scope.notice = `${node.name} has no column “${asked.column}”.`;
+    return { state, scope, trace, scene: await makeScene(graph, scope, state) };
+  }
+
+  #showPanel() {
+    const { group, node: id, column } = this.state;
+    const card = this.#scene.cards.find(({ key }) => key === group);
+    const node = this.graph.byId.get(id);
+    const subject = JSON.stringify(card ? [group, card.nodes.length] : [id, column]);
+    if (subject === this.#panelSubject) return;
+    this.#panelSubject = subject;
+    const hadFocus = this.#panel.contains(document.activeElement);
+    const parts = card
+      ? groupPanel(card, this)
+      : this.#trace
+        ? tracePanel(this.#trace, this)
+        : node
+          ? nodePanel(node, this)
+          : [];
+    this.#panel.replaceChildren(h("div", { class: "panel-scroll" }, ...parts));
+    this.#panel.hidden = !parts.length;
+    if (hadFocus) (parts.length ? this.#panel : this.viewport.frame).focus({ preventScroll: true });
+    if (node) setTimeout(() => this.graph.preloadAround(node));
+  }
+
+  /** @param {string} text */
+  #notify(text) {
+    part("notice").textContent = text;
+  }
+
+  /** @param {GraphNode | undefined} centre Points the camera as the URL says, or else at the picture. */
+  #frame(centre) {
+    const [x, y, zoom] = this.state.view.split(",").map(Number);
+    const heart = centre && this.#scene.cardOf.get(centre);
+    if ([x, y, zoom].every(Number.isFinite)) this.viewport.moveTo({ x, y, zoom });
+    else this.viewport.fit(this.#scene.area, heart && cardArea(heart), heart ? READABLE_ZOOM : OVERVIEW_ZOOM);
+    clearTimeout(this.#cameraTimer);
+  }
+
+  /**
+   * @param {Card | null | undefined} before
+   * @param {Card | null | undefined} after
+   */
+  #holdStill(before, after) {
+    const { x, y, zoom } = this.viewport.camera;
+    const [dx, dy] = before && after ? [after.x - before.x, after.y - before.y] : [0, 0];
+    this.viewport.moveTo({ x: x + dx, y: y + dy, zoom }, true);
+    if (after) this.viewport.reveal(cardArea(after));
+  }
+
+  #cameraMoved() {
+    this.minimap?.follow();
+    clearTimeout(this.#cameraTimer);
+    this.#cameraTimer = setTimeout(() => {
+      if (this.#root.ariaBusy === "true") return;
+      const { x, y, zoom } = this.viewport.camera;
+      this.state = { ...this.state, view: `${Math.round(x)},${Math.round(y)},${Number(zoom.toFixed(3))}` };
+      this.#saveState();
+    }, SAVE_CAMERA_AFTER_MS);
+  }
+
+  #saveState() {
+    history.replaceState(null, "", fragmentOf(this.state));
+  }
+}
+
+loadData("graph/index").then(
+  (data) => new Explorer(new Graph(data)),
+  (error) => (part("notice").textContent = error.message),
+);

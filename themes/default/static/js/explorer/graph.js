@@ -1,0 +1,200 @@
+// The DAG, and each node's details as they are needed. The files come from sitegen/site/browse/graph.py.
+"use strict";
+
+/**
+ * @typedef {object} Traits
+ * @property {string} type
+ * @property {string} layer
+ * @property {string} status empty for a table outside the project
+ * @property {boolean} troubleAbove
+ * @property {string} change
+ * @property {string} lineage traced, partial or untraced; empty without SQL
+ * @property {string} materialized
+ * @property {string} access
+ * @property {string} group
+ * @property {string} owner
+ * @property {string[]} tags
+ * @property {string[]} folder
+ * @property {string} propertiesPath
+ *
+ * @typedef {object} GraphNode
+ * @property {number} number parents have lower ones
+ * @property {number} depth hops from the furthest source
+ * @property {string} id
+ * @property {string} name
+ * @property {string} url empty when the node has no page
+ * @property {string} path
+ * @property {string[]} fqn
+ * @property {Traits} traits
+ * @property {number} columnCount
+ * @property {number} testCount
+ * @property {GraphNode[]} parents dbt's, as are `children`
+ * @property {GraphNode[]} children
+ * @property {GraphNode[]} inputs its parents, and the tables that its SQL names without `ref`
+ * @property {GraphNode[]} outputs
+ * @property {GraphNode[]} testedWith the other nodes that its tests read
+ *
+ * @typedef {"parents" | "children" | "inputs" | "outputs"} Direction
+ *
+ * @typedef {{ node: GraphNode, column: string }} ColumnRef A hidden node's columns are all called "".
+ * @typedef {{ name: string, type: string, kind: string, formula: string, summary: string, anchor: string, inputs: ColumnRef[] }} ColumnDetails
+ * @typedef {{ name: string, kind: string, column: string, status: string, anchor: string }} TestDetails
+ *
+ * @typedef {object} Details
+ * @property {string} summary
+ * @property {string} reason why its lineage is not complete
+ * @property {ColumnDetails[]} columns
+ * @property {(ColumnRef & { role: string })[]} uses filter, join, group, sort, or just read
+ * @property {TestDetails[]} tests
+ * @property {{ node: GraphNode | undefined, status: string, summary: string }[]} problems
+ */
+
+const MOST_PRELOADED_SHARDS = 200;
+
+class Graph {
+  /** @type {Map<GraphNode, Details>} */
+  #details = new Map();
+  /** @type {GraphNode[]} */
+  #toPreload = [];
+
+  /** @param {{ project: string, stamp: string, shardSize: number, traits: Traits[], nodes: any[][] }} data */
+  constructor({ project, stamp, shardSize, traits, nodes }) {
+    this.project = project;
+    this.stamp = stamp;
+    this.shardSize = shardSize;
+    /** @type {GraphNode[]} */
+    this.nodes = nodes.map(([id, name, url, path, fqn, own, columnCount, testCount], number) => {
+      const links = { parents: [], children: [], inputs: [], outputs: [], testedWith: [] };
+      return {
+        number,
+        depth: 0,
+        id,
+        name,
+        url,
+        path,
+        fqn,
+        traits: traits[own],
+        columnCount,
+        testCount,
+        ...links,
+      };
+    });
+    for (const node of this.nodes) {
+      /** @type {number[][]} */
+      const numbers = nodes[node.number].slice(-3);
+      const [parents, undeclared, testedWith] = numbers.map((list) =>
+        list.map((number) => this.nodes[number]),
+      );
+      Object.assign(node, { parents, inputs: [...parents, ...undeclared], testedWith });
+      for (const parent of node.parents) {
+        parent.children.push(node);
+        node.depth = Math.max(node.depth, parent.depth + 1);
+      }
+      for (const input of node.inputs) input.outputs.push(node);
+    }
+    this.byId = new Map(this.nodes.map((node) => [node.id, node]));
+  }
+
+  /** @param {Iterable<GraphNode>} nodes Afterwards, `details` knows these. */
+  async load(nodes) {
+    const shards = new Set([...nodes].map((node) => this.#shardOf(node)));
+    await Promise.all([...shards].map((shard) => this.#loadShard(shard)));
+  }
+
+  /**
+   * Loads, one shard at a time, what a trace from this node may come to need, nearest first.
+   * @param {GraphNode} node
+   */
+  async preloadAround(node) {
+    const relatives = [...reach([node], "inputs"), ...reach([node], "outputs")].sort((a, b) => a[1] - b[1]);
+    const mine = (this.#toPreload = relatives.map(([relative]) => relative));
+    const shards = [...new Set(mine.map((relative) => this.#shardOf(relative)))];
+    for (const shard of shards.slice(0, MOST_PRELOADED_SHARDS)) {
+      if (mine !== this.#toPreload) return;
+      await this.#loadShard(shard).catch(() => {}); // the trace that needs it will say so
+    }
+  }
+
+  /** @param {GraphNode} node */
+  details(node) {
+    return getOrAdd(this.#details, node, () =>
+      this.#unpack(providedData.get(`graph/${this.#shardOf(node)}`).nodes[node.number % this.shardSize]),
+    );
+  }
+
+  /** @param {ColumnRef} ref */
+  column({ node, column }) {
+    return this.details(node).columns.find(({ name }) => name === column);
+  }
+
+  /** @param {GraphNode} node */
+  #shardOf(node) {
+    return Math.floor(node.number / this.shardSize);
+  }
+
+  /** @param {number} shard */
+  async #loadShard(shard) {
+    const { stamp } = await loadData(`graph/${shard}`, this.stamp);
+    if (stamp !== this.stamp) throw new Error("The catalog has been generated again. Reload the page.");
+  }
+
+  /**
+   * @param {{ summary: string, reason: string } & Record<"columns" | "uses" | "tests" | "problems", any[][]>} data
+   * @returns {Details}
+   */
+  #unpack({ summary, reason, columns, uses, tests, problems }) {
+    /** @type {(pair: [number, string]) => ColumnRef} */
+    const toRef = ([number, column]) => ({ node: this.nodes[number], column });
+    return {
+      summary,
+      reason,
+      columns: columns.map(([name, type, kind, formula, summary, anchor, inputs]) => {
+        return {
+          name,
+          type,
+          kind,
+          formula,
+          summary,
+          anchor: anchor || `c-${name}`,
+          inputs: inputs.map(toRef),
+        };
+      }),
+      uses: uses.map(([number, column, role]) => ({ node: this.nodes[number], column, role })),
+      tests: tests.map(([name, kind, column, status, anchor]) => ({ name, kind, column, status, anchor })),
+      problems: problems.map(([number, status, summary]) => ({ node: this.nodes[number], status, summary })),
+    };
+  }
+}
+
+/**
+ * The nodes that lie one to `depth` hops from `starts`, each with its distance.
+ * @param {Iterable<GraphNode>} starts
+ * @param {Direction} direction
+ */
+function reach(starts, direction, depth = Infinity) {
+  /** @type {Map<GraphNode, number>} */
+  const found = new Map();
+  let frontier = [...starts];
+  for (let hops = 1; frontier.length && hops <= depth; hops++) {
+    const next = [];
+    for (const node of frontier) {
+      for (const other of node[direction]) {
+        if (found.has(other)) continue;
+        found.set(other, hops);
+        next.push(other);
+      }
+    }
+    frontier = next;
+  }
+  return found;
+}
+
+/** @type {(node: GraphNode) => boolean} Whether it has SQL whose use of columns is not wholly known. */
+const isUncertain = ({ traits }) => traits.lineage === "partial" || traits.lineage === "untraced";
+
+/** @type {(node: GraphNode) => boolean} Exposures and the like use whole models, not columns. */
+const isConsumer = ({ traits }) => !traits.lineage && traits.type !== "source" && traits.type !== "seed";
+
+/** @type {(node: GraphNode) => string} */
+const typeName = ({ traits }) =>
+  traits.type === "outside" ? "outside table" : traits.type.replace("_", " ");

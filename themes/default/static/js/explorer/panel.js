@@ -1,0 +1,210 @@
+// The panel beside the picture: its parts, and what it says of a node or a folder.
+"use strict";
+
+const LIST_PAGE = 20;
+
+/**
+ * @param {Child[]} title
+ * @param {Child[]} facts
+ * @param {() => void} close
+ */
+function panelHead(title, facts, close) {
+  const button = h(
+    "button",
+    { type: "button", class: "panel-close", "aria-label": "Close the panel", click: close },
+    "×",
+  );
+  return h(
+    "div",
+    { class: "panel-head" },
+    h("h2", {}, ...title),
+    button,
+    h("p", { class: "panel-facts" }, ...facts),
+  );
+}
+
+/** @type {(label: string, click: () => void) => HTMLElement} */
+const action = (label, click) => h("button", { type: "button", class: "button", click }, label);
+
+/** @type {(node: GraphNode, anchor?: string) => string} */
+const pageOf = (node, anchor) => SITE_ROOT + node.url + (anchor ? `#${anchor}` : "");
+
+/**
+ * A titled list, or nothing when it is empty. A long one is built a part at a time and can be filtered.
+ * @template T
+ * @param {string} title
+ * @param {T[]} items
+ * @param {(item: T) => Child[]} render
+ * @param {(item: T) => string} [textOf]
+ */
+function panelList(title, items, render, textOf) {
+  if (!items.length) return null;
+  const list = h("ul");
+  const more = h("button", {
+    type: "button",
+    class: "panel-more",
+    click: () =>
+      extend(10 * LIST_PAGE)
+        ?.querySelector("button")
+        ?.focus(),
+  });
+  let matching = items;
+  /** @type {(count: number) => HTMLElement | undefined} Returns the first new item. */
+  const extend = (count) => {
+    const added = matching
+      .slice(list.children.length, list.children.length + count)
+      .map((item) => h("li", {}, ...render(item)));
+    list.append(...added);
+    more.hidden = list.children.length === matching.length;
+    more.textContent = `Show more (${(matching.length - list.children.length).toLocaleString("en")} left)`;
+    return added[0];
+  };
+  const narrow = () => {
+    matching = items.filter((item) =>
+      textOf?.(item).toLowerCase().includes(filter.value.trim().toLowerCase()),
+    );
+    list.replaceChildren();
+    extend(LIST_PAGE);
+  };
+  const filter = h("input", {
+    type: "search",
+    class: "input",
+    placeholder: "Filter",
+    "aria-label": `Filter: ${title}`,
+    input: narrow,
+  });
+  extend(LIST_PAGE);
+  const heading = h("h3", {}, title, " ", h("span", {}, items.length.toLocaleString("en")));
+  return h(
+    "div",
+    { class: "panel-list", role: "group", "aria-label": title },
+    heading,
+    textOf && items.length > LIST_PAGE && filter,
+    list,
+    more,
+  );
+}
+
+/**
+ * @param {() => void} click
+ * @param {Child[]} children
+ */
+const panelItem = (click, ...children) =>
+  h("button", { type: "button", class: "panel-item", click }, ...children);
+
+/** @type {(text: string) => HTMLElement} */
+const itemName = (text) => h("span", { class: "item-name" }, ...breakable(text));
+
+/** @type {(...children: Child[]) => HTMLElement} */
+const itemNote = (...children) => h("span", { class: "item-note" }, ...children);
+
+/**
+ * @param {string} title
+ * @param {Iterable<GraphNode>} nodes
+ * @param {(node: GraphNode) => void} choose
+ * @param {(node: GraphNode) => string} [noteOf]
+ */
+function nodeList(title, nodes, choose, noteOf = () => "") {
+  /** @param {GraphNode} node */
+  const render = (node) => {
+    const { layer, status } = node.traits;
+    return [
+      panelItem(
+        () => choose(node),
+        glyph(layer),
+        itemName(node.name),
+        itemNote(noteOf(node), TROUBLES.includes(status) && statusMark(status)),
+      ),
+    ];
+  };
+  return panelList(title, [...nodes], render, (node) => node.name);
+}
+
+/**
+ * @param {GraphNode} node
+ * @param {Details} details
+ */
+function lineageCaveat(node, { reason }) {
+  if (!node.url)
+    return h(
+      "p",
+      { class: "panel-caveat" },
+      node.traits.type === "outside"
+        ? "SQL names this table, but the project does not declare it."
+        : "The project hides this node from the catalog.",
+    );
+  const what = node.traits.lineage === "partial" ? "Only partly traced" : "Not traced";
+  return (
+    isUncertain(node) && h("p", { class: "panel-caveat" }, h("strong", {}, what), reason && `: ${reason}`)
+  );
+}
+
+/**
+ * @param {GraphNode} node
+ * @param {Explorer} explorer
+ */
+function nodePanel(node, explorer) {
+  const details = explorer.graph.details(node);
+  const { layer, status, materialized, owner, tags } = node.traits;
+  const facts = [typeName(node), node.traits.type === "model" && materialized, owner]
+    .filter(Boolean)
+    .join(" · ");
+  const inspect = (/** @type {GraphNode} */ other) => explorer.inspect(other);
+  /** @param {ColumnDetails} column */
+  const columnItem = ({ name, type }) => [
+    panelItem(
+      () => explorer.trace({ node, column: name }),
+      h("span", { class: "column-glyph" }),
+      itemName(name),
+      itemNote(type.toLowerCase()),
+    ),
+  ];
+  /** @param {Details["problems"][number]} problem */
+  const problemItem = ({ node: at = node, status, summary }) => [
+    panelItem(() => inspect(at), statusMark(status), itemName(summary), itemNote(at !== node && at.name)),
+  ];
+  return [
+    panelHead(
+      [glyph(layer), itemName(node.name)],
+      [
+        status && statusLabel(status),
+        h("span", {}, facts),
+        ...tags.map((tag) => h("span", { class: "chip" }, tag)),
+      ],
+      () => explorer.dismiss(),
+    ),
+    details.summary && h("p", { class: "panel-summary" }, details.summary),
+    lineageCaveat(node, details),
+    h(
+      "div",
+      { class: "panel-actions" },
+      node.url && h("a", { class: "button", href: pageOf(node) }, "Open page"),
+      action("Neighbours", () => explorer.centreOn(node)),
+      action("Whole lineage", () => explorer.centreOn(node, Infinity)),
+    ),
+    panelList("Problems", details.problems, problemItem),
+    panelList("Trace a column", details.columns, columnItem, (column) => column.name),
+    nodeList("Depends on", byName(node.inputs), inspect),
+    nodeList("Used by", byName(node.outputs), inspect),
+  ];
+}
+
+/**
+ * @param {Card} card
+ * @param {Explorer} explorer
+ */
+function groupPanel(card, explorer) {
+  const isTroubled = (/** @type {GraphNode} */ node) => Number(TROUBLES.includes(node.traits.status));
+  const members = byName(card.nodes).sort((a, b) => isTroubled(b) - isTroubled(a));
+  return [
+    panelHead([h("span", { class: "folder-glyph" }), itemName(groupName(card))], [groupSize(card)], () =>
+      explorer.dismiss(),
+    ),
+    h(
+      "div",
+      { class: "panel-actions" },
+      action("Open in the graph", () => explorer.open(card)),
+    ),
+    nodeList("Inside", members, (node) => explorer.inspect(node)),
+  ];
+}

@@ -1,0 +1,114 @@
+// The controls above the picture, and the legend below it.
+"use strict";
+
+const MOST_SUGGESTIONS = 12;
+const MOST_HOPS = 6;
+
+class Toolbar {
+  #form = /** @type {HTMLFormElement} */ (part("toolbar"));
+  /** @type {string[] | undefined} */
+  #vocabulary;
+
+  /** @param {Explorer} explorer */
+  constructor(explorer) {
+    this.explorer = explorer;
+    this.#form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const [select, exclude] = [this.#field("select").value.trim(), this.#field("exclude").value.trim()];
+      const around = select ? "" : explorer.state.around;
+      explorer.go({ ...NO_EXPANSIONS, select, exclude, around, node: around, column: "" });
+    });
+    this.#form.addEventListener("change", ({ target }) => {
+      if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
+      if (target.name === "colour") explorer.go({ colour: target.value }, null);
+      if (target.name === "edges")
+        explorer.go({ edges: this.#field("edges").checked ? "all" : "values", view: "" });
+      if (target.name === "up" || target.name === "down")
+        explorer.go({ ...NO_EXPANSIONS, [target.name]: Number(target.value) });
+    });
+    for (const name of ["select", "exclude"]) {
+      this.#field(name).addEventListener("input", () => this.#suggest(this.#field(name).value));
+    }
+    part("everything").addEventListener("click", () =>
+      explorer.go({ ...DEFAULT_STATE, colour: explorer.state.colour }),
+    );
+    part("collapse").addEventListener("click", () => explorer.go({ ...NO_EXPANSIONS, columns: [] }));
+  }
+
+  /** @param {string} name */
+  #field(name) {
+    return /** @type {HTMLInputElement} */ (this.#form.elements.namedItem(name));
+  }
+
+  /**
+   * @param {ViewState} state
+   * @param {Scope} scope
+   * @param {Scene} scene
+   */
+  show(state, scope, scene) {
+    for (const name of /** @type {const} */ (["select", "exclude", "colour"]))
+      this.#field(name).value = state[name];
+    for (const name of /** @type {const} */ (["up", "down"]))
+      this.#field(name).value = String(state[name] > MOST_HOPS ? Infinity : state[name]);
+    this.#field("edges").checked = state.edges !== "values";
+    const around = !state.column && this.explorer.graph.byId.get(state.around);
+    part("around").hidden = !around;
+    part("around-name").textContent = around ? around.name : "";
+    part("tracing").hidden = !state.column;
+    part("everything").hidden = !(state.select || state.exclude || state.around || state.column);
+    part("collapse").hidden = ![state.inputs, state.outputs, state.open, state.columns].some(
+      (list) => list.length,
+    );
+    const folded = scene.cards.length < scope.lanes.size ? ` in ${counted(scene.cards.length, "card")}` : "";
+    part("count").textContent = counted(scope.lanes.size, "node") + folded;
+    part("legend").replaceChildren(...legendOf(state, scene));
+  }
+
+  /** @param {string} typed Offers ways to finish its last name. */
+  #suggest(typed) {
+    const [, before, word] = known(/^(.*?)([^\s,+@]*)$/s.exec(typed));
+    const wanted = word.toLowerCase();
+    const matches = word
+      ? (this.#vocabulary ??= vocabularyOf(this.explorer.graph)).filter((name) =>
+          name.toLowerCase().includes(wanted),
+        )
+      : [];
+    matches.sort((a, b) => a.length - b.length);
+    const offered = matches.includes(word) ? [] : matches.slice(0, MOST_SUGGESTIONS);
+    part("suggestions").replaceChildren(...offered.map((name) => h("option", { value: before + name })));
+  }
+}
+
+/** @param {Graph} graph Every simple selector that names something. */
+function vocabularyOf({ nodes }) {
+  const words = nodes.flatMap(({ name, path, traits: { type, tags, materialized } }) => [
+    SELECTOR_METHODS.has(type) ? `${type}:${name}` : type !== "outside" && name,
+    type === "source" && `source:${name.split(".")[0]}`,
+    path.includes("/") && `path:${path.slice(0, path.lastIndexOf("/"))}`,
+    materialized && `config.materialized:${materialized}`,
+    ...tags.map((tag) => `tag:${tag}`),
+  ]);
+  return [...new Set(words)].flatMap((word) => word || []);
+}
+
+/** @type {Record<string, string>} */
+const WIRE_WORDS = { value: "Value", shape: "Filter or join", unsure: "Not traced", node: "Whole table" };
+
+/**
+ * The colours and kinds of wire that are in the picture.
+ * @param {ViewState} state
+ * @param {Scene} scene
+ */
+function legendOf(state, { cards, wires }) {
+  const traits = [...new Set(cards.flatMap((card) => card.nodes.map((node) => node.traits)))];
+  const statuses = Object.keys(STATUS_WORDS).filter((status) => traits.some((own) => own.status === status));
+  const layers = [...new Set(traits.map((own) => own.layer))];
+  const colours =
+    state.colour === "health"
+      ? statuses.map(statusLabel)
+      : layers.map((layer) => h("span", { class: "legend-layer" }, glyph(layer), layer));
+  const kinds = Object.keys(WIRE_WORDS).filter(
+    (kind) => state.column && wires.some((wire) => wire.kind === kind),
+  );
+  return [...colours, ...kinds.map((kind) => h("span", { class: `legend-wire ${kind}` }, WIRE_WORDS[kind]))];
+}

@@ -1,0 +1,98 @@
+// Comparing what is typed with what is written, whatever the case, width, accents or kana.
+"use strict";
+
+/** How well a term matches a text. Zero is no match. */
+const Match = { TYPO: 1, INSIDE: 2, WORD_START: 3, WORD: 4, START: 5, WHOLE: 6 };
+
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+const WORDS = /[\p{L}\p{M}]{3,}/gu;
+const NOT_ASCII = /[^\0-\x7f]/;
+const KATAKANA_TO_HIRAGANA = 0x60;
+
+/**
+ * The form in which texts are compared. Hangul is taken apart into its letters, so that a syllable
+ * matches while it is still being typed. Underscores become spaces: `order id` is `order_id`.
+ * @param {string} text
+ */
+function fold(text) {
+  const plain = NOT_ASCII.test(text)
+    ? text
+        .normalize("NFKD")
+        .replace(/[\u0300-\u036f]/g, "")
+        .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - KATAKANA_TO_HIRAGANA))
+    : text;
+  return plain.toLowerCase().replaceAll("_", " ");
+}
+
+/**
+ * The folded words of a query. Dots part words too, so `orders.amount` is a model and its column.
+ * @param {string} query
+ */
+function termsOf(query) {
+  return fold(query)
+    .split(/[\s.]+/)
+    .filter(Boolean);
+}
+
+/**
+ * @param {string} text folded
+ * @param {string} term
+ */
+function matchOf(text, term) {
+  let at = text.indexOf(term);
+  if (at < 0) return 0;
+  if (at === 0) return text.length === term.length ? Match.WHOLE : Match.START;
+  for (; at > 0; at = text.indexOf(term, at + 1)) {
+    if (WORD_CHARACTER.test(text[at - 1])) continue;
+    return WORD_CHARACTER.test(text.charAt(at + term.length)) ? Match.WORD_START : Match.WORD;
+  }
+  return Match.INSIDE;
+}
+
+/**
+ * Whether `word` starts with `term` but for one letter added, left out, changed or swapped.
+ * @param {string} word
+ * @param {string} term
+ */
+function startsNearly(word, term) {
+  if (word.length < term.length - 1) return false;
+  let at = 0;
+  while (at < term.length && word[at] === term[at]) at++;
+  const rest = term.slice(at + 1);
+  const swapped = word[at] === term[at + 1] && word[at + 1] === term[at];
+  return (
+    word.startsWith(rest, at) ||
+    word.startsWith(rest, at + 1) ||
+    word.startsWith(term.slice(at), at + 1) ||
+    (swapped && word.startsWith(rest.slice(1), at + 2))
+  );
+}
+
+/**
+ * Where the terms stand in the text as it is written, in order and without overlaps.
+ * @param {string} text
+ * @param {string[]} terms
+ * @returns {[start: number, end: number][]}
+ */
+function placesOf(text, terms) {
+  let folded = "";
+  let offset = 0;
+  /** @type {[number, number][]} for each folded unit, the character that it came from */
+  const origins = [];
+  for (const character of text) {
+    folded += fold(character);
+    while (origins.length < folded.length) origins.push([offset, offset + character.length]);
+    offset += character.length;
+  }
+  /** @type {[number, number][]} */
+  const places = [];
+  for (let at = 0; at < folded.length; at++) {
+    const length = Math.max(0, ...terms.map((term) => (folded.startsWith(term, at) ? term.length : 0)));
+    if (!length) continue;
+    const [start, end] = [origins[at][0], origins[at + length - 1][1]];
+    const last = places.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else places.push([start, end]);
+  }
+  return places;
+}
