@@ -1,7 +1,9 @@
 """What tracing finds. These are the values written to `lineage.json`."""
 
+from collections.abc import Mapping
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 Status = Literal["traced", "partial", "untraced"]
@@ -24,16 +26,27 @@ class IndirectEdge(Struct, frozen=True, order=True, gc=False):
     role: Role
 
 
-class ColumnLineage(Struct, gc=False):
+class ColumnLineage(Struct, gc=False, omit_defaults=True):
     kind: Kind
     expression: str  # the formula, resolved through CTEs; its literals are not masked
     inputs: list[ColumnRef]
     line: int | None = None  # of the compiled SQL
+    fingerprint: str = ""  # of the formula; layout, case, comments and the names of aliases do not count
+    nested_type: str | None = None  # the fields of a struct, for a node whose relation is not known
 
 
 class NodeLineage(Struct, kw_only=True):
     status: Status
-    reason: str | None = None
-    columns: dict[str, ColumnLineage] = {}  # in output order
+    reason: str | None = None  # fit to publish
+    columns: dict[str, ColumnLineage] = {}  # in output order; a column that is absent has unknown inputs
     indirect: list[IndirectEdge] = []
     reads: list[ColumnRef] = []  # every parent column whose removal would break or reshape the node
+    tables: list[str] = []  # the nodes and outside tables that the SQL selects from, with or without `ref`
+    all_columns: bool = False  # whether the SQL gives no columns beyond `columns`
+    # "rows" covers all that decides which rows there are. Each role in use covers its own clauses.
+    fingerprints: dict[str, str] = {}
+
+
+def encode_lineage(nodes: Mapping[str, NodeLineage]) -> bytes:
+    """The content of `lineage.json`."""
+    return msgspec.json.encode({"version": 1, "nodes": nodes})

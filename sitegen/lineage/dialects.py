@@ -1,0 +1,120 @@
+"""How each warehouse resolves names, where they differ."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    dialect: str  # sqlglot's name for it
+    # What an unquoted name becomes, where a quoted one is matched exactly. None: case never matters.
+    folds_to: Literal["lower", "upper"] | None = None
+    quote: str = '"'
+    lateral_aliases: bool = True  # `select a + 1 as b, b * 2`, and in WHERE
+    aliases_first: bool = False  # after WHERE, an alias hides a column of the same name
+    implicit_lateral: bool = False  # a subquery in FROM sees the tables to its left without LATERAL
+    implicit_recursion: bool = False  # a CTE may name itself without RECURSIVE
+    using_keys_first: bool = True  # `*` puts the keys of a USING join before the other columns
+    unnest_spreads_structs: bool = False  # UNNEST in FROM gives one column for each field
+    first_values_column: tuple[str, int] = ("column", 1)  # the name and number of VALUES' first column
+    pseudo_columns: frozenset[str] = frozenset()
+
+    @property
+    def is_duckdb(self) -> bool:
+        return self.dialect == "duckdb"
+
+    def stored(self, name: str, quoted: bool) -> str:
+        """A name in SQL, as the warehouse would list it."""
+        if quoted or self.folds_to is None:
+            return name
+        return name.lower() if self.folds_to == "lower" else name.upper()
+
+    def key(self, stored_name: str) -> str:
+        """Equal for two stored names that mean the same column."""
+        return stored_name if self.folds_to else stored_name.lower()
+
+    def spell(self, stored_name: str) -> str:
+        """A stored name as a formula shows it."""
+        if not stored_name.isidentifier():
+            return self.quote + stored_name.replace(self.quote, self.quote * 2) + self.quote
+        return stored_name.lower() if self.folds_to == "upper" and stored_name.isupper() else stored_name
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_POSTGRES = Rules(
+    dialect="postgres",
+    folds_to="lower",
+    lateral_aliases=False,
+    pseudo_columns=_words("ctid tableoid xmin xmax"),
+)
+_SPARK = Rules(dialect="spark", quote="`", first_values_column=("col", 1), pseudo_columns=_words("_metadata"))
+_TRINO = Rules(
+    dialect="trino",
+    lateral_aliases=False,
+    unnest_spreads_structs=True,
+    first_values_column=("_col", 0),
+    pseudo_columns=_words("$path $partition $file_size $file_modified_time"),
+)
+_TSQL = Rules(dialect="tsql", lateral_aliases=False, implicit_recursion=True)
+_BY_ADAPTER = {
+    "duckdb": Rules(
+        dialect="duckdb",
+        implicit_lateral=True,
+        using_keys_first=False,
+        first_values_column=("col", 0),
+        pseudo_columns=_words("rowid"),
+    ),
+    "postgres": _POSTGRES,
+    "alloydb": _POSTGRES,
+    "greenplum": _POSTGRES,
+    "timescaledb": _POSTGRES,
+    "materialize": replace(_POSTGRES, dialect="materialize"),
+    "risingwave": replace(_POSTGRES, dialect="risingwave"),
+    "redshift": Rules(dialect="redshift", pseudo_columns=_words("$path $size sysdate")),
+    "snowflake": Rules(
+        dialect="snowflake",
+        folds_to="upper",
+        implicit_recursion=True,
+        pseudo_columns=_words(
+            "level metadata$action metadata$isupdate metadata$row_id metadata$filename "
+            "metadata$file_row_number metadata$file_last_modified"
+        ),
+    ),
+    "bigquery": Rules(
+        dialect="bigquery",
+        quote="`",
+        lateral_aliases=False,
+        aliases_first=True,
+        unnest_spreads_structs=True,
+        pseudo_columns=_words("_table_suffix _partitiontime _partitiondate _file_name"),
+    ),
+    "spark": _SPARK,
+    "glue": _SPARK,
+    "databricks": replace(_SPARK, dialect="databricks"),
+    "trino": _TRINO,
+    "athena": replace(_TRINO, dialect="athena"),
+    "sqlserver": _TSQL,
+    "synapse": _TSQL,
+    "fabric": replace(_TSQL, dialect="fabric"),
+    "oracle": Rules(
+        dialect="oracle",
+        folds_to="upper",
+        lateral_aliases=False,
+        implicit_recursion=True,
+        pseudo_columns=_words("level rowid rownum sysdate systimestamp"),
+    ),
+    "clickhouse": Rules(dialect="clickhouse", aliases_first=True, using_keys_first=False),
+    **{
+        name: Rules(dialect=name, quote="`", lateral_aliases=False)
+        for name in ("mysql", "starrocks", "doris", "singlestore", "hive")
+    },
+    **{name: Rules(dialect=name) for name in ("sqlite", "teradata", "exasol", "dremio")},
+}
+
+
+def rules_for(adapter_type: str) -> Rules:
+    """An unknown warehouse is read as standard SQL."""
+    return _BY_ADAPTER.get(adapter_type) or Rules(dialect="")

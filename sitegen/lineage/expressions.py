@@ -1,0 +1,323 @@
+"""An expression to its value."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage import nested
+from sitegen.lineage.edges import ColumnRef
+from sitegen.lineage.formulas import Mention, is_atom
+from sitegen.lineage.functions import AGGREGATE_NODES, PICKERS, WRAPPERS, is_aggregate, is_json_arrow
+from sitegen.lineage.names import find_name, resolve_name, whole_row
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.scope import Scope
+from sitegen.lineage.stars import expand_star, find_columns_call, match_columns, star_of
+from sitegen.lineage.values import (
+    NULL,
+    OPAQUE,
+    Degree,
+    Field,
+    Relation,
+    Value,
+    abridged,
+    computed,
+    digest_of,
+    either,
+)
+
+_PARAMETER = Value(frozenset(), Degree.CONSTANT, "parameter")
+_VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
+_NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a name, whose case means nothing
+_NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, exp.Anonymous, exp.Struct, exp.Cast)
+
+
+def evaluate(node: exp.Expr, scope: Scope, mentions: list[Mention] | None = None) -> Value:
+    """The value with its formula. `mentions` receives the columns and subqueries in it."""
+    mentions = [] if mentions is None else mentions
+    bare = node.unnest() if isinstance(node, exp.Paren) else node
+    value = _value(bare, scope, mentions)
+    if value.formula and isinstance(bare, exp.Column | exp.Columns | exp.PositionalColumn):
+        return value if value.line else replace(value, line=line_of(bare))
+    formula, line = scope.context.formulas.write(node, mentions)
+    return replace(value, formula=formula, line=line, is_atom=is_atom(node) or isinstance(node, exp.Column))
+
+
+def evaluate_all(node: exp.Expr, scope: Scope) -> list[Value]:
+    """The values of an expression in a clause, where no formula is needed. COLUMNS() makes several."""
+    call = find_columns_call(node, scope)
+    if call is None:
+        return [_value(node, scope, [])]
+    return [value for _, value in for_each_match(call, scope, lambda: _value(node, scope, []))]
+
+
+def for_each_match(
+    call: exp.Columns, scope: Scope, compute: Callable[[], Value]
+) -> list[tuple[Field, Value]]:
+    results = []
+    fields = match_columns(call, scope, evaluate)
+    for field, value in zip(fields, scope.read_all(fields), strict=True):
+        scope.matched = value
+        results.append((field, compute()))
+    scope.matched = None
+    return results
+
+
+def _value(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
+    resolver = _RESOLVERS.get(type(node))
+    return (resolver and resolver(node, scope, mentions)) or _calculation(node, scope, mentions)
+
+
+def _calculation(
+    root: exp.Expr, scope: Scope, mentions: list[Mention], skip: exp.Expr | None = None
+) -> Value:
+    """Any operation: it depends on all that is in it. A loop, since `a + b + ...` is as deep as it is long."""
+    inputs: set[ColumnRef] = set()
+    degree = Degree.CONSTANT
+    trail: list[str] = []
+    has_parts = False
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        resolver = _RESOLVERS.get(type(node)) if node is not root else None
+        if node is skip:
+            continue
+        if resolver and (value := resolver(node, scope, mentions)):
+            inputs.update(value.inputs)
+            trail.append(value.digest)
+            degree = max(degree, value.degree)
+            has_parts = has_parts or value.is_nested
+            continue
+        if isinstance(node, _NOTABLE):
+            degree = max(degree, _degree_of_call(node))
+            has_parts = has_parts or isinstance(node, exp.Struct) or _is_nested_cast(node)
+        _push_children(node, waiting, trail)
+    value = Value(frozenset(inputs), Degree.TRANSFORM if degree is Degree.COPY else degree, digest_of(trail))
+    return _with_parts(root, value, scope) if has_parts and skip is None else value
+
+
+def _push_children(node: exp.Expr, waiting: list[exp.Expr], trail: list[str]) -> None:
+    trail.append(node.key)
+    for key, argument in node.args.items():
+        if isinstance(argument, exp.Expr):
+            trail.append(key)
+            waiting.append(argument)
+        elif isinstance(argument, list):
+            if argument:
+                trail.append(f"{key}{len(argument)}")
+                waiting += [item for item in argument if isinstance(item, exp.Expr)]
+        elif argument is not None and argument is not False and key != "quoted":
+            is_data = key == "this" and not isinstance(node, _NAMED_BY_TEXT)
+            trail.append(str(argument) if is_data else f"{key}={argument}".lower())
+
+
+def _degree_of_call(node: exp.Expr) -> Degree:
+    if is_aggregate(node):
+        return Degree.AGGREGATE
+    return Degree.TRANSFORM if isinstance(node, _VOLATILE) else Degree.CONSTANT
+
+
+def _is_nested_cast(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Cast) and bool(node.to.args.get("nested"))
+
+
+def _with_parts(node: exp.Expr, value: Value, scope: Scope) -> Value:
+    """Keep the fields of a struct apart while it is only built, collected or picked."""
+    if isinstance(node, exp.Cast):
+        return replace(value, type=node.to if _is_nested_cast(node) else None)
+    if isinstance(node, exp.Struct):
+        return replace(value, members=Relation(_struct_fields(node, scope)))
+    if isinstance(node, exp.Array) and node.expressions:
+        return replace(value, element=either([_value(item, scope, []) for item in node.expressions]))
+    inner, is_collected = node, False
+    while isinstance(inner, (*WRAPPERS, *PICKERS, exp.ArrayAgg)):
+        is_collected = is_collected or isinstance(inner, exp.ArrayAgg)
+        inner = inner.expressions[0] if isinstance(inner, exp.Distinct) else inner.this
+    if inner is node or inner is None:
+        return value
+    part = nested.influenced(_value(inner, scope, []), _calculation(node, scope, [], skip=inner))
+    if is_collected:
+        return replace(value, element=part)
+    return replace(value, type=part.type, members=part.members, element=part.element)
+
+
+def _struct_fields(node: exp.Struct, scope: Scope) -> list[Field]:
+    fields = []
+    for position, item in enumerate(node.expressions, 1):
+        if star_of(item):
+            fields += expand_star(item, scope, evaluate)
+        elif isinstance(item, exp.PropertyEQ):
+            fields.append(scope.field(item.this.name, _value(item.expression, scope, [])))
+        else:
+            name = item.output_name or f"_field_{position}"
+            fields.append(scope.field(name, _value(item.unalias(), scope, [])))
+    return fields
+
+
+def _column(node: exp.Column, scope: Scope, mentions: list[Mention]) -> Value | None:
+    name = node.this
+    if isinstance(name, exp.Star):
+        return _star(node, scope, mentions)
+    if isinstance(name, exp.Parameter):
+        return _positional(name, scope, mentions)
+    value = resolve_name(node.parts if node.args.get("table") else [name], scope)
+    mentions.append((node, value))
+    return value
+
+
+def _star(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None:
+    """`count(*)` reads no column. `hash(*)` and `count(t.*)` read them all."""
+    call = node.parent
+    if isinstance(call, exp.Count) and isinstance(node, exp.Star):
+        return None
+    return whole_row(expand_star(node, scope, evaluate), scope)
+
+
+def _positional(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None:
+    """`#2` in DuckDB, `$2` in Snowflake. Dropping an earlier column would change which one it is."""
+    if not node.name.isdigit():
+        return None
+    table = node.parent.args.get("table") if isinstance(node.parent, exp.Column) else None
+    sources = [source for source in scope.sources if not table or source.key == scope.key_of(table)]
+    values = scope.read_all(
+        [field for source in sources for field in source.relation.fields][: int(node.name)]
+    )
+    if not values:
+        return OPAQUE
+    mentions.append((node, values[-1]))
+    return values[-1]
+
+
+def _dynamic_name(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None:
+    """Snowflake's `identifier('name')`."""
+    if node.expressions or not node.this.is_string:
+        scope.doubt(f"A name on line {line_of(node)} is only known when the query runs.")
+        return None
+    return resolve_name(exp.to_column(node.name, dialect=scope.context.rules.dialect).parts, scope)
+
+
+def _columns(node: exp.Columns, scope: Scope, mentions: list[Mention]) -> Value:
+    matched = next((level.matched for level in scope.outwards() if level.matched), None)
+    if matched is None or node.args.get("unpack"):
+        values = scope.read_all(match_columns(node, scope, evaluate))
+        matched = computed("unpack", values, abridged((value.formula for value in values), ", "))
+    mentions.append((node, matched))
+    return matched
+
+
+def _paren(node: exp.Paren, scope: Scope, mentions: list[Mention]) -> Value:
+    return _value(node.this, scope, mentions)
+
+
+def _null(node: exp.Null, scope: Scope, mentions: list[Mention]) -> Value:
+    return NULL
+
+
+def _dot(node: exp.Dot, scope: Scope, mentions: list[Mention]) -> Value | None:
+    if isinstance(node.expression, exp.Star):
+        return _star(node, scope, mentions)
+    if isinstance(node.expression, exp.Identifier):
+        base = _value(node.this, scope, mentions)
+        return nested.member(base, scope.name_of(node.expression), scope.context.rules)
+    path = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
+    if not scope.context.rules.is_duckdb or not all(isinstance(part, exp.Identifier) for part in path):
+        return None
+    # `name.upper()` is a call on a column, and `main.upper(name)` one in a schema.
+    is_call_on_column = find_name(path, scope) or not node.expression.expressions
+    receiver = [resolve_name(path, scope)] if is_call_on_column and path[0].name.lower() != "main" else []
+    return computed("call", [*receiver, _value(node.expression, scope, mentions)])
+
+
+def _subscript(node: exp.Bracket | exp.StructExtract, scope: Scope, mentions: list[Mention]) -> Value | None:
+    keys = node.expressions or [node.expression]
+    if len(keys) != 1 or keys[0] is None:
+        return None
+    base, rules = _value(node.this, scope, mentions), scope.context.rules
+    if keys[0].is_string and nested.is_struct(base, rules):
+        return nested.member(base, keys[0].name, rules)
+    part = base if isinstance(keys[0], exp.Slice) else nested.element(base, rules)
+    return nested.influenced(part, _value(keys[0], scope, mentions))
+
+
+def _unnest(node: exp.Explode, scope: Scope, mentions: list[Mention]) -> Value:
+    argument = _value(node.this, scope, mentions)
+    scope.trail.append(f"unnest {argument.digest}")
+    return nested.element(argument, scope.context.rules)
+
+
+def _lambda(node: exp.Lambda, scope: Scope, mentions: list[Mention]) -> Value:
+    if scope.context.rules.is_duckdb and is_json_arrow(node):
+        columns = [resolve_name([parameter], scope) for parameter in node.expressions]
+        return computed("->", [*columns, _value(node.this, scope, mentions)])
+    return _with_parameters(node.expressions, [node.this], scope, mentions)
+
+
+def _comprehension(node: exp.Comprehension, scope: Scope, mentions: list[Mention]) -> Value:
+    parameters = [node.expression, node.args.get("position")]
+    body = _with_parameters(parameters, [node.this, node.args.get("condition")], scope, mentions)
+    return computed("for", [body, _value(node.args["iterator"], scope, mentions)])
+
+
+def _with_parameters(parameters: list[Any], body: list[Any], scope: Scope, mentions: list[Mention]) -> Value:
+    inner = scope.inner()
+    for parameter in filter(None, parameters):
+        name = scope.name_of(parameter.find(exp.Identifier) or parameter)
+        inner.merged[scope.context.rules.key(name)] = scope.field(name, _PARAMETER)
+    return computed("lambda", [_value(part, inner, mentions) for part in body if part])
+
+
+def _window(node: exp.Window, scope: Scope, mentions: list[Mention]) -> Value:
+    """With the definitions that `over name` leads to."""
+    value = _calculation(node, scope, mentions)
+    windows = next((level.windows for level in scope.outwards() if level.windows), {})
+    seen: set[str] = set()
+    while (name := node.alias.lower()) in windows and name not in seen:
+        seen.add(name)
+        node = windows[name]
+        value = nested.influenced(value, _calculation(node, scope, [], skip=node.this))
+    return value
+
+
+def _subquery(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
+    """Its value is what it selects. Its clauses shape rows, and the select list of EXISTS does neither."""
+    if id(node) not in scope.subqueries or scope.matched:
+        query = node.this if isinstance(node, exp.Exists) else node
+        result = scope.context.resolve_query(query, scope)
+        fields = [] if isinstance(node, exp.Exists) else result.fields
+        value = computed(result.digest, scope.read_all(fields))
+        if query.unnest().args.get("kind") == "STRUCT":
+            value = replace(value, members=Relation(fields))
+        elif len(fields) == 1:
+            only = fields[0].value
+            value = replace(value, type=only.type, members=only.members, element=only.element)
+        scope.subqueries[id(node)] = replace(value, degree=max(value.degree, Degree.TRANSFORM))
+    mentions.append((node, scope.subqueries[id(node)]))
+    return scope.subqueries[id(node)]
+
+
+def _exists(node: exp.Exists, scope: Scope, mentions: list[Mention]) -> Value | None:
+    """Spark also has a function `exists(list, lambda)`."""
+    return _subquery(node, scope, mentions) if isinstance(node.this, exp.Query) else None
+
+
+# Nodes that are more than the sum of their children. A resolver that returns None declines.
+_RESOLVERS: dict[type, Callable[[Any, Scope, list[Mention]], Value | None]] = {
+    exp.Column: _column,
+    exp.Star: _star,
+    exp.PositionalColumn: _positional,
+    exp.Parameter: _positional,
+    exp.DynamicIdentifier: _dynamic_name,
+    exp.Columns: _columns,
+    exp.Paren: _paren,
+    exp.Null: _null,
+    exp.Dot: _dot,
+    exp.Bracket: _subscript,
+    exp.StructExtract: _subscript,
+    exp.Explode: _unnest,
+    exp.Lambda: _lambda,
+    exp.Comprehension: _comprehension,
+    exp.Window: _window,
+    exp.Exists: _exists,
+    **dict.fromkeys([exp.Subquery, exp.Select, exp.Union, exp.Intersect, exp.Except, exp.Values], _subquery),
+}

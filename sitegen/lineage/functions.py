@@ -1,0 +1,78 @@
+"""What tracing has to know of particular functions, beyond what the parser knows."""
+
+from sqlglot import exp
+
+_AGGREGATES = frozenset(
+    """
+    arbitrary arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last bitstring_agg combine_aggr
+    count_star decimal_average entropy favg fsum geomean geometric_mean histogram histogram_exact
+    json_group_array json_group_object kahan_sum kurtosis_pop lttb mad mean product reservoir_quantile sem
+    sum_no_overflow sumkahan variant_group_array variant_group_object wavg weighted_avg
+    every jsonb_agg json_agg map_agg multimap_agg array_union_agg st_union_agg try_avg try_sum
+    """.split()
+)
+_TAKE_LAMBDAS = frozenset(
+    """
+    apply array_apply array_filter array_reduce array_transform filter invoke list_apply list_filter
+    list_reduce list_transform reduce
+    """.split()
+)
+AGGREGATE_NODES = (exp.AggFunc, exp.Filter, exp.WithinGroup)
+# Clauses that the parser wraps around a call or its argument.
+WRAPPERS = (
+    exp.Distinct,
+    exp.Filter,
+    exp.HavingMax,
+    exp.IgnoreNulls,
+    exp.Limit,
+    exp.Order,
+    exp.Paren,
+    exp.RespectNulls,
+    exp.Window,
+    exp.WithinGroup,
+)
+# These return one of the values of their first argument, whole.
+PICKERS = (
+    exp.AnyValue,
+    exp.ArgMax,
+    exp.ArgMin,
+    exp.First,
+    exp.FirstValue,
+    exp.Lag,
+    exp.Last,
+    exp.LastValue,
+    exp.Lead,
+    exp.NthValue,
+)
+
+
+def is_aggregate(node: exp.Expr) -> bool:
+    """Whether this call folds a group of rows into one. A window function does not."""
+    is_call = isinstance(node, AGGREGATE_NODES) or (
+        isinstance(node, exp.Anonymous) and node.name.lower() in _AGGREGATES
+    )
+    while is_call and node.arg_key == "this" and isinstance(node.parent, WRAPPERS):
+        node = node.parent
+        if isinstance(node, exp.Window):
+            return False
+    return is_call
+
+
+def is_aggregated(node: exp.Expr) -> bool:
+    """Whether the node is inside an aggregate of its own query."""
+    parent = node.parent
+    while parent and not isinstance(parent, exp.Select | exp.Pivot):
+        if is_aggregate(parent):
+            return True
+        parent = parent.parent
+    return False
+
+
+def is_json_arrow(node: exp.Lambda) -> bool:
+    """In DuckDB, `f(payload -> 'key')` is parsed as a lambda whatever `f` is."""
+    call = node.parent
+    if isinstance(call, exp.Anonymous):
+        return (
+            call.name.lower() not in _TAKE_LAMBDAS or node.index == 0 and not isinstance(call.parent, exp.Dot)
+        )
+    return not isinstance(call, exp.Transform | exp.ArrayFilter | exp.Reduce | exp.Columns)

@@ -1,0 +1,156 @@
+"""A FROM clause to the tables and columns that a SELECT can see."""
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.expressions import evaluate_all
+from sitegen.lineage.names import column_of
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.pivots import resolve_match_recognize, resolve_pivot
+from sitegen.lineage.scope import Scope, Source
+from sitegen.lineage.sources import aliased, read_source
+from sitegen.lineage.stars import Columns
+from sitegen.lineage.values import OPAQUE, Field, Relation, Value, computed, hide
+
+_JOIN_WORDS = ("method", "side", "kind", "on", "using")
+
+
+def read_from(select: exp.Expr, scope: Scope) -> None:
+    if from_ := select.args.get("from_"):
+        read_joined(from_.this, select.args.get("joins") or [], scope)
+    for lateral in select.args.get("laterals") or []:
+        _add_item(lateral, scope)
+    if match := select.args.get("match"):
+        _replace_sources(scope, match, resolve_match_recognize(match, scope))
+
+
+def read_joined(first: exp.Expr, joins: list[exp.Join], scope: Scope) -> None:
+    """Add an item and those joined to it. A comma binds more loosely than JOIN."""
+    left_start = len(scope.columns)
+    _add_item(first, scope)
+    own_joins = first.args.get("joins") or [] if not isinstance(first, exp.Select) else []
+    for join in [*own_joins, *joins]:
+        right_start, source_count, merged = len(scope.columns), len(scope.sources), dict(scope.merged)
+        if not any(join.args.get(word) for word in _JOIN_WORDS):
+            left_start = right_start
+        read_joined(join.this, [], scope)
+        _join(join, scope, left_start, right_start)
+        if join.kind in ("SEMI", "ANTI"):
+            del scope.sources[source_count:]
+            scope.merged = merged
+        for pivot in join.args.get("pivots") or []:
+            _replace_sources(scope, pivot, resolve_pivot(pivot, scope))
+
+
+def _add_item(node: exp.Expr, scope: Scope) -> None:
+    """A table, subquery or function, or a join in parentheses, with any PIVOT after it."""
+    pivots = node.args.get("pivots") or []
+    is_group = _is_parenthesised_join(node)
+    if is_group and not pivots and not node.alias:
+        read_joined(node.this, [], scope)
+        return
+    inner = scope.inner() if is_group or pivots else scope
+    if is_group:
+        read_joined(node.this, [], inner)
+        _replace_sources(inner, node, inner.result([field for _, field in inner.columns], inner.tables))
+    else:
+        _add_source(read_source(node, scope), inner)
+    if sample := node.args.get("sample"):
+        inner.shape_rows("filter", "sample", evaluate_all(sample, inner))
+    for pivot in pivots:
+        _replace_sources(inner, pivot, resolve_pivot(pivot, inner))
+    if inner is not scope:
+        _add_source(inner.sources[0], scope)
+
+
+def _is_parenthesised_join(node: exp.Expr) -> bool:
+    if not isinstance(node, exp.Subquery):
+        return False
+    inner = node.this
+    is_from_item = isinstance(inner, exp.Table | exp.Unnest | exp.Lateral)
+    has_own_parts = isinstance(inner, exp.Subquery | exp.Values) and (inner.args.get("joins") or inner.alias)
+    return bool(is_from_item or has_own_parts or _is_parenthesised_join(inner))
+
+
+def _add_source(source: Source, scope: Scope) -> None:
+    relation = source.relation
+    if any(relation.tables & other.relation.tables for other in scope.sources):
+        # The two sides of a self-join have the same inputs, yet swapping them changes a formula.
+        side = f"#{len(scope.sources)}"
+        source.relation = relation.map_values(lambda value: replace(value, digest=value.digest + side))
+    scope.add(source)
+    scope.trail.append(relation.digest)
+
+
+def _replace_sources(scope: Scope, node: exp.Expr, relation: Relation) -> None:
+    name = scope.sources[0].key if len(scope.sources) == 1 else ""
+    scope.sources, scope.columns, scope.merged, scope.trail = [], [], {}, []
+    _add_source(aliased(Source(name, relation), node, scope), scope)
+
+
+def _join(join: exp.Join, scope: Scope, left_start: int, right_start: int) -> None:
+    conditions = [
+        value
+        for name in ("on", "match_condition")
+        if join.args.get(name)
+        for value in evaluate_all(join.args[name], scope)
+    ]
+    is_filter = join.kind in ("SEMI", "ANTI")
+    if join.args.get("using") or join.method == "NATURAL":
+        left, right = scope.columns[left_start:right_start], scope.columns[right_start:]
+        pairs = _using_pairs(join, _as_relation(left), _as_relation(right), scope)
+        conditions += [scope.read(value) for _, *sides in pairs for value in sides]  # type: ignore[arg-type]
+        if not is_filter:
+            scope.columns[left_start:] = _merge_keys(join, pairs, left, right, scope)
+    if is_filter:
+        del scope.columns[right_start:]
+    kind = "" if join.kind in ("INNER", "OUTER", "CROSS") else join.kind
+    scope.shape_rows("join", f"{join.method} {join.side} {kind}", conditions)
+
+
+def _as_relation(columns: Columns) -> Relation:
+    return Relation([field for _, field in columns])
+
+
+def _using_pairs(
+    join: exp.Join, left: Relation, right: Relation, scope: Scope
+) -> list[tuple[str, Value, Value]]:
+    if join.method == "NATURAL":
+        for rest in left.rests + right.rests:
+            scope.doubt(rest.why)
+        names = [field.name for field in left.fields if not field.rest and field.key in right.by_key]
+    else:
+        names = [
+            scope.name_of(key.this if isinstance(key, exp.Column) else key) for key in join.args["using"]
+        ]
+    pairs = []
+    for name in dict.fromkeys(names):
+        ours, theirs = column_of(left, name, scope), column_of(right, name, scope)
+        if ours is None or theirs is None:
+            scope.doubt(f"A key of the join on line {line_of(join)} is not a column of both sides.")
+        pairs.append((name, ours or OPAQUE, theirs or OPAQUE))
+    return pairs
+
+
+def _merge_keys(
+    join: exp.Join, pairs: list[tuple[str, Value, Value]], left: Columns, right: Columns, scope: Scope
+) -> Columns:
+    """Each key becomes one column: the left one, the right one, or for a full join whichever is there."""
+    merged: dict[str, Field] = {}
+    for name, ours, theirs in pairs:
+        value = theirs if join.side == "RIGHT" else ours
+        if join.side == "FULL":
+            formula = f"coalesce({ours.formula}, {theirs.formula})"
+            shown = formula if len(formula) < 200 else scope.context.rules.spell(name)
+            value = computed("coalesce", [ours, theirs], shown, line_of(join))
+        field = scope.field(name, value)
+        merged[field.key] = field
+    scope.merged.update(merged)
+    unplaced = dict(merged)
+    columns: Columns = []
+    for index, (source, field) in enumerate([*left, *right]):
+        if field.key not in merged:
+            columns.append((source, hide(field, merged)))
+        elif index < len(left) and field.key in unplaced and not scope.context.rules.using_keys_first:
+            columns.append((None, replace(field, value=unplaced.pop(field.key).value)))
+    return [*[(None, field) for field in unplaced.values()], *columns]

@@ -1,0 +1,165 @@
+"""Which column a name means. The order of the search is the database's."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.nested import member
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.scope import Scope, Source
+from sitegen.lineage.values import OPAQUE, Degree, Field, Relation, Value, computed, either
+
+# Words that the parser may take for columns: functions without parentheses, and units of time.
+_NILADIC = frozenset(
+    "current_catalog current_database current_date current_role current_schema current_time "
+    "current_timestamp current_user localtime localtimestamp session_user sysdate".split()
+)
+_KEYWORDS = frozenset(
+    "user year quarter month week day hour minute second millisecond microsecond nanosecond isoweek isoyear "
+    "dayofweek dayofyear epoch".split()
+)
+
+Found = tuple[Value, int]  # a value, and how many parts of the name it took to find it
+
+
+def resolve_name(parts: Sequence[exp.Expr], scope: Scope) -> Value:
+    """`column`, `table.column`, `column.field`, an alias, or a table as a whole row."""
+    value = find_name(parts, scope) or _guess(parts, scope)
+    if value is None:
+        value = _last_resort(parts, scope)
+    return scope.read(value)
+
+
+def find_name(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
+    """Like `resolve_name`, but only among what is known to exist."""
+    keys = [scope.key_of(part) for part in parts]
+    open_scope: Scope | None = None  # one passed on the way out, whose columns are not all known
+    level: Scope | None = scope
+    while level:
+        if found := _find_here(parts, keys, level):
+            value, used = found
+            if open_scope and used == 1:
+                _doubt_name(parts, scope)
+            return _members(value, parts[used:], scope)
+        if open_scope is None and _guesses(parts[0], level):
+            open_scope = level
+        if open_scope and level.is_closed and len(parts) == 1:
+            break
+        level = level.outer
+    return None
+
+
+def find_source(keys: Sequence[str], scope: Scope) -> Source | None:
+    """The table of this scope that `table`, `schema.table` or `database.schema.table` names."""
+    for source in scope.sources:
+        if source.key == keys[-1] and all(key in source.qualifiers for key in keys[:-1]):
+            return source
+    return None
+
+
+def column_of(relation: Relation, name: str, scope: Scope) -> Value | None:
+    key = scope.context.rules.key(name)
+    if key in relation.by_key:
+        return relation.by_key[key].value
+    guesses = relation.guesses(name, key)
+    if len(guesses) > 1:
+        scope.doubt(relation.rests[0].why)
+    return either(guesses, "or") if guesses else None
+
+
+def whole_row(fields: list[Field], scope: Scope) -> Value:
+    return replace(computed("row", scope.read_all(fields)), members=Relation(fields))
+
+
+def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: Scope) -> Found | None:
+    for length in range(min(len(keys) - 1, 3), 0, -1):
+        source = find_source(keys[:length], scope)
+        if source and (value := column_of(source.relation, scope.name_of(parts[length]), scope)):
+            return value, length + 1
+    key = keys[0]
+    column, alias = _known_column(key, scope), scope.aliases.get(key)
+    if column:
+        hidden = alias and scope.hides_column and scope.hides_column(parts[0], column)
+        return (alias if alias and hidden else column), 1
+    if alias:
+        return _alias_or_unknown_column(parts, alias, scope), 1
+    if len(keys) > 1 and key == "alias" and keys[1] in scope.aliases:
+        return scope.aliases[keys[1]], 2
+    source = find_source(keys[:1], scope)
+    if source and source.row:
+        return source.row, 1
+    if source and len(keys) == 1:
+        return whole_row(source.relation.fields, scope), 1
+    return None
+
+
+def _known_column(key: str, scope: Scope) -> Value | None:
+    if key in scope.merged:
+        return scope.merged[key].value
+    for source in scope.sources:
+        if column := source.relation.by_key.get(key):
+            return column.value
+    return None
+
+
+def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Scope) -> Value:
+    """A real column would win, but the columns are not all known."""
+    guesses = _guesses(parts[0], scope)
+    if not guesses or (scope.hides_column and scope.hides_column(parts[0], guesses[0])):
+        return alias
+    for guess in guesses:
+        if guess.degree is Degree.COPY and guess.inputs <= scope.context.reads:
+            return guess  # `lower(status) as status` has shown that there is such a column
+    if any(guess.degree is Degree.COPY for guess in guesses):
+        _doubt_name(parts, scope)
+    return alias
+
+
+def _guesses(part: exp.Expr, scope: Scope) -> list[Value]:
+    return [
+        guess
+        for source in scope.sources
+        if source.relation.rests
+        for guess in source.relation.guesses(scope.name_of(part), scope.key_of(part))
+    ]
+
+
+def _guess(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
+    """The query runs, so a name found nowhere else belongs to a table whose columns are unknown."""
+    name = parts[0].name.lower()
+    if name in _NILADIC or name in scope.context.rules.pseudo_columns - {"level"}:
+        return None
+    for level in scope.outwards():
+        if guesses := _guesses(parts[0], level):
+            seen = [guess for guess in guesses if guess.inputs and guess.inputs <= scope.context.reads]
+            if len(guesses) > 1 and len(seen) != 1:
+                _doubt_name(parts, scope)
+            return _members(either(seen if len(seen) == 1 else guesses, "or"), parts[1:], scope)
+    return None
+
+
+def _last_resort(parts: Sequence[exp.Expr], scope: Scope) -> Value:
+    names = [part.name.lower() for part in parts]
+    for level in scope.outwards():
+        for source, column in level.columns:
+            # Snowflake can be set to ignore the case of quoted names.
+            if column.name.lower() == names[-1] and names[-2:-1] in ([], [source and source.key.lower()]):
+                return column.value
+    pseudo_columns = scope.context.rules.pseudo_columns
+    if not (names[0] in _NILADIC | _KEYWORDS | pseudo_columns or names[-1] in pseudo_columns):
+        scope.doubt(f"A name on line {line_of(parts[0])} is not a column of any table that it reads.")
+    return replace(OPAQUE, digest=".".join(names))
+
+
+def _members(value: Value, parts: Sequence[exp.Expr], scope: Scope) -> Value:
+    for part in parts:
+        value = member(value, scope.name_of(part), scope.context.rules)
+    return value
+
+
+def _doubt_name(parts: Sequence[exp.Expr], scope: Scope) -> None:
+    scope.doubt(
+        f"A name on line {line_of(parts[0])} could mean more than one thing, "
+        "since the columns of a table are not known."
+    )

@@ -1,0 +1,68 @@
+"""The columns that a query was found to give, checked against those that its relation has."""
+
+from dataclasses import dataclass
+
+from sitegen.lineage.names import column_of
+from sitegen.lineage.request import Request
+from sitegen.lineage.scope import Scope
+from sitegen.lineage.values import OPAQUE, Field, Relation, Value
+
+_NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Outputs:
+    values: dict[str, Value]  # by name, as the relation spells it where that is known
+    is_complete: bool
+    mismatch: str | None = None
+
+
+def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
+    fields = [field for field in result.fields if not field.rest]
+    stored = scope.context.rules.stored
+    added = {stored(name, quoted=False): _bookkeeping(name) for name in request.added_columns}
+    if request.own_columns is None:
+        values = {field.name: field.value for field in fields} | added
+        return Outputs(values, not result.rests, result.rests[0].why if result.rests else None)
+    actual = [name for name, _ in request.own_columns]
+    matched, extra = _match(fields, actual, is_open=bool(result.rests))
+    added = {name.lower(): value for name, value in added.items()}
+    values = {}
+    for name in actual:
+        if value := matched.get(name) or added.get(name.lower()) or column_of(result, name, scope):
+            values[name] = value
+    missing = [name for name in actual if name not in values]
+    values |= {field.name: field.value for field in extra}
+    return Outputs(values, not (result.rests and extra), _mismatch(missing, len(extra)))
+
+
+def _bookkeeping(name: str) -> Value:
+    return Value(OPAQUE.inputs, OPAQUE.degree, name.lower(), name.lower())
+
+
+def _match(fields: list[Field], actual: list[str], is_open: bool) -> tuple[dict[str, Value], list[Field]]:
+    """By name, since an incremental table keeps its old order. Made-up names go by position."""
+    unmatched = dict.fromkeys(actual)
+    by_lower = {name.lower(): name for name in actual}
+    matched: dict[str, Value] = {}
+    extra = []
+    for index, field in enumerate(fields):
+        name = field.name if field.name in unmatched else by_lower.get(field.name.lower())
+        if not field.is_named and not is_open and len(fields) <= len(actual):
+            name = actual[index] if actual[index] in unmatched else name
+        if name is not None and name in unmatched:
+            matched[name] = field.value
+            del unmatched[name]
+        else:
+            extra.append(field)
+    return matched, extra
+
+
+def _mismatch(missing: list[str], extra: int) -> str | None:
+    problems = []
+    if missing:
+        more = f" and {len(missing) - _NAMES_SHOWN} more" if len(missing) > _NAMES_SHOWN else ""
+        problems.append(f"has columns that its SQL does not give ({', '.join(missing[:_NAMES_SHOWN])}{more})")
+    if extra:
+        problems.append(f"lacks {extra} of the columns that its SQL gives")
+    return f"Its relation {' and '.join(problems)}. It may need to be built again." if problems else None

@@ -1,0 +1,214 @@
+"""PIVOT and UNPIVOT, in the standard form and in DuckDB's own, and MATCH_RECOGNIZE.
+
+The scope holds the one table that is reshaped.
+"""
+
+from itertools import product
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.expressions import evaluate, evaluate_all
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.projections import project
+from sitegen.lineage.scope import Scope, Source
+from sitegen.lineage.stars import find_columns_call, star_of
+from sitegen.lineage.values import (
+    Degree,
+    Field,
+    Relation,
+    Rest,
+    Value,
+    computed,
+    digest_of,
+    either,
+    hide,
+    rest_field,
+)
+
+_COUNT = Value(frozenset(), Degree.AGGREGATE, "count", "count(*)")
+
+
+def resolve_pivot(pivot: exp.Pivot, scope: Scope) -> Relation:
+    fields = _unpivot(pivot, scope) if pivot.args.get("unpivot") else _pivot(pivot, scope)
+    return scope.result(fields, scope.tables)
+
+
+def _others(used: list[exp.Expr], scope: Scope, matched: set[str] | None = None) -> list[Field]:
+    """The columns that these expressions do not name."""
+    columns = (column for node in used for column in node.dfs(prune=lambda part: isinstance(part, exp.Query)))
+    keys = {
+        scope.key_of(part)
+        for column in columns
+        if isinstance(column, exp.Column) and not column.find_ancestor(exp.Columns)
+        for part in column.parts[:2]
+    } | (matched or set())
+    return [hide(field, keys) for _, field in scope.columns if field.key not in keys]
+
+
+def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
+    is_standard = pivot.this is None
+    targets: list[exp.Expr] = pivot.args.get("fields") or [] if is_standard else pivot.expressions
+    aggregates: list[exp.Expr] = pivot.expressions if is_standard else pivot.args.get("using") or []
+    on = [target.this if isinstance(target, exp.In) else target for target in targets]
+    if group := pivot.args.get("group"):
+        keys = [field for key in group.expressions for field in project(key, scope, [])]
+    else:
+        keys = _others([*on, *aggregates], scope)
+    scope.shape_rows("group", "pivot", scope.read_all(keys))
+    if not on:
+        return keys + [field for node in aggregates for field in project(node, scope, [])]
+    chooser = [evaluate(node, scope) for node in on]
+    totals = [evaluate(node.unalias(), scope) for node in aggregates] or [_COUNT]
+    labels = [_labels(target, scope) for target in targets]
+    if not all(labels):
+        return [*keys, rest_field(_cells_named_by_data(pivot, aggregates, totals, chooser))]
+    return keys + _cells(pivot, aggregates, totals, chooser, labels, scope)
+
+
+def _labels(target: exp.Expr, scope: Scope) -> list[exp.Expr]:
+    """The values after IN, or none if the data decides them."""
+    if not isinstance(target, exp.In):
+        return []
+    query = target.args.get("query") or next(iter(target.expressions), None)
+    if isinstance(query, exp.Query):
+        evaluate_all(query, scope)
+    return [] if isinstance(query, exp.Query | exp.PivotAny) else target.expressions
+
+
+def _cell(total: Value, chooser: list[Value], tests: list[str], line: int) -> Value:
+    conditions = " and ".join(f"{value.operand} = {test}" for value, test in zip(chooser, tests, strict=True))
+    cell = computed(" ".join(tests), [total, *chooser], f"{total.operand} filter (where {conditions})", line)
+    return replace(cell, degree=Degree.AGGREGATE)
+
+
+def _cells(
+    pivot: exp.Pivot,
+    aggregates: list[exp.Expr],
+    totals: list[Value],
+    chooser: list[Value],
+    labels: list[list[exp.Expr]],
+    scope: Scope,
+) -> list[Field]:
+    fields = []
+    generate = scope.context.formulas.generate
+    for chosen in product(*labels):
+        tests = [generate(label.this if isinstance(label, exp.Alias) else label) for label in chosen]
+        for index, total in enumerate(totals):
+            name, is_named = _cell_name(chosen, aggregates[index : index + 1], len(totals), scope)
+            fields.append(
+                scope.field(name, _cell(total, chooser, tests, total.line or line_of(pivot)), is_named)
+            )
+    return fields
+
+
+def _cell_name(
+    labels: tuple[exp.Expr, ...], aggregate: list[exp.Expr], aggregate_count: int, scope: Scope
+) -> tuple[str, bool]:
+    """The name, and whether it is surely the one that the warehouse gives."""
+    dialect = scope.context.rules.dialect
+    parts = [_label_name(label, scope) for label in labels]
+    alias = aggregate[0].args.get("alias") if aggregate and isinstance(aggregate[0], exp.Alias) else None
+    if alias is None and aggregate_count > 1:
+        return "_".join([*parts, scope.context.formulas.generate(aggregate[0])]), False
+    if alias is None or (aggregate_count == 1 and dialect in ("spark", "databricks")):
+        return "_".join(parts), True
+    suffix = [scope.name_of(alias)]
+    return "_".join(suffix + parts if dialect == "bigquery" else parts + suffix), True
+
+
+def _label_name(label: exp.Expr, scope: Scope) -> str:
+    dialect = scope.context.rules.dialect
+    if isinstance(label, exp.Alias):
+        return scope.name_of(label.args["alias"])
+    if isinstance(label, exp.Tuple):
+        return "_".join(_label_name(part, scope) for part in label.expressions)
+    if dialect in ("snowflake", "oracle"):
+        return scope.context.formulas.generate(label)
+    if dialect == "bigquery" and label.is_number:
+        return f"_{label.name}"
+    literal = label.this if isinstance(label, exp.Cast) else label
+    return str(literal.this).lower() if isinstance(literal, exp.Boolean) else literal.name or literal.sql()
+
+
+def _cells_named_by_data(
+    pivot: exp.Pivot, aggregates: list[exp.Expr], totals: list[Value], chooser: list[Value]
+) -> Rest:
+    line = line_of(pivot)
+    cells = [_cell(total, chooser, ["…"] * len(chooser), total.line or line) for total in totals]
+    suffixes = [f"_{node.alias or node.sql()}".lower() for node in aggregates]
+
+    def column(name: str) -> Value:
+        name = name.lower().replace('"', "").replace("count_star()", "count(*)")
+        fitting = [index for index, suffix in enumerate(suffixes) if name.endswith(suffix.replace('"', ""))]
+        return cells[max(fitting, key=lambda index: len(suffixes[index]))] if fitting else either(cells, "or")
+
+    return Rest(column, f"The columns of the PIVOT on line {line} depend on the data.", either(cells, "or"))
+
+
+def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
+    if pivot.this is None:
+        (target,) = pivot.args["fields"]
+        name, items = target.this, target.expressions
+        value_names = [part for node in pivot.expressions for part in _tuple_items(node)]
+    else:
+        into, items = pivot.args.get("into"), pivot.expressions
+        name = into.this if into else exp.to_identifier("name")
+        value_names = [part for node in into.expressions for part in _tuple_items(node)] if into else []
+        value_names = value_names or [exp.to_identifier("value")]
+    rows: list[list[Field]] = []
+    named: list[exp.Expr] = []
+    for item in items:
+        node = item.this if isinstance(item, exp.Alias) else item
+        folded = [field for part in _tuple_items(node) for field in project(part, scope, [])]
+        rows += [[field] for field in folded] if len(value_names) == 1 else [folded]
+        if not star_of(node) and not find_columns_call(node, scope):
+            named.append(node)
+    everything = [field for row in rows for field in row]
+    scope.trail += [
+        "unpivot",
+        str(pivot.args.get("include_nulls")),
+        *[v.digest for v in scope.read_all(everything)],
+    ]
+    line = line_of(items[0])
+    values = [
+        scope.field(_name(column, scope), _folded([field.value for field in same], line))
+        for column, same in zip(value_names, zip(*rows, strict=False), strict=False)
+    ]
+    labels = digest_of(item.alias.lower() for item in items)
+    label = scope.field(_name(name, scope), Value(frozenset(), Degree.CONSTANT, labels, "unpivot name", line))
+    others = _others(named, scope, {field.key for field in everything})
+    return (
+        [*others, *values, label] if scope.context.rules.dialect == "bigquery" else [*others, label, *values]
+    )
+
+
+def _folded(values: list[Value], line: int) -> Value:
+    value = either(values)
+    return replace(value, degree=max(value.degree, Degree.TRANSFORM), line=line)
+
+
+def _tuple_items(node: exp.Expr) -> list[exp.Expr]:
+    return node.expressions if isinstance(node, exp.Tuple) else [node.unnest()]
+
+
+def _name(node: exp.Expr, scope: Scope) -> str:
+    return scope.name_of(node.this if isinstance(node, exp.Column) else node)
+
+
+def resolve_match_recognize(match: exp.MatchRecognize, scope: Scope) -> Relation:
+    """A pattern's variables qualify columns as a table's alias would."""
+    rows = Relation([field for _, field in scope.columns])
+    variables = {column.args["table"] for column in match.find_all(exp.Column) if column.table}
+    scope.sources += [Source(scope.key_of(variable), rows) for variable in variables]
+    keys = [field for key in match.args.get("partition_by") or [] for field in project(key, scope, [])]
+    scope.shape_rows("group", "match", [field.value for field in keys])
+    if order := match.args.get("order"):
+        scope.shape_rows("sort", "match", evaluate_all(order, scope))
+    conditions = [
+        value for node in match.args.get("define") or [] for value in evaluate_all(node.this, scope)
+    ]
+    scope.shape_rows("filter", f"{match.text('pattern')} {match.text('after')}", conditions)
+    measures = [field for node in match.args.get("measures") or [] for field in project(node.this, scope, [])]
+    kept = rows.fields if match.text("rows").upper().startswith("ALL") else keys
+    return scope.result(kept + measures, scope.tables)

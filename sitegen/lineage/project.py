@@ -1,0 +1,67 @@
+"""The lineage of a whole project."""
+
+from collections.abc import Callable, Iterable, Mapping
+from graphlib import TopologicalSorter
+
+from sitegen.lineage.edges import NodeLineage
+from sitegen.lineage.request import Request, RequestBuilder
+from sitegen.manifest.results import Facts
+
+TraceAll = Callable[[list[Request]], Iterable[NodeLineage]]
+
+
+def trace_each(requests: list[Request]) -> list[NodeLineage]:
+    from sitegen.lineage.trace import trace  # a run that finds everything in a cache never loads sqlglot
+
+    return [trace(request) for request in requests]
+
+
+def trace_project(facts: Facts, trace_all: TraceAll = trace_each) -> dict[str, NodeLineage]:
+    """Every model and snapshot.
+
+    `trace_all` answers a batch of independent requests in order; give one that uses a cache or a pool.
+    A project that is wholly built is one batch. Otherwise children wait for their parents' columns.
+    """
+    builder = RequestBuilder(facts)
+    node_ids = [node.unique_id for node in facts.manifest.of_type("model", "snapshot")]
+    order = TopologicalSorter({node_id: builder.waits_for(node_id) for node_id in node_ids})
+    order.prepare()
+    traced: dict[str, NodeLineage] = {}
+    while ready := order.get_ready():
+        traced |= _trace_batch(facts, builder, ready, traced, trace_all)
+        order.done(*ready)
+    return {node_id: traced[node_id] for node_id in node_ids}
+
+
+def trace_tests(
+    facts: Facts, lineage: Mapping[str, NodeLineage], test_ids: Iterable[str]
+) -> dict[str, NodeLineage]:
+    """These data tests, whose columns are those of their failing rows. `lineage` is the project's."""
+    return _trace_batch(facts, RequestBuilder(facts), test_ids, lineage, trace_each)
+
+
+def _trace_batch(
+    facts: Facts,
+    builder: RequestBuilder,
+    node_ids: Iterable[str],
+    known: Mapping[str, NodeLineage],
+    trace_all: TraceAll,
+) -> dict[str, NodeLineage]:
+    found: dict[str, NodeLineage] = {}
+    requests: dict[str, Request] = {}
+    for node_id in node_ids:
+        if reason := _why_untraceable(facts, node_id):
+            found[node_id] = NodeLineage(status="untraced", reason=reason)
+        else:
+            requests[node_id] = builder.build(node_id, known)
+    if requests:
+        found.update(zip(requests, trace_all(list(requests.values())), strict=True))
+    return found
+
+
+def _why_untraceable(facts: Facts, node_id: str) -> str | None:
+    if facts.manifest.nodes[node_id].language != "sql":
+        return "It is a Python model."
+    if node_id in facts.not_compiled or node_id not in facts.compiled:
+        return "It was not compiled."
+    return None

@@ -1,0 +1,134 @@
+"""A select list to the columns that it gives."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage import nested
+from sitegen.lineage.expressions import evaluate, for_each_match
+from sitegen.lineage.formulas import Mention
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.scope import Scope
+from sitegen.lineage.stars import aliased_name, expand_star, find_columns_call, star_of
+from sitegen.lineage.values import Degree, Field, Value
+
+_MAX_UNNEST_DEPTH = 100
+
+
+def project(item: exp.Expr, scope: Scope, mentions: list[Mention]) -> list[Field]:
+    """The columns of one item. `mentions` receives what they are computed from."""
+    alias = item.args["alias"] if isinstance(item, exp.Alias) else _subquery_alias(item)
+    node = item.this if isinstance(item, exp.Alias | exp.Aliases) else item
+    if star_of(node):
+        fields = expand_star(node, scope, evaluate)
+        mentions += [(node, field.value) for field in fields]
+        return [_renamed(field, alias, node, scope) for field in fields] if alias else fields
+
+    def compute() -> Value:
+        own: list[Mention] = []
+        value = evaluate(node, scope, own)
+        mentions.extend(own)
+        return value
+
+    if call := find_columns_call(node, scope):
+        matches = for_each_match(call, scope, compute)
+        fields = [field if field.rest else replace(field, value=value) for field, value in matches]
+        return [_renamed(field, alias, call.this, scope) for field in fields] if alias else fields
+    if isinstance(node, exp.Explode | exp.Inline) and (fields := _spread(node, scope, compute)):
+        return _with_aliases(fields, item, scope)
+    value = compute()
+    if isinstance(item, exp.Aliases):
+        return [scope.field(scope.name_of(name), value) for name in item.expressions]
+    if alias is None:
+        return [_unaliased(node, value, scope)]
+    if value.degree is Degree.COPY and alias.name.lower() != node.name.lower():
+        value = replace(value, line=alias.meta_get("line") or value.line)
+    return [scope.field(scope.name_of(alias), value)]
+
+
+def _subquery_alias(item: exp.Expr) -> exp.Expr | None:
+    alias = item.args.get("alias") if isinstance(item, exp.Subquery) else None
+    return alias.this if alias else None
+
+
+def _renamed(field: Field, alias: exp.Expr, picker: exp.Expr, scope: Scope) -> Field:
+    return field if field.rest else scope.field(aliased_name(alias.name, picker, field.name), field.value)
+
+
+def _with_aliases(fields: list[Field], item: exp.Expr, scope: Scope) -> list[Field]:
+    if not isinstance(item, exp.Aliases):
+        return fields
+    values = [fields[min(index, len(fields) - 1)].value for index in range(len(item.expressions))]
+    return [
+        scope.field(scope.name_of(name), value) for name, value in zip(item.expressions, values, strict=True)
+    ]
+
+
+def _unaliased(node: exp.Expr, value: Value, scope: Scope) -> Field:
+    """A column keeps its name. For anything else each warehouse has its own way, which is approximated."""
+    node = node.unnest() if isinstance(node, exp.Paren) else node
+    name = (
+        node.this if isinstance(node, exp.Column) else node.expression if isinstance(node, exp.Dot) else None
+    )
+    if isinstance(name, exp.Identifier):
+        return scope.field(_spelling(name, value, scope), value)
+    if value.degree is Degree.COPY:
+        return scope.field(min(value.inputs).column, value, is_named=False)
+    dialect = scope.context.rules.dialect
+    if dialect in ("postgres", "redshift"):
+        while isinstance(node, exp.Cast | exp.Window | exp.Filter):
+            node = node.this
+        if isinstance(node, exp.Column):
+            return scope.field(scope.name_of(node.this), value)
+    if isinstance(node, exp.Explode) and dialect in ("spark", "databricks"):
+        return scope.field("col", value, is_named=False)
+    # A name is published as it is, so it must not hold a literal.
+    if node.find(exp.Literal, exp.Query, exp.RawString, exp.ByteString, exp.JSONPath, exp.Interval):
+        return scope.field(f"_line_{line_of(node)}", value, is_named=False)
+    text = scope.context.formulas.generate(node)
+    if dialect in ("postgres", "redshift"):
+        text = text.partition("(")[0]
+    return scope.field(text.replace("count(*)", "count_star()"), value, is_named=False)
+
+
+def _spelling(name: exp.Identifier, value: Value, scope: Scope) -> str:
+    """Where case does not matter, `select ID` gives the column as its table spells it."""
+    if scope.context.rules.folds_to is None and len(value.inputs) == 1:
+        (source,) = value.inputs
+        if source.column.lower() == name.name.lower():
+            return source.column
+    return scope.name_of(name)
+
+
+def _spread(node: exp.Expr, scope: Scope, compute: Callable[[], Value]) -> list[Field]:
+    """The fields that DuckDB's `unnest(struct)` or Spark's `inline(structs)` makes columns of, if any."""
+    rules = scope.context.rules
+    if isinstance(node, exp.Inline):
+        return nested.members(nested.element(evaluate(node.this, scope), rules), rules)
+    if not rules.is_duckdb:
+        return []
+    options = {option.this.name.lower(): option.expression for option in node.expressions}
+    is_recursive = "recursive" in options and options["recursive"].this is True
+    depth = (
+        int(options["max_depth"].name) if "max_depth" in options else _MAX_UNNEST_DEPTH if is_recursive else 1
+    )
+    value = evaluate(node.this, scope)
+    while depth and value.is_nested and not nested.is_struct(value, rules):
+        value, depth = nested.element(value, rules), depth - 1
+    if not depth or not nested.is_struct(value, rules):
+        return []
+    compute()
+    keeps_path = "keep_parent_names" in options and options["keep_parent_names"].this is True
+    return _flattened(value, depth, "" if keeps_path else None, scope)
+
+
+def _flattened(struct: Value, depth: int, prefix: str | None, scope: Scope) -> list[Field]:
+    fields = []
+    for field in nested.members(struct, scope.context.rules):
+        name = (prefix or "") + field.name
+        if depth > 1 and nested.is_struct(field.value, scope.context.rules):
+            fields += _flattened(field.value, depth - 1, None if prefix is None else f"{name}.", scope)
+        else:
+            fields.append(field if field.rest else scope.field(name, field.value))
+    return fields

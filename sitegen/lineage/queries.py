@@ -1,0 +1,190 @@
+"""Any query to its result: the entry to the resolver, and the home of WITH."""
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.expressions import evaluate
+from sitegen.lineage.joins import read_joined
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.pivots import resolve_pivot
+from sitegen.lineage.scope import Effects, Scope, Source
+from sitegen.lineage.selects import has_limit, order_and_limit, resolve_select
+from sitegen.lineage.set_operations import resolve_set_operation
+from sitegen.lineage.sources import with_column_list, with_distinct_names
+from sitegen.lineage.values import Degree, Relation, Untraceable, abridged, computed, either
+
+EPHEMERAL_PREFIX = "__dbt__cte__"
+
+
+def resolve_query(query: exp.Expr, outer: Scope, is_limited: bool = False) -> Relation:
+    """`is_limited`: a LIMIT just outside its parentheses applies to its ORDER BY."""
+    scope = _with_ctes(query, outer)
+    if isinstance(query, exp.Select):
+        return resolve_select(query, scope, is_limited)
+    if isinstance(query, exp.Subquery):
+        is_inner_limited = (is_limited or has_limit(query)) and not query.args.get("order")
+        result = resolve_query(query.this, scope, is_inner_limited)
+    elif isinstance(query, exp.SetOperation):
+        result = resolve_set_operation(query, scope)
+    elif isinstance(query, exp.Values):
+        result = _values(query, scope.inner())
+    elif isinstance(query, exp.Pivot | exp.Table):
+        inner = scope.inner()
+        read_joined(query.this if isinstance(query, exp.Pivot) else query, [], inner)
+        if isinstance(query, exp.Pivot):
+            result = resolve_pivot(query, inner)
+        else:
+            result = inner.result([field for _, field in inner.columns], inner.tables)
+    else:
+        line = line_of(query)
+        raise Untraceable(
+            f"The statement{f' on line {line}' if line else ''} is not a query that can be traced."
+        )
+    return _ordered(query, result, scope, is_limited)
+
+
+def _ordered(query: exp.Expr, result: Relation, outer: Scope, is_limited: bool) -> Relation:
+    if not (query.args.get("order") or has_limit(query)):
+        return result
+    scope = outer.inner()
+    scope.add(Source("", result))
+    tables = [column.args["table"] for column in _ordering_columns(query) if column.table]
+    scope.sources += [Source(scope.key_of(table), result) for table in tables]
+    scope.trail.append(result.digest)
+    order_and_limit(query, result.fields, scope, is_limited)
+    return scope.result(result.fields, result.tables)
+
+
+def _ordering_columns(query: exp.Expr) -> list[exp.Column]:
+    """After a UNION, ORDER BY may still qualify a column as a branch did."""
+    order = query.args.get("order")
+    return list(order.find_all(exp.Column)) if order else []
+
+
+def _values(values: exp.Values, scope: Scope) -> Relation:
+    rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in values.expressions]
+    prefix, first = scope.context.rules.first_values_column
+    fields = []
+    for number, cells in enumerate(zip(*rows, strict=False), first):
+        value = either([evaluate(cell, scope) for cell in cells])
+        fields.append(scope.field(scope.context.rules.stored(f"{prefix}{number}", quoted=False), value))
+    scope.trail.append(f"{len(rows)} values")
+    return scope.result(fields, frozenset())
+
+
+def _with_ctes(query: exp.Expr, outer: Scope) -> Scope:
+    clause = query.args.get("with_")
+    if not clause:
+        return outer
+    scope = outer.inner()
+    is_recursive = bool(clause.args.get("recursive"))
+    ctes = {
+        scope.key_of(node.args["alias"].this): Cte(node, scope, is_recursive)
+        for node in clause.expressions
+        if not _is_ephemeral_parent(node.alias, scope)
+    }
+    if is_recursive and not scope.context.rules.is_duckdb:
+        scope.ctes.update(ctes)  # each may name a later one
+    for key, cte in ctes.items():
+        scope.ctes[key] = cte
+        cte.resolve()  # in order and at once, so that a long chain needs no deep stack
+    return scope
+
+
+def _is_ephemeral_parent(name: str, scope: Scope) -> bool:
+    """It is a node of its own, so it is read as a table."""
+    return name.startswith(EPHEMERAL_PREFIX) and scope.context.tables.named([name]) is not None
+
+
+class Cte:
+    def __init__(self, node: exp.CTE, scope: Scope, is_recursive: bool) -> None:
+        self._node = node
+        self._effects = Effects()
+        self._scope = scope.inner(self._effects)
+        self._visible = scope.ctes
+        self._may_recurse = is_recursive or scope.context.rules.implicit_recursion
+        self._result: Relation | None = None
+        self._is_resolving = False
+        self._so_far: Relation | None = None  # what a reference to itself gives in the current round
+
+    def read(self, table: exp.Table, reader: Scope) -> Relation | None:
+        if self._is_resolving:
+            return self._read_itself(table)
+        reader.effects.uses.append(self._effects)
+        return self.resolve()
+
+    def resolve(self) -> Relation:
+        if self._result is None:
+            self._is_resolving = True
+            self._result = self._round(self._node.this)
+            if self._so_far:
+                self._result = self._fixed_point(self._result)
+            self._is_resolving = False
+        return self._result
+
+    def _round(self, query: exp.Expr) -> Relation:
+        result = with_distinct_names(resolve_query(query, self._scope), self._scope)
+        result = with_column_list(result, self._node.args["alias"], self._scope)
+        if keys := self._node.args.get("key_expressions"):
+            keyed = [result.by_key.get(self._scope.key_of(key)) for key in keys]
+            self._scope.read_all(filter(None, keyed))
+        return self._with_search_columns(result) if query is self._node.this else result
+
+    def _with_search_columns(self, result: Relation) -> Relation:
+        """PostgreSQL's `search depth first by id set position` and `cycle id set is_cycle using path`."""
+        search = self._node.parent.args.get("search") if self._node.parent else None
+        if not search or not self._so_far or not (key := result.by_key.get(self._scope.key_of(search.this))):
+            return result
+        value = computed("search", [key.value], abridged([key.value.formula], ""), line_of(search))
+        names = [search.args.get(name) for name in ("expression", "using")]
+        added = [self._scope.field(self._scope.name_of(name), value) for name in names if name]
+        return result.with_fields(result.fields + added)
+
+    def _read_itself(self, table: exp.Table) -> Relation | None:
+        """Only after the first branch of a UNION does the name mean the CTE itself."""
+        anchor = body = self._node.this.unnest()
+        while isinstance(anchor, exp.SetOperation):
+            anchor = anchor.this
+        if (
+            not self._may_recurse
+            or anchor is body
+            or any(part is table for part in anchor.find_all(exp.Table))
+        ):
+            return None
+        if self._so_far is None:
+            around, self._scope = self._scope, _with_ctes(body, self._scope)
+            self._so_far = self._by_name_only(self._round(anchor))
+            self._scope = around
+        return self._so_far
+
+    def _by_name_only(self, relation: Relation) -> Relation:
+        """A formula shows the previous round's value by its name. Even a constant then varies."""
+        spell = self._scope.context.rules.spell
+        fields = [
+            field
+            if field.rest
+            else replace(
+                field,
+                value=replace(
+                    field.value,
+                    formula=spell(field.name),
+                    is_atom=True,
+                    degree=field.value.degree or Degree.TRANSFORM,
+                ),
+            )
+            for field in relation.fields
+        ]
+        return relation.with_fields(fields)
+
+    def _fixed_point(self, result: Relation) -> Relation:
+        """Go round until no column gains an input."""
+        assert self._so_far is not None
+        width = len(self._so_far.fields)
+        while _inputs(result)[:width] != _inputs(self._so_far):
+            self._so_far = self._by_name_only(result.with_fields(result.fields[:width]))
+            result = self._round(self._node.this)
+        return result
+
+
+def _inputs(relation: Relation) -> list[object]:
+    return [field.value.inputs for field in relation.fields]

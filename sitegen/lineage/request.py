@@ -1,0 +1,144 @@
+"""All that tracing one node depends on, as one small value that can be hashed or sent to a process."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+
+from sitegen.lineage.edges import NodeLineage
+from sitegen.manifest.nodes import RELATIONS, Node
+from sitegen.manifest.results import Facts, Table
+
+Columns = list[tuple[str, str]]  # each name, with its type if that has fields of its own, or else ""
+Name = tuple[str, str, str]  # database, schema and table; "" for a part that is not known
+
+DEFAULT_SCHEMAS = ("main", "public")
+SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")
+_WORD = re.compile(r"\w+")
+_NESTED_TYPE = re.compile(r"\b(struct|row|record)\b", re.IGNORECASE)
+
+
+class Input(Struct, gc=False, omit_defaults=True):
+    """A node of the project that the SQL may select from."""
+
+    node: str
+    names: list[Name]
+    columns: Columns
+    complete: bool = True  # False when there may be more columns than these
+    location: str | None = None  # what stands for an external source in SQL: `read_csv('a.csv')`
+
+
+class Request(Struct, kw_only=True, gc=False, omit_defaults=True):
+    sql: str
+    adapter_type: str
+    other_sql: str | None = None
+    inputs: list[Input] = []
+    own_name: Name | None = None
+    own_columns: Columns | None = None  # as the warehouse reports them
+    added_columns: list[str] = []  # those that the materialization adds to what the SQL gives
+    doubt: str | None = None  # why the SQL may not be the whole truth
+
+
+class RequestBuilder:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._nodes = facts.manifest.nodes
+        self._built = {
+            node_id: _top_level_columns(table)
+            for node_id, table in (facts.tables or {}).items()
+            if table.columns and node_id in self._nodes and not self._nodes[node_id].is_ephemeral
+        }
+        self._by_words: dict[str, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
+        for node in self._nodes.values():
+            if node.has_relation:
+                self._by_words[_last_word(node.alias or node.name)][_last_word(node.schema)].append(node)
+
+    def waits_for(self, node_id: str) -> list[str]:
+        """The parents whose columns can only be learnt by tracing them."""
+        return [
+            parent.unique_id
+            for parent in self._parents(self._nodes[node_id])
+            if parent.unique_id not in self._built and parent.resource_type in ("model", "snapshot")
+        ]
+
+    def build(self, node_id: str, traced: Mapping[str, NodeLineage]) -> Request:
+        """The request for a compiled node. `traced` holds at least the nodes that it waits for."""
+        node, compiled = self._nodes[node_id], self._facts.compiled[node_id]
+        inputs = {
+            parent.unique_id: self._input(parent, traced.get(parent.unique_id))
+            for parent in self._parents(node)
+        }
+        for other in self._mentioned(node, f"{compiled.sql} {compiled.other_sql or ''}"):
+            if other.unique_id not in inputs and other is not node:
+                inputs[other.unique_id] = self._input(other, None)
+        return Request(
+            sql=compiled.sql,
+            other_sql=compiled.other_sql,
+            adapter_type=self._facts.manifest.adapter_type,
+            inputs=list(inputs.values()),
+            own_name=_names(node)[0] if node.has_relation else None,
+            own_columns=self._built.get(node_id) if node.has_relation else None,
+            added_columns=_snapshot_columns(node),
+            doubt=compiled.guessed and "Its SQL was compiled without a relation that it looks into.",
+        )
+
+    def _parents(self, node: Node) -> list[Node]:
+        parents = (self._nodes.get(parent_id) for parent_id in dict.fromkeys(node.depends_on.nodes))
+        return [parent for parent in parents if parent and parent.resource_type in RELATIONS]
+
+    def _mentioned(self, node: Node, sql: str) -> Iterator[Node]:
+        """Nodes that the SQL might name without `ref`. The tracer finds out whether it does."""
+        words = set(_WORD.findall(sql.lower()))
+        schemas = words | {_last_word(node.schema), *DEFAULT_SCHEMAS}
+        for word in sorted(word for word in words if word in self._by_words):
+            by_schema = self._by_words[word]
+            for schema in sorted(by_schema.keys() & schemas):
+                yield from by_schema[schema]
+
+    def _input(self, node: Node, lineage: NodeLineage | None) -> Input:
+        found = Input(node.unique_id, _names(node), [], location=_location(node))
+        if node.unique_id in self._built:
+            found.columns = self._built[node.unique_id]
+        elif lineage and lineage.columns:
+            found.columns = [(name, column.nested_type or "") for name, column in lineage.columns.items()]
+            found.complete = lineage.all_columns
+        else:
+            found.complete = False
+        return found
+
+
+def _last_word(name: str) -> str:
+    return "".join(_WORD.findall(name.lower())[-1:])
+
+
+def _names(node: Node) -> list[Name]:
+    if node.is_ephemeral:
+        return [("", "", f"__dbt__cte__{name}") for name in dict.fromkeys([node.alias, node.name]) if name]
+    names = [(node.database or "", node.schema, node.alias or node.name)]
+    if deferred := node.details.get("defer_relation"):
+        names.append((deferred.get("database") or "", deferred["schema"], deferred["alias"]))
+    return names
+
+
+def _location(node: Node) -> str | None:
+    is_external = node.resource_type == "source" and any(mark in (node.relation_name or "") for mark in "'(")
+    return node.relation_name if is_external else None
+
+
+def _top_level_columns(table: Table) -> Columns:
+    """Without the entries that BigQuery lists for each nested field."""
+    nested = {column.name for column in table.columns if _NESTED_TYPE.search(column.type)}
+    return [
+        (column.name, column.type if column.name in nested else "")
+        for column in table.columns
+        if "." not in column.name or column.name.partition(".")[0] not in nested
+    ]
+
+
+def _snapshot_columns(node: Node) -> list[str]:
+    if node.resource_type != "snapshot":
+        return []
+    renamed = node.config.get("snapshot_meta_column_names") or {}
+    names = SNAPSHOT_COLUMNS if node.config.get("hard_deletes") == "new_record" else SNAPSHOT_COLUMNS[:-1]
+    return [renamed.get(name) or name for name in names]

@@ -1,0 +1,150 @@
+"""What a name means at one place in a query, and the record of what the query does with it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from sqlglot import exp
+
+from sitegen.lineage.dialects import Rules
+from sitegen.lineage.edges import ColumnRef, Role
+from sitegen.lineage.formulas import FormulaWriter
+from sitegen.lineage.tables import Tables
+from sitegen.lineage.values import Field, Relation, Value, digest_of
+
+
+@dataclass(eq=False, slots=True)
+class Effects:
+    """What one CTE, or the main query, adds to the result if it is used."""
+
+    clauses: list[tuple[Role, str, Sequence[Value]]] = field(default_factory=list)  # with their digests
+    doubts: list[str] = field(default_factory=list)
+    uses: list["Effects"] = field(default_factory=list)
+
+    def with_all_used(self) -> list["Effects"]:
+        reached, seen = [self], {self}
+        for effects in reached:
+            for used in effects.uses:
+                if used not in seen:
+                    seen.add(used)
+                    reached.append(used)
+        return reached
+
+
+@dataclass(slots=True)
+class Context:
+    """Shared by all the scopes of one statement."""
+
+    rules: Rules
+    tables: Tables
+    formulas: FormulaWriter
+    resolve_query: Callable[[exp.Expr, "Scope"], Relation]  # queries and expressions hold each other
+    may_match_columns: bool  # False saves looking for COLUMNS() in every expression
+    reads: set[ColumnRef] = field(default_factory=set)
+    tables_read: set[str] = field(default_factory=set)
+    star_line: int = 0  # of the last `*`: the line of a column that is never named
+
+
+class NamedQuery(Protocol):
+    def read(self, table: exp.Table, reader: "Scope") -> Relation | None:
+        """Its result, or None if its name means something else at this place."""
+
+
+@dataclass(eq=False, slots=True)
+class Source:
+    """An item of FROM under the name that qualifies its columns."""
+
+    key: str
+    relation: Relation
+    qualifiers: Sequence[str] = ()  # its database and schema, where it has no alias
+    row: Value | None = None  # what its bare name means, if that is not a struct of its columns
+
+
+class Scope:
+    """One SELECT, WITH or lambda. Names that it does not define are looked up in `outer`."""
+
+    __slots__ = (
+        "aliases",
+        "columns",
+        "context",
+        "ctes",
+        "effects",
+        "hides_column",
+        "is_closed",
+        "matched",
+        "merged",
+        "outer",
+        "sources",
+        "subqueries",
+        "trail",
+        "windows",
+    )
+
+    def __init__(self, context: Context, effects: Effects, outer: "Scope | None" = None) -> None:
+        self.context = context
+        self.effects = effects
+        self.outer = outer
+        self.is_closed = False  # the query in it is not expected to name a column of `outer`
+        self.ctes: dict[str, NamedQuery] = {}
+        self.sources: list[Source] = []
+        self.merged: dict[str, Field] = {}  # the keys of USING joins, or a lambda's parameters
+        self.columns: list[tuple[Source | None, Field]] = []  # what `*` gives
+        self.aliases: dict[str, Value] = {}
+        # Whether, in the clause being read, an alias wins over the column that has its name.
+        self.hides_column: Callable[[exp.Expr, Value], bool] | None = None
+        self.windows: dict[str, exp.Window] = {}
+        self.matched: Value | None = None  # the column that COLUMNS() stands for just now
+        self.subqueries: dict[int, Value] = {}  # by the id of their node, so that each is resolved once
+        self.trail: list[str] = []  # the digests of all that shapes the rows
+
+    def inner(self, effects: Effects | None = None) -> "Scope":
+        return Scope(self.context, effects or self.effects, self)
+
+    def outwards(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
+
+    def name_of(self, identifier: exp.Expr) -> str:
+        """As the warehouse would list it."""
+        return self.context.rules.stored(identifier.name, bool(identifier.args.get("quoted")))
+
+    def key_of(self, identifier: exp.Expr) -> str:
+        return self.context.rules.key(self.name_of(identifier))
+
+    def field(self, name: str, value: Value, is_named: bool = True) -> Field:
+        return Field(name, self.context.rules.key(name), value, is_named)
+
+    def add(self, source: Source) -> None:
+        self.sources.append(source)
+        self.columns += [(source, column) for column in source.relation.fields]
+
+    def read(self, value: Value) -> Value:
+        self.context.reads.update(value.inputs)
+        return value
+
+    def read_all(self, fields: Iterable[Field]) -> list[Value]:
+        """Every one of these columns matters, though the SQL may not name them."""
+        values = []
+        for column in fields:
+            if column.rest and column.rest.known is None:
+                self.doubt(column.rest.why)
+            values.append(self.read(column.value))
+        return values
+
+    def shape_rows(self, role: Role, clause: str, values: Sequence[Value]) -> None:
+        digest = digest_of([clause, *[value.digest for value in values]])
+        self.effects.clauses.append((role, digest, values))
+        self.trail.append(digest)
+
+    def doubt(self, reason: str) -> None:
+        self.effects.doubts.append(reason)
+
+    def result(self, fields: list[Field], tables: frozenset[str]) -> Relation:
+        """A query that only picks columns has the rows, and so the digest, of its input."""
+        return Relation(fields, self.trail[0] if len(self.trail) == 1 else digest_of(self.trail), tables)
+
+    @property
+    def tables(self) -> frozenset[str]:
+        return frozenset().union(*[source.relation.tables for source in self.sources])

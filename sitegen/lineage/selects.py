@@ -1,0 +1,177 @@
+"""One SELECT, clause by clause, in the order in which its names become visible."""
+
+from sqlglot import exp
+
+from sitegen.lineage.edges import Role
+from sitegen.lineage.expressions import evaluate_all
+from sitegen.lineage.formulas import Mention
+from sitegen.lineage.functions import is_aggregated
+from sitegen.lineage.joins import read_from
+from sitegen.lineage.nested import members
+from sitegen.lineage.projections import project
+from sitegen.lineage.scope import Scope
+from sitegen.lineage.stars import exclude
+from sitegen.lineage.values import Field, Relation, Value, computed
+
+_GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
+
+
+def resolve_select(select: exp.Select, outer: Scope, is_limited: bool) -> Relation:
+    scope, clauses = outer.inner(), select.args
+    read_from(select, scope)
+    scope.windows = {window.name.lower(): window for window in clauses.get("windows") or []}
+    if not scope.context.rules.lateral_aliases:
+        _filter(select, scope, "prewhere", "where")
+    fields, mentions = _select_list(select, scope)
+    if scope.context.rules.lateral_aliases:
+        _filter(select, scope, "prewhere", "where")
+    _shape(clauses.get("connect"), "join", scope)
+    aliases_first = scope.context.rules.aliases_first
+    scope.hides_column = (lambda name, _: not is_aggregated(name)) if aliases_first else None
+    keys = _group(clauses["group"], fields, mentions, scope) if clauses.get("group") else []
+    _having(clauses.get("having"), keys, scope)
+    _filter(select, scope, "qualify")
+    for window in scope.windows.values():
+        evaluate_all(window, scope)
+    if distinct := clauses.get("distinct"):
+        is_limited |= _distinct(distinct, fields, scope)
+    order_and_limit(select, fields, scope, is_limited)
+    if clauses.get("kind") == "VALUE" and select.parent_select is None:
+        fields = members(fields[0].value, scope.context.rules)
+    return scope.result(fields, scope.tables)
+
+
+def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Mention]]:
+    fields: list[Field] = []
+    mentions: list[Mention] = []
+    aliases = scope.aliases if scope.context.rules.lateral_aliases else {}
+    for item in select.expressions:
+        given = project(item, scope, mentions)
+        fields += given
+        if isinstance(item, exp.Alias | exp.Subquery) and len(given) == 1:
+            aliases[given[0].key] = given[0].value
+    scope.aliases = aliases
+    if excluded := select.args.get("exclude"):  # Redshift's applies to the whole list
+        fields = [field for _, field in exclude([(None, field) for field in fields], excluded, scope)]
+    return fields, mentions
+
+
+def _shape(clause: exp.Expr | None, role: Role, scope: Scope) -> None:
+    if clause:
+        scope.shape_rows(role, clause.key, evaluate_all(clause, scope))
+
+
+def _filter(select: exp.Select, scope: Scope, *names: str) -> None:
+    for name in names:
+        _shape(select.args.get(name), "filter", scope)
+
+
+def _group(group: exp.Group, fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
+    if group.args.get("all") and not group.expressions:
+        keys = _keys_of_group_by_all(fields, mentions, scope)
+    else:
+        keys = _grouping_keys(group, fields, scope)
+    if any(isinstance(part, _GROUPINGS) for part in group.iter_expressions()):
+        layout = [part.key for part in group.dfs(prune=lambda part: not isinstance(part, _GROUPINGS))]
+        scope.shape_rows("group", " ".join(layout), keys)
+    else:
+        scope.shape_rows("group", "group", sorted(keys, key=lambda key: key.digest))
+    return keys
+
+
+def _grouping_keys(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
+    node = node.unnest() if isinstance(node, exp.Paren) else node
+    if isinstance(node, _GROUPINGS):
+        return [key for part in node.iter_expressions() for key in _grouping_keys(part, fields, scope)]
+    return _by_position(node, fields, scope) or evaluate_all(node, scope)
+
+
+def _keys_of_group_by_all(fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
+    """Whatever the select list mentions outside an aggregate, short of its own aliases."""
+    aliases = {id(value) for value in scope.aliases.values()} - {
+        id(field.value) for _, field in scope.columns
+    }
+    scope.read_all(field for field in fields if field.rest)
+    return [
+        scope.read(value)
+        for node, value in mentions
+        if not is_aggregated(node) and not (id(value) in aliases and _names_an_alias(node, scope))
+    ]
+
+
+def _names_an_alias(node: exp.Expr, scope: Scope) -> bool:
+    if not isinstance(node, exp.Column) or node.table:
+        return False
+    key = scope.key_of(node.this)
+    return key in scope.aliases and not any(key in source.relation.by_key for source in scope.sources)
+
+
+def _having(having: exp.Having | None, keys: list[Value], scope: Scope) -> None:
+    """Outside an aggregate only a grouped column can be meant, so any other name is an alias."""
+    if having:
+        usual = scope.hides_column
+        grouped = {key.digest for key in keys}
+        scope.hides_column = usual or (
+            lambda name, column: column.digest not in grouped and not is_aggregated(name)
+        )
+        _shape(having, "filter", scope)
+        scope.hides_column = usual
+
+
+def _distinct(distinct: exp.Distinct, fields: list[Field], scope: Scope) -> bool:
+    """Whether it is DISTINCT ON, which lets ORDER BY choose rows."""
+    if on := distinct.args.get("on"):
+        keys = [key for node in on.expressions or [on] for key in _sort_keys(node, fields, scope)]
+        scope.shape_rows("group", "distinct on", keys)
+        return True
+    scope.trail += ["distinct", *sorted(value.digest for value in scope.read_all(fields))]
+    return False
+
+
+def has_limit(query: exp.Expr) -> bool:
+    limit = query.args.get("limit")
+    count = limit.args.get("expression") if limit else None
+    is_unlimited = isinstance(count, exp.Null) or (count is not None and count.name.lower() == "all")
+    return bool((limit and not is_unlimited) or query.args.get("offset"))
+
+
+def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope, is_limited: bool) -> None:
+    """ORDER BY always reads its keys, but chooses rows only when some are then left out."""
+    if order := query.args.get("order"):
+        keys = [
+            computed(f"{item.args.get('desc') or False} {item.args.get('nulls_first')}", [key])
+            for item in order.expressions
+            for key in _sort_keys(item.this, fields, scope)
+        ]
+        if is_limited or has_limit(query):
+            scope.shape_rows("sort", "order", keys)
+    for name in ("sort", "cluster", "distribute"):
+        if query.args.get(name):
+            evaluate_all(query.args[name], scope)
+    for name in ("limit", "offset", "sample"):
+        clause = query.args.get(name)
+        if clause and (name == "sample" or has_limit(query)):
+            _shape(clause, "filter", scope)
+
+
+def _sort_keys(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
+    """Here a bare name means a column of the result before one of the input."""
+    bare = node.this if isinstance(node, exp.Collate) else node
+    bare = bare.unnest() if isinstance(bare, exp.Paren) else bare
+    if isinstance(bare, exp.Star) or (isinstance(bare, exp.Var) and bare.name.upper() == "ALL"):
+        return scope.read_all(fields)
+    if isinstance(bare, exp.Column) and not bare.table and isinstance(bare.this, exp.Identifier):
+        key = scope.key_of(bare.this)
+        named = scope.aliases.get(key) or next((field.value for field in fields if field.key == key), None)
+        if named:
+            return [scope.read(named)]
+    return _by_position(bare, fields, scope) or evaluate_all(node, scope)
+
+
+def _by_position(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
+    """`group by 2`. Dropping the first column would make it mean the third."""
+    if isinstance(node, exp.PositionalColumn) and node.find_ancestor(exp.Order):
+        node = node.this
+    if not (isinstance(node, exp.Literal) and node.is_int):
+        return []
+    return scope.read_all(fields[: int(node.name)])[-1:]

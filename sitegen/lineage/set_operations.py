@@ -1,0 +1,106 @@
+"""UNION, INTERSECT and EXCEPT."""
+
+from itertools import groupby
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.names import column_of
+from sitegen.lineage.scope import Scope
+from sitegen.lineage.sources import with_distinct_names
+from sitegen.lineage.values import NULL, Field, Relation, Rest, Value, digest_of, either, rest_field
+
+Step = tuple[exp.SetOperation, Relation]  # an operator and what stands to its right
+
+
+def resolve_set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
+    """A loop, since a chain of them is as deep as it is long."""
+    operators = [node]
+    while isinstance(left := operators[-1].this, exp.SetOperation) and not _has_own_clauses(left):
+        operators.append(left)
+    resolve = scope.context.resolve_query
+    first = resolve(operators[-1].this, scope)
+    steps = [(operator, resolve(operator.expression, scope)) for operator in reversed(operators)]
+    first, steps = _intersect_first(first, steps, scope)
+    for _, run in groupby(steps, key=lambda step: _kind(step[0])):
+        same = list(run)
+        first = _combine(same[0][0], [first, *[relation for _, relation in same]], scope)
+    return first
+
+
+def _has_own_clauses(node: exp.Expr) -> bool:
+    return any(node.args.get(name) for name in ("with_", "order", "limit", "offset"))
+
+
+def _kind(operator: exp.SetOperation) -> str:
+    return " ".join(
+        [
+            operator.key,
+            *[str(operator.args.get(name) or "") for name in ("distinct", "by_name", "side", "kind")],
+        ]
+    )
+
+
+def _intersect_first(first: Relation, steps: list[Step], scope: Scope) -> tuple[Relation, list[Step]]:
+    """INTERSECT binds more tightly than the others, which the parser does not know."""
+    remaining: list[Step] = []
+    for operator, relation in steps:
+        if isinstance(operator, exp.Intersect) and remaining:
+            earlier, left = remaining.pop()
+            remaining.append((earlier, _combine(operator, [left, relation], scope)))
+        elif isinstance(operator, exp.Intersect):
+            first = _combine(operator, [first, relation], scope)
+        else:
+            remaining.append((operator, relation))
+    return first, remaining
+
+
+def _combine(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> Relation:
+    by_name = operator.args.get("by_name")
+    trail = [_kind(operator), *[branch.digest for branch in branches]]
+    if not by_name or operator.args.get("distinct") or not isinstance(operator, exp.Union):
+        # Branches must be equally wide, and rows are compared whole.
+        values = [value for branch in branches for value in scope.read_all(branch.fields)]
+        if operator.args.get("distinct") or not isinstance(operator, exp.Union):
+            trail += [value.digest for value in values]
+    if isinstance(operator, exp.Except):
+        removed = [field.value for branch in branches[1:] for field in branch.fields]
+        scope.inner().shape_rows("filter", "except", removed)
+        fields = branches[0].fields
+    elif by_name or any(branch.rests for branch in branches):
+        fields = _by_name(operator, [with_distinct_names(branch, scope) for branch in branches], scope)
+    else:
+        fields = _by_position(operator, branches, scope)
+    return Relation(fields, digest_of(trail), frozenset().union(*[branch.tables for branch in branches]))
+
+
+def _by_position(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:
+    if len({len(branch.fields) for branch in branches}) > 1:
+        scope.doubt(f"The branches of its {operator.key.upper()} do not have the same number of columns.")
+    return [
+        replace(same[0], value=either([field.value for field in same], operator.key))
+        for same in zip(*[branch.fields for branch in branches], strict=False)
+    ]
+
+
+def _by_name(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:
+    """Also the best guess at a match by position, where a branch has unknown columns."""
+    rests = [rest for branch in branches for rest in branch.rests]
+    for rest in rests:
+        scope.doubt(rest.why)
+
+    def column(name: str) -> Value:
+        return either([column_of(branch, name, scope) or NULL for branch in branches], operator.key)
+
+    first_seen: dict[str, Field] = {}
+    is_open = operator.args.get("by_name") and operator.side != "LEFT"
+    for branch in branches if is_open else branches[:1]:
+        for field in branch.fields:
+            is_dropped = operator.kind == "INNER" and not all(field.key in other.by_key for other in branches)
+            if not field.rest and not is_dropped:
+                first_seen.setdefault(field.key, field)
+    if listed := operator.args.get("on"):
+        return [scope.field(node.name, column(node.name)) for node in listed]
+    fields = [replace(field, value=column(field.name)) for field in first_seen.values()]
+    has_rest = rests and (is_open or branches[0].rests)
+    return [*fields, rest_field(Rest(column, rests[0].why))] if has_rest else fields

@@ -1,0 +1,130 @@
+"""One item of FROM: a table, a CTE, a subquery or a function."""
+
+import re
+from collections import Counter
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.names import find_name
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.scope import Scope, Source
+from sitegen.lineage.table_functions import read_function, read_nested_path
+from sitegen.lineage.values import OPAQUE, Field, Relation
+
+_FILE_NAME = re.compile(r"[/\\]|\.(csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst|db|duckdb)$", re.IGNORECASE)
+
+
+def read_source(node: exp.Expr, scope: Scope) -> Source:
+    inner = node.this if isinstance(node, exp.Lateral | exp.TableFromRows) else node
+    if isinstance(inner, exp.Query | exp.Values) or (
+        isinstance(inner, exp.Pivot) and not inner.find(exp.AtIndex)
+    ):
+        source = Source(_default_name(scope), _subquery(inner, scope, is_lateral=inner is not node))
+    elif isinstance(inner, exp.Table) and (parts := _table_name(inner, scope)):
+        source = _table(inner, parts, scope)
+    else:
+        source = read_function(node, scope)
+    scope.context.tables_read |= source.relation.tables if isinstance(inner, exp.Table) else frozenset()
+    return aliased(source, node, scope)
+
+
+def _default_name(scope: Scope) -> str:
+    count = sum(source.key.startswith("unnamed_subquery") for source in scope.sources)
+    return f"unnamed_subquery{count + 1 if count else ''}"
+
+
+def _subquery(query: exp.Expr, scope: Scope, is_lateral: bool) -> Relation:
+    sees_siblings = is_lateral or scope.context.rules.implicit_lateral
+    around = scope.inner() if sees_siblings or scope.outer is None else scope.outer.inner(scope.effects)
+    around.is_closed = sees_siblings and not is_lateral
+    return scope.context.resolve_query(query, around)
+
+
+def _table_name(table: exp.Table, scope: Scope) -> list[exp.Expr]:
+    """The parts of its name, or none if it is a function."""
+    call = table.this
+    if isinstance(call, exp.Anonymous) and call.name.lower() == "query_table" and call.expressions:
+        call = call.expressions[0]
+        if call.is_string:
+            return list(exp.to_table(call.name, dialect=scope.context.rules.dialect).parts)
+        return list(call.parts) if isinstance(call, exp.Column) else []
+    if isinstance(call, exp.DynamicIdentifier) and call.this.is_string:
+        return list(exp.to_table(call.name, dialect=scope.context.rules.dialect).parts)
+    return list(table.parts) if isinstance(call, exp.Identifier | exp.Dot) else []
+
+
+def _table(table: exp.Table, parts: list[exp.Expr], scope: Scope) -> Source:
+    keys = [scope.key_of(part) for part in parts]
+    tables = scope.context.tables
+    if len(keys) == 1 or keys[:-1] == ["recurring"]:
+        for level in scope.outwards():
+            if keys[-1] in level.ctes and (result := level.ctes[keys[-1]].read(table, scope)):
+                return Source(keys[-1], result)
+    names = [part.name for part in parts]
+    relation = tables.named(names) or tables.located(table.this)
+    if relation is None and len(parts) > 1 and _is_path_into_a_row(parts, scope):
+        return read_nested_path(parts, table, scope)
+    if relation is None and _FILE_NAME.search(names[-1]):
+        # A path is not published. DuckDB names the table after the file.
+        return Source(re.split(r"[/\\]", keys[-1])[-1].partition(".")[0], tables.outside("file"))
+    if relation is None and [name.lower() for name in names] == ["dual"]:
+        return Source(keys[-1], Relation([]))
+    return Source(keys[-1], relation or tables.outside(".".join(names).lower()), keys[:-1])
+
+
+def _is_path_into_a_row(parts: list[exp.Expr], scope: Scope) -> bool:
+    """`from orders o, o.items` in BigQuery and Redshift."""
+    if scope.context.rules.dialect not in ("bigquery", "redshift"):
+        return False
+    key = scope.key_of(parts[0])
+    is_table = any(source.key == key for level in scope.outwards() for source in level.sources)
+    return is_table or find_name(parts[:1], scope) is not None
+
+
+def aliased(source: Source, node: exp.Expr, scope: Scope) -> Source:
+    """Under `as name (a, b)`, if the node has that."""
+    alias = node.args.get("alias")
+    source.relation = with_column_list(with_distinct_names(source.relation, scope), alias, scope)
+    if isinstance(alias, exp.TableAlias) and alias.this:
+        source.key, source.qualifiers = scope.key_of(alias.this), ()
+    return source
+
+
+def with_column_list(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation:
+    """Names go by position, so dropping any of these columns would shift the others."""
+    names = alias.args.get("columns") if alias else None
+    if not alias or not names or (alias.parent and alias.parent.meta_get("has_named_columns")):
+        return relation
+    values = scope.read_all(relation.fields[: len(names)])
+    if any(field.rest for field in relation.fields[: len(names)]):
+        values = [field.value for field in relation.fields if not field.rest or field.rest.known][
+            : len(names)
+        ]
+        values += [relation.rests[0].known or OPAQUE] * (len(names) - len(values))
+    elif len(values) < len(names):
+        scope.doubt(f"The list of columns on line {line_of(alias)} is longer than its table.")
+    fields = [
+        scope.field(
+            scope.name_of(name.this if isinstance(name, exp.ColumnDef) else name),
+            replace(value, line=value.line or line_of(name)),
+        )
+        for name, value in zip(names, values, strict=False)
+    ]
+    return relation.with_fields(fields + relation.fields[len(names) :])
+
+
+def with_distinct_names(relation: Relation, scope: Scope) -> Relation:
+    """DuckDB calls a second `city` `city_1`."""
+    if len(relation.by_key) == len(relation.fields):
+        return relation
+    repeats: Counter[str] = Counter()
+    fields: list[Field] = []
+    for field in relation.fields:
+        renamed = field
+        while not field.rest and renamed.key in repeats:
+            renamed = scope.field(f"{field.name}_{repeats[field.key]}", field.value, field.is_named)
+            repeats[field.key] += renamed.key in repeats
+        repeats[renamed.key] += 1
+        fields.append(renamed)
+    return relation.with_fields(fields)

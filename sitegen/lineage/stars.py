@@ -1,0 +1,214 @@
+"""`*` with its modifiers, and `COLUMNS()`."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage import name_patterns
+from sitegen.lineage.names import find_source, resolve_name
+from sitegen.lineage.nested import members
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.scope import Scope, Source
+from sitegen.lineage.values import Field, Value, hide
+
+Evaluate = Callable[[exp.Expr, Scope], Value]
+Columns = list[tuple[Source | None, Field]]
+
+_PATTERNS = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.RegexpLike, exp.Escape, exp.Not)
+
+
+def star_of(node: exp.Expr) -> exp.Star | None:
+    """The star of `*`, `t.*`, `f(x).*` or `* like 'a%'`."""
+    while isinstance(node, _PATTERNS):
+        node = node.this
+    star = (
+        node.this if isinstance(node, exp.Column) else node.expression if isinstance(node, exp.Dot) else node
+    )
+    return star if isinstance(star, exp.Star) else None
+
+
+def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Field]:
+    if isinstance(node, _PATTERNS):
+        inner: exp.Expr = node
+        while isinstance(inner, _PATTERNS):
+            inner = inner.this
+        return _filtered(
+            expand_star(inner, scope, evaluate), lambda name: name_patterns.holds(node, name), node, scope
+        )
+    star = star_of(node)
+    assert star is not None
+    scope.context.star_line = star.meta_get("line") or scope.context.star_line
+    columns = _columns_before_modifiers(node, scope, evaluate)
+    if excluded := star.args.get("except_"):
+        columns = exclude(columns, excluded, scope)
+    for item in star.args.get("replace") or []:
+        columns = _replace(columns, item, evaluate(item.this, scope), scope)
+    for item in star.args.get("rename") or []:
+        columns = _rename(columns, item, scope)
+    fields = [field for _, field in columns]
+    if pattern := star.args.get("ilike"):
+        return _filtered(
+            fields, lambda name: name_patterns.like(name.lower(), pattern.name.lower()), star, scope
+        )
+    return fields
+
+
+def _columns_before_modifiers(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Columns:
+    if isinstance(node, exp.Star):
+        return scope.columns
+    if isinstance(node, exp.Column):
+        keys = [scope.key_of(part) for part in node.parts[:-1]]
+        for level in scope.outwards():
+            if source := find_source(keys, level):
+                if source.row and scope.context.rules.dialect == "bigquery":
+                    return [(None, field) for field in members(source.row, scope.context.rules)]
+                return [(source, field) for field in source.relation.fields]
+        struct = resolve_name(node.parts[:-1], scope)
+    else:
+        struct = evaluate(node.this, scope)
+    return [(None, field) for field in members(struct, scope.context.rules)]
+
+
+def _table_and_key(column: exp.Expr, scope: Scope) -> tuple[str | None, str]:
+    if not isinstance(column, exp.Column):
+        return None, scope.key_of(column)
+    table = column.args.get("table")
+    return table and scope.key_of(table), scope.key_of(column.this)
+
+
+def _is_meant(source: Source | None, field: Field, table: str | None, key: str) -> bool:
+    return field.key == key and (table is None or source is None or source.key == table)
+
+
+def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns:
+    """An excluded column is named, so the query breaks without it."""
+    names = {_table_and_key(column, scope) for column in excluded}
+    keys = {key for _, key in names}
+    kept: Columns = []
+    for source, field in columns:
+        if field.rest:
+            kept.append((source, hide(field, keys)))
+        elif field.key not in keys:
+            kept.append((source, field))
+        elif (None, field.key) in names or (source and (source.key, field.key) in names):
+            scope.read(field.value)
+        elif source is None:
+            kept += _other_side_of_using(field.key, names, scope)
+        else:
+            kept.append((source, field))
+    known = {field.key for _, field in columns}
+    for column in excluded:
+        if isinstance(column, exp.Column) and scope.key_of(column.this) not in known:
+            resolve_name(column.parts, scope)
+    return kept
+
+
+def _other_side_of_using(key: str, excluded: set[tuple[str | None, str]], scope: Scope) -> Columns:
+    """`* exclude (a.key)` leaves `b.key`."""
+    return [
+        (source, source.relation.by_key[key])
+        for source in scope.sources
+        if key in source.relation.by_key and (source.key, key) not in excluded
+    ][:1]
+
+
+def _with_named(columns: Columns, name: exp.Expr, scope: Scope) -> Columns:
+    """The columns, with this one made explicit if it is among the unknown ones."""
+    key = scope.key_of(name)
+    if any(field.key == key for _, field in columns) or not any(field.rest for _, field in columns):
+        return columns
+    named = scope.field(scope.name_of(name), resolve_name([name], scope))
+    return [*[(source, hide(field, [key])) for source, field in columns], (None, named)]
+
+
+def _replace(columns: Columns, item: exp.Alias, value: Value, scope: Scope) -> Columns:
+    """Of several columns with the name, the first is replaced and the others are dropped."""
+    key = scope.key_of(item.args["alias"])
+    changed: Columns = []
+    is_first = True
+    for source, field in _with_named(columns, item.args["alias"], scope):
+        if field.key != key:
+            changed.append((source, field))
+            continue
+        scope.read(field.value)
+        if is_first:
+            changed.append((source, replace(field, value=value)))
+        is_first = False
+    return changed
+
+
+def _rename(columns: Columns, item: exp.Alias, scope: Scope) -> Columns:
+    table, key = _table_and_key(item.this, scope)
+    name, line = scope.name_of(item.args["alias"]), line_of(item)
+    return [
+        (source, scope.field(name, replace(scope.read(field.value), line=field.value.line or line)))
+        if _is_meant(source, field, table, key)
+        else (source, field)
+        for source, field in _with_named(columns, item.this.this, scope)
+    ]
+
+
+def _filtered(
+    fields: list[Field], wanted: Callable[[str], object], node: exp.Expr, scope: Scope
+) -> list[Field]:
+    try:
+        chosen = [field for field in fields if field.rest or wanted(field.name)]
+    except name_patterns.UnknownPattern:
+        scope.doubt(f"Only the database can tell which columns are picked on line {line_of(node)}.")
+        chosen = fields
+    for field in chosen:
+        if field.rest:
+            scope.doubt(field.rest.why)
+    scope.read_all(chosen)
+    return chosen
+
+
+def is_unpacked(node: exp.Expr) -> bool:
+    """`*COLUMNS(...)` and `UNPACK(COLUMNS(...))` spread into one call instead of repeating it."""
+    parent = node.parent
+    while parent and not isinstance(parent, exp.Select):
+        if isinstance(parent, exp.Anonymous) and parent.name.lower() == "unpack":
+            return True
+        parent = parent.parent
+    return bool(node.args.get("unpack"))
+
+
+def find_columns_call(node: exp.Expr, scope: Scope) -> exp.Columns | None:
+    """The `COLUMNS()` that makes this expression stand for one expression a column."""
+    if scope.context.may_match_columns:
+        for part in node.dfs(prune=lambda part: isinstance(part, exp.Query | exp.Columns)):
+            if isinstance(part, exp.Columns) and not is_unpacked(part):
+                return part
+    return None
+
+
+def match_columns(call: exp.Columns, scope: Scope, evaluate: Evaluate) -> list[Field]:
+    picker = call.this
+    if star_of(picker):
+        return expand_star(picker, scope, evaluate)
+    fields = [field for _, field in scope.columns]
+    if isinstance(picker, exp.Lambda):
+        return _filtered(fields, lambda name: name_patterns.holds(picker.this, name), call, scope)
+    if isinstance(picker, exp.Array) and all(item.is_string for item in picker.expressions):
+        names = {item.name.lower() for item in picker.expressions}
+        return _filtered(fields, lambda name: name.lower() in names, call, scope)
+    return _filtered(fields, lambda name: name_patterns.search(_regex(picker), name), call, scope)
+
+
+def _regex(picker: exp.Expr) -> str:
+    if not picker.is_string:
+        raise name_patterns.UnknownPattern
+    return picker.name
+
+
+def aliased_name(alias: str, picker: exp.Expr, name: str) -> str:
+    r"""`COLUMNS('(.*)_id') as '\1'`. `\0` is the whole name."""
+    pattern = picker.expression if isinstance(picker, exp.RegexpFullMatch) else picker
+    try:
+        match = name_patterns.search(_regex(pattern), name)
+    except name_patterns.UnknownPattern:
+        match = None
+    groups = [name, *(match.groups("") if match else ())]
+    return re.sub(r"\\(\d)", lambda found: "".join(groups[int(found[1]) : int(found[1]) + 1]), alias)

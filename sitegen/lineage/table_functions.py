@@ -1,0 +1,163 @@
+"""Functions in FROM: UNNEST, FLATTEN, series, readers of files and those that we do not know."""
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage import nested
+from sitegen.lineage.expressions import evaluate
+from sitegen.lineage.names import resolve_name
+from sitegen.lineage.parsing import line_of
+from sitegen.lineage.scope import Scope, Source
+from sitegen.lineage.values import OPAQUE, Field, Relation, Rest, Value, computed, digest_of, rest_field
+
+_JSON_EACH = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
+_FLATTEN = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")
+# The columns of functions that make rows out of their arguments alone. None: one, named as the table is.
+_COLUMNS: dict[str, tuple[str, ...] | None] = {
+    "duckdb json_each": _JSON_EACH,
+    "duckdb json_tree": _JSON_EACH,
+    "snowflake explode": _FLATTEN,
+    "snowflake splittotable": ("SEQ", "INDEX", "VALUE"),
+    "snowflake strtok_split_to_table": ("SEQ", "INDEX", "VALUE"),
+    "spark range": ("id",),
+    "databricks range": ("id",),
+    "generator": (),
+    "posexplode": ("pos", "col"),
+    **dict.fromkeys(["json_each", "jsonb_each", "json_each_text", "jsonb_each_text"], ("key", "value")),
+    **{f"{json}_array_elements{text}": ("value",) for json in ("json", "jsonb") for text in ("", "_text")},
+    **dict.fromkeys(
+        "generateseries explodinggenerateseries generate_series range repeat generate_subscripts numbers "
+        "json_object_keys jsonb_object_keys regexp_matches regexp_split_to_table string_to_table".split()
+    ),
+}
+
+
+def read_function(node: exp.Expr, scope: Scope) -> Source:
+    call = node.this if isinstance(node, exp.Table | exp.Lateral | exp.TableFromRows) else node
+    if isinstance(call, exp.AtIndex | exp.Alias | exp.Pivot):
+        return _redshift_navigation(call, scope)
+    if isinstance(call, exp.Unnest):
+        return _unnest(call, node, scope)
+    if call is None:  # `rows from (f(), g())`
+        parts = [read_function(part, scope).relation for part in node.args.get("rows_from") or []]
+        return Source("", Relation([field for part in parts for field in part.fields]))
+    if external := scope.context.tables.located(call):
+        return Source("", external)
+    call = call.expression if isinstance(call, exp.Dot) else call
+    name = call.name.lower() if isinstance(call, exp.Anonymous) else call.key
+    value = _value_of_call(call, scope)
+    fields = _fields_of_call(name, call, value, node, scope)
+    if fields is None and not value.inputs and not call.find(exp.Table, exp.Query):
+        shown = name if isinstance(call, exp.Anonymous) or not isinstance(call, exp.Func) else call.sql_name()
+        outside = scope.context.tables.outside(shown.lower())
+        return Source(name, Relation(outside.fields, value.digest, outside.tables))
+    if fields is None:
+        why = f"The columns of the function on line {line_of(node)} are not known."
+        if call.find(exp.Table, exp.Query):
+            scope.doubt(why)
+        fields = [
+            rest_field(Rest(lambda column: nested.member(value, column, scope.context.rules), why, value))
+        ]
+    if node.args.get("ordinality"):
+        fields.append(scope.field("ordinality", value))
+    row = fields[0].value if len(fields) == 1 else None
+    return Source(name, Relation(fields, value.digest), row=row)
+
+
+def _value_of_call(call: exp.Expr, scope: Scope) -> Value:
+    value = evaluate(call, scope)
+    return replace(value, degree=max(value.degree, OPAQUE.degree))
+
+
+def _fields_of_call(
+    name: str, call: exp.Expr, value: Value, node: exp.Expr, scope: Scope
+) -> list[Field] | None:
+    rules = scope.context.rules
+    if name == "inline":
+        return nested.members(nested.element(evaluate(call.this, scope), rules), rules)
+    listed = len(node.alias_column_names)
+    known = next((key for key in (f"{rules.dialect} {name}", name) if key in _COLUMNS), None)
+    if name in ("explode", "explode_outer", "explodeouter") and known is None:
+        return [scope.field(column, value) for column in (("key", "value") if listed == 2 else ("col",))]
+    if known is None:
+        return [scope.field("", value)] * listed if listed and value.inputs else None
+    columns = _COLUMNS[known]
+    if columns is None:
+        own = (
+            "range" if call.args.get("is_end_exclusive") else "generate_series" if "series" in name else name
+        )
+        return [scope.field(_table_alias(node, scope) or own, value)]
+    fields = [scope.field(column, nested.member(value, column, rules)) for column in columns]
+    return fields + [scope.field("", value)] * (listed - len(fields) - bool(node.args.get("ordinality")))
+
+
+def _table_alias(node: exp.Expr, scope: Scope) -> str | None:
+    alias = node.args.get("alias")
+    return scope.name_of(alias.this) if alias and alias.this else None
+
+
+def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
+    rules = scope.context.rules
+    items = [nested.element(evaluate(argument, scope), rules) for argument in call.expressions]
+    position = computed("position", [*items, OPAQUE], f"position in {items[0].formula}", items[0].line)
+    offset = call.args.get("offset") or node.args.get("ordinality")
+    names = node.args["alias"].columns if node.args.get("alias") else []
+    if rules.dialect == "bigquery":
+        source = _value_table(items[0], names[0] if names else None, scope)
+        node.meta["has_named_columns"] = True
+    else:
+        fields = _unnested_fields(items, len(names) - bool(node.args.get("ordinality")), node, scope)
+        source = Source("unnest", Relation(fields), row=items[0] if len(fields) == 1 else None)
+    fields = source.relation.fields
+    if offset:
+        default = "offset" if rules.dialect == "bigquery" else "ordinality"
+        fields = [
+            *fields,
+            scope.field(scope.name_of(offset) if isinstance(offset, exp.Expr) else default, position),
+        ]
+    source.relation = Relation(fields, digest_of(item.digest for item in items))
+    return source
+
+
+def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: Scope) -> list[Field]:
+    rules = scope.context.rules
+    fields: list[Field] = []
+    for item in items:
+        if rules.unnest_spreads_structs and nested.is_struct(item, rules) and listed != len(items):
+            fields += nested.members(item, rules)
+        else:
+            fields.append(scope.field(_table_alias(node, scope) or "unnest", item))
+    if listed > len(fields) and not rules.is_duckdb:  # a map, or rows whose type is not known
+        return [
+            scope.field("", items[0] if len(items) == 1 else computed("unnest", items, items[0].formula))
+        ] * listed
+    return fields
+
+
+def _value_table(item: Value, name: exp.Expr | None, scope: Scope) -> Source:
+    """In BigQuery the alias is the element itself, and a struct's fields are columns as well."""
+    rules = scope.context.rules
+    if nested.is_struct(item, rules) or name is None:
+        fields = nested.members(item, rules)
+    else:
+        fields = [scope.field(scope.name_of(name), item)]
+    return Source(scope.key_of(name) if name else "", Relation(fields, item.digest), row=item)
+
+
+def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: Scope) -> Source:
+    """`from orders o, o.items as item` unnests without saying so."""
+    item = nested.element(resolve_name(parts, scope), scope.context.rules)
+    alias = table.args.get("alias")
+    return _value_table(item, alias.this if alias else parts[-1], scope)
+
+
+def _redshift_navigation(node: exp.Expr, scope: Scope) -> Source:
+    """`o.items as item at position` and `unpivot o.attributes as value at name`."""
+    node = node.this if isinstance(node, exp.Pivot) else node
+    position = node.expression if isinstance(node, exp.AtIndex) else None
+    named = node.this if position else node
+    item = nested.element(evaluate(named.unalias(), scope), scope.context.rules)
+    names = [named.alias_or_name, *([position.name] if position else [])]
+    return Source(
+        names[0].lower(), Relation([scope.field(name, item) for name in names], item.digest), row=item
+    )

@@ -1,0 +1,77 @@
+"""The table that a name in FROM means: a node of the project, the node itself, or one outside."""
+
+from collections import defaultdict
+
+from sqlglot import exp, parse_one
+from sqlglot.errors import SqlglotError
+
+from sitegen.lineage.dialects import Rules
+from sitegen.lineage.edges import OUTSIDE, ColumnRef
+from sitegen.lineage.request import Input, Name
+from sitegen.lineage.values import Degree, Field, Relation, Rest, Value, rest_field
+
+SELF = "this"  # stands for the node's own relation, which is never its parent
+
+
+class Tables:
+    def __init__(self, inputs: list[Input], rules: Rules) -> None:
+        self._rules = rules
+        self._external = [table for table in inputs if table.location]
+        self._by_name: dict[str, list[tuple[Name, Input]]] = defaultdict(list)
+        for table in inputs:
+            for name in table.names:
+                self._by_name[name[2].lower()].append((name, table))
+        self._relations: dict[str, Relation] = {}
+        self._spellings: dict[tuple[str, str], str] = {}
+
+    def named(self, parts: list[str]) -> Relation | None:
+        """The input with this name. Declared parents come first, and the very spelling before any other."""
+        candidates = self._by_name.get(parts[-1].lower(), [])
+        for fold in (str, str.lower):
+            for name, table in candidates:
+                if self._matches([fold(part) for part in parts], [fold(part) for part in name]):
+                    return self._relation(table)
+        return None
+
+    def _matches(self, parts: list[str], name: list[str]) -> bool:
+        if self._rules.is_duckdb and parts == [name[0], name[2]] and name[1] == "main":
+            return True
+        pairs = zip(reversed(parts), reversed(name), strict=False)
+        return all(written == known or not known or not written for written, known in pairs)
+
+    def located(self, source: exp.Expr) -> Relation | None:
+        """The external source that this file name or call of a reader stands for."""
+        for table in self._external:
+            try:
+                if parse_one(table.location or "", into=exp.Table, read=self._rules.dialect).this == source:
+                    return self._relation(table)
+            except SqlglotError:
+                continue
+        return None
+
+    def outside(self, name: str) -> Relation:
+        return self._relation(Input(OUTSIDE + name, [], [], complete=False))
+
+    def _relation(self, table: Input) -> Relation:
+        if table.node not in self._relations:
+            key = self._rules.key
+            fields = [
+                Field(name, key(name), self._column(table.node, name, kind)) for name, kind in table.columns
+            ]
+            if not table.complete:
+                fields.append(rest_field(self._unknown_columns(table.node)))
+            self._relations[table.node] = Relation(fields, table.node, frozenset([table.node]))
+        return self._relations[table.node]
+
+    def _unknown_columns(self, node: str) -> Rest:
+        def column(name: str) -> Value:
+            return self._column(node, self._spellings.setdefault((node, self._rules.key(name)), name), "")
+
+        shown = "its own table" if node == SELF else node.split(".", 1 if node.startswith(OUTSIDE) else 2)[-1]
+        return Rest(column, f"The columns of {shown} are not known.")
+
+    def _column(self, node: str, name: str, kind: str) -> Value:
+        digest, formula = f"{node}.{name.lower()}", self._rules.spell(name)
+        if node == SELF:
+            return Value(frozenset(), Degree.TRANSFORM, digest, f"this.{formula}", type=kind or None)
+        return Value(frozenset([ColumnRef(node, name)]), Degree.COPY, digest, formula, type=kind or None)

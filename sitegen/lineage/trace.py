@@ -1,0 +1,135 @@
+"""One node's request to its lineage. A pure function that never raises."""
+
+from dataclasses import dataclass
+
+from sitegen.lineage.dialects import Rules, rules_for
+from sitegen.lineage.edges import ColumnLineage, IndirectEdge, Kind, NodeLineage, Role
+from sitegen.lineage.formulas import FormulaWriter
+from sitegen.lineage.nested import nested_type
+from sitegen.lineage.outputs import Outputs, match_outputs
+from sitegen.lineage.parsing import parse
+from sitegen.lineage.queries import resolve_query
+from sitegen.lineage.request import Columns, Input, Request
+from sitegen.lineage.scope import Context, Effects, Scope
+from sitegen.lineage.sources import with_distinct_names
+from sitegen.lineage.tables import SELF, Tables
+from sitegen.lineage.values import Degree, Untraceable, Value, digest_of, either
+
+_KINDS: dict[Degree, Kind] = {
+    Degree.CONSTANT: "constant",
+    Degree.TRANSFORM: "transform",
+    Degree.AGGREGATE: "aggregate",
+}
+
+
+@dataclass(frozen=True)
+class Render:
+    """What one text of the node's SQL does."""
+
+    outputs: Outputs
+    rows: str
+    context: Context
+    effects: list[Effects]
+
+
+def trace(request: Request) -> NodeLineage:
+    try:
+        return _trace(request, rules_for(request.adapter_type))
+    except Untraceable as error:
+        reason = str(error)
+    except RecursionError:
+        reason = "Its SQL is nested too deeply."
+    except Exception as error:  # one odd model must not cost a project its catalog
+        reason = f"Its SQL has a form that the tracer does not handle ({type(error).__name__})."
+    return NodeLineage(status="untraced", reason=reason)
+
+
+def _trace(request: Request, rules: Rules) -> NodeLineage:
+    renders = [_resolve(request.sql, request, rules, request.own_columns)]
+    doubts = [request.doubt] if request.doubt else []
+    if request.other_sql is not None:
+        try:
+            renders.append(_resolve(request.other_sql, request, rules, request.own_columns))
+        except Untraceable:
+            doubts.append("Only one of its incremental and full forms could be traced.")
+    all_effects = [effects for render in renders for effects in render.effects]
+    doubts += [doubt for effects in all_effects for doubt in effects.doubts]
+    doubts += [render.outputs.mismatch for render in renders if render.outputs.mismatch]
+    columns = _columns(renders, rules, with_types=request.own_columns is None)
+    reads = {column for render in renders for column in render.context.reads}
+    return NodeLineage(
+        status="partial" if doubts else "traced",
+        reason=doubts[0] if doubts else None,
+        columns=columns,
+        indirect=_indirect(all_effects),
+        reads=sorted(reads.union(*[column.inputs for column in columns.values()])),
+        tables=sorted({table for render in renders for table in render.context.tables_read} - {SELF}),
+        all_columns=all(render.outputs.is_complete for render in renders),
+        fingerprints=_fingerprints(renders, all_effects),
+    )
+
+
+def _resolve(sql: str, request: Request, rules: Rules, own_columns: Columns | None) -> Render:
+    statement = parse(sql, rules)
+    own = (
+        [Input(SELF, [request.own_name], own_columns or [], own_columns is not None)]
+        if request.own_name
+        else []
+    )
+    tables = Tables([*request.inputs, *own], rules)
+    context = Context(rules, tables, FormulaWriter(statement), resolve_query, "columns" in sql.lower())
+    scope = Scope(context, Effects())
+    result = with_distinct_names(resolve_query(statement.tree, scope), scope)
+    outputs = match_outputs(result, request, scope)
+    return Render(outputs, result.digest, context, scope.effects.with_all_used())
+
+
+def _columns(renders: list[Render], rules: Rules, with_types: bool) -> dict[str, ColumnLineage]:
+    """Where an incremental model's two forms differ, a column comes from both."""
+    columns = {}
+    for name in dict.fromkeys(name for render in renders for name in render.outputs.values):
+        forms = {
+            value.digest: value
+            for render in reversed(renders)
+            if (value := render.outputs.values.get(name)) is not None
+        }
+        value = either([forms[digest] for digest in sorted(forms)], "or")
+        shown = renders[0].outputs.values.get(name)  # lines are those of the SQL that is published
+        columns[name] = ColumnLineage(
+            kind=_kind(name, value),
+            expression=value.formula or rules.spell(name),
+            inputs=sorted(value.inputs),
+            line=(shown.line or renders[0].context.star_line or None) if shown else None,
+            fingerprint=digest_of([value.digest]),
+            nested_type=nested_type(value, rules) if with_types and value.is_nested else None,
+        )
+    return columns
+
+
+def _kind(name: str, value: Value) -> Kind:
+    if value.degree is not Degree.COPY:
+        return _KINDS[value.degree]
+    return (
+        "passthrough" if all(source.column.lower() == name.lower() for source in value.inputs) else "rename"
+    )
+
+
+def _indirect(all_effects: list[Effects]) -> list[IndirectEdge]:
+    by_role: dict[Role, list[Value]] = {}
+    for effects in all_effects:
+        for role, _, values in effects.clauses:
+            by_role.setdefault(role, []).extend(values)
+    return sorted(
+        IndirectEdge(source.node, source.column, role)
+        for role, values in by_role.items()
+        for source in frozenset().union(*[value.inputs for value in values])
+    )
+
+
+def _fingerprints(renders: list[Render], all_effects: list[Effects]) -> dict[str, str]:
+    """The same whichever of an incremental model's two forms came first."""
+    digests: dict[str, set[str]] = {"rows": {render.rows for render in renders}}
+    for effects in all_effects:
+        for role, digest, _ in effects.clauses:
+            digests.setdefault(role, set()).add(digest)
+    return {name: digest_of(sorted(digests[name])) for name in sorted(digests)}

@@ -1,0 +1,169 @@
+"""What the resolver passes around: values, and the relations that they are the columns of."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from hashlib import blake2b
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sitegen.lineage.edges import ColumnRef
+
+# A longer formula is referred to by its column's name, so that formulas stay linear in the SQL.
+FORMULA_LIMIT = 400
+
+
+class Untraceable(Exception):
+    """The SQL cannot be followed. The message is published, so it quotes nothing."""
+
+
+class Degree(IntEnum):
+    """How far a value is from its inputs. Combining values takes the greatest."""
+
+    CONSTANT = 0
+    COPY = 1
+    TRANSFORM = 2
+    AGGREGATE = 3
+
+
+class Value(Struct, frozen=True, gc=False):
+    """An expression, resolved down to the columns of the node's parents."""
+
+    inputs: frozenset[ColumnRef]
+    degree: Degree
+    digest: str  # equal for values that are computed alike
+    formula: str = ""
+    line: int = 0
+    is_atom: bool = True  # the formula needs no parentheses inside another
+    # Its parts: declared by a parent's column or a cast, or else built by this SQL.
+    type: exp.DataType | str | None = None
+    members: "Relation | None" = None
+    element: "Value | None" = None
+
+    @property
+    def is_nested(self) -> bool:
+        return self.type is not None or self.members is not None or self.element is not None
+
+    @property
+    def operand(self) -> str:
+        return self.formula if self.is_atom else f"({self.formula})"
+
+
+NULL = Value(frozenset(), Degree.CONSTANT, "null", "null")
+OPAQUE = Value(frozenset(), Degree.TRANSFORM, "opaque")  # varies, but with no parent's column
+
+
+class Rest(Struct, frozen=True, gc=False):
+    """Columns whose names the SQL does not tell: those of an unknown table, or of a PIVOT without IN."""
+
+    column: Callable[[str], Value]  # the value that a column of this name would have
+    why: str  # published
+    known: Value | None = None  # what feeds all of them, where that can be said without their names
+    hidden: frozenset[str] = frozenset()  # keys that are certainly not among them
+
+
+class Field(Struct, frozen=True, gc=False):
+    """A column of a relation, or with `rest` the place of an unknown number of them."""
+
+    name: str
+    key: str
+    value: Value
+    is_named: bool = True  # False where the warehouse makes up the name
+    rest: Rest | None = None
+
+
+def rest_field(rest: Rest) -> Field:
+    return Field("", "", rest.known or OPAQUE, rest=rest)
+
+
+class Relation:
+    """The result of a query or a table."""
+
+    __slots__ = ("by_key", "digest", "fields", "rests", "tables")
+
+    def __init__(self, fields: list[Field], digest: str = "", tables: frozenset[str] = frozenset()) -> None:
+        self.fields = fields
+        self.digest = digest  # equal for relations whose rows are chosen alike
+        self.tables = tables  # the nodes that its rows come from
+        self.by_key = {field.key: field for field in reversed(fields)}
+        self.rests = [field.rest for field in fields if field.rest] if "" in self.by_key else []
+
+    def with_fields(self, fields: list[Field]) -> "Relation":
+        return Relation(fields, self.digest, self.tables)
+
+    def map_values(self, change: Callable[[Value], Value]) -> "Relation":
+        return self.with_fields([map_field(field, change) for field in self.fields])
+
+    def guesses(self, name: str, key: str) -> list[Value]:
+        """What a name that is not among the known columns could be."""
+        return [rest.column(name) for rest in self.rests if key not in rest.hidden]
+
+
+def map_field(field: Field, change: Callable[[Value], Value]) -> Field:
+    if (rest := field.rest) is None:
+        return Field(field.name, field.key, change(field.value), field.is_named)
+    known = rest.known and change(rest.known)
+    return rest_field(replace(rest, column=lambda name: change(rest.column(name)), known=known))
+
+
+def hide(field: Field, keys: Iterable[str]) -> Field:
+    """Rule these names out of a field that stands for unknown columns."""
+    return rest_field(replace(field.rest, hidden=field.rest.hidden.union(keys))) if field.rest else field
+
+
+def digest_of(parts: Iterable[str]) -> str:
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def computed(how: str, values: Sequence[Value], formula: str = "", line: int = 0) -> Value:
+    """The result of some operation on these values."""
+    degree = max((value.degree for value in values), default=Degree.CONSTANT)
+    return Value(
+        frozenset().union(*[value.inputs for value in values]),
+        Degree.TRANSFORM if degree is Degree.COPY else degree,
+        digest_of([how, *[value.digest for value in values]]),
+        formula,
+        line,
+    )
+
+
+def either(values: Sequence[Value], word: str = "union") -> Value:
+    """A column whose rows come from any of these, as in a UNION."""
+    present = [value for value in values if value.digest != NULL.digest] or values[:1]
+    first = present[0]
+    if len(present) == 1:
+        return first
+    formulas = list(dict.fromkeys(value.formula for value in present))
+    merged = replace(
+        computed(word, present, abridged(formulas, f" {word} "), first.line),
+        is_atom=len(formulas) == 1 and first.is_atom,
+    )
+    if all(value.degree is Degree.COPY for value in present):
+        merged = replace(merged, degree=Degree.COPY)
+    return _with_common_parts(merged, present) if first.is_nested else merged
+
+
+def _with_common_parts(merged: Value, values: Sequence[Value]) -> Value:
+    structs = [value.members for value in values if value.members]
+    elements = [value.element for value in values if value.element]
+    if len(structs) == len(values) and len({tuple(struct.by_key) for struct in structs}) == 1:
+        if not structs[0].rests:
+            columns = zip(*[struct.fields for struct in structs], strict=False)
+            fields = [replace(same[0], value=either([field.value for field in same])) for same in columns]
+            return replace(merged, members=Relation(fields))
+    elif len(elements) == len(values):
+        return replace(merged, element=either(elements))
+    return replace(merged, type=values[0].type)
+
+
+def abridged(formulas: Iterable[str], separator: str) -> str:
+    """As many as fit in one formula, and at least the first."""
+    shown: list[str] = []
+    room = FORMULA_LIMIT
+    for formula in formulas:
+        room -= len(formula) + len(separator)
+        if shown and room < 0:
+            return separator.join([*shown, "…"])
+        shown.append(formula)
+    return separator.join(shown)
