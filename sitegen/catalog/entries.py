@@ -54,6 +54,13 @@ class Test(Struct, kw_only=True, gc=False):
     outcome: Outcome
     sample: Sample | None = None
 
+    @property
+    def title(self) -> str:
+        """`unique on order_id`, or the name that its author gave it."""
+        if self.kind in ("singular", "unit"):
+            return self.name
+        return f"{self.kind} on {self.column}" if self.column else self.kind
+
 
 class Column(Struct, kw_only=True, gc=False):
     """A column that exists, is documented, or both. A hidden node's columns are all called ""."""
@@ -106,6 +113,7 @@ class Reach(Struct, frozen=True, gc=False):
 
     models: int = 0
     exposures: int = 0
+    first_exposures: tuple[str, ...] = ()
 
 
 class Entry(Struct, kw_only=True, gc=False):
@@ -132,6 +140,8 @@ class Entry(Struct, kw_only=True, gc=False):
     tags: list[str] = []
     meta: dict[str, Any] = {}
     group: str = ""
+    access: str = ""
+    version_age: str = ""  # of a versioned model: latest, old or prerelease
     owner: str = ""
     owner_email: str = ""
     url: str = ""  # an exposure's; only ever http or https
@@ -157,6 +167,11 @@ class Entry(Struct, kw_only=True, gc=False):
     reads: list[ColumnRef] = []
 
     @property
+    def is_checked(self) -> bool:
+        """Whether it is of a type that has a health of its own."""
+        return self.type in ("model", "seed", "snapshot", "source")
+
+    @property
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
 
@@ -176,6 +191,7 @@ class MacroEntry(Struct, kw_only=True, gc=False):
     description: str
     arguments: list[Argument]
     source: str
+    calls: list[str]
     used_by: list[str]  # entries and macros
 
 

@@ -1,0 +1,70 @@
+"""Tracing a project's columns with a cache, in worker processes, and as early as possible."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from sitegen.api import cache
+from sitegen.api.workers import Job, Workers
+from sitegen.lineage.edges import NodeLineage
+from sitegen.lineage.project import trace_project
+from sitegen.lineage.request import Request
+from sitegen.manifest.results import Facts
+
+
+def _tracer() -> Callable[[bytes], bytes]:
+    """Encoded values cross a pipe several times faster than pickled ones."""
+    from sitegen.lineage.trace import trace
+
+    requests = msgspec.msgpack.Decoder(Request)
+    return lambda request: msgspec.json.encode(trace(requests.decode(request)))
+
+
+_TRACE = Job(_tracer)
+
+
+class Tracer:
+    """Traces are found by the content of their requests, so one that was begun too early is only wasted."""
+
+    def __init__(self, target_dir: Path, workers: Workers) -> None:
+        self._path = target_dir / cache.FOLDER / "lineage"
+        self._version = cache.code_version(("lineage",), ("sqlglot",))
+        self._workers = workers
+        self._known = cache.load(self._path, self._version, dict[str, msgspec.Raw])
+        self._saved = set(self._known)
+        self._begun: list[tuple[list[str], Callable[[], list[bytes]]]] = []
+        self._under_way: set[str] = set()
+        self._used: dict[str, msgspec.Raw] = {}
+
+    def begin(self, requests: list[Request]) -> list[str]:
+        """Hand these to the workers now, and return their keys."""
+        encoded = list(map(msgspec.msgpack.encode, requests))
+        keys = list(map(cache.digest, encoded))
+        wanted = dict(zip(keys, encoded, strict=True))
+        new = {
+            key: item for key, item in wanted.items() if key not in self._known and key not in self._under_way
+        }
+        if new:
+            self._under_way.update(new)
+            self._workers.expect(len(self._under_way))
+            self._begun.append((list(new), self._workers.begin(_TRACE, list(new.values()))))
+        return keys
+
+    def trace(self, facts: Facts) -> dict[str, NodeLineage]:
+        self._used = {}
+        lineage = trace_project(facts, self._trace_all)
+        if self._used.keys() != self._saved:
+            cache.save(self._path, self._version, self._used)
+        self._known, self._saved, self._begun, self._under_way = self._used, set(self._used), [], set()
+        return lineage
+
+    def _trace_all(self, requests: list[Request]) -> list[NodeLineage]:
+        keys = self.begin(requests)
+        missing = set(keys) - self._known.keys()
+        for begun, finish in reversed(self._begun):
+            if not missing.isdisjoint(begun):
+                self._known.update(zip(begun, map(msgspec.Raw, finish()), strict=True))
+        self._used |= {key: self._known[key] for key in keys}
+        decoder = msgspec.json.Decoder(NodeLineage)
+        return [decoder.decode(self._known[key]) for key in keys]

@@ -1,0 +1,185 @@
+"""Worker processes for pure, per-node work.
+
+They are fresh interpreters that import only what they are asked to run. Unlike `multiprocessing`, this never
+imports the caller's script again, so the Python API needs no `__main__` guard.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import TracebackType
+from typing import Any, Generic, Self, TypeVar
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
+MAX_PROCESSES = 7
+WORTH_A_PROCESS = 120  # items: starting a worker costs about as much as this many nodes
+_BATCH = 16
+
+
+@dataclass(frozen=True)
+class Job(Generic[Item, Made]):
+    """`make(*setup)` gives the function to apply. Each process makes it once and keeps it."""
+
+    make: Callable[..., Callable[[Item], Made]]
+    setup: tuple[Hashable, ...] = ()
+
+
+@dataclass
+class _Batch:
+    job: Job[Any, Any]
+    items: Sequence[Any]
+    future: Future[list[Any]] = field(default_factory=Future)
+
+
+class _Bench:
+    """Where one process does its batches."""
+
+    def __init__(self) -> None:
+        self._made: dict[Any, tuple[Job[Any, Any], Callable[[Any], Any]]] = {}
+
+    def run(self, job: Job[Any, Any], items: Sequence[Any]) -> list[Any]:
+        made = self._made.get(job.make)
+        if made is None or made[0] != job:
+            made = self._made[job.make] = job, job.make(*job.setup)
+        return list(map(made[1], items))
+
+
+class Workers:
+    """A pool that starts processes only for work that repays them. The caller works beside them.
+
+    A batch that a worker could not do, for whatever reason, is done by the caller, where any error is raised.
+    """
+
+    def __init__(self, processes: int | None = None) -> None:
+        self._limit = min(_cores() - 1, MAX_PROCESSES) if processes is None else processes
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._threads: list[threading.Thread] = []
+        self._waiting: deque[_Batch] = deque()
+        self._changed = threading.Condition()
+        self._closed = False
+        self._bench = _Bench()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        self.close()
+
+    @property
+    def running(self) -> int:
+        return len(self._processes)
+
+    def expect(self, items: int) -> None:
+        """Start as many processes as this many items repay."""
+        while self.running < min(self._limit, items // WORTH_A_PROCESS):
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                start_new_session=True,  # Ctrl-C is the caller's to handle
+            )
+            self._processes.append(process)
+            self._threads.append(threading.Thread(target=self._feed, args=(process,), daemon=True))
+            self._threads[-1].start()
+
+    def begin(self, job: Job[Item, Made], items: Sequence[Item]) -> Callable[[], list[Made]]:
+        """Start on the items, and return the function that finishes them and gives the results in order."""
+        self.expect(len(items))
+        batches = [_Batch(job, items[n : n + _BATCH]) for n in range(0, len(items), _BATCH)]
+        self._offer(batches)
+        return lambda: self._finish(batches)
+
+    def here(self, job: Job[Item, Made], items: Sequence[Item]) -> list[Made]:
+        """Do the items in this process."""
+        return self._bench.run(job, items) if items else []
+
+    def prepare(self, job: Job[Item, Made]) -> None:
+        """Have idle workers pay for a job's imports and set-up now."""
+        self._offer([_Batch(job, []) for _ in self._processes])
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for process in self._processes:
+            process.kill()
+        for thread in self._threads:
+            thread.join()
+
+    def _offer(self, batches: list[_Batch]) -> None:
+        if self._processes:
+            with self._changed:
+                self._waiting += batches
+                self._changed.notify_all()
+
+    def _finish(self, batches: list[_Batch]) -> list[Any]:
+        """Workers take batches from the front and the caller from the back, until they meet."""
+        own = {
+            number: self._bench.run(batch.job, batch.items)
+            for number, batch in reversed(list(enumerate(batches)))
+            if batch.future.cancel()
+        }
+        results: list[Any] = []
+        for number, batch in enumerate(batches):
+            if number in own:
+                results += own[number]
+            elif batch.future.exception():
+                results += self._bench.run(batch.job, batch.items)
+            else:
+                results += batch.future.result()
+        return results
+
+    def _next(self) -> _Batch | None:
+        with self._changed:
+            while self._changed.wait_for(lambda: self._waiting or self._closed) and not self._closed:
+                batch = self._waiting.popleft()
+                if batch.future.set_running_or_notify_cancel():
+                    return batch
+        return None
+
+    def _feed(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin and process.stdout
+        with suppress(OSError), process:
+            while process.poll() is None and (batch := self._next()):
+                try:
+                    process.stdin.write(pickle.dumps((batch.job, batch.items)))
+                    process.stdin.flush()
+                    results = pickle.load(process.stdout)
+                    if results is None:
+                        raise ChildProcessError
+                    batch.future.set_result(results)
+                except Exception as error:
+                    batch.future.set_exception(error)
+
+
+def serve() -> None:
+    """A worker's life: batches in, results out, until its parent closes the pipe or dies."""
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library that prints must not garble the replies
+    bench = _Bench()
+    with suppress(EOFError, pickle.UnpicklingError, KeyboardInterrupt):
+        while True:
+            job, items = pickle.load(sys.stdin.buffer)
+            try:
+                reply = pickle.dumps(bench.run(job, items))
+            except Exception:  # the caller repeats the batch, and so raises the error itself
+                reply = pickle.dumps(None)
+            replies.write(reply)
+            replies.flush()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,176 @@
+"""Facts and lineage to a Catalog."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from sitegen.catalog import details, health
+from sitegen.catalog.columns import ColumnMaker, ColumnsByName, link_columns_downstream
+from sitegen.catalog.data_tests import foreign_keys, make_test, subjects_of
+from sitegen.catalog.entries import Catalog, Code, Entry, Health, Problem, Test
+from sitegen.catalog.macros import macro_entries
+from sitegen.catalog.outcomes import Outcomes
+from sitegen.catalog.privacy import SqlGuard, publishable, published_path
+from sitegen.catalog.runs import run_entries
+from sitegen.catalog.safe_errors import safe_error
+from sitegen.lineage.edges import NodeLineage
+from sitegen.manifest.graph import Graph
+from sitegen.manifest.nodes import TESTS, Node
+from sitegen.manifest.results import Facts
+
+_NOT_ENTRIES = TESTS | {"operation", "sql_operation"}  # hooks often hold grants and credentials
+_HIDDEN_PROBLEMS = {"build": "Build failed", "test": "A test did not pass", "freshness": "Source is stale"}
+
+
+def make_catalog(facts: Facts, lineage: Mapping[str, NodeLineage]) -> Catalog:
+    """`lineage` may also hold tests: the sample of a test that it lacks is withheld."""
+    return _Assembler(facts, lineage).catalog()
+
+
+class _Assembler:
+    def __init__(self, facts: Facts, lineage: Mapping[str, NodeLineage]) -> None:
+        self.facts, self.lineage = facts, lineage
+        self.public = publishable(facts.manifest)
+        self.graph = Graph(facts.manifest)
+        self.order = self.graph.in_order()
+        self.outcomes = Outcomes(facts, self.graph, self.order)
+        self.guard = SqlGuard(facts, self.graph, self.order)
+        self.column_maker = ColumnMaker(facts, self.public, lineage, self.order, self.guard)
+        self.columns: dict[str, ColumnsByName] = {}  # of the entries that are not hidden
+
+    def catalog(self) -> Catalog:
+        nodes = [self.public.nodes[node_id] for node_id in self.order]
+        entries = {n.unique_id: self._entry(n) for n in nodes if n.resource_type not in _NOT_ENTRIES}
+        _link_entries(entries, self.graph)
+        link_columns_downstream(entries, self.columns)
+        tests = self._attach_tests(entries)
+        for entry in entries.values():
+            entry.health = health.own_health(entry)
+        entries = {key: _stub(entry) if entry.hidden else entry for key, entry in entries.items()}
+        health.measure_reach(entries)
+        problems = health.ranked_problems(entries, list(tests.values()))
+        health.carry_trouble_down(entries, problems)
+        return Catalog(
+            project=self.public.project_name,
+            adapter=self.public.adapter_type,
+            generated_at=self.facts.generated_at,
+            warehouse_read=self.facts.tables is not None,
+            overview=self._overview(),
+            entries=entries,
+            tests=list(tests.values()),
+            macros=macro_entries(self.public, entries),
+            problems=problems,
+            relationships=foreign_keys(self.public, entries, self.columns),
+            runs=run_entries(self.facts.runs, entries, tests),
+        )
+
+    def _entry(self, node: Node) -> Entry:
+        entry = Entry(
+            id=node.unique_id,
+            type=node.resource_type,
+            name=node.display_name,
+            package=node.package_name,
+            layer=details.layer_of(node),
+            hidden=node.is_hidden,
+            build=self.outcomes.of_build(node),
+            freshness=self.outcomes.of_freshness(node),
+        )
+        if self.facts.tables is not None and node.has_relation:
+            entry.exists = node.unique_id in self.facts.tables
+        if not node.is_hidden:
+            self._add_declared(entry, node)
+            self._add_observed(entry, node)
+        return entry
+
+    def _add_declared(self, entry: Entry, node: Node) -> None:
+        entry.label = node.label or ""
+        entry.fqn, entry.line = node.fqn, node.line
+        entry.path = published_path(node.original_file_path)
+        entry.properties_path = published_path(node.properties_path)
+        entry.description = node.description or node.source_description
+        entry.tags, entry.meta = list(dict.fromkeys(node.tags)), details.plain_meta(node.meta)
+        entry.group = node.group or ""
+        entry.owner, entry.owner_email = details.owner_of(node, self.public)
+        entry.url = node.url if node.url and node.url.lower().startswith(("http://", "https://")) else ""
+        entry.deprecation_date = (node.deprecation_date or "")[:10]
+        entry.details = details.details_of(node)
+        if node.resource_type == "model":
+            entry.materialized, entry.access = node.materialized, node.access
+            entry.version_age = details.version_age(node)
+        if node.has_relation:
+            entry.schema, entry.relation = node.schema, node.relation_name or ""
+        if node.raw_code:
+            entry.code = self._code(node)
+
+    def _add_observed(self, entry: Entry, node: Node) -> None:
+        if table := (self.facts.tables or {}).get(entry.id):
+            entry.row_count, entry.size_bytes = table.row_count, table.size_bytes
+            if not entry.description and not node.environment_keys:
+                entry.description = table.comment or ""
+        self.columns[entry.id] = self.column_maker.columns(node)
+        entry.columns = list(self.columns[entry.id].values())
+        if node.resource_type == "semantic_model":
+            entry.columns = details.semantic_fields(node)
+        if traced := self.lineage.get(entry.id):
+            entry.lineage_status = traced.status
+            entry.lineage_reason = self.guard.reason(entry.id, traced.reason or "")
+            entry.indirect = self.column_maker.edges(traced.indirect)
+            entry.reads = self.column_maker.edges(traced.reads)
+
+    def _code(self, node: Node) -> Code:
+        code = Code(language=node.language, source=node.raw_code)
+        if node.language != "sql":
+            return code  # what is added to compile it holds the config's values
+        code.compiled, code.note = self.guard.compiled(node.unique_id)
+        if reason := self.facts.not_compiled.get(node.unique_id):
+            code.note = f"It was not compiled. {safe_error(reason, node.raw_code)}"
+        elif code.compiled and self.facts.compiled[node.unique_id].guessed:
+            code.note += " It looked into a relation that did not exist yet, so the real SQL may differ."
+        return code
+
+    def _attach_tests(self, entries: dict[str, Entry]) -> dict[str, Test]:
+        """Returns those that may be listed. The rest count only towards their hidden nodes' health."""
+        listed = {}
+        for node in self.public.of_type(*TESTS):
+            parents = [parent for parent in self.graph.parents[node.unique_id] if parent in entries]
+            subjects = subjects_of(node, parents, self.facts.manifest)
+            shown = [subject for subject in subjects if subject in self.columns]
+            sealed = node.is_hidden or any(entries[parent].hidden for parent in parents)
+            test = make_test(node, shown, self.outcomes.of_test(node), self.guard, sealed)
+            if not sealed and test.outcome.status in ("fail", "warn"):
+                test.sample = self.column_maker.row_values.sample(node.unique_id)
+            if test.column and shown and (column := self.columns[shown[0]].find(test.column)):
+                test.column = column.name
+            for subject in subjects:
+                entries[subject].tests.append(test)
+            if shown or not subjects:
+                listed[node.unique_id] = test
+        return listed
+
+    def _overview(self) -> str:
+        wanted = ("__overview__", self.public.project_name)
+        docs = self.public.docs.values()
+        return next((doc.block_contents for doc in docs if (doc.name, doc.package_name) == wanted), "")
+
+
+def _link_entries(entries: dict[str, Entry], graph: Graph) -> None:
+    for entry in sorted(entries.values(), key=lambda entry: entry.name):
+        for parent in graph.parents[entry.id]:
+            if parent in entries:
+                entry.parents.append(parent)
+                entries[parent].children.append(entry.id)
+
+
+def _stub(entry: Entry) -> Entry:
+    """Trouble still travels from a hidden node, without its particulars."""
+    problems = (Problem(entry.id, p.kind, p.status, _HIDDEN_PROBLEMS[p.kind]) for p in entry.health.problems)
+    return msgspec.structs.replace(
+        entry,
+        health=Health(status=entry.health.status, problems=list(dict.fromkeys(problems))),
+        exists=None,
+        build=None,
+        freshness=None,
+        tests=[],
+        lineage_status="untraced",
+        lineage_reason="It is hidden from the catalog.",
+    )

@@ -1,0 +1,140 @@
+"""A node's columns: what the warehouse, the SQL and the project's YAML each say, joined by name."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from msgspec import structs
+
+from sitegen.catalog.column_types import types_disagree
+from sitegen.catalog.details import plain_meta
+from sitegen.catalog.entries import Column, Entry
+from sitegen.catalog.inheritance import inherited_descriptions, pii_columns
+from sitegen.catalog.privacy import SqlGuard
+from sitegen.catalog.row_values import RowValues
+from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
+from sitegen.manifest import nodes as declared
+from sitegen.manifest.results import Facts
+
+Edge = TypeVar("Edge", ColumnRef, IndirectEdge)
+_UNTRACED = NodeLineage(status="untraced")
+
+
+class ColumnsByName(dict[str, Column]):
+    """Finds a column by its exact name, or else whatever its case and quotes."""
+
+    def __init__(self, columns: Iterable[Column] = ()) -> None:
+        super().__init__((column.name, column) for column in columns)
+        self._folded = {name.lower(): column for name, column in self.items()}
+
+    def find(self, name: str) -> Column | None:
+        return self.get(name) or self._folded.get(name.strip('"`[]').lower())
+
+    def add(self, name: str) -> Column:
+        self[name] = self._folded[name.lower()] = column = Column(name=name)
+        return column
+
+
+class ColumnMaker:
+    def __init__(
+        self,
+        facts: Facts,
+        public: declared.Manifest,
+        lineage: Mapping[str, NodeLineage],
+        order: list[str],
+        guard: SqlGuard,
+    ) -> None:
+        self._tables, self._lineage, self._guard = facts.tables or {}, lineage, guard
+        self._hidden = {node_id for node_id, node in public.nodes.items() if node.is_hidden}
+        self._inherited = inherited_descriptions(public, lineage)
+        self._personal = pii_columns(facts.manifest, lineage)
+        self.row_values = RowValues(facts, lineage, order, self._personal, guard)
+        self._withheld = {
+            name
+            for node_id in filter(guard.is_masked, lineage)
+            for name in self._names(node_id)
+            if guard.withholds_name(node_id, name)
+        }
+
+    def columns(self, node: declared.Node) -> ColumnsByName:
+        node_id = node.unique_id
+        table, traced = self._tables.get(node_id), self._lineage.get(node_id, _UNTRACED)
+        # A comment may be a description from the environment, written there by `persist_docs`.
+        columns = ColumnsByName(
+            Column(
+                name=found.name,
+                type=found.type,
+                description="" if node.environment_keys else found.comment or "",
+            )
+            for found in (table.columns if table else ())
+        )
+        for name, source in traced.columns.items():
+            column = columns.find(name) or columns.add(name)
+            column.kind, column.line = source.kind, source.line
+            column.formula = self._guard.text(node_id, source.expression)
+            column.inputs = self.edges(source.inputs)
+        complete = table is not None or (traced.status == "traced" and traced.all_columns)
+        for documented in node.columns.values():
+            _describe(columns, documented, complete)
+        for column in columns.values():
+            self._annotate(node_id, column)
+        if self._withheld:
+            return ColumnsByName(column for column in columns.values() if column.name not in self._withheld)
+        return columns
+
+    def edges(self, edges: list[Edge]) -> list[Edge]:
+        """Without the names of hidden nodes' columns."""
+        if not self._hidden and not self._withheld:
+            return edges
+        return list(dict.fromkeys(map(self._edge, edges)))
+
+    def _edge(self, edge: Edge) -> Edge:
+        if edge.node not in self._hidden and edge.column not in self._withheld:
+            return edge
+        return structs.replace(edge, column="")
+
+    def _names(self, node_id: str) -> list[str]:
+        table = self._tables.get(node_id)
+        return [
+            *self._lineage[node_id].columns,
+            *(column.name for column in (table.columns if table else ())),
+        ]
+
+    def _annotate(self, node_id: str, column: Column) -> None:
+        key = ColumnRef(node_id, column.name.lower())
+        if not column.description and (inherited := self._inherited.get(key)):
+            column.description, column.inherited_from = inherited.description, inherited.origin
+        column.pii = key in self._personal
+        column.profile = self.row_values.profile(node_id, column.name)
+
+
+def link_columns_downstream(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByName]) -> None:
+    def parent_column(edge: ColumnRef | IndirectEdge) -> Column | None:
+        return columns[edge.node].find(edge.column) if edge.node in columns else None
+
+    for entry in entries.values():
+        for column in entry.columns:
+            here = ColumnRef(entry.id, column.name)
+            for ref in column.inputs:
+                if parent := parent_column(ref):
+                    parent.outputs.append(here)
+        for edge in entry.indirect:
+            if parent := parent_column(edge):
+                parent.shapes.append((entry.id, edge.role))
+
+
+def _describe(columns: ColumnsByName, documented: declared.Column, complete: bool) -> None:
+    column = columns.find(documented.name)
+    if column is None:
+        is_nested_field = "." in documented.name and columns.find(documented.name.partition(".")[0])
+        column = columns.add(documented.name)
+        column.missing = complete and not is_nested_field
+    column.description = documented.description or column.description
+    column.tags, column.meta = documented.tags, plain_meta(documented.meta)
+    column.constraints = [_constraint(constraint) for constraint in documented.constraints]
+    if documented.data_type and column.type and types_disagree(documented.data_type, column.type):
+        column.declared_type = documented.data_type
+    column.type = column.type or documented.data_type or ""
+
+
+def _constraint(constraint: dict[str, Any]) -> str:
+    return str(constraint.get("type", "")).replace("_", " ")

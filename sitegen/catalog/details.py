@@ -1,0 +1,152 @@
+"""The small things that each type of node declares, as text. Only what is named here is published."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from sitegen.catalog.entries import Column
+from sitegen.manifest.nodes import Manifest, Node
+
+_CONFIGS = {
+    "incremental_strategy": "Strategy",
+    "strategy": "Strategy",
+    "unique_key": "Unique key",
+    "updated_at": "Updated at",
+    "check_cols": "Checked columns",
+    "event_time": "Event time",
+    "partition_by": "Partitioned by",
+    "cluster_by": "Clustered by",
+}
+_METRIC_PARAMETERS = ("measure", "numerator", "denominator", "expr", "metrics", "window", "grain_to_date")
+_LAYERS = {
+    "staging": ("staging", "stg", "base", "bronze"),
+    "intermediate": ("intermediate", "int", "silver"),
+    "mart": ("marts", "mart", "fct", "fact", "dim", "gold"),
+}
+_LAYER_OF_WORD = {word: layer for layer, words in _LAYERS.items() for word in words}
+_LAYER_OF_TYPE = {
+    "semantic_model": "metric",
+    "saved_query": "metric",
+    "analysis": "model",
+    "function": "model",
+}
+
+
+def layer_of_type(resource_type: str) -> str:
+    return _LAYER_OF_TYPE.get(resource_type, resource_type)
+
+
+def layer_of(node: Node) -> str:
+    """By dbt's conventions: a model's prefix, or else its nearest telling folder."""
+    if node.resource_type != "model":
+        return layer_of_type(node.resource_type)
+    folders = [re.sub(r"^\d+[_-]", "", folder) for folder in reversed(node.fqn[1:-1])]
+    words = [node.name.partition("_")[0], *folders]
+    return next((_LAYER_OF_WORD[word.lower()] for word in words if word.lower() in _LAYER_OF_WORD), "model")
+
+
+def version_age(node: Node) -> str:
+    """Where a model's version stands: latest, old or prerelease."""
+    if node.version is None or node.latest_version is None:
+        return ""
+    own, latest = str(node.version), str(node.latest_version)
+    if own == latest:
+        return "latest"
+    try:
+        return "old" if float(own) < float(latest) else "prerelease"
+    except ValueError:
+        return "old" if own < latest else "prerelease"
+
+
+def owner_of(node: Node, manifest: Manifest) -> tuple[str, str]:
+    """A name and an email address, from the node itself, its `meta` or its group."""
+    owner = node.owner or node.meta.get("owner") or _group_owner(node, manifest)
+    if not isinstance(owner, dict):
+        return as_text(owner), ""
+    email = as_text(owner.get("email"))
+    return as_text(owner.get("name")) or email, email
+
+
+def details_of(node: Node) -> dict[str, str]:
+    found: dict[str, Any] = {
+        label: node.config[key] for key, label in _CONFIGS.items() if node.config.get(key)
+    }
+    if node.resource_type == "model":
+        found["Contract"] = (node.config.get("contract") or {}).get("enforced") and "enforced"
+        latest = (
+            "the latest" if node.version == node.latest_version else f"the latest is {node.latest_version}"
+        )
+        found["Version"] = node.version is not None and f"{node.version} ({latest})"
+    elif node.resource_type == "source":
+        found |= {"Loader": node.loader, "Loaded at": node.loaded_at_field or node.loaded_at_query}
+    elif node.resource_type in ("exposure", "metric"):
+        found |= {"Type": node.type, "Maturity": node.maturity} | _metric_details(node)
+    elif node.resource_type == "saved_query":
+        parameters = node.details.get("query_params") or {}
+        found |= {"Metrics": parameters.get("metrics"), "Grouped by": parameters.get("group_by")}
+    return {label: as_text(value) for label, value in found.items() if value}
+
+
+def semantic_fields(node: Node) -> list[Column]:
+    """A semantic model's entities, dimensions and measures, in the place of columns."""
+    return [
+        Column(
+            name=field["name"],
+            type=" ".join(filter(None, [field.get("agg") or field.get("type"), kind])),
+            description=field.get("description") or "",
+            formula=as_text(field.get("expr")),
+        )
+        for key, kind in (("entities", "entity"), ("dimensions", "dimension"), ("measures", "measure"))
+        for field in node.details.get(key) or ()
+    ]
+
+
+def plain_meta(meta: dict[str, Any]) -> dict[str, Any]:
+    """As JSON holds it, whatever YAML made of it."""
+    if not meta:
+        return {}
+    return {str(key): _plain(value) for key, value in meta.items()}
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {as_text(item)}" for key, item in value.items() if item is not None)
+    if isinstance(value, list | tuple):
+        return ", ".join(map(as_text, value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, dict):
+        return plain_meta(value)
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return msgspec.to_builtins(value, enc_hook=str)
+
+
+def _group_owner(node: Node, manifest: Manifest) -> dict[str, Any] | None:
+    name = node.group or node.config.get("group")
+    return (
+        next((group.owner for group in manifest.groups.values() if group.name == name), None)
+        if name
+        else None
+    )
+
+
+def _metric_details(node: Node) -> dict[str, Any]:
+    parameters = node.details.get("type_params") or {}
+    filters = (node.details.get("filter") or {}).get("where_filters") or []
+    found = {
+        "Formula" if key == "expr" else key.replace("_", " ").capitalize(): _named(parameters.get(key))
+        for key in _METRIC_PARAMETERS
+    }
+    return found | {
+        "Filter": " and ".join(clause.get("where_sql_template", "").strip() for clause in filters)
+    }
+
+
+def _named(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_named(item) for item in value]
+    return value.get("name", value) if isinstance(value, dict) else value

@@ -1,0 +1,56 @@
+"""The macros worth a page: the project's own, and those of its packages that it uses."""
+
+from collections.abc import Mapping
+
+from sitegen.catalog.entries import Argument, Entry, MacroEntry
+from sitegen.catalog.privacy import published_path
+from sitegen.manifest.nodes import Macro, Manifest
+
+# An adapter's package may build on one of these.
+_BUILT_IN = ("dbt", "dbt_postgres", "dbt_spark", "dbt_fabric")
+
+
+def macro_entries(manifest: Manifest, entries: Mapping[str, Entry]) -> dict[str, MacroEntry]:
+    """Also fills in each entry's `macros`."""
+    calls = {
+        entry.id: list(dict.fromkeys(manifest.nodes[entry.id].depends_on.macros))
+        for entry in entries.values()
+        if not entry.hidden
+    }
+    own = [key for key, macro in manifest.macros.items() if macro.package_name == manifest.project_name]
+    reached = manifest.macros_reached([*own, *(key for called in calls.values() for key in called)])
+    built_in = {*_BUILT_IN, f"dbt_{manifest.adapter_type}"} - {manifest.project_name}
+    macros = {
+        key: _entry(macro)
+        for key in sorted(reached)
+        if (macro := manifest.macros[key]).package_name not in built_in
+        and macro.docs.get("show") is not False
+    }
+    for node_id, called in calls.items():
+        entries[node_id].macros = [key for key in called if key in macros]
+    for key, entry in macros.items():
+        called = list(dict.fromkeys(manifest.macros[key].depends_on.macros))
+        entry.calls = calls[key] = [other for other in called if other in macros]
+    for caller, called in calls.items():
+        for key in called:
+            if key in macros and key != caller:
+                macros[key].used_by.append(caller)
+    return macros
+
+
+def _entry(macro: Macro) -> MacroEntry:
+    return MacroEntry(
+        id=macro.unique_id,
+        name=macro.name,
+        package=macro.package_name,
+        path=published_path(macro.original_file_path),
+        line=macro.line,
+        description=macro.description,
+        arguments=[
+            Argument(*(str(argument.get(key) or "") for key in ("name", "type", "description")))
+            for argument in macro.arguments
+        ],
+        source=macro.macro_sql,
+        calls=[],
+        used_by=[],
+    )

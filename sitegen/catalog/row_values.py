@@ -1,0 +1,74 @@
+"""Which columns' values may be shown, where samples or profiles were asked for."""
+
+from collections.abc import Collection, Mapping
+
+from sitegen.catalog.inheritance import column_key
+from sitegen.catalog.privacy import SqlGuard
+from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.manifest.results import ColumnProfile, Facts, Sample
+
+
+class RowValues:
+    """A column is clear only when all that it comes from is known, public and not personal."""
+
+    def __init__(
+        self,
+        facts: Facts,
+        lineage: Mapping[str, NodeLineage],
+        order: list[str],
+        personal: Collection[ColumnRef],
+        guard: SqlGuard,
+    ) -> None:
+        self._facts, self._lineage, self._guard = facts, lineage, guard
+        self._clear: set[ColumnRef] = set()
+        if facts.samples or facts.profiles:
+            self._personal = self._with_their_origins(personal, order)
+            for node_id in order:
+                self._clear.update(self._clear_columns(node_id))
+
+    def profile(self, node_id: str, column: str) -> ColumnProfile | None:
+        profile = self._facts.profiles.get(node_id, {}).get(column)
+        return profile if profile and column_key(node_id, column) in self._clear else None
+
+    def sample(self, test_id: str) -> Sample | None:
+        sample = self._facts.samples.get(test_id)
+        if sample is None:
+            return None
+        names = [name.lower() for name in sample.columns]
+        kept = [
+            n
+            for n, name in enumerate(names)
+            if ColumnRef(test_id, name) in self._clear and names.count(name) == 1
+        ]
+        rows = [[row[n] for n in kept] for row in sample.rows]
+        return Sample([sample.columns[n] for n in kept], rows if kept else [])
+
+    def _with_their_origins(self, personal: Collection[ColumnRef], order: list[str]) -> set[ColumnRef]:
+        """A column that is marked only in a model holds the same values in its source."""
+        found = set(personal)
+        for node_id in reversed(order):
+            traced = self._lineage.get(node_id)
+            for name, column in traced.columns.items() if traced else ():
+                if column_key(node_id, name) in found:
+                    found.update(column_key(ref.node, ref.column) for ref in column.inputs)
+        return found
+
+    def _clear_columns(self, node_id: str) -> set[ColumnRef]:
+        node = self._facts.manifest.nodes[node_id]
+        traced = self._lineage.get(node_id)
+        table = (self._facts.tables or {}).get(node_id)
+        if node.is_hidden:
+            verdicts = {}
+        elif node.resource_type in ("source", "seed"):
+            verdicts = {column.name: True for column in table.columns} if table else {}
+        elif traced and traced.status == "traced":
+            masked = self._guard.is_masked(node_id)
+            verdicts = {
+                name: all(column_key(ref.node, ref.column) in self._clear for ref in column.inputs)
+                and (column.kind in ("passthrough", "rename") or not masked)
+                for name, column in traced.columns.items()
+            }
+        else:
+            verdicts = {}
+        refused = {column_key(node_id, name) for name, clear in verdicts.items() if not clear}
+        return {column_key(node_id, name) for name in verdicts} - refused - self._personal

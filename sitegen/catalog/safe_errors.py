@@ -1,0 +1,46 @@
+"""What may be said in public of an error. Its text can quote rows, credentials and machine paths."""
+
+import re
+
+# An error's text only ever chooses among these sentences. The first that matches wins.
+_KINDS = [
+    (re.compile(pattern, re.IGNORECASE), sentence)
+    for pattern, sentence in [
+        (r"conversion error|invalid input syntax|could not (convert|cast|parse)|is not recognized",
+         "A value could not be converted to its type."),
+        (r"constraint error|violates .{0,20}constraint", "A row broke a constraint."),
+        (r"enforced contract", "The model's columns do not match its contract."),
+        (r"division by zero", "A number was divided by zero."),
+        (r"out of range|overflow", "A value was out of range."),
+        (r"permission denied|access denied|insufficient privileges", "The warehouse refused permission."),
+        (r"read.only|only reads?\b", "It needs to write, and the connection only reads."),
+        (r"parser error|syntax error", "The SQL has a syntax error."),
+        (r"referenced column|column.{0,200} does not exist|not have a column|invalid identifier"
+         r"|unrecognized name", "The SQL names a column that does not exist."),
+        (r"catalog error|does not exist|not found: ",
+         "The SQL names a table or function that does not exist."),
+        (r"binder error", "The SQL does not fit the columns or types that it reads."),
+        (r"out of memory|resources exceeded", "The warehouse ran out of memory."),
+        (r"time(d )?out|cancell?ed|interrupt", "The query was cancelled or timed out."),
+        (r"\bio error", "A file could not be read or written."),
+        (r"\bconnection\b", "The connection to the warehouse failed."),
+        (r"compilation error|is undefined", "The Jinja could not be rendered."),
+    ]
+]  # fmt: skip
+_MISSING_COLUMN = re.compile(
+    r"(?:referenced column|column named|invalid identifier|unrecognized name:|column)"
+    r" [\"']?(?:\w+\.)?(\w+)[\"']?(?: not found| does not exist| at \[|;|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LOOKED_AT = 2000  # characters: the cause comes first, and the whole query may follow
+
+
+def safe_error(message: str, source_code: str) -> str:
+    """The kind of error, and a missing column's name if the published source spells it anyway."""
+    message = message[:_LOOKED_AT]
+    sentence = next((sentence for pattern, sentence in _KINDS if pattern.search(message)), None)
+    if sentence is None:
+        return "The error's text is in the run's log."
+    named = _MISSING_COLUMN.search(message) if "names a column" in sentence else None
+    spelled = named and re.search(rf"\b{re.escape(named[1])}\b", source_code, re.IGNORECASE)
+    return f"The SQL names a column that does not exist: {spelled[0]}." if spelled else sentence

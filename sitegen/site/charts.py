@@ -1,0 +1,99 @@
+"""The geometry of the small charts. Positions are percentages of a chart's width."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from sitegen.catalog.entries import WORST_FIRST, Freshness, RunEntry, Status, Step
+from sitegen.site.links import Links
+
+LANES = 16
+_LABELLED_STEPS = 200
+_THINNEST = 0.15
+
+
+class Segment(Struct, gc=False):
+    status: str
+    start: float
+    width: float
+    count: int = 0
+
+
+class Gauge(Struct):
+    zones: list[Segment]
+    age: float | None
+    off_scale: bool
+
+
+class Bar(Struct, gc=False):
+    kind: str  # a status, or "test" for a test that passed
+    path: str
+    label: str = ""
+    seconds: float = 0.0
+
+
+class Timeline(Struct):
+    lanes: int
+    bars: list[Bar]
+    ticks: list[tuple[float, float]]  # position, seconds
+
+
+def segments(counts: Mapping[Status, int]) -> list[Segment]:
+    """A stacked bar, in which even one failure among thousands can be seen."""
+    total = sum(counts.values())
+    widths = {status: max(counts[status] / total, 0.015) for status in WORST_FIRST if counts.get(status)}
+    scale, start, found = 100 / (sum(widths.values()) or 1), 0.0, []
+    for status, width in widths.items():
+        found.append(Segment(status, round(start, 2), round(width * scale, 2), counts[status]))
+        start += width * scale
+    return found
+
+
+def gauge(freshness: Freshness) -> Gauge:
+    """Where the age lies against the thresholds. An age far past them is drawn at the edge."""
+    limits = [("warn", freshness.warn_after), ("fail", freshness.error_after)]
+    starts = [("pass", 0.0), *((status, at) for status, at in limits if at is not None)]
+    last = max(at for _, at in starts) or 1.0
+    age = max(freshness.age or 0.0, 0.0)
+    span = min(max(last * 1.3, age * 1.1), last * 2.5)
+    ends = [*(at for _, at in starts[1:]), span]
+    zones = [
+        Segment(status, round(100 * at / span, 2), round(100 * (end - at) / span, 2), round(at))
+        for (status, at), end in zip(starts, ends, strict=True)
+        if end > at
+    ]
+    return Gauge(zones, None if freshness.age is None else round(min(100 * age / span, 99.5), 2), age > span)
+
+
+def timeline(run: RunEntry, links: Links) -> Timeline:
+    """One lane per thread. The longest steps are labelled; the rest are merged, to keep the page small."""
+    first = min((step.start for step in run.steps), default=0.0)
+    span = max((step.start + step.seconds - first for step in run.steps), default=0.0) or 1.0
+
+    def path(step: Step) -> str:
+        start, width = 100 * (step.start - first) / span, max(100 * step.seconds / span, _THINNEST)
+        return f"M{min(start, 100 - width):.2f} {step.thread % LANES}.5h{width:.2f}"
+
+    steps = sorted(run.steps, key=lambda step: (step.status == "pass", -step.seconds))
+    merged: dict[str, dict[str, None]] = defaultdict(dict)
+    for step in steps[_LABELLED_STEPS:]:
+        merged[_kind(step)][path(step)] = None
+    bars = [Bar(kind, "".join(paths)) for kind, paths in merged.items()]
+    for step in reversed(steps[:_LABELLED_STEPS]):
+        label = " · ".join(filter(None, [step.node and links[step.node].name, step.test]))
+        bars.append(Bar(_kind(step), path(step), label, step.seconds))
+    lanes = min(LANES, 1 + max((step.thread for step in steps), default=0))
+    return Timeline(lanes, bars, _ticks(span))
+
+
+def _kind(step: Step) -> str:
+    return "test" if step.test and step.status == "pass" else step.status
+
+
+def _ticks(span: float) -> list[tuple[float, float]]:
+    unit = 60 if span > 240 else 1
+    magnitude = unit * 10 ** math.floor(math.log10(span / unit / 5))
+    step = next(magnitude * factor for factor in (1, 2, 5, 10) if span / (magnitude * factor) <= 5)
+    return [(round(100 * n * step / span, 2), n * step) for n in range(6) if n * step < span * 0.92]

@@ -1,0 +1,74 @@
+"""What one page needs to know of a node in order to point to it."""
+
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from sitegen.catalog.entries import TROUBLE, Catalog, Entry, Problem, Status
+from sitegen.site.diagram import Box
+from sitegen.site.urls import anchor_of_test, node_urls
+
+
+class Link(Struct, kw_only=True, frozen=True, gc=False, array_like=True):
+    name: str
+    url: str = ""  # empty for what has no page
+    layer: str = "model"
+    caption: str = ""
+    status: Status = "not_run"
+    trouble: str = ""  # its own worst, or else the worst that reaches it
+    change: str = ""
+
+    def box(self, focus: bool = False) -> Box:
+        status = self.status if self.status in TROUBLE else ""
+        return Box(
+            title=self.name,
+            caption=f"{self.caption} · {self.change}" if self.change else self.caption,
+            url=self.url,
+            layer=self.layer,
+            status=status,
+            change=self.change,
+            focus=focus,
+        )
+
+
+class Links(dict[str, Link]):
+    """By id, for entries, macros and tables outside the project."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.urls = node_urls(catalog)
+        for entry in catalog.entries.values():
+            self[entry.id] = _link(entry, self.urls.get(entry.id, ""))
+        for macro in catalog.macros.values():
+            self[macro.id] = Link(name=macro.name, url=self.urls[macro.id], layer="macro", caption="Macro")
+
+    def __missing__(self, node_id: str) -> Link:
+        return Link(name=node_id.partition(".")[2], layer="source", caption="Outside the project")
+
+
+def problem_anchor(problem: Problem) -> str:
+    if problem.test:
+        return f"#{anchor_of_test(problem.test)}"
+    return "#freshness" if problem.kind == "freshness" else ""
+
+
+def explorer_url(node_id: str, column: str = "") -> str:
+    return f"lineage.html#node={url_part(node_id)}" + (f"&column={url_part(column)}" if column else "")
+
+
+def url_part(text: str) -> str:
+    return text if text.isascii() and text.replace(".", "").isidentifier() else quote(text, safe="")
+
+
+def _link(entry: Entry, url: str) -> Link:
+    kind = entry.layer if entry.type == "model" else entry.type.replace("_", " ")
+    how = entry.materialized.replace("_", " ") or entry.details.get("Type")
+    statuses = [problem.status for problem in (*entry.health.problems, *entry.health.upstream)]
+    return Link(
+        name=entry.label or entry.name if entry.type == "exposure" else entry.name,
+        url=url,
+        layer=entry.layer,
+        caption="Hidden" if entry.hidden else " · ".join(filter(None, [kind.capitalize(), how])),
+        status=entry.health.status,
+        trouble="fail" if {"fail", "error"} & set(statuses) else "warn" if statuses else "",
+        change=entry.change,
+    )

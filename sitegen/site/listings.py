@@ -1,0 +1,107 @@
+"""Lists of nodes: by type, folder, schema, tag and owner."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from msgspec import Struct
+
+from sitegen.catalog.entries import Catalog, Entry, Status
+from sitegen.site.dags import folder_of
+from sitegen.site.links import Link, Links
+from sitegen.site.markdown import summary
+from sitegen.site.pages import Page, paginated
+from sitegen.site.urls import SECTIONS, listing_url
+
+FACETS: Mapping[str, Callable[[Entry], Iterable[str]]] = {
+    "schemas": lambda entry: filter(None, [entry.schema]),
+    "tags": lambda entry: entry.tags,
+    "owners": lambda entry: filter(None, [entry.owner]),
+}
+
+
+class Row(Struct, gc=False):
+    link: Link
+    summary: str
+    owner: str
+    is_checked: bool  # whether its type has a health of its own
+    upstream_problems: int
+    row_count: int | None
+    age: float | None
+
+
+class Group(Struct, gc=False):
+    name: str
+    url: str
+    total: int
+    counts: dict[Status, int]
+
+
+def listing_pages(catalog: Catalog, links: Links) -> Iterator[Page]:
+    entries = sorted(catalog.shown(), key=lambda entry: (entry.name.casefold(), entry.id))
+    rows = {entry.id: _row(entry, links[entry.id]) for entry in entries}
+
+    def listing(url: str, title: str, members: list[Entry], **values: object) -> Iterator[Page]:
+        shared = {"title": title, "crumbs": [], "groups": [], "total": len(members)} | values
+        return paginated(url, "listing.html", [rows[entry.id] for entry in members], shared)
+
+    for node_type, members in _by(entries, lambda entry: [entry.type]).items():
+        section = SECTIONS[node_type]
+        yield from listing(listing_url(section), title_of(section), members)
+    for section, names_of in FACETS.items():
+        groups = _by(entries, names_of)
+        crumbs = [(title_of(section), listing_url(section))]
+        for name, members in groups.items():
+            yield from listing(listing_url(section, name), name, members, crumbs=crumbs)
+        index = [_group(name, listing_url(section, name), members) for name, members in groups.items()]
+        yield from listing(listing_url(section), title_of(section), [], groups=index) if index else ()
+    for folders, members, inner in _folders(entries, catalog.project):
+        above = [(name, listing_url("folders", *folders[: n + 1])) for n, name in enumerate(folders[:-1])]
+        crumbs = [("Folders", listing_url("folders")), *above] if folders else []
+        title = folders[-1] if folders else "Folders"
+        yield from listing(listing_url("folders", *folders), title, members, crumbs=crumbs, groups=inner)
+
+
+def title_of(section: str) -> str:
+    return section.replace("-", " ").capitalize()
+
+
+def _by(entries: list[Entry], names_of: Callable[[Entry], Iterable[str]]) -> dict[str, list[Entry]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        for name in names_of(entry):
+            groups[name].append(entry)
+    return dict(sorted(groups.items()))
+
+
+def _folders(
+    entries: list[Entry], project: str
+) -> Iterator[tuple[tuple[str, ...], list[Entry], list[Group]]]:
+    """Each folder with the entries that lie directly in it, and its subfolders."""
+    direct: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    within: dict[tuple[str, ...], list[Entry]] = defaultdict(list, {(): []})
+    for entry in entries:
+        folders = tuple(folder_of(entry, project))
+        direct[folders].append(entry)
+        for depth in range(1, len(folders) + 1):
+            within[folders[:depth]].append(entry)
+    inner = defaultdict(list)
+    for folders in filter(None, sorted(within)):
+        inner[folders[:-1]].append(_group(folders[-1], listing_url("folders", *folders), within[folders]))
+    return ((folders, direct[folders], inner[folders]) for folders in within)
+
+
+def _group(name: str, url: str, members: list[Entry]) -> Group:
+    counts = Counter(entry.health.status for entry in members if entry.is_checked)
+    return Group(name, url, len(members), dict(counts))
+
+
+def _row(entry: Entry, link: Link) -> Row:
+    return Row(
+        link,
+        summary(entry.description),
+        entry.owner,
+        entry.is_checked,
+        entry.health.upstream_count,
+        entry.row_count,
+        entry.freshness.age if entry.freshness else None,
+    )

@@ -1,0 +1,61 @@
+"""A node's page as a small value: its entry, and the little that it shows of its neighbours."""
+
+from itertools import islice
+
+from msgspec import Struct
+
+from sitegen.catalog.entries import Catalog, Entry
+from sitegen.site.column_links import LISTED
+from sitegen.site.dags import folder_of, neighbourhood
+from sitegen.site.diagram import Diagram
+from sitegen.site.links import Link, Links
+from sitegen.site.theme import LocalLinks
+
+
+class NodePage(Struct, kw_only=True):
+    url: str
+    entry: Entry
+    folders: list[str]
+    links: dict[str, Link]  # every node that the page mentions
+    code_links: dict[str, str]
+    text_links: dict[str, str]
+    diagram: Diagram
+
+
+def node_page(entry: Entry, catalog: Catalog, links: Links, local: LocalLinks) -> NodePage:
+    descriptions = [entry.description, *(column.description for column in entry.columns)]
+    descriptions += [test.description for test in entry.tests]
+    return NodePage(
+        url=links.urls[entry.id],
+        entry=entry,
+        folders=folder_of(entry, catalog.project),
+        links={node_id: links[node_id] for node_id in sorted(_mentioned(entry))},
+        code_links=_code_links(entry, catalog, links),
+        text_links=local.resolve(descriptions),
+        diagram=neighbourhood(entry, catalog.entries, links),
+    )
+
+
+def _mentioned(entry: Entry) -> set[str]:
+    ids = {entry.id, *entry.parents, *entry.children, *entry.macros}
+    ids.update(problem.node for problem in entry.health.upstream)
+    ids.update(edge.node for edge in entry.indirect)
+    ids.update(entry.reach.first_exposures)
+    for column in entry.columns:
+        ids.update([ref.node for ref in (*column.inputs, *column.outputs[:LISTED])])
+        if column.shapes:
+            ids.update(node_id for node_id, _ in islice(column.shapes, LISTED))
+        if column.inherited_from:
+            ids.add(column.inherited_from.node)
+    return ids
+
+
+def _code_links(entry: Entry, catalog: Catalog, links: Links) -> dict[str, str]:
+    found = {f"macro:{links[key].name}": links[key].url for key in entry.macros}
+    for parent in map(catalog.entries.__getitem__, entry.parents):
+        if url := links[parent.id].url:
+            found[f"ref:{parent.name}"] = url
+            if parent.type == "model":  # a ref that names no version
+                found.setdefault(f"ref:{parent.name.partition('.v')[0]}", url)
+            found[parent.relation or f"__dbt__cte__{parent.name}"] = url
+    return found

@@ -1,0 +1,157 @@
+"""Pages to HTML, through the theme's templates."""
+
+import traceback
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from sitegen.catalog.details import as_text
+from sitegen.catalog.entries import Test
+from sitegen.errors import SitegenError
+from sitegen.site import charts, wording
+from sitegen.site.column_links import column_links
+from sitegen.site.dags import NEIGHBOURS_DRAWN, draw_best
+from sitegen.site.diagram import draw
+from sitegen.site.highlight import Highlighter
+from sitegen.site.links import explorer_url, problem_anchor, url_part
+from sitegen.site.markdown import summary, to_html
+from sitegen.site.node_pages import NodePage
+from sitegen.site.pages import Page
+from sitegen.site.plan import Site
+from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
+
+_NO_LINKS: Mapping[str, str] = {}
+
+
+class Templates(msgspec.Struct, frozen=True):
+    """The theme's templates by name. They are read once, so that every process sees the same."""
+
+    sources: tuple[tuple[str, str], ...]
+    project_folder: str = ""  # of a project's own theme, as errors should name it
+    overridden: frozenset[str] = frozenset()
+
+
+class Painter:
+    def __init__(self, templates: Templates) -> None:
+        self._templates = templates
+        self._highlighter = Highlighter()
+        self._plain_prose = lru_cache(maxsize=4096)(self._prose)
+        self._environment = _environment(templates)
+        self._environment.filters |= self._filters()
+        self._environment.globals |= self._globals()
+        self._root = ""  # of the page being rendered
+
+    def prepare(self) -> None:
+        """Compile what most pages need."""
+        for name in ("node.html", "base.html"):
+            self._guarded(name, self._environment.get_template, name)
+
+    def paint(self, site: Site, page: Page) -> bytes:
+        self._root = root_of(page.url)
+        values = {"site": site, "root": self._root, "url": page.url, "node_id": ""} | page.values
+        template = self._guarded(page.template, self._environment.get_template, page.template)
+        return str(self._guarded(page.template, template.render, values)).encode()
+
+    def paint_node(self, site: Site, page: NodePage) -> bytes:
+        values = msgspec.structs.asdict(page) | {"node_id": page.entry.id}
+        return self.paint(site, Page(page.url, "node.html", values))
+
+    def _guarded(self, name: str, call: Callable[[Any], Any], argument: object) -> Any:
+        """With a project's own theme, what goes wrong in a template is the user's to mend."""
+        try:
+            return call(argument)
+        except Exception as error:
+            if not self._templates.overridden:
+                raise
+            frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+            theirs = [frame for frame in frames if frame[0] in self._templates.overridden]
+            name, line = theirs[-1] if theirs else (name, None)
+            cause = f"The template cannot be rendered: {getattr(error, 'message', None) or error}"
+            path = f"{self._templates.project_folder}/templates/{name}"
+            raise SitegenError(cause).at(path, line, dict(self._templates.sources).get(name)) from None
+
+    def _filters(self) -> dict[str, Any]:
+        return {
+            # Taking the context keeps Jinja from working a constant out once, for every page.
+            "page": jinja2.pass_context(lambda _, url: self._root + url),
+            "column_links": lambda refs, links, shapes=(): column_links(self._root, refs, links, shapes),
+            "by_column": _by_column,
+            "line_numbers": lambda code: "\n".join(map(str, range(1, code.count("\n") + 2))),
+            "type_name": wording.type_name,
+            "markdown": self._markdown,
+            "highlight": self._highlight,
+            "summary": summary,
+            "text": as_text,
+            "number": wording.number,
+            "counted": wording.counted,
+            "duration": wording.duration,
+            "size": wording.size,
+            "percent": wording.percent,
+            "moment": lambda at: Markup(wording.moment(at)),
+            "column_anchor": column_anchor,
+            "test_anchor": anchor_of_test,
+            "problem_anchor": problem_anchor,
+            "json_url": json_url,
+            "url_part": url_part,
+            "file_url": lambda path, pattern: pattern.replace("{path}", quote(path)),
+        }
+
+    def _globals(self) -> dict[str, Any]:
+        return {
+            "STATUS": wording.STATUS_WORDS,
+            "BUILD": wording.BUILD_WORDS,
+            "FRESHNESS": wording.FRESHNESS_WORDS,
+            "SECTIONS": SECTIONS,
+            "RUN": wording.RUN_WORDS,
+            "NEIGHBOURS_DRAWN": NEIGHBOURS_DRAWN,
+            "listing_url": listing_url,
+            "explorer_url": explorer_url,
+            "draw": draw,
+            "draw_best": draw_best,
+            "segments": charts.segments,
+            "gauge": charts.gauge,
+        }
+
+    def _rooted(self, links: Mapping[str, str]) -> dict[str, str]:
+        return {target: self._root + url for target, url in links.items()}
+
+    def _markdown(self, text: str, links: Mapping[str, str] = _NO_LINKS, level: int = 3) -> Markup:
+        return self._prose(text, level, self._rooted(links)) if links else self._plain_prose(text, level)
+
+    def _prose(self, text: str, level: int, links: Mapping[str, str] = _NO_LINKS) -> Markup:
+        language = wording.language_of(text)
+        attribute = f' lang="{language}"' if language else ""
+        return Markup(f'<div class="prose"{attribute}>{to_html(text, links, level, self._highlighter)}</div>')
+
+    def _highlight(self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS) -> Markup:
+        return self._highlighter.highlight(code, language, self._rooted(links) if links else links)
+
+
+def _by_column(tests: list[Test]) -> dict[str, list[Test]]:
+    found: dict[str, list[Test]] = {}
+    for test in tests:
+        if test.column:
+            found.setdefault(test.column, []).append(test)
+    return found
+
+
+def _environment(templates: Templates) -> jinja2.Environment:
+    sources = dict(templates.sources)
+    kind = jinja2.Environment
+    if templates.overridden:  # they came with the project, and are trusted no more than its SQL
+        from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+        kind = ImmutableSandboxedEnvironment
+    return kind(
+        loader=jinja2.FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )

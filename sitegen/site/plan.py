@@ -1,0 +1,82 @@
+"""Everything that a site will hold, before any page is rendered."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from sitegen.catalog.details import layer_of_type
+from sitegen.catalog.entries import Catalog
+from sitegen.site import theme
+from sitegen.site.browse import data_files
+from sitegen.site.exports import llms_txt
+from sitegen.site.links import Links
+from sitegen.site.listings import FACETS, listing_pages, title_of
+from sitegen.site.node_pages import NodePage, node_page
+from sitegen.site.pages import Additions, Page
+from sitegen.site.reports import report_pages
+from sitegen.site.settings import Settings
+from sitegen.site.urls import SECTIONS, listing_url
+
+_REPORTS = {
+    "index.html": "Home",
+    "changes.html": "Changes",
+    "lineage.html": "Lineage",
+    "tests.html": "Tests",
+    "runs.html": "Runs",
+    "coverage.html": "Coverage",
+    "erd.html": "ERD",
+}
+
+
+class Site(Struct, kw_only=True, frozen=True):
+    """What every page shows. It holds no counts or times, so that it seldom changes."""
+
+    title: str
+    project: str
+    logo: str
+    file_url: str
+    styles: tuple[str, ...]
+    reports: tuple[tuple[str, str], ...]  # URL and label
+    sections: tuple[tuple[str, str, str], ...]  # URL, label and layer
+    facets: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    site: Site
+    nodes: list[NodePage]
+    pages: list[Page]
+    files: dict[str, bytes]
+    warnings: list[str]
+
+
+def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, additions: Additions) -> Plan:
+    links = Links(catalog)
+    local = theme.LocalLinks(links.urls, catalog.entries, project_root)
+    nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
+    pages = [*report_pages(catalog, links, local), *listing_pages(catalog, links), *additions.pages]
+    site = _site(catalog, settings, {page.url for page in pages})
+    files = theme.static_files(settings) | data_files(catalog, links.urls) | additions.files
+    files |= {url: path.read_bytes() for url, path in local.assets.items()}
+    files["llms.txt"] = llms_txt(catalog, site.title, links.urls)
+    warnings = [
+        f"A description links to {target}, which is not in the site." for target in sorted(local.broken)
+    ]
+    return Plan(site, nodes, pages, files, warnings)
+
+
+def _site(catalog: Catalog, settings: Settings, urls: set[str]) -> Site:
+    types = SECTIONS | {"macro": "macros"}
+    sections = [(listing_url(name), title_of(name), layer_of_type(kind)) for kind, name in types.items()]
+    facets = [(listing_url(name), title_of(name)) for name in ("folders", *FACETS)]
+    return Site(
+        title=settings.title or catalog.project or "Catalog",
+        project=catalog.project,
+        logo=theme.logo_url(settings),
+        file_url=settings.file_url,
+        styles=tuple(theme.custom_styles(settings)),
+        reports=tuple((url, label) for url, label in _REPORTS.items() if url in urls),
+        sections=tuple(section for section in sections if section[0] in urls),
+        facets=tuple(facet for facet in facets if facet[0] in urls),
+    )

@@ -1,0 +1,132 @@
+"""The optional `sitegen.yml`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.files import read_text
+from sitegen.yamlfile import line_of, parse_mapping
+
+FILE = "sitegen.yml"
+KEYS = ("title", "logo", "colors", "repository_url", "extra_css", "theme")
+_LAYERS = ("source", "seed", "snapshot", "staging", "intermediate", "mart", "model", "exposure", "metric")
+COLORS = ("accent", "pass", "warn", "fail", *(f"layer-{layer}" for layer in _LAYERS))
+_HEX = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}")
+_IMAGES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    title: str = ""
+    logo: Path | None = None
+    colors_css: str = ""
+    file_url: str = ""  # of a project file in its repository, with `{path}` for the file
+    extra_css: tuple[Path, ...] = ()
+    theme: Path | None = None
+
+
+def read_settings(project_root: Path | None) -> Settings:
+    if project_root is None or not (project_root / FILE).is_file():
+        return Settings()
+    text = read_text(project_root / FILE, FILE)
+    try:
+        return _Reader(parse_mapping(text, FILE), project_root).settings()
+    except SitegenError as error:
+        raise error.at(FILE, text=text) from None
+
+
+class _Reader:
+    def __init__(self, values: dict[Any, Any], root: Path) -> None:
+        self._values, self._root = values, root.resolve()
+
+    def settings(self) -> Settings:
+        _refuse_unknown(self._values, KEYS, "setting")
+        logo, theme, sheets = self._text("logo"), self._text("theme"), self._values.get("extra_css") or []
+        return Settings(
+            title=self._text("title"),
+            logo=self._file("logo", logo, _IMAGES) if logo else None,
+            colors_css=self._colors(),
+            file_url=self._file_url(),
+            extra_css=tuple(
+                self._file("extra_css", str(sheet), (".css",))
+                for sheet in (sheets if isinstance(sheets, list) else [sheets])
+            ),
+            theme=self._theme(theme) if theme else None,
+        )
+
+    def _error(self, key: str, cause: str, hint: str | None = None) -> SitegenError:
+        return SitegenError(cause, line=line_of(self._values, key), hint=hint)
+
+    def _text(self, key: str) -> str:
+        value = self._values.get(key)
+        if isinstance(value, dict | list):
+            raise self._error(key, f"`{key}` must be one piece of text.")
+        return "" if value is None else str(value).strip()
+
+    def _inside(self, key: str, name: str) -> Path:
+        path = (self._root / name.replace("\\", "/")).resolve()
+        if "://" in name or not path.is_relative_to(self._root):
+            hint = "The site loads nothing from elsewhere, so copy it into the project."
+            raise self._error(key, f"`{key}` must be inside the project: {name}", hint)
+        return path
+
+    def _file(self, key: str, name: str, suffixes: tuple[str, ...]) -> Path:
+        path = self._inside(key, name)
+        if not path.is_file():
+            raise self._error(key, f"There is no file {name}.", f"The path is relative to {FILE}.")
+        if path.suffix.lower() not in suffixes:
+            raise self._error(key, f"`{key}` must be a file of type {', '.join(suffixes)}.")
+        return path
+
+    def _theme(self, name: str) -> Path:
+        path = self._inside("theme", name)
+        if not ((path / "templates").is_dir() or (path / "static").is_dir()):
+            raise self._error("theme", f"The theme {name} has no templates/ or static/ folder.")
+        return path
+
+    def _colors(self) -> str:
+        colors = self._values.get("colors") or {}
+        if not isinstance(colors, dict):
+            raise self._error(
+                "colors", "`colors` must be `name: color` pairs.", 'For example: accent: "#0b7a75"'
+            )
+        _refuse_unknown(colors, COLORS, "color")
+        rules = [f"  --{name}: {_color(value, line_of(colors, name))};\n" for name, value in colors.items()]
+        return f":root {{\n{''.join(rules)}}}\n" if rules else ""
+
+    def _file_url(self) -> str:
+        url = self._text("repository_url").rstrip("/").removesuffix(".git")
+        if not url:
+            return ""
+        if not re.match(r"https?://[^/@\s]+(/|$)", url):
+            hint = "For example: https://github.com/acme/analytics"
+            raise self._error("repository_url", "This must be a web address without credentials.", hint)
+        if "{path}" in url:
+            return url
+        if re.search(r"/(blob|tree|src)/", url):
+            return url.replace("/tree/", "/blob/", 1) + "/{path}"
+        top = next(
+            (folder for folder in (self._root, *self._root.parents) if (folder / ".git").exists()), self._root
+        )
+        view = "src" if "//bitbucket.org/" in url else "blob"
+        return "/".join([url, view, "HEAD", *self._root.relative_to(top).parts, "{path}"])
+
+
+def _refuse_unknown(values: dict[Any, Any], known: tuple[str, ...], kind: str) -> None:
+    for key in values:
+        if key not in known:
+            hint = did_you_mean(str(key), known) or f"The {kind}s are {', '.join(known)}."
+            raise SitegenError(f"There is no {kind} '{key}'.", line=line_of(values, key), hint=hint)
+
+
+def _color(value: object, line: int) -> str:
+    """One color is darkened or lightened until text in it is legible. A pair is used as it is."""
+    pair: list[Any] = [value.get("light"), value.get("dark")] if isinstance(value, dict) else [value]
+    if not all(isinstance(color, str) and _HEX.fullmatch(color) for color in pair):
+        hint = 'Write "#0b7a75", in quotes since # starts a comment, or {light: "#0b7a75", dark: "#5fd4c9"}.'
+        raise SitegenError("This is not a color.", line=line, hint=hint)
+    if len(pair) == 1:
+        pair = [f"oklch(from {value} min(l, 0.48) c h)", f"oklch(from {value} max(l, 0.76) c h)"]
+    return f"light-dark({pair[0]}, {pair[1]})"

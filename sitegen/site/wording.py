@@ -1,0 +1,76 @@
+"""Numbers, times and statuses as pages spell them."""
+
+import re
+import time
+
+STATUS_WORDS = {
+    "error": "Error",
+    "fail": "Failing",
+    "warn": "Warning",
+    "skipped": "Skipped",
+    "outdated": "Outdated",
+    "not_run": "Not run",
+    "untested": "Untested",
+    "pass": "Passing",
+}
+BUILD_WORDS = STATUS_WORDS | {"pass": "Built", "error": "Failed"}
+RUN_WORDS = STATUS_WORDS | {"pass": "Succeeded", "error": "Errored", "fail": "Failed", "warn": "Warned"}
+FRESHNESS_WORDS = STATUS_WORDS | {
+    "pass": "Fresh",
+    "warn": "Late",
+    "fail": "Stale",
+    "not_run": "Not checked",
+    "untested": "No threshold",
+}
+_KOREAN, _JAPANESE = re.compile("[가-힣]"), re.compile("[ぁ-ヿ]")
+
+
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    """To about two figures: `40 ms`, `1.5 s`, `3 min`, `26 h`, `4.5 days`."""
+    if seconds < 0.9995:
+        return f"{max(seconds, 0) * 1000:.0f} ms"
+    for limit, size, unit in ((120, 1, "s"), (3600, 60, "min"), (172800, 3600, "h")):
+        if seconds < limit:
+            return f"{_two_figures(seconds / size)} {unit}"
+    return f"{_two_figures(seconds / 86400)} days"
+
+
+def size(byte_count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB", "TB"):
+        if byte_count < 1000 or unit == "TB":
+            break
+        byte_count /= 1000
+    return f"{_two_figures(byte_count)} {unit}"
+
+
+def percent(value: float | None) -> str:
+    """Rounded down, so that only everything is 100%."""
+    return "–" if value is None else f"{int(value)}%"
+
+
+def moment(at: float) -> str:
+    return time.strftime('<time datetime="%Y-%m-%dT%H:%M:%SZ">%Y-%m-%d %H:%M UTC</time>', time.gmtime(at))
+
+
+def type_name(name: str) -> str:
+    """In lower case, unless it spells the names of fields or an enum's values."""
+    return name if re.search(r"[(<].*[^\d\s,()]", name) else name.lower()
+
+
+def language_of(text: str) -> str:
+    """Korean and Japanese break lines differently, and draw the characters that they share differently."""
+    if text.isascii():
+        return ""
+    return "ko" if _KOREAN.search(text) else "ja" if _JAPANESE.search(text) else ""
+
+
+def _two_figures(value: float) -> str:
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}".removesuffix(".0")
