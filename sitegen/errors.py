@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 class SitegenError(Exception):
     """A mistake or failure that can be explained: where it is, its cause, and a likely fix."""
 
+    exit_code = 2
+
     def __init__(
         self,
         cause: str,

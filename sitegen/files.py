@@ -34,3 +34,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_if_changed(path: str, content: bytes) -> None:
+    """For thousands of small files, where reading is cheaper than writing and pathlib costs as much as either."""
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123
+            if file.read() == content:
+                return
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), exist_ok=True)  # noqa: PTH103, PTH120
+    with open(path, "wb") as file:  # noqa: PTH123
+        file.write(content)

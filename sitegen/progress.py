@@ -19,5 +19,8 @@ class Progress:
     def note(self, text: str) -> None:
         """Something worth knowing, such as a macro's `log(..., info=True)`."""
 
+    def output(self, text: str) -> None:
+        """A macro's `print`, which is the point of the command that calls it."""
+
     def warn(self, text: str) -> None:
         """Something that is probably a mistake."""

@@ -15,6 +15,7 @@ class Options:
     profile: str | None = None
     target: str | None = None
     target_path: Path | None = None
+    log_path: Path | None = None
     vars: Mapping[str, Any] = field(default_factory=dict)
     threads: int | None = None
 

@@ -1,11 +1,16 @@
 """The `sitegen` command."""
 
+import gc
 import importlib
+import signal
 import sys
+from typing import NoReturn
 
 import click
 
-from sitegen.errors import SitegenError
+from sitegen.cli.flags import spread_lists
+from sitegen.errors import ManyErrors, SitegenError
+from sitegen.secrecy import mask_secrets
 from sitegen.version import DBT_VERSION, VERSION
 
 
@@ -17,7 +22,7 @@ class LazyGroup(click.Group):
         self.places = places
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *self.places]
+        return [*self.commands, *(name for name in self.places if name != "list")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.places:
@@ -42,6 +47,11 @@ cli = LazyGroup(
     "sitegen",
     "Build a dbt project, trace its columns and write a static catalog.",
     {
+        **{name: f"running:{name}" for name in ("build", "run", "test", "seed", "snapshot", "retry")},
+        **{name: f"inspecting:{name}" for name in ("compile", "parse", "ls", "show", "debug")},
+        "list": "inspecting:ls",
+        "run-operation": "chores:run_operation",
+        "clean": "chores:clean",
         "lineage": "lineage:lineage",
         "impact": "lineage:impact",
         "deps": "deps:deps",
@@ -49,12 +59,35 @@ cli = LazyGroup(
     },
 )
 cli.add_command(docs)
+cli.add_command(LazyGroup("source", "Check the sources.", {"freshness": "running:freshness"}))
 click.version_option(VERSION, "-V", "--version", message=f"sitegen %(version)s (as dbt {DBT_VERSION})")(cli)
 
 
+def _flags_after_command(args: list[str]) -> list[str]:
+    """dbt also takes flags such as --warn-error before the command's name."""
+    start = next((index for index, arg in enumerate(args) if arg in cli.places or arg in cli.commands), 0)
+    return [*args[start:], *args[:start]]
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    click.echo(mask_secrets(message), err=True)
+    sys.exit(exit_code)
+
+
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A command is short-lived and builds big graphs, which the collector would walk again and again.
+    gc.set_threshold(200_000, 50, 50)
     try:
-        cli()
+        sys.exit(cli(spread_lists(_flags_after_command(sys.argv[1:])), "sitegen", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        _fail("Interrupted. `sitegen retry` finishes a run that was cut short.", 2)
+    except ManyErrors as many:
+        _fail("".join(f"Error: {error}\n\n" for error in many.errors) + f"{len(many.errors)} errors.", 2)
     except SitegenError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+        _fail(f"Error: {error}", error.exit_code)
+    except OSError as error:
+        _fail(f"Error: {str(error.filename) + ': ' if error.filename else ''}{error.strerror or error}.", 2)

@@ -130,6 +130,10 @@ class Node(Struct, kw_only=True, gc=False):
         return (self.config.get("docs") or {}).get("show") is False
 
     @property
+    def all_constraints(self) -> list[dict[str, Any]]:
+        return [*self.constraints, *(each for column in self.columns.values() for each in column.constraints)]
+
+    @property
     def display_name(self) -> str:
         """What a user types to name the node: `orders`, `orders.v2`, `shop.payments`."""
         if self.resource_type == "source":
@@ -200,3 +204,9 @@ class Manifest(Struct, kw_only=True):
                 reached.add(macro_id)
                 waiting += self.macros[macro_id].depends_on.macros
         return reached
+
+
+def version_order(version: object) -> tuple[float, str]:
+    """Numbers in order, then names."""
+    label = str(version)
+    return (float(label), "") if label.replace(".", "", 1).isdecimal() else (float("inf"), label)

@@ -47,6 +47,7 @@ class Result(Struct, kw_only=True, gc=False, omit_defaults=True):
     failures: int | None = None
     rows_affected: int | None = None
     freshness: Freshness | None = None
+    failed_batches: list[str] = []  # of a microbatch model: their start times
     fingerprint: str = ""  # the node's, when it ran
     run_id: str = ""
 

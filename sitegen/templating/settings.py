@@ -66,7 +66,9 @@ class SettingsRenderer:
         allow_secrets: bool = False,
         names: Mapping[str, Any] | None = None,
         templates: Templates | None = None,
+        unset: Any = MISSING,  # what an unset environment variable with no default gives
     ) -> None:
+        self._unset = unset
         self._vars = vars
         self._allow_secrets = allow_secrets
         self._templates = templates or Templates()
@@ -122,7 +124,7 @@ class SettingsRenderer:
         return default
 
     def _env_var(self, name: str, default: Any = MISSING) -> Any:
-        value = read_environment(name, default, self._allow_secrets)
+        value = read_environment(name, self._unset if default is MISSING else default, self._allow_secrets)
         self.environment_reads += name in os.environ
         # Jinja sees only a placeholder, so no filter can make a form of the secret that masking would miss.
         return f"$$$secret:{name}$$$" if name.startswith(SECRET_PREFIX) and name in os.environ else value

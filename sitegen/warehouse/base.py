@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -151,6 +152,10 @@ class Warehouse(ABC):
         """Exact counts for tables that `describe` left without one, where counting is free."""
         return {}
 
+    def last_modified(self, session: Session, relation: Relation) -> datetime | None:
+        """For the freshness of a source with no `loaded_at_field`, where the warehouse keeps track."""
+        return None
+
     # SQL for the materializations
 
     def default_incremental_strategy(self, config: Config) -> str:
@@ -175,6 +180,9 @@ class Warehouse(ABC):
         name = to.include(database=False, schema=False).render()
         return f"alter {kind_of(relation)} {relation.render()} rename to {name}"
 
+    def refresh_sql(self, view: Relation) -> str:
+        return f"refresh materialized view {view.render()}"
+
     def retype_sql(self, relation: Relation, column: str, data_type: str) -> str:
         return f"alter table {relation.render()} alter column {self.quote(column)} type {data_type}"
 
@@ -191,6 +199,16 @@ class Warehouse(ABC):
         columns = ", ".join(index["columns"])
         return f"create {unique}index {self.quote(name)} on {relation.render()}{using} ({columns})"
 
+    def overwrite_sql(
+        self, target: Relation, rows: Relation, columns: Sequence[Column], config: Config
+    ) -> str:
+        """The `insert_overwrite` strategy."""
+        names = ", ".join(column.quoted for column in columns)
+        return f"delete from {target} where true;\ninsert into {target} ({names})\nselect {names} from {rows}"
+
+    def null_safe_equals(self, left: str, right: str) -> str:
+        return f"{left} is not distinct from {right}"
+
     def timestamp_literal(self, text: str) -> str:
         """`2024-01-31 00:00:00+00:00`, to compare with a column of any date or time type."""
         return self.literal(text)
@@ -206,8 +224,17 @@ class Warehouse(ABC):
         """Make the relation's grants exactly these. False where there are no grants."""
         return False
 
-    def load_seed(self, session: Session, relation: Relation, seed: SeedFile, names: Sequence[str]) -> None:
-        """Fill an empty table whose columns, as SQL, are `names`."""
+    def load_seed(
+        self,
+        session: Session,
+        relation: Relation,
+        config: Config,
+        columns: str,
+        names: Sequence[str],
+        seed: SeedFile,
+    ) -> None:
+        """Create the table and fill it, in the open transaction. `columns` is `(name type, ...)`."""
+        session.execute(self.create_sql(relation, config, False, columns))
         for rows in seed.batches(1_000):
             values = ",\n".join(
                 "(" + ", ".join("null" if text is None else self.literal(text) for text in row) + ")"

@@ -1,7 +1,8 @@
 """A warehouse in use by one command: its sessions, and what it is known to hold."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Self
 
@@ -31,17 +32,20 @@ class Database:
             session.close()
         self.warehouse.close()
 
-    def acquire(self) -> Session:
+    @contextmanager
+    def session(self, label: str = "sitegen") -> Iterator[Session]:
+        """A session for this thread alone. What it leaves uncommitted is rolled back."""
         with self._lock:
             if not self._idle:
                 self._sessions.append(Session(self.warehouse, self.access, self._log))
-                return self._sessions[-1]
-            return self._idle.pop()
-
-    def release(self, session: Session) -> None:
-        session.rollback()
-        session.cancelled = False
-        self._idle.append(session)
+                self._idle.append(self._sessions[-1])
+            session = self._idle.pop()
+        session.label, session.cancelled = label, False
+        try:
+            yield session
+        finally:
+            session.rollback()
+            self._idle.append(session)
 
     def cancel(self) -> None:
         for session in self._sessions:

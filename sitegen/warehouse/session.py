@@ -17,7 +17,7 @@ class Session:
 
     def __init__(self, warehouse: "Warehouse", access: Access, log: SqlLog) -> None:
         self.warehouse = warehouse
-        self.access = access
+        self.access = self._opens_with = access
         self.label = "sitegen"
         self.in_transaction = False
         self.cancelled = False
@@ -31,7 +31,7 @@ class Session:
         if self.cancelled:
             raise DatabaseError("Cancelled.")
         if self._connection is None:
-            self._connection = self.warehouse.connect(self.access)
+            self._connection = self.warehouse.connect(self._opens_with)
         return self._connection
 
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
@@ -80,6 +80,16 @@ class Session:
             self.commit()
         finally:
             self.rollback()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Allow only queries for a while, whatever the command may do otherwise."""
+        access = self.access
+        self.access = access if access is Access.NONE else Access.READ
+        try:
+            yield
+        finally:
+            self.access = access
 
     def cancel(self) -> None:
         self.cancelled = True

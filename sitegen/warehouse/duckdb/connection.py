@@ -71,7 +71,7 @@ def _check_stays_local(sql: str) -> None:
 
 def _statements(sql: str) -> list[Any]:
     try:
-        with duckdb.connect() as parser:
+        with duckdb.cursor() as parser:
             return parser.extract_statements(sql)
     except duckdb.Error as error:
         raise as_database_error(error, sql) from None

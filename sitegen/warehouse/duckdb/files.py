@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from string import Template
 from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.sqltext import as_list
-from sitegen.warehouse.duckdb.profile import literal
+from sitegen.warehouse.duckdb.profile import is_remote, literal
 
 FORMATS = ("parquet", "csv", "json")
 
@@ -46,7 +46,7 @@ class ExternalFile:
     read_options: Mapping[str, Any]
 
     @classmethod
-    def of(cls, config: Mapping[str, Any], name: str, root: str) -> "ExternalFile":
+    def of(cls, config: Mapping[str, Any], name: str, root: str, base_dir: Path) -> "ExternalFile":
         options = {key.lower(): value for key, value in (config.get("options") or {}).items()}
         if config.get("delimiter"):
             options.setdefault("delimiter", config["delimiter"])
@@ -59,7 +59,10 @@ class ExternalFile:
             raise SitegenError(f"`format` must be one of {', '.join(FORMATS)}, not '{kind}'.")
         default = f"{root}/{name}" if "partition_by" in options else f"{root}/{name}.{kind}"
         read_options = config.get(f"{kind}_read_options") or {}
-        return cls(config.get("location") or default, kind, options | {"format": kind}, read_options)
+        location = str(config.get("location") or default)
+        if base_dir != Path.cwd() and not is_remote(location):
+            location = str(base_dir / location)
+        return cls(location, kind, options | {"format": kind}, read_options)
 
     @property
     def partitions(self) -> list[str]:
@@ -72,6 +75,10 @@ class ExternalFile:
     @property
     def is_folder(self) -> bool:
         return bool(self.partitions or self.options.get("per_thread_output"))
+
+    @property
+    def may_hold_history(self) -> bool:
+        return is_remote(self.location) or bool(self.options.get("append"))
 
     def copy_sql(self, source: str) -> str:
         options = {key: literal(value) for key, value in self.options.items()}

@@ -12,7 +12,7 @@ from sitegen.manifest.results import Table
 from sitegen.warehouse.base import Config, Warehouse
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, Connection, DatabaseError
-from sitegen.warehouse.duckdb import catalog, files
+from sitegen.warehouse.duckdb import catalog, files, foreign_keys
 from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
 from sitegen.warehouse.duckdb.profile import DuckDBProfile
 from sitegen.warehouse.relation import Relation
@@ -40,6 +40,7 @@ class DuckDB(Warehouse):
         self.schema = str(profile.get("schema") or "main")
         self.is_local = self.settings.is_local
         self._database: duckdb.DuckDBPyConnection | None = None
+        self._referenced: foreign_keys.References | None = None
         self._opening = threading.Lock()
 
     def target_fields(self) -> dict[str, Any]:
@@ -64,7 +65,7 @@ class DuckDB(Warehouse):
     def close(self) -> None:
         if self._database:
             self._database.close()
-            self._database = None
+            self._database = self._referenced = None
 
     def fold(self, name: str, quoted: bool) -> str:
         return name.lower()
@@ -104,9 +105,21 @@ class DuckDB(Warehouse):
 
     @contextmanager
     def replacing(self, session: Session, old: Relation) -> Iterator[None]:
-        yield
+        if self._referenced is None:
+            self._referenced = foreign_keys.references(session)
+        with foreign_keys.dependents_set_aside(session, old, self._referenced):
+            yield
 
-    def load_seed(self, session: Session, relation: Relation, seed: SeedFile, names: Sequence[str]) -> None:
+    def load_seed(
+        self,
+        session: Session,
+        relation: Relation,
+        config: Config,
+        columns: str,
+        names: Sequence[str],
+        seed: SeedFile,
+    ) -> None:
+        session.execute(self.create_sql(relation, config, False, columns))
         session.execute(f"insert into {relation.render()} {seed.select_sql()}")
 
     def run_python(self, session: Session, code: str, dbt: Any, into: Relation, temporary: bool) -> None:

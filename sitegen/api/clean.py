@@ -1,0 +1,53 @@
+"""`sitegen clean`."""
+
+import shutil
+from pathlib import Path
+
+from sitegen.api.folders import target_folder
+from sitegen.api.lock import project_lock
+from sitegen.api.options import Options
+from sitegen.project.locate import find_project_root
+from sitegen.project.package import Package, read_project_file
+from sitegen.runner.journal import STATE_FOLDER
+from sitegen.templating.settings import SettingsRenderer
+
+_ALWAYS_KEPT = (".git", STATE_FOLDER, "dbt_project.yml", "profiles.yml", "packages.yml", "sitegen.yml")
+
+
+def clean(options: Options = Options()) -> list[Path]:
+    """Delete the project's `clean-targets`, all or none, and give those that existed."""
+    root = find_project_root(options.project_dir)
+    written = read_project_file(root)
+    # The other settings may need a profile, which cleaning does not.
+    paths = written.updated(
+        {key: None for key in written.values if not str(key).endswith(("name", "-paths", "-targets"))}
+    )
+    package = Package.load(root, paths, SettingsRenderer(options.vars))
+    names = package.settings.names("clean-targets") if "clean-targets" in package.settings else None
+    targets = [target_folder(root, options)] if names is None else [root / name for name in names]
+    kept = [
+        (root / name).resolve()
+        for name in (*_ALWAYS_KEPT, *package.all_folders, *package.settings.names("asset-paths"))
+    ]
+    # A link is removed itself, so only the way to it is resolved.
+    places = [
+        target.parent.resolve() / target.name if target.is_symlink() else target.resolve()
+        for target in targets
+    ]
+    for target, place in zip(targets, places, strict=True):
+        if root not in place.parents:
+            raise package.settings.error(
+                f"{target} is not inside the project, so nothing was deleted.", "clean-targets"
+            )
+        if any(path.is_relative_to(place) or place.is_relative_to(path) for path in kept):
+            raise package.settings.error(
+                f"{target} holds the project's own files, so nothing was deleted.", "clean-targets"
+            )
+    with project_lock(options):
+        existing = [place for place in places if place.is_symlink() or place.exists()]
+        for place in existing:
+            if place.is_dir() and not place.is_symlink():
+                shutil.rmtree(place)
+            else:
+                place.unlink(missing_ok=True)
+    return existing

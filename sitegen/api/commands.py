@@ -1,0 +1,165 @@
+"""dbt's commands that run nodes. Each raises a SitegenError where dbt would exit with 2."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from sitegen.api import artifacts
+from sitegen.api.lock import project_lock
+from sitegen.api.options import Options
+from sitegen.api.recording import Outcome, complete, new_run, recording
+from sitegen.api.workspace import Workspace, open_project
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Manifest, Node
+from sitegen.progress import Progress
+from sitegen.runner.freshness import has_thresholds
+from sitegen.runner.journal import Journal
+from sitegen.runner.runner import Runner
+from sitegen.warehouse.connection import Access
+
+FRESHNESS = "source freshness"
+BUILT = ("model", "seed", "snapshot", "test", "unit_test")
+COMPILED = ("model", "snapshot", "test", "analysis")
+_TYPES = {
+    "build": (*BUILT, "exposure", "saved_query"),
+    "run": ("model",),
+    "test": ("test", "unit_test"),
+    "seed": ("seed",),
+    "snapshot": ("snapshot",),
+    FRESHNESS: ("source",),
+}
+
+
+def build(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    """Seeds, models, snapshots and tests in DAG order. A failing test skips what lies below it."""
+    return run_command("build", options, progress)
+
+
+def run(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    return run_command("run", options, progress)
+
+
+def test(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    return run_command("test", options, progress)
+
+
+def seed(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    return run_command("seed", options, progress)
+
+
+def snapshot(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    return run_command("snapshot", options, progress)
+
+
+def source_freshness(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    return run_command(FRESHNESS, options, progress)
+
+
+def runnable(nodes: Sequence[Node]) -> list[Node]:
+    """Leaves out ephemeral models, empty files and sources that set no thresholds."""
+    return [
+        node
+        for node in nodes
+        if not node.is_ephemeral
+        and (node.raw_code or node.resource_type not in COMPILED)
+        and (node.resource_type != "source" or has_thresholds(node))
+    ]
+
+
+def run_command(command: str, options: Options, progress: Progress | None) -> Outcome:
+    with project_lock(options):
+        workspace = Workspace.open(options, command, progress)
+        return _run(workspace, command, runnable(workspace.select(*_TYPES[command])), {})
+
+
+def _run(
+    workspace: Workspace, command: str, nodes: list[Node], batches: Mapping[str, Sequence[str]]
+) -> Outcome:
+    run = new_run(workspace, command)
+    if not nodes:
+        workspace.invocation.warnings.warn(
+            "NothingToDo", SitegenError("Nothing is selected, so nothing ran.")
+        )
+    with workspace.connect(Access.WRITE, nodes) as runtime:
+        runner = Runner(runtime, batches=batches)
+        if nodes:
+            with_hooks = command != FRESHNESS or workspace.invocation.flags.get(
+                "source_freshness_run_project_hooks", True
+            )
+            workspace.progress.stage(
+                command, len(nodes) + with_hooks * len(workspace.manifest.of_type("operation"))
+            )
+            with recording(workspace, run, nodes) as record:
+                record(runner.build(nodes, tests_block=command == "build", with_hooks=with_hooks))
+    artifacts.write_manifest(workspace, runner.compiler.compiled)
+    if command == FRESHNESS:
+        artifacts.write_freshness(workspace, run)
+    else:
+        artifacts.write_results(workspace, run, runner.compiler.compiled, command)
+    return Outcome(workspace.manifest, run)
+
+
+def retry(options: Options = Options(), progress: Progress | None = None) -> Outcome:
+    """Run again whatever the last run on this target failed, skipped or never reached, with its options."""
+    with project_lock(options):
+        project = open_project(options)
+        last = Journal(project.root, project.profile.name, project.profile.target_name).last_run()
+        if last is None:
+            raise SitegenError(f"No run is recorded for the target '{project.profile.target_name}'.")
+        opening, earlier = last
+        done = {
+            result.unique_id for result in earlier.results if not result.failed and result.status != "skipped"
+        }
+        command = opening.command if opening.command in _TYPES else "build"
+        workspace = Workspace.open(_as_before(options, opening.options), command, progress)
+        nodes = workspace.manifest.nodes
+        left = [nodes[key] for key in opening.planned if key not in done and key in nodes]
+        return _run(
+            workspace, command, left, {result.unique_id: result.failed_batches for result in earlier.results}
+        )
+
+
+def _as_before(options: Options, recorded: Mapping[str, Any]) -> Options:
+    """What is given now wins."""
+    changes = {
+        field.name: Path(value) if "Path" in str(field.type) else value
+        for field in fields(Options)
+        if (value := recorded.get(field.name))
+        and not getattr(options, field.name)
+        and field.name != "project_dir"
+    }
+    return replace(options, **changes)  # type: ignore[arg-type]
+
+
+def parse(options: Options = Options(), progress: Progress | None = None) -> Manifest:
+    """Reads the project and writes manifest.json, with no connection."""
+    workspace = Workspace.open(options, "parse", progress)
+    artifacts.write_manifest(workspace, {})
+    return workspace.manifest
+
+
+def compile(options: Options = Options(), progress: Progress | None = None) -> tuple[Outcome, dict[str, str]]:
+    """Writes the selected nodes' SQL under target/compiled, and gives it by unique id."""
+    with project_lock(options):
+        workspace = Workspace.open(options, "compile", progress)
+        run, nodes = new_run(workspace, "compile"), workspace.select(*COMPILED)
+        with workspace.connect(Access.WRITE, nodes) as runtime:
+            runner = Runner(runtime)
+            run.results = list(runner.compile(nodes, may_write=True))
+        for result in run.results:
+            complete(workspace, result)
+        run.finished_at, compiled = time.time(), runner.compiler.compiled
+        artifacts.write_manifest(workspace, compiled)
+        artifacts.write_results(workspace, run, compiled, "compile")
+    return Outcome(workspace.manifest, run), {
+        key: compiled[key].sql for key in runtime.selected if key in compiled
+    }
+
+
+def ls(options: Options = Options(), progress: Progress | None = None) -> list[Node]:
+    types = [*_TYPES["build"], "source", "metric", "semantic_model"]
+    if {"analysis", "all"} & set(options.resource_types):
+        types.append("analysis")
+    return sorted(Workspace.open(options, "list", progress).select(*types), key=lambda node: node.unique_id)

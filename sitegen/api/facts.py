@@ -1,0 +1,117 @@
+"""Finding out everything that the catalog shows, and by default changing only what can be rebuilt."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sitegen.api.commands import BUILT, COMPILED, runnable
+from sitegen.api.options import Options
+from sitegen.api.recording import new_run, recording
+from sitegen.api.workspace import Workspace
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import REFABLE, Node
+from sitegen.manifest.results import Facts, Run
+from sitegen.progress import Progress
+from sitegen.runner import inspection
+from sitegen.runner.history import keeps_history
+from sitegen.runner.runner import Runner
+from sitegen.secrecy import mask_secrets
+from sitegen.warehouse.connection import Access
+
+COMMAND = "docs generate"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gathering:
+    """`build` is None for the safe default, True for `--build` and False for `--no-build`."""
+
+    build: bool | None = None
+    samples: bool = False
+    column_stats: bool = False
+    only: Collection[str] | None = None  # run nothing but these
+
+
+def gather_facts(options: Options, build: bool | None = None, progress: Progress | None = None) -> Facts:
+    return gather(Workspace.open(options, "generate", progress), Gathering(build=build))[0]
+
+
+def gather(workspace: Workspace, how: Gathering) -> tuple[Facts, Run]:
+    """The facts, and what was run to get them."""
+    if not how.build and (workspace.options.full_refresh or workspace.options.empty):
+        raise SitegenError(
+            "--full-refresh and --empty discard data, so `docs generate` takes them only with --build."
+        )
+    is_local = workspace.project.warehouse.is_local
+    access = Access.WRITE if how.build else Access.LOCAL if how.build is None and is_local else Access.READ
+    selected = [] if how.build is False else runnable(workspace.select(*BUILT, "source"))
+    selected = [node for node in selected if how.only is None or node.unique_id in how.only]
+    run = new_run(workspace, COMMAND)
+    facts = Facts(manifest=workspace.manifest, generated_at=run.started_at)
+    with workspace.connect(access, selected) as runtime:
+        runner = Runner(runtime, both_renders=True)
+        if selected:
+            _run(workspace, runner, run, selected)
+        workspace.progress.stage("compile")
+        _compile_the_rest(workspace, runner, facts)
+        facts.results, facts.runs = workspace.journal.read()
+        with runtime.database.session() as session, session.reading():
+            facts.tables = inspection.read_tables(session, workspace.manifest, run.results)
+            if how.samples:
+                facts.samples = inspection.sample_failures(session, facts)
+            if how.column_stats:
+                facts.profiles = inspection.profile_columns(session, workspace.manifest, facts.tables)
+    facts.generated_at = time.time()
+    return facts, run
+
+
+def _run(workspace: Workspace, runner: Runner, run: Run, selected: list[Node]) -> None:
+    access = runner.runtime.database.access
+    sources = [node for node in selected if node.resource_type == "source"]
+    nodes = [] if access is Access.READ else [node for node in selected if node.resource_type != "source"]
+    if access is Access.LOCAL:
+        nodes = _without_history(workspace, runner, nodes)
+    if not nodes and not sources:
+        return
+    with recording(workspace, run, nodes + sources) as record:
+        if nodes:
+            workspace.progress.stage("build", len(nodes) + len(workspace.manifest.of_type("operation")))
+            record(runner.build(nodes, tests_block=access is Access.WRITE))
+        if sources:
+            workspace.progress.stage("source freshness", len(sources))
+            record(runner.build(sources, tests_block=False, with_hooks=False))
+
+
+def _without_history(workspace: Workspace, runner: Runner, nodes: list[Node]) -> list[Node]:
+    with runner.runtime.database.session() as session:
+        relations = (node for node in nodes if node.resource_type in REFABLE)
+        kept = {
+            node.unique_id: node.name
+            for node in relations
+            if keeps_history(runner.compiler.context(node, session))
+        }
+    if kept:
+        names = ", ".join(list(kept.values())[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
+        workspace.progress.note(
+            f"Left as they stand, since they cannot be rebuilt (--build runs them): {names}"
+        )
+    return [node for node in nodes if node.unique_id not in kept]
+
+
+def _compile_the_rest(workspace: Workspace, runner: Runner, facts: Facts) -> None:
+    compiled = facts.compiled = runner.compiler.compiled
+    rest = [node for node in workspace.manifest.of_type(*COMPILED) if node.unique_id not in compiled]
+    for result in runner.compile(rest, may_write=False):
+        if result.failed:
+            facts.not_compiled[result.unique_id] = mask_secrets(result.message or "", workspace.secrets)
+
+
+def compile_offline(options: Options) -> Facts:
+    """The same project gives the same facts: no database, no clock, and nothing is written."""
+    workspace = Workspace.open(options, "compile", None, offline=True)
+    workspace.invocation.id = "00000000-0000-0000-0000-000000000000"
+    workspace.invocation.started_at = datetime(2000, 1, 1, tzinfo=UTC)
+    facts = Facts(manifest=workspace.manifest, generated_at=time.time())
+    with workspace.connect(Access.NONE, []) as runtime:
+        _compile_the_rest(workspace, Runner(runtime, both_renders=True), facts)
+    return facts

@@ -1,0 +1,67 @@
+"""Passing results to the journal and the caller as they come."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from sitegen.api.artifacts import shown_target
+from sitegen.api.workspace import Workspace, options_as_flags
+from sitegen.manifest.dbt_shapes import compiled_path
+from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.results import Result, Run
+from sitegen.runner.schedule import Results
+from sitegen.secrecy import mask_secrets
+
+Record = Callable[[Results], None]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a command that runs nodes did."""
+
+    manifest: Manifest
+    run: Run
+
+    @property
+    def results(self) -> list[Result]:
+        return self.run.results
+
+    @property
+    def succeeded(self) -> bool:
+        """dbt's exit code 0: warnings are allowed, failed or skipped nodes are not."""
+        skipped = (
+            r for r in self.results if r.status == "skipped" and not r.unique_id.startswith("exposure.")
+        )
+        return not any(result.failed for result in self.results) and not any(skipped)
+
+
+def new_run(workspace: Workspace, command: str) -> Run:
+    return Run(run_id=workspace.invocation.id, command=command, started_at=time.time())
+
+
+@contextmanager
+def recording(workspace: Workspace, run: Run, planned: Sequence[Node]) -> Iterator[Record]:
+    options = options_as_flags(workspace.options)
+    with workspace.journal.recording(run, options, [node.unique_id for node in planned]) as recorder:
+
+        def record(results: Results) -> None:
+            # Closing the generator stops its threads before the database goes, whatever ends the loop.
+            with closing(results):
+                for result in results:
+                    node = complete(workspace, result)
+                    recorder.add(result)
+                    workspace.progress.finished(node, result)
+
+        yield record
+
+
+def complete(workspace: Workspace, result: Result) -> Node:
+    node = workspace.manifest.nodes[result.unique_id]
+    result.fingerprint, result.run_id = node.fingerprint, workspace.invocation.id
+    result.started_at = result.started_at or time.time()
+    if result.message and node.resource_type == "test" and result.status in ("fail", "warn"):
+        result.message += f"\nIts SQL is in {shown_target(workspace)}/{compiled_path(node)}"
+    if result.message:
+        result.message = mask_secrets(result.message, workspace.secrets)
+    return node

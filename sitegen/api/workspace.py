@@ -1,0 +1,130 @@
+"""A parsed project, ready for one command."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from sitegen.api.folders import project_folder, target_folder
+from sitegen.api.options import Options
+from sitegen.errors import SitegenError
+from sitegen.manifest import selection
+from sitegen.manifest.nodes import REFABLE, Manifest, Node
+from sitegen.manifest.state import State
+from sitegen.progress import Progress
+from sitegen.project.loader import load_manifest
+from sitegen.project.locate import find_project_root
+from sitegen.project.project import Project, TargetChoice, load_project
+from sitegen.runner.journal import Journal
+from sitegen.runner.sql_log import sql_log
+from sitegen.secrecy import secret_values
+from sitegen.templating.invocation import Invocation, Runtime, Warnings
+from sitegen.warehouse.connection import Access
+from sitegen.warehouse.database import Database
+
+
+def open_project(options: Options, offline: bool = False) -> Project:
+    choice = TargetChoice(options.profiles_dir, options.profile, options.target, options.threads, offline)
+    return load_project(find_project_root(options.project_dir), choice, options.vars)
+
+
+def options_as_flags(options: Options) -> dict[str, Any]:
+    """As plain values, the way that templates and recorded runs hold them."""
+    values = {field.name: getattr(options, field.name) for field in fields(options)}
+    return {name: os.fspath(value) if isinstance(value, Path) else value for name, value in values.items()}
+
+
+@dataclass(frozen=True)
+class Workspace:
+    options: Options
+    project: Project
+    manifest: Manifest
+    invocation: Invocation
+
+    @classmethod
+    def open(cls, options: Options, command: str, progress: Progress | None, offline: bool = False) -> Self:
+        project = open_project(options, offline)
+        given = options_as_flags(options)
+        flags = given | project.flags | {name: value for name, value in given.items() if value}
+        flags |= {"which": command, "invocation_command": f"sitegen {command}"}
+        warnings = Warnings(progress or Progress(), bool(flags["warn_error"]), flags["warn_error_options"])
+        return cls(options, project, *load_manifest(project, flags, warnings))
+
+    @property
+    def progress(self) -> Progress:
+        return self.invocation.progress
+
+    @cached_property
+    def target_dir(self) -> Path:
+        return target_folder(self.project.root, self.options)
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.project.root, self.project.profile.name, self.project.profile.target_name)
+
+    @cached_property
+    def secrets(self) -> list[str]:
+        # A short password, such as "dbt", would take ordinary words with it.
+        credentials = [value for value in self.project.warehouse.credentials() if len(value) >= 6]
+        return sorted({*secret_values(), *credentials}, key=len, reverse=True)
+
+    def select(self, *resource_types: str) -> list[Node]:
+        """The selected nodes of these types, in the manifest's order."""
+        options = self.options
+        state = options.state and State(self.project.root / options.state, self.target_dir)
+        indirect = self.invocation.flags["indirect_selection"] or "eager"
+        chosen = selection.select_nodes(self.manifest, self._spec(), indirect, state)
+        for warning in chosen.unmatched:
+            self.invocation.warnings.warn("NoNodesForSelectionCriteria", warning)
+        wanted = set(resource_types) - set(options.exclude_resource_types)
+        if options.resource_types and not {"all", "default"} & set(options.resource_types):
+            wanted &= set(options.resource_types)
+        return [
+            node
+            for key, node in self.manifest.nodes.items()
+            if key in chosen.ids and node.resource_type in wanted
+        ]
+
+    def _spec(self) -> selection.Spec:
+        options, selectors = self.options, self.manifest.selectors
+        default = next(
+            (name for name, entry in selectors.items() if entry.get("default") in (True, "true", "True")),
+            None,
+        )
+        name = options.selector or (None if options.select or options.exclude else default)
+        return (
+            selection.named_selector(name, selectors)
+            if name
+            else selection.parse_arguments(options.select, options.exclude)
+        )
+
+    @contextmanager
+    def connect(self, access: Access, selected: list[Node]) -> Iterator[Runtime]:
+        logs = self.options.log_path or project_folder(self.project.root, "log-path", "logs", self.options)
+        log = nullcontext(lambda label, sql: None) if access is Access.NONE else sql_log(logs, self.secrets)
+        ids = [node.unique_id for node in selected]
+        with log as write, Database(self.project.warehouse, access, write) as database:
+            yield Runtime(
+                invocation=self.invocation,
+                manifest=self.manifest,
+                database=database,
+                selected=ids,
+                deferred=self._deferred(set(ids)),
+            )
+
+    def _deferred(self, selected: set[str]) -> Mapping[str, Node]:
+        options = self.options
+        if not options.defer:
+            return {}
+        if not (folder := options.defer_state or options.state):
+            raise SitegenError("--defer needs --state, the target folder of the environment to defer to.")
+        others = State(self.project.root / folder, self.target_dir).manifest.of_type(*REFABLE)
+        # Only --favor-state could send a selected node elsewhere once it exists.
+        return {
+            n.unique_id: n
+            for n in others
+            if n.has_relation and not (options.favor_state and n.unique_id in selected)
+        }

@@ -1,0 +1,172 @@
+"""dbt's flags and environment variables, and the Options that they make."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from sitegen.api.options import Options
+from sitegen.errors import SitegenError
+
+F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[F], F]
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+# These take several values after one flag, which click does not do by itself.
+LIST_FLAGS = frozenset(
+    {"-s", "--select", "-m", "--models", "--model", "--exclude", "--output-keys"}
+    | {f"--{prefix}resource-type{plural}" for prefix in ("", "exclude-") for plural in ("", "s")}
+)
+
+
+def spread_lists(args: list[str]) -> list[str]:
+    """`--select a b` as `--select a --select b`."""
+    spread: list[str] = []
+    flag = None
+    for arg in args:
+        if arg.startswith("-"):
+            flag = arg if arg in LIST_FLAGS else None
+        elif flag and spread[-1] != flag:
+            spread.append(flag)
+        spread.append(arg)
+    return spread
+
+
+def yaml_mapping(ctx: click.Context, param: click.Parameter, text: str | None) -> dict[str, Any]:
+    if not text:
+        return {}
+    from sitegen.yamlfile import parse_yaml
+
+    value = parse_yaml(text, param.opts[0])
+    if not isinstance(value, dict):
+        raise SitegenError(
+            f"{param.opts[0]} takes a YAML mapping.", hint="For example: '{day: 2}', with the space."
+        )
+    return dict(value)
+
+
+def flag(*names: str, help: str, env: str | None = None, **settings: Any) -> Decorator[F]:
+    variables = env and [f"DBT_ENGINE_{env}", f"DBT_{env}"]
+    return click.option(*names, help=help, envvar=variables, **settings)
+
+
+def switch(name: str, *short: str, help: str) -> Decorator[F]:
+    env = name.upper().replace("-", "_")
+    return flag(f"--{name}/--no-{name}", *short, help=help, env=env, default=False)
+
+
+def together(*decorators: Decorator[Any]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _without_effect(name: str, **settings: Any) -> Decorator[Any]:
+    """dbt's tuning and logging flags change no result, so scripts that pass them keep working."""
+    return click.option(name, hidden=True, expose_value=False, **settings)
+
+
+_IDLE_SWITCHES = (
+    *("partial-parse", "static-parser", "version-check", "send-anonymous-usage-stats", "populate-cache"),
+    *("cache-selected-only", "use-colors", "use-colors-file", "debug", "write-json", "show-all-deprecations"),
+)
+
+project_flags = together(
+    flag("--project-dir", type=FOLDER, env="PROJECT_DIR", help="The folder with dbt_project.yml."),
+    flag("--profiles-dir", type=FOLDER, env="PROFILES_DIR", help="The folder with profiles.yml."),
+    flag("--profile", env="PROFILE", help="The profile to use instead of the project's."),
+    flag("--target", "-t", env="TARGET", help="The profile's target."),
+    flag("--target-path", type=FOLDER, env="TARGET_PATH", help="Where artifacts go instead of target/."),
+    flag("--log-path", type=FOLDER, env="LOG_PATH", help="Where the SQL log goes instead of logs/."),
+    flag("--vars", callback=yaml_mapping, metavar="YAML", help="Variables, such as '{day: 2}'."),
+    flag("--threads", type=click.IntRange(1), metavar="N", help="How many nodes run at once."),
+    switch("warn-error", help="Treat warnings as errors."),
+    flag(
+        "--warn-error-options",
+        callback=yaml_mapping,
+        env="WARN_ERROR_OPTIONS",
+        metavar="YAML",
+        help="Which warnings to treat as errors, or to silence.",
+    ),
+    *(_without_effect(f"--{name}/--no-{name}") for name in _IDLE_SWITCHES),
+    *(
+        _without_effect(f"--{name}")
+        for name in ("log-level", "log-level-file", "log-format-file", "printer-width")
+    ),
+)
+quiet_flag = switch("quiet", "-q", help="Print only failures and results.")
+selection_flags = together(
+    flag(
+        "--select",
+        "-s",
+        "--models",
+        "-m",
+        "--model",
+        "select",
+        multiple=True,
+        metavar="SELECTOR...",
+        help="The nodes to include, such as +orders or tag:daily.",
+    ),
+    flag("--exclude", multiple=True, metavar="SELECTOR...", help="The nodes to leave out."),
+    flag("--selector", help="A selector of selectors.yml."),
+    flag(
+        "--resource-type",
+        "--resource-types",
+        "resource_types",
+        multiple=True,
+        env="RESOURCE_TYPES",
+        metavar="TYPE...",
+        help="Only nodes of these types.",
+    ),
+    flag(
+        "--exclude-resource-type",
+        "--exclude-resource-types",
+        "exclude_resource_types",
+        multiple=True,
+        env="EXCLUDE_RESOURCE_TYPES",
+        metavar="TYPE...",
+        help="No nodes of these types.",
+    ),
+    flag(
+        "--indirect-selection",
+        type=click.Choice(["eager", "cautious", "buildable", "empty"]),
+        env="INDIRECT_SELECTION",
+        help="Which tests come along with the selected nodes.",
+    ),
+    flag("--state", type=FOLDER, env="STATE", help="An earlier run's target folder, for state: and result:."),
+    switch("defer", help="Read nodes that are not built here from --state's environment."),
+    flag("--defer-state", type=FOLDER, env="DEFER_STATE", help="The folder to defer to, if not --state."),
+    switch("favor-state", help="Defer even where an unselected node exists here."),
+)
+running_flags = together(
+    flag(
+        "--full-refresh",
+        "-f",
+        is_flag=True,
+        env="FULL_REFRESH",
+        help="Rebuild incremental models from nothing.",
+    ),
+    flag(
+        "--store-failures",
+        is_flag=True,
+        env="STORE_FAILURES",
+        help="Keep failing rows in the dbt_test__audit schema.",
+    ),
+    switch("fail-fast", "-x", help="Stop at the first failure."),
+    switch("empty", help="Build with no rows, to check the SQL cheaply."),
+    flag("--event-time-start", env="EVENT_TIME_START", metavar="TIME", help="The first microbatch to run."),
+    flag("--event-time-end", env="EVENT_TIME_END", metavar="TIME", help="Where microbatches stop."),
+)
+
+
+def options_from(given: dict[str, Any]) -> Options:
+    if bool(given.get("event_time_start")) != bool(given.get("event_time_end")):
+        raise SitegenError("--event-time-start and --event-time-end go together.")
+    for key in ("resource_types", "exclude_resource_types"):
+        given = given | {key: [name for value in given.get(key, ()) for name in value.split()]}
+    return Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})

@@ -1,0 +1,161 @@
+"""Facts to dbt's artifacts: manifest v12, run results v6, catalog v1 and sources v3."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from sitegen.manifest import dbt_shapes
+from sitegen.manifest.dbt_shapes import Json
+from sitegen.manifest.graph import Graph
+from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.results import Compiled, Result, Run, Table
+from sitegen.version import DBT_VERSION, VERSION
+
+_TABLE_TYPES = {"table": "BASE TABLE"}
+
+
+def encode(artifact: Any) -> bytes:
+    return msgspec.json.encode(artifact, enc_hook=_plain)
+
+
+def _plain(value: Any) -> Any:
+    """Configs can hold whatever a template passed to `config()`."""
+    return getattr(value, "plain_value", None) or str(value)
+
+
+def _timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def _metadata(schema: str, invocation_id: str) -> Json:
+    return {
+        "dbt_schema_version": f"https://schemas.getdbt.com/dbt/{schema}.json",
+        "dbt_version": DBT_VERSION,
+        "generated_at": _timestamp(datetime.now(UTC).timestamp()),
+        "invocation_id": invocation_id,
+        "env": {"sitegen_version": VERSION},
+    }
+
+
+def manifest_json(
+    manifest: Manifest, compiled: Mapping[str, Compiled], run_id: str, target_path: str
+) -> Json:
+    sections: dict[str, Json] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
+    group_map: dict[str, list[str]] = {}
+    for node_id, node in manifest.nodes.items():
+        section = dbt_shapes.section_of(node)
+        shape = sections[section][node_id] = dbt_shapes.node_json(node)
+        if node_id in compiled and section == "nodes":
+            path = f"{target_path}/{dbt_shapes.compiled_path(node)}"
+            shape |= {"compiled": True, "compiled_code": compiled[node_id].sql, "compiled_path": path}
+        if node.group:
+            group_map.setdefault(node.group, []).append(node_id)
+    disabled: dict[str, list[Json]] = {}
+    for node in manifest.disabled:
+        disabled.setdefault(node.unique_id, []).append(dbt_shapes.node_json(node))
+    graph = Graph(manifest)
+    project = {"project_name": manifest.project_name, "adapter_type": manifest.adapter_type}
+    return {
+        "metadata": _metadata("manifest/v12", run_id) | project | {"send_anonymous_usage_stats": False},
+        **sections,
+        "macros": {key: dbt_shapes.macro_json(macro) for key, macro in manifest.macros.items()},
+        "docs": {key: dbt_shapes.doc_json(doc) for key, doc in manifest.docs.items()},
+        "groups": {key: dbt_shapes.group_json(group) for key, group in manifest.groups.items()},
+        "selectors": manifest.selectors,
+        "disabled": disabled,
+        "parent_map": graph.parents,
+        "child_map": graph.children,
+        "group_map": group_map,
+    }
+
+
+def _timing(result: Result) -> Json:
+    start, end = _timestamp(result.started_at), _timestamp(result.started_at + result.seconds)
+    return {
+        "unique_id": result.unique_id,
+        "status": result.status,
+        "timing": [{"name": "execute", "started_at": start, "completed_at": end}],
+        "thread_id": result.thread,
+        "execution_time": result.seconds,
+        "adapter_response": {} if result.rows_affected is None else {"rows_affected": result.rows_affected},
+    }
+
+
+def _elapsed(run: Run) -> float:
+    return (run.finished_at or run.started_at) - run.started_at
+
+
+def run_results_json(run: Run, manifest: Manifest, compiled: Mapping[str, Compiled], args: Json) -> Json:
+    def entry(result: Result) -> Json:
+        node, code = manifest.nodes.get(result.unique_id), compiled.get(result.unique_id)
+        return _timing(result) | {
+            "message": result.message,
+            "failures": result.failures,
+            "compiled": code is not None,
+            "compiled_code": code and code.sql,
+            "relation_name": node and node.relation_name,
+        }
+
+    return {
+        "metadata": _metadata("run-results/v6", run.run_id),
+        "results": [entry(result) for result in run.results if not result.unique_id.startswith("source.")],
+        "elapsed_time": _elapsed(run),
+        "args": args,
+    }
+
+
+def sources_json(run: Run, manifest: Manifest) -> Json:
+    def entry(result: Result) -> Json:
+        if not (found := result.freshness):
+            return {"unique_id": result.unique_id, "error": result.message, "status": "runtime error"}
+        loaded_at = found.max_loaded_at or 0.0
+        return _timing(result) | {
+            "max_loaded_at": _timestamp(loaded_at),
+            "snapshotted_at": _timestamp(found.checked_at),
+            "max_loaded_at_time_ago_in_s": found.checked_at - loaded_at,
+            "criteria": manifest.nodes[result.unique_id].freshness,
+        }
+
+    return {
+        "metadata": _metadata("sources/v3", run.run_id),
+        "results": [entry(result) for result in run.results if result.unique_id.startswith("source.")],
+        "elapsed_time": _elapsed(run),
+    }
+
+
+def catalog_json(manifest: Manifest, tables: Mapping[str, Table], run_id: str) -> Json:
+    def entries(nodes: Iterable[Node]) -> Json:
+        return {n.unique_id: _table_json(n, tables[n.unique_id]) for n in nodes if n.unique_id in tables}
+
+    return {
+        "metadata": _metadata("catalog/v1", run_id),
+        "nodes": entries(manifest.of_type("model", "seed", "snapshot")),
+        "sources": entries(manifest.of_type("source")),
+        "errors": None,
+    }
+
+
+def _table_json(node: Node, table: Table) -> Json:
+    figures = {"row_count": ("Rows", table.row_count), "bytes": ("Size in bytes", table.size_bytes)}
+    return {
+        "unique_id": node.unique_id,
+        "metadata": {
+            "type": _TABLE_TYPES.get(table.kind, table.kind.upper()),
+            "database": node.database,
+            "schema": node.schema,
+            "name": node.alias,
+            "comment": table.comment,
+            "owner": None,
+        },
+        "columns": {
+            column.name: {"name": column.name, "type": column.type, "index": index, "comment": column.comment}
+            for index, column in enumerate(table.columns, 1)
+        },
+        "stats": {
+            key: {"id": key, "label": label, "value": value, "include": True, "description": None}
+            for key, (label, value) in figures.items()
+            if value is not None
+        },
+    }

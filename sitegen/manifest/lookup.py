@@ -1,0 +1,57 @@
+"""Finding the node that a `ref` or `source` call names."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import REFABLE, Node, Ref
+
+
+class NodeIndex:
+    """A name without a package is looked for in the caller's package, then the root project, then any."""
+
+    def __init__(self, project_name: str, nodes: Iterable[Node]) -> None:
+        self._project_name = project_name
+        self._refable: dict[str, list[Node]] = defaultdict(list)
+        self._sources: dict[str, list[Node]] = defaultdict(list)
+        for node in nodes:
+            if node.resource_type in REFABLE:
+                self._refable[node.name].append(node)
+            elif node.resource_type == "source":
+                self._sources[node.display_name].append(node)
+
+    def ref(self, ref: Ref, caller_package: str) -> Node | None:
+        matches = [
+            node
+            for node in self._refable.get(ref.name, ())
+            if ref.package in (None, node.package_name)
+            and str(node.version) == str(node.latest_version if ref.version is None else ref.version)
+        ]
+        return self._nearest(matches, caller_package)
+
+    def source(self, source_name: str, table_name: str, caller_package: str) -> Node | None:
+        return self._nearest(self._sources.get(f"{source_name}.{table_name}", []), caller_package)
+
+    def unknown_ref(self, ref: Ref) -> SitegenError:
+        version = "" if ref.version is None else f" with version {ref.version}"
+        package = f" in the package '{ref.package}'" if ref.package else ""
+        hint = None if ref.name in self._refable else did_you_mean(ref.name, self._refable)
+        return SitegenError(
+            f"No model, seed or snapshot is called '{ref.name}'{version}{package}.", hint=hint
+        )
+
+    def unknown_source(self, source_name: str, table_name: str) -> SitegenError:
+        name = f"{source_name}.{table_name}"
+        hint = did_you_mean(name, self._sources) or "Declare it under `sources:` in a YAML file."
+        return SitegenError(f"The source '{name}' is not declared.", hint=hint)
+
+    def _nearest(self, matches: list[Node], caller_package: str) -> Node | None:
+        if len(matches) <= 1:
+            return matches[0] if matches else None
+        for package in (caller_package, self._project_name):
+            for node in matches:
+                if node.package_name == package:
+                    return node
+        packages = " and ".join(node.package_name for node in matches)
+        hint = f"Name the package: ref('{matches[0].package_name}', '{matches[0].name}')."
+        raise SitegenError(f"'{matches[0].display_name}' is in {packages}.", hint=hint)

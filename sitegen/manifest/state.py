@@ -1,0 +1,167 @@
+"""An earlier run's artifacts, for `state:`, `result:` and `source_status:` selectors and for `--defer`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import Manifest, Node
+
+Comparison = Callable[[Node, Node], bool]  # (new, old) -> whether they differ
+
+_LOCATION = ("database", "schema", "alias")
+_NOT_COMPARED = (*_LOCATION, "tags", "group")
+
+
+@dataclass
+class State:
+    folder: Path
+    own_target: Path  # holds this project's latest sources.json
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        from sitegen.manifest.dbt_reader import read_manifest
+
+        return read_manifest(self.folder / "manifest.json")
+
+    def had_result(self, status: str) -> Callable[[Node], bool]:
+        ids = {
+            entry["unique_id"]
+            for entry in _results(self.folder / "run_results.json")
+            if entry["status"] == status
+        }
+        return lambda node: node.unique_id in ids
+
+    def is_fresher(self, _: str) -> Callable[[Node], bool]:
+        from datetime import datetime
+
+        before, now = (
+            {
+                entry["unique_id"]: datetime.fromisoformat(entry["max_loaded_at"])
+                for entry in _results(folder / "sources.json")
+                if entry.get("max_loaded_at")
+            }
+            for folder in (self.folder, self.own_target)
+        )
+        ids = {key for key, loaded_at in now.items() if key not in before or loaded_at > before[key]}
+        return lambda node: node.unique_id in ids
+
+    def comparison(self, manifest: Manifest, value: str) -> Callable[[Node], bool]:
+        earlier = self.manifest.nodes
+        checks = _CHECKS | {"macros": _macros_check(manifest, self.manifest)}
+
+        def differs(node: Node, names: list[str]) -> bool:
+            old = earlier.get(node.unique_id)
+            return old is None or any(checks[name](node, old) for name in names)
+
+        choices: dict[str, Callable[[Node], bool]] = {
+            "new": lambda node: node.unique_id not in earlier,
+            "old": lambda node: node.unique_id in earlier,
+            "modified": lambda node: differs(node, list(checks)),
+            "unmodified": lambda node: not differs(node, list(checks)),
+            **{f"modified.{name}": lambda node, name=name: differs(node, [name]) for name in checks},  # type: ignore[misc]
+        }
+        if value not in choices:
+            raise SitegenError(f"'{value}' is not valid for `state:`.", hint=did_you_mean(value, choices))
+        return choices[value]
+
+
+def _results(path: Path) -> list[dict[str, Any]]:
+    try:
+        return list(msgspec.json.decode(path.read_bytes())["results"])
+    except (OSError, msgspec.DecodeError, KeyError, TypeError):
+        raise SitegenError(
+            "This selector needs the results in this file, which cannot be read.", str(path)
+        ) from None
+
+
+def _plain(value: Any) -> Any:
+    """As it would be after a trip through JSON, which the old side has made."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
+
+
+def _body_differs(new: Node, old: Node) -> bool:
+    match new.resource_type:
+        case "seed":
+            return new.checksum != old.checksum
+        case "unit_test":
+            return any(
+                _plain(new.details.get(key)) != old.details.get(key)
+                for key in ("given", "expect", "overrides")
+            )
+        case "source":
+            return (new.loaded_at_field, new.freshness) != (old.loaded_at_field, old.freshness)
+        case "exposure" | "metric" | "semantic_model" | "saved_query":
+            fields = ("type", "label", "url", "maturity", "description")
+            same_parents = set(new.depends_on.nodes) == set(old.depends_on.nodes)
+            return not same_parents or any(getattr(new, name) != getattr(old, name) for name in fields)
+    same_code = new.test_metadata is not None or new.raw_code.splitlines() == old.raw_code.splitlines()
+    return not same_code or (new.fqn, new.access, new.latest_version) != (
+        old.fqn,
+        old.access,
+        old.latest_version,
+    )
+
+
+def _configs_differ(new: Node, old: Node) -> bool:
+    if new.resource_type in ("source", "unit_test"):
+        return False
+    ours, theirs = (
+        {key: value for key, value in _plain(node.unrendered_config).items() if key not in _NOT_COMPARED}
+        for node in (new, old)
+    )
+    return ours != theirs
+
+
+def _relation_differs(new: Node, old: Node) -> bool:
+    if new.resource_type == "source":
+        return (new.schema, new.alias) != (old.schema, old.alias)
+    return any(new.unrendered_config.get(key) != old.unrendered_config.get(key) for key in _LOCATION)
+
+
+def _persisted_descriptions_differ(new: Node, old: Node) -> bool:
+    persisted = new.config.get("persist_docs") or {}
+    ours, theirs = (
+        {name: column.description for name, column in node.columns.items()} for node in (new, old)
+    )
+    relation_differs = persisted.get("relation") and new.description != old.description
+    return bool(relation_differs or (persisted.get("columns") and ours != theirs))
+
+
+def _contract(node: Node) -> Any:
+    def essence(constraints: list[dict[str, Any]]) -> list[Any]:
+        return [[each.get(key) or None for key in ("type", "expression", "columns")] for each in constraints]
+
+    if not (node.config.get("contract") or {}).get("enforced"):
+        return None
+    return essence(node.constraints), {
+        c.name: (c.data_type, essence(c.constraints)) for c in node.columns.values()
+    }
+
+
+def _macros_check(manifest: Manifest, earlier: Manifest) -> Comparison:
+    def text(source: Manifest, macro_id: str) -> list[str] | None:
+        macro = source.macros.get(macro_id)
+        # The tag's own whitespace marks may or may not be kept as part of the text.
+        return macro and macro.macro_sql.strip().splitlines()
+
+    @cache
+    def changed(macro_id: str) -> bool:
+        return any(
+            text(manifest, each) != text(earlier, each) for each in manifest.macros_reached([macro_id])
+        )
+
+    return lambda new, old: any(map(changed, new.depends_on.macros))
+
+
+_CHECKS: dict[str, Comparison] = {
+    "body": _body_differs,
+    "configs": _configs_differ,
+    "relation": _relation_differs,
+    "persisted_descriptions": _persisted_descriptions_differ,
+    "contract": lambda new, old: _contract(new) != _contract(old),
+}

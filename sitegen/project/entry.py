@@ -1,0 +1,100 @@
+"""Reading a YAML mapping with checks, so that a wrong shape is an error with its file and line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from sitegen.errors import ManyErrors, SitegenError, did_you_mean
+from sitegen.yamlfile import line_of
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An empty key counts as absent."""
+
+    values: dict[Any, Any]
+    path: str
+
+    @property
+    def line(self) -> int:
+        return line_of(self.values)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.values
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = self.values.get(key)
+        return default if value is None else value
+
+    def error(self, cause: str, key: str | None = None, hint: str | None = None) -> SitegenError:
+        return SitegenError(cause, self.path, line_of(self.values, key) or None, hint)
+
+    def text(self, key: str, default: str = "") -> str:
+        value = self.get(key, default)
+        if isinstance(value, dict | list):
+            hint = "Put quotes around it if it holds ': ' or starts with a bracket."
+            raise self.error(f"`{key}` must be text.", key, hint)
+        return value if isinstance(value, str) else str(value)
+
+    def required(self, key: str) -> str:
+        if self.get(key, "") == "":
+            near = did_you_mean(key, map(str, self.values))
+            raise self.error(f"This entry needs a `{key}`.", hint=near and "Check the spelling of its keys.")
+        return self.text(key)
+
+    def mapping(self, key: str) -> dict[Any, Any]:
+        value = self.get(key, {})
+        if not isinstance(value, dict):
+            raise self.error(f"`{key}` must hold `key: value` pairs.", key)
+        return value
+
+    def child(self, key: str) -> "Entry":
+        return Entry(self.mapping(key), self.path)
+
+    def items(self, key: str) -> list[Any]:
+        value = self.get(key, [])
+        if not isinstance(value, list):
+            raise self.error(f"`{key}` must be a list.", key, "Start each item with '- '.")
+        return [item for item in value if item is not None]
+
+    def entries(self, key: str) -> list["Entry"]:
+        items = self.items(key)
+        for item in items:
+            if not isinstance(item, dict):
+                raise self.error(f"Each item of `{key}` needs keys.", key, f"Did you mean '- name: {item}'?")
+        return [Entry(item, self.path) for item in items]
+
+    def names(self, key: str) -> list[str]:
+        """One name or a list of them."""
+        value = self.get(key, [])
+        names = value if isinstance(value, list) else [value]
+        if any(isinstance(name, dict | list) for name in names):
+            raise self.error(f"`{key}` must be a name or a list of names.", key)
+        return [name if isinstance(name, str) else str(name) for name in names if name is not None]
+
+    def updated(self, changes: dict[Any, Any]) -> "Entry":
+        values = type(self.values)(self.values)
+        for name in getattr(values, "__slots__", ()):
+            setattr(values, name, getattr(self.values, name))
+        values.update(changes)
+        return Entry(values, self.path)
+
+
+class Mistakes:
+    """Collects errors, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.errors: list[SitegenError] = []
+
+    @contextmanager
+    def at(self, path: str, line: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except SitegenError as error:
+            self.errors.append(error.at(path, line))
+
+    def raise_any(self) -> None:
+        distinct = list({str(error): error for error in self.errors}.values())
+        if distinct:
+            raise distinct[0] if len(distinct) == 1 else ManyErrors(distinct)

@@ -1,0 +1,49 @@
+"""What makes a node the same node from one command to the next, as far as its results go."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from sitegen.manifest.dbt_writer import encode
+from sitegen.manifest.nodes import TESTS, Manifest, Node
+from sitegen.templating.macros import MacroLibrary
+
+_ONLY_DESCRIBES = frozenset({"docs", "meta", "tags", "group", "access"})
+
+
+def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mapping[str, Any]) -> None:
+    @cache
+    def macro_digest(macro_id: str) -> str:
+        return _digest(
+            [manifest.macros[each].macro_sql for each in sorted(manifest.macros_reached([macro_id]))]
+        )
+
+    @cache
+    def fingerprint(node_id: str) -> str:
+        node = manifest.nodes[node_id]
+        macros = node.depends_on.macros
+        if "execute" in node.raw_code or "is_incremental" in node.raw_code:  # branches that parsing skips
+            macros = [*macros, *library.called_in(node.raw_code, node.package_name)]
+        # A test is about its parents, and an ephemeral parent is part of the node's own query.
+        parents = (manifest.nodes[parent] for parent in node.depends_on.nodes)
+        inlined = [fingerprint(p.unique_id) for p in parents if p.is_ephemeral or node.resource_type in TESTS]
+        return _digest([_definition(node), vars_read.get(node_id), list(map(macro_digest, macros)), inlined])
+
+    for node_id, node in manifest.nodes.items():
+        node.fingerprint = fingerprint(node_id)
+
+
+def _definition(node: Node) -> list[Any]:
+    config = {key: value for key, value in node.config.items() if key not in _ONLY_DESCRIBES and value}
+    definition: list[Any] = [node.raw_code or node.checksum, node.relation_name, config, node.test_metadata]
+    if (node.config.get("contract") or {}).get("enforced"):
+        definition += [
+            node.constraints,
+            [(c.name, c.data_type, c.constraints) for c in node.columns.values()],
+        ]
+    return definition
+
+
+def _digest(value: Any) -> str:
+    return hashlib.blake2b(encode(value), digest_size=12).hexdigest()

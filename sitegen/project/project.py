@@ -1,0 +1,137 @@
+"""A project's settings: its packages, its target and its variables. No model is read yet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.project.entry import Entry
+from sitegen.project.locate import PROJECT_FILE
+from sitegen.project.package import Package, read_project_file
+from sitegen.project.profiles import Profile, ProfileNotFound, find_profile, own_profile
+from sitegen.templating.basics import MISSING, plain
+from sitegen.templating.environments import Templates
+from sitegen.templating.settings import SettingsRenderer
+from sitegen.warehouse.base import Warehouse
+from sitegen.warehouse.registry import warehouse_class
+
+DEFAULT_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Project:
+    packages: list[Package]  # the root project first
+    profile: Profile
+    warehouse: Warehouse
+    target: dict[str, Any]
+    cli_vars: Mapping[str, Any]
+    templates: Templates
+    settings_read_environment: bool
+
+    @property
+    def own(self) -> Package:
+        return self.packages[0]
+
+    @property
+    def root(self) -> Path:
+        return self.own.root
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        flags: dict[str, Any] = plain(self.own.settings.mapping("flags"))
+        return flags
+
+    def vars_for(self, package: Package) -> dict[str, Any]:
+        """The command line beats the root project, which beats the package's own defaults."""
+        merged: dict[str, Any] = {}
+        for declaring in (package, self.own):
+            declared = declaring.settings.mapping("vars")
+            scoped = declared.get(package.name)
+            merged |= declared | (scoped if isinstance(scoped, dict) else {})
+        return merged | dict(self.cli_vars)
+
+    def search_orders(self) -> dict[str, list[str]]:
+        entries = self.own.settings.entries("dispatch")
+        return {entry.required("macro_namespace"): entry.names("search_order") for entry in entries}
+
+
+def folder_setting(root: Path, key: str, default: str, cli_vars: Mapping[str, Any]) -> Path:
+    """One of the project's folders, such as `target-path`, found without needing a profile."""
+    return root / str(_render_setting(read_project_file(root), key, cli_vars) or default)
+
+
+def _render_setting(settings: Entry, key: str, cli_vars: Mapping[str, Any]) -> Any:
+    try:
+        return plain(SettingsRenderer(cli_vars).render(settings.text(key)))
+    except SitegenError as error:
+        raise settings.error(error.cause, key, error.hint) from None
+
+
+@dataclass(frozen=True)
+class TargetChoice:
+    profiles_dir: Path | None = None
+    profile: str | None = None
+    target: str | None = None
+    threads: int | None = None
+    offline: bool = False  # nothing will connect, so neither credentials nor a profile need exist
+
+
+def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mapping[str, Any]) -> Profile:
+    if name := choice.profile or _render_setting(settings, "profile", cli_vars):
+        renderer = SettingsRenderer(cli_vars, allow_secrets=True, unset="1" if choice.offline else MISSING)
+        try:
+            return find_profile(name, choice.target, root, choice.profiles_dir, renderer)
+        except ProfileNotFound as error:
+            if not choice.offline:
+                raise settings.error(error.cause, "profile", error.hint) from None
+    return own_profile(root, _render_setting(settings, "name", cli_vars))
+
+
+def load_project(root: Path, choice: TargetChoice, cli_vars: Mapping[str, Any]) -> Project:
+    unrendered = read_project_file(root)
+    profile = _profile(root, unrendered, choice, cli_vars)
+    try:
+        warehouse = _warehouse(profile, unrendered, cli_vars)
+        target = _target(profile, warehouse, choice.threads)
+    except SitegenError as error:
+        raise error.at(profile.output.path, profile.output.line) from None
+    templates = Templates()
+    renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=templates)
+    own = Package.load(root, unrendered, renderer)
+    packages = [own, *_installed_packages(own, renderer)]
+    return Project(packages, profile, warehouse, target, cli_vars, templates, renderer.environment_reads > 0)
+
+
+def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, Any]) -> Warehouse:
+    renderer = SettingsRenderer(cli_vars, names={"target": {"type": profile.output.text("type")}})
+    flags, quoting = (plain(renderer.render(settings.mapping(key))) for key in ("flags", "quoting"))
+    return warehouse_class(profile.output.text("type"))(
+        profile.output.values, profile.base_dir, flags, quoting
+    )
+
+
+def _target(profile: Profile, warehouse: Warehouse, threads: int | None) -> dict[str, Any]:
+    count = str(threads or profile.output.get("threads", DEFAULT_THREADS))
+    if not count.isdecimal() or int(count) < 1:
+        raise profile.output.error(f"`threads` must be a whole number above 0, not '{count}'.", "threads")
+    return warehouse.target_fields() | {
+        "name": profile.target_name,
+        "target_name": profile.target_name,
+        "profile_name": profile.name,
+        "type": warehouse.type,
+        "threads": int(count),
+        "database": warehouse.database,
+        "schema": warehouse.schema,
+    }
+
+
+def _installed_packages(own: Package, renderer: SettingsRenderer) -> list[Package]:
+    place = own.settings.text("packages-install-path", "dbt_packages")
+    packages: dict[str, Package] = {}
+    for file in sorted((own.root / place).glob(f"*/{PROJECT_FILE}")):
+        shown = f"{place}/{file.parent.name}/{PROJECT_FILE}"
+        package = Package.load(file.parent, read_project_file(file.parent, shown), renderer)
+        if package.name == own.name or packages.setdefault(package.name, package) is not package:
+            raise package.settings.error(f"Two projects are called '{package.name}'.", "name")
+    return list(packages.values())

@@ -1,0 +1,155 @@
+"""The YAML files that describe models, sources and the rest, with their Jinja and doc blocks rendered."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import Column, Doc
+from sitegen.project.entry import Entry, Mistakes
+from sitegen.project.package import Package, SourceFile
+from sitegen.project.project import Project
+from sitegen.templating.blocks import find_blocks
+from sitegen.templating.environments import has_jinja
+from sitegen.templating.settings import SettingsRenderer
+from sitegen.yamlfile import parse_mapping
+
+SECTIONS = (
+    *("models", "seeds", "snapshots", "analyses", "sources", "macros", "data_tests", "unit_tests"),
+    *("exposures", "groups", "metrics", "semantic_models", "saved_queries", "functions"),
+)
+_CONSTRAINT_TYPES = ("check", "not_null", "unique", "primary_key", "foreign_key", "custom")
+_RENDERED_LATER = frozenset(
+    {
+        "description",
+        "tests",
+        "data_tests",
+        "loaded_at_query",
+        "pre_hook",
+        "post_hook",
+        "pre-hook",
+        "post-hook",
+    }
+)
+_SEMANTIC_TEMPLATES = _RENDERED_LATER | {"filter", "where", "group_by", "order_by"}
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    """One item of a section, and where it stands."""
+
+    entry: Entry
+    file: SourceFile
+    package: Package
+    renderer: SettingsRenderer
+
+    def description(self, entry: Entry | None = None) -> str:
+        entry = entry or self.entry
+        try:
+            description: str = self.renderer.render_text(entry.text("description"), native=False)
+        except SitegenError as error:
+            raise entry.error(error.cause, "description", error.hint) from None
+        return description
+
+    def columns(self) -> dict[str, Column]:
+        columns = map(self._column, self.entry.entries("columns"))
+        return {column.name: column for column in columns}
+
+    def _column(self, entry: Entry) -> Column:
+        column = Column(name=entry.required("name"), description=self.description(entry), line=entry.line)
+        if entry.values.keys() - {"name", "description", "data_tests", "tests"}:
+            column.data_type = entry.text("data_type") or None
+            column.meta = entry.mapping("meta") | entry.child("config").mapping("meta")
+            column.tags = column_tags(entry)
+            column.constraints = constraints(entry)
+            column.quote = entry.get("quote")
+        return column
+
+
+def column_tags(entry: Entry) -> list[str]:
+    return list(dict.fromkeys(entry.names("tags") + entry.child("config").names("tags")))
+
+
+def constraints(entry: Entry) -> list[dict[str, Any]]:
+    found = entry.entries("constraints")
+    for constraint in found:
+        if (kind := constraint.required("type")) not in _CONSTRAINT_TYPES:
+            hint = did_you_mean(kind, _CONSTRAINT_TYPES)
+            raise constraint.error(f"There is no constraint of the type '{kind}'.", "type", hint)
+    keys = (
+        "type",
+        "name",
+        "expression",
+        "columns",
+        "to",
+        "to_columns",
+        "warn_unenforced",
+        "warn_unsupported",
+    )
+    return [{key: each.values[key] for key in keys if key in each} for each in found]
+
+
+def read_docs(project: Project, mistakes: Mistakes) -> dict[str, Doc]:
+    docs: dict[str, Doc] = {}
+    for package in project.packages:
+        for file in package.files(package.folders("docs"), ".md"):
+            shown = package.prefix + file.path
+            with mistakes.at(shown):
+                for block in find_blocks(package.read(file), ["docs"], shown):
+                    with mistakes.at(shown, block.line):
+                        doc = Doc(
+                            unique_id=f"doc.{package.name}.{block.name}",
+                            name=block.name,
+                            package_name=package.name,
+                            original_file_path=file.path,
+                            block_contents=_doc_text(project, block.body, block.body_line),
+                            line=block.line,
+                        )
+                        if (first := docs.setdefault(doc.unique_id, doc)) is not doc:
+                            place = f"{first.original_file_path}, line {first.line}"
+                            raise SitegenError(f"The doc block '{doc.name}' is also defined in {place}.")
+    return docs
+
+
+def _doc_text(project: Project, body: str, line: int) -> str:
+    try:
+        return str(project.templates.render(body, {})).strip()
+    except SitegenError as error:
+        error.line = line + (error.line or 1) - 1
+        error.hint = "To show Jinja in a doc block, put it between {% raw %} and {% endraw %}."
+        raise
+
+
+def renderer_for(project: Project, package: Package, docs: Mapping[str, Doc]) -> SettingsRenderer:
+    def doc(*names: str) -> str:
+        owners = names[:-1] or [package.name, *(each.name for each in project.packages)]
+        for owner in owners:
+            if found := docs.get(f"doc.{owner}.{names[-1]}"):
+                return found.block_contents
+        hint = did_you_mean(str(names[-1]), (each.name for each in docs.values()))
+        raise SitegenError(f"There is no doc block called '{names[-1]}'.", hint=hint)
+
+    names = {"doc": doc, "target": project.target, "project_name": project.own.name}
+    return SettingsRenderer(project.vars_for(package), names=names, templates=project.templates)
+
+
+def read_properties(
+    package: Package, renderer: SettingsRenderer, mistakes: Mistakes
+) -> Mapping[str, list[Described]]:
+    sections: dict[str, list[Described]] = defaultdict(list)
+    for file in package.files(package.all_folders, ".yml", ".yaml"):
+        shown = package.prefix + file.path
+        with mistakes.at(shown):
+            text = package.read(file)
+            content = Entry(parse_mapping(text, shown), shown)
+            for section in filter(content.__contains__, SECTIONS):
+                is_semantic = section in ("metrics", "saved_queries")
+                later = _SEMANTIC_TEMPLATES if is_semantic else _RENDERED_LATER
+                for entry in content.entries(section):
+                    with mistakes.at(shown, entry.line):
+                        if has_jinja(text):
+                            entry = Entry(renderer.render(entry.values, skip=later.__contains__), shown)
+                        entry.required("name")
+                        sections[section].append(Described(entry, file, package, renderer))
+    return sections

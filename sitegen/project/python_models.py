@@ -1,0 +1,41 @@
+"""What a Python model declares, read from its source without running it."""
+
+import ast
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node, Ref
+
+
+def read_calls(node: Node) -> list[dict[str, Any]]:
+    """Record its `dbt.ref` and `dbt.source` calls on the node, and give its `dbt.config` calls."""
+
+    def refuse(cause: str, line: int | None) -> SitegenError:
+        return SitegenError(cause, node.original_file_path, node.line + (line or 1) - 1)
+
+    try:
+        tree = ast.parse(node.raw_code)
+    except SyntaxError as error:
+        raise refuse(f"The Python is not valid: {error.msg}.", error.lineno) from None
+    if not any(isinstance(each, ast.FunctionDef) and each.name == "model" for each in tree.body):
+        raise refuse("A Python model must define `def model(dbt, session)`.", 1)
+    configs = []
+    for call in ast.walk(tree):
+        match call:
+            case ast.Call(
+                func=ast.Attribute(value=ast.Name(id="dbt"), attr="ref" | "source" | "config" as name)
+            ):
+                try:
+                    args = [ast.literal_eval(arg) for arg in call.args]
+                    kwargs = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
+                except ValueError:
+                    raise refuse(f"`dbt.{name}` takes only literal values.", call.lineno) from None
+                if name == "config":
+                    configs.append(kwargs)
+                elif name == "source" and len(args) == 2:
+                    node.sources.append(args)
+                elif name == "ref" and len(args) in (1, 2):
+                    node.refs.append(Ref(*reversed(args), version=kwargs.get("version", kwargs.get("v"))))
+                else:
+                    raise refuse(f"`dbt.{name}` has the wrong number of arguments.", call.lineno)
+    return configs

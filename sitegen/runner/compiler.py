@@ -1,0 +1,91 @@
+"""The second render: a node's code to the SQL that runs."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Compiled
+from sitegen.sqltext import with_ctes, without_final_semicolon
+from sitegen.templating.context import NO_OVERRIDES, Context, Findings, Overrides
+from sitegen.templating.invocation import Runtime
+from sitegen.templating.node_code import render_code
+from sitegen.templating.references import cte_relation
+from sitegen.warehouse.session import Session
+
+
+class Rendered(NamedTuple):
+    context: Context
+    own_sql: str
+    ctes: dict[str, str]  # the ephemeral models that it needs, parents first
+
+    @property
+    def sql(self) -> str:
+        return with_ctes(self.own_sql, self.ctes)
+
+
+class Compiler:
+    """Keeps what it compiles, for the artifacts and the catalog."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.compiled: dict[str, Compiled] = {}
+        self._ephemerals: dict[str, Rendered] = {}
+
+    def context(self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES) -> Context:
+        return Context(self.runtime.invocation, node, self.runtime, session, overrides)
+
+    def render(self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES) -> Rendered:
+        context = self.context(node, session, overrides)
+        if node.language != "sql":
+            return Rendered(context, node.raw_code, {})
+        sql = render_code(context)
+        ctes: dict[str, str] = {}
+        for parent in context.findings.ephemerals.values():
+            inlined = self._ephemeral(parent, session)
+            ctes |= inlined.ctes | {cte_relation(parent.alias).render(): inlined.own_sql}
+            _inherit(context.findings, inlined.context.findings)
+        return Rendered(context, without_final_semicolon(sql), ctes)
+
+    def compile(
+        self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES
+    ) -> tuple[Context, str]:
+        rendered = self.render(node, session, overrides)
+        context, sql = rendered.context, rendered.sql
+        self._keep(rendered, sql)
+        context.names["sql"] = context.names["compiled_code"] = sql
+        context.names.pop("model", None)  # it now has compiled code
+        return context, sql
+
+    def add_other_render(self, context: Context) -> None:
+        """Lineage needs both branches of `is_incremental()`. The one that does not run may not write."""
+        node, session = context.node, context.live[1]
+        if node.materialized != "incremental" or not context.findings.asked_if_incremental:
+            return
+        compiled = self.compiled[node.unique_id]
+        compiled.incremental = context.findings.was_incremental
+        with suppress(SitegenError), session.reading():
+            other = self.render(
+                node, session, replace(context.overrides, incremental=not compiled.incremental)
+            )
+            compiled.other_sql = other.sql if other.sql != compiled.sql else None
+            compiled.read_environment |= other.context.findings.read_environment
+            compiled.read_rows |= other.context.findings.read_rows
+
+    def _ephemeral(self, node: Node, session: Session) -> Rendered:
+        if node.unique_id not in self._ephemerals:
+            rendered = self._ephemerals[node.unique_id] = self.render(node, session)
+            self._keep(rendered, rendered.sql)
+        return self._ephemerals[node.unique_id]
+
+    def _keep(self, rendered: Rendered, sql: str) -> None:
+        found = rendered.context.findings
+        self.compiled[rendered.context.node.unique_id] = Compiled(
+            sql=sql, read_environment=found.read_environment, read_rows=found.read_rows, guessed=found.guessed
+        )
+
+
+def _inherit(child: Findings, parent: Findings) -> None:
+    child.read_environment |= parent.read_environment
+    child.read_rows |= parent.read_rows

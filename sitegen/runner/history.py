@@ -1,0 +1,21 @@
+"""Which nodes hold something that building them again could not bring back."""
+
+from sitegen.runner.external import external_file
+from sitegen.runner.materializations import REBUILDABLE, custom_materialization
+from sitegen.templating.context import Context
+from sitegen.warehouse.duckdb.profile import is_remote
+
+
+def keeps_history(context: Context) -> bool:
+    """A custom materialization may do anything, so it is trusted only to create what is not there."""
+    node = context.node
+    if node.materialized == "external" and external_file(context).may_hold_history:
+        return is_remote(external_file(context).location) or _exists(context)
+    if node.materialized in REBUILDABLE and not custom_materialization(context):
+        return False
+    return _exists(context)
+
+
+def _exists(context: Context) -> bool:
+    runtime, session = context.live
+    return runtime.database.find(session, context.warehouse.relation_of(context.node)) is not None

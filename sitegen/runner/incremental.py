@@ -1,0 +1,45 @@
+"""Adding to an incremental model's table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sitegen.runner.relations import create_from_query, own_relation, rebuild
+from sitegen.templating.built_ins.incremental import can_add_to_table
+from sitegen.templating.context import Context
+from sitegen.warehouse.relation import Relation
+
+
+@contextmanager
+def staged(context: Context, beside: Relation, sql: str) -> Iterator[Relation]:
+    """A query's rows in a temporary table. After a failure, the end of the session removes it."""
+    table: Relation = context.call("make_temp_relation", beside)
+    create_from_query(context, table, sql, temporary=True)
+    yield table
+    session = context.live[1]
+    if not context.warehouse.has_transactional_ddl:
+        session.commit()
+    session.execute(context.warehouse.drop_sql(table))
+
+
+def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]:
+    config, session, adapter = context.node.config, context.live[1], context.resolve("adapter")
+    strategy = adapter.get_incremental_strategy_macro(None, config["incremental_strategy"] or "default")
+    pretended = context.overrides.incremental
+    if not (can_add_to_table(context) if pretended is None else pretended):
+        return rebuild(context, sql, "table")
+    target, _ = own_relation(context, "table")
+    with staged(context, target, sql) as new_rows:
+        if context.warehouse.has_transactional_ddl:
+            session.begin()
+        adapter.expand_target_column_types(new_rows, target)
+        columns = context.call("process_schema_changes", config["on_schema_change"], new_rows, target)
+        arguments = {
+            "target_relation": target,
+            "temp_relation": new_rows,
+            "unique_key": config["unique_key"],
+            "dest_columns": columns or context.warehouse.columns(session, target),
+            "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
+        }
+        statements = strategy(arguments)
+        session.begin()
+        return target, session.execute(statements).rows_affected

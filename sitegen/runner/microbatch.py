@@ -1,0 +1,94 @@
+"""Microbatch models: one run of the query for each period of event time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from msgspec.structs import replace
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Result
+from sitegen.runner.compiler import Compiler
+from sitegen.runner.materializations import materialize
+from sitegen.templating.built_ins.incremental import can_add_to_table
+from sitegen.templating.context import Overrides
+from sitegen.warehouse.session import Session
+
+_ID_FORMATS = {"hour": "%Y%m%dT%H", "day": "%Y%m%d", "month": "%Y%m", "year": "%Y"}
+
+
+def is_microbatch(node: Node) -> bool:
+    return node.materialized == "incremental" and node.config.get("incremental_strategy") == "microbatch"
+
+
+def _moment(value: Any) -> datetime:
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise SitegenError(f"'{value}' is not a date or time such as 2024-01-31.") from None
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _period(moment: datetime, size: str, offset: int = 0) -> datetime:
+    """The start of the period that holds `moment`, or of one so many periods away."""
+    hour = moment.replace(minute=0, second=0, microsecond=0)
+    if size == "hour":
+        return hour + timedelta(hours=offset)
+    if size == "day":
+        return hour.replace(hour=0) + timedelta(days=offset)
+    months = moment.year * 12 + (moment.month - 1 + offset if size == "month" else offset * 12)
+    return datetime(months // 12, months % 12 + 1, 1, tzinfo=UTC)
+
+
+def batch_starts(
+    config: Mapping[str, Any], flags: Mapping[str, Any], now: datetime, adding: bool
+) -> Iterator[datetime]:
+    size = config["batch_size"]
+    end = _moment(flags["event_time_end"]) if flags.get("event_time_end") else now
+    if flags.get("event_time_start"):
+        start = _period(_moment(flags["event_time_start"]), size)
+    elif adding:
+        last = _period(end - timedelta(microseconds=1), size)
+        start = _period(last, size, -int(config["lookback"]))
+    else:
+        start = _period(_moment(config["begin"]), size)
+    yield start
+    while (start := _period(start, size, 1)) < end:
+        yield start
+
+
+def batch_at(start: datetime, size: str) -> dict[str, Any]:
+    end = _period(start, size, 1)
+    return {"id": start.strftime(_ID_FORMATS[size]), "event_time_start": start, "event_time_end": end}
+
+
+def run_batches(
+    compiler: Compiler, node: Node, session: Session, result: Result, only: Sequence[str]
+) -> None:
+    """Each batch commits by itself. `only` limits a retry to the batches that failed."""
+    invocation = compiler.runtime.invocation
+    adding = can_add_to_table(compiler.context(node, session))
+    starts = list(batch_starts(node.config, invocation.flags, invocation.started_at, adding))
+    if only:
+        starts, adding = list(map(_moment, only)), True
+    for number, start in enumerate(starts):
+        # The pre-hooks belong to the first batch and the post-hooks to the last.
+        unwanted = ["pre-hook"] * (number > 0) + ["post-hook"] * (number < len(starts) - 1)
+        overrides = Overrides(incremental=adding, batch=batch_at(start, node.config["batch_size"]))
+        try:
+            context, sql = compiler.compile(
+                replace(node, config=node.config | {key: [] for key in unwanted}), session, overrides
+            )
+            result.rows_affected = (result.rows_affected or 0) + (materialize(context, sql) or 0)
+            adding = True
+        except SitegenError as error:
+            session.rollback()
+            if number == 0:
+                result.failed_batches = list(only)
+                raise
+            result.failed_batches.append(start.isoformat())
+            result.status = "partial success"
+            result.message = (
+                f"{len(result.failed_batches)} of {len(starts)} batches failed. The last said: {error}"
+            )

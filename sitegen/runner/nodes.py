@@ -1,0 +1,127 @@
+"""Running one task: a node, or a group of simple tests on one relation."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Result
+from sitegen.runner import data_tests, failures
+from sitegen.runner.compiler import Compiler
+from sitegen.runner.freshness import check_freshness
+from sitegen.runner.materializations import materialize
+from sitegen.runner.microbatch import is_microbatch, run_batches
+from sitegen.runner.schedule import Task
+from sitegen.runner.unit_tests import run_unit_test
+from sitegen.templating.context import Context, Overrides
+from sitegen.templating.statements import send
+from sitegen.warehouse.session import Session
+
+Step = Callable[[Node, Session, Result], None]
+
+
+@dataclass
+class NodeRunner:
+    compiler: Compiler
+    both_renders: bool = False
+    batches: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a retry's, by model
+
+    def run(self, task: Task) -> list[Result]:
+        nodes = [self.compiler.runtime.manifest.nodes[key] for key in task]
+        if len(nodes) == 1:
+            return [self.attempt(nodes[0], self._run_node)]
+        return self._run_together(nodes)
+
+    def compile(self, task: Task) -> list[Result]:
+        return [self.attempt(self.compiler.runtime.manifest.nodes[key], self._compile) for key in task]
+
+    def inspect(self, task: Task) -> list[Result]:
+        """Compile, and let the templates do nothing but query."""
+
+        def step(node: Node, session: Session, result: Result) -> None:
+            with session.reading():
+                self._compile(node, session, result)
+
+        return [self.attempt(self.compiler.runtime.manifest.nodes[key], step) for key in task]
+
+    def run_hook(self, hook: Node, names: Mapping[str, object]) -> Result:
+        def step(node: Node, session: Session, result: Result) -> None:
+            context, sql = self.compiler.compile(node, session, Overrides(names=names))
+            send(context, sql, auto_begin=False, fetch=False)
+            session.commit()
+
+        return self.attempt(hook, step)
+
+    def attempt(self, node: Node, step: Step) -> Result:
+        runtime = self.compiler.runtime
+        result = _started(node)
+        with runtime.database.session(node.unique_id) as session:
+            try:
+                step(node, session, result)
+            except SitegenError as error:
+                compiled = self.compiler.compiled.get(node.unique_id)
+                result.status = "runtime error" if node.resource_type == "source" else "error"
+                result.message = str(
+                    failures.explain(error, node, compiled and compiled.sql, runtime, session)
+                )
+                if session.cancelled:
+                    result.status, result.message = "skipped", "It was cancelled."
+        result.seconds = time.time() - result.started_at
+        return result
+
+    def _compile(self, node: Node, session: Session, result: Result) -> None:
+        self._compiled(node, session)
+
+    def _compiled(self, node: Node, session: Session) -> tuple[Context, str]:
+        context, sql = self.compiler.compile(node, session)
+        if self.both_renders:
+            self.compiler.add_other_render(context)
+        return context, sql
+
+    def _run_node(self, node: Node, session: Session, result: Result) -> None:
+        match node.resource_type:
+            case "test":
+                data_tests.run_test(*self.compiler.compile(node, session), result)
+            case "unit_test":
+                run_unit_test(self.compiler, node, session, result)
+            case "source":
+                check_freshness(self.compiler.context(node, session), result)
+            case "seed":
+                result.rows_affected = materialize(self.compiler.context(node, session), "")
+            case "model" if is_microbatch(node):
+                run_batches(self.compiler, node, session, result, self.batches.get(node.unique_id, ()))
+            case "model" | "snapshot":
+                result.rows_affected = materialize(*self._compiled(node, session))
+            case _:
+                result.status = "no-op"
+        if result.status == "success":
+            result.message = "OK"
+
+    def _run_together(self, tests: list[Node]) -> list[Result]:
+        started = time.time()
+        with self.compiler.runtime.database.session(f"tests of {tests[0].depends_on.nodes[0]}") as session:
+            try:
+                passed = data_tests.screen([self.compiler.compile(test, session)[0] for test in tests])
+            except SitegenError:
+                passed = set()
+        share = (time.time() - started) / len(tests)
+        return [
+            Result(
+                unique_id=test.unique_id,
+                status="pass",
+                failures=0,
+                started_at=started,
+                seconds=share,
+                thread=threading.current_thread().name,
+            )
+            if test.unique_id in passed
+            else self.attempt(test, self._run_node)
+            for test in tests
+        ]
+
+
+def _started(node: Node) -> Result:
+    thread = threading.current_thread().name
+    return Result(unique_id=node.unique_id, status="success", started_at=time.time(), thread=thread)

@@ -1,0 +1,72 @@
+"""Replacing a relation so that a failure leaves the old one whole."""
+
+from collections.abc import Callable
+
+from sitegen.errors import SitegenError
+from sitegen.templating.built_ins import contracts
+from sitegen.templating.context import Context
+from sitegen.warehouse.relation import Relation
+
+Create = Callable[[Relation], int | None]  # builds the given relation and gives its row count
+
+
+def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None]:
+    """The relation to build, and what stands in its place now."""
+    runtime, session = context.live
+    target = context.warehouse.relation_of(context.node).incorporate(type=kind)
+    limit = context.warehouse.max_identifier_length
+    if limit and len(context.node.alias.encode()) > limit:
+        cause = f"The name '{context.node.alias}' is longer than {context.warehouse.type}'s limit of {limit} bytes."
+        raise SitegenError(cause, hint="Give it a shorter `alias`.")
+    return target, runtime.database.find(session, target)
+
+
+def replace_relation(context: Context, target: Relation, old: Relation | None, create: Create) -> int | None:
+    warehouse, session = context.warehouse, context.live[1]
+    if old is None:
+        return create(target)
+    with warehouse.replacing(session, old):
+        if _can_replace_in_place(context, target, old):
+            return create(target)
+        session.begin()
+        staging = warehouse.suffixed(target, "__dbt_tmp")
+        session.execute(warehouse.drop_sql(staging))
+        rows = create(staging)
+        session.execute(warehouse.drop_sql(old))
+        session.execute(warehouse.rename_sql(staging, target))
+        return rows
+
+
+def _can_replace_in_place(context: Context, target: Relation, old: Relation) -> bool:
+    warehouse = context.warehouse
+    if not warehouse.can_replace or old.type != target.type:
+        return False
+    if not warehouse.has_transactional_ddl:
+        return True
+    if contracts.is_enforced(context):
+        # Such a table is created empty and then filled. One with a foreign key cannot be renamed.
+        return contracts.has_foreign_key(context.node)
+    macros = ("create_table_as", "get_create_table_as_sql", "create_view_as", "get_create_view_as_sql")
+    return not any(map(context.is_overridden, macros))
+
+
+def create_from_query(context: Context, relation: Relation, sql: str, temporary: bool = False) -> int | None:
+    session = context.live[1]
+    if context.node.language == "python":
+        from sitegen.runner.python_models import run_python_model
+
+        run_python_model(context, relation, temporary)
+        return None
+    if not relation.is_table:
+        return session.execute(context.call("get_create_view_as_sql", relation, sql)).rows_affected
+    if contracts.is_enforced(context):
+        session.begin()
+    return session.execute(context.call("get_create_table_as_sql", temporary, relation, sql)).rows_affected
+
+
+def rebuild(context: Context, sql: str, kind: str) -> tuple[Relation, int | None]:
+    target, old = own_relation(context, kind)
+    rows = replace_relation(context, target, old, lambda relation: create_from_query(context, relation, sql))
+    if kind != "view":
+        context.call("create_indexes", target)
+    return target, rows

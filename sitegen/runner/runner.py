@@ -1,0 +1,141 @@
+"""A run: schemas, the project's hooks, and the selected nodes in order."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from sitegen.manifest.dbt_shapes import node_json
+from sitegen.manifest.nodes import REFABLE, TESTS, Node
+from sitegen.manifest.results import Result
+from sitegen.runner.compiler import Compiler
+from sitegen.runner.data_tests import can_be_screened
+from sitegen.runner.nodes import NodeRunner
+from sitegen.runner.ordering import waits_for
+from sitegen.runner.schedule import Results, Schedule, Task, Work
+from sitegen.templating.invocation import Runtime
+
+
+@dataclass
+class Runner:
+    runtime: Runtime
+    both_renders: bool = False  # of incremental models, for lineage
+    batches: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @cached_property
+    def compiler(self) -> Compiler:
+        return Compiler(self.runtime)
+
+    @cached_property
+    def _nodes(self) -> NodeRunner:
+        return NodeRunner(self.compiler, self.both_renders, self.batches)
+
+    def hooks(self, moment: str) -> list[Node]:
+        """Packages' hooks in the order of their names, and the root project's last."""
+        root = self.runtime.manifest.project_name
+        hooks = [node for node in self.runtime.manifest.of_type("operation") if moment in node.tags]
+        return sorted(hooks, key=lambda hook: (hook.package_name == root, hook.package_name))
+
+    def build(self, nodes: Sequence[Node], tests_block: bool, with_hooks: bool = True) -> Results:
+        """Yields each result as its node finishes."""
+        self._create_schemas(nodes)
+        started = self._run_hooks("on-run-start", {}) if with_hooks else []
+        yield from started
+        results: list[Result] = []
+        if any(result.failed for result in started):
+            results = [_skipped(node, "An on-run-start hook failed.") for node in nodes]
+            yield from results
+        else:
+            edges = waits_for(self.runtime.manifest, {node.unique_id for node in nodes}, tests_block)
+            with closing(self._schedule(edges, self._tasks(nodes), self._nodes.run)) as finishing:
+                for result in finishing:
+                    results.append(result)
+                    yield result
+        if with_hooks and self.hooks("on-run-end"):
+            yield from self._run_hooks("on-run-end", self._summary(results))
+
+    def compile(self, nodes: Collection[Node], may_write: bool) -> Results:
+        """Compiling needs no order, and threads only help where it waits on a server."""
+        work = self._nodes.compile if may_write else self._nodes.inspect
+        tasks = [(node.unique_id,) for node in nodes]
+        if self.runtime.invocation.warehouse.is_local:
+            return (result for task in tasks for result in work(task))
+        return self._schedule({node.unique_id: [] for node in nodes}, tasks, work)
+
+    def _schedule(self, edges: Mapping[str, Sequence[str]], tasks: list[Task], work: Work) -> Results:
+        invocation = self.runtime.invocation
+        schedule = Schedule(edges, tasks, work, invocation.target["threads"])
+        return schedule.results(self.runtime.database.cancel, bool(invocation.flags.get("fail_fast")))
+
+    def _tasks(self, nodes: Iterable[Node]) -> list[Task]:
+        """Builds go before tests, as more waits on them."""
+        alone: list[Task] = []
+        together: dict[str, list[str]] = defaultdict(list)
+        for node in sorted(nodes, key=lambda node: node.resource_type in TESTS):
+            if can_be_screened(node, self.runtime.invocation):
+                together[node.depends_on.nodes[0]].append(node.unique_id)
+            else:
+                alone.append((node.unique_id,))
+        return alone + [tuple(tests) for tests in together.values()]
+
+    def _create_schemas(self, nodes: Iterable[Node]) -> None:
+        invocation, database = self.runtime.invocation, self.runtime.database
+        built = {
+            (node.database, node.schema): node
+            for node in nodes
+            if node.resource_type in REFABLE
+            or (node.resource_type == "test" and invocation.setting(node, "store_failures"))
+        }
+        with database.session() as session:
+            session.connection  # noqa: B018 (a database that cannot be opened ends the command, not each node)
+            for schema in database.missing_schemas(
+                session, map(invocation.warehouse.relation_of, built.values())
+            ):
+                self.compiler.context(next(iter(built.values())), session).call("create_schema", schema)
+            session.commit()
+
+    def _run_hooks(self, moment: str, names: Mapping[str, Any]) -> list[Result]:
+        results: list[Result] = []
+        for hook in self.hooks(moment):
+            failed = any(result.failed for result in results)
+            results.append(
+                _skipped(hook, "An earlier hook failed.") if failed else self._nodes.run_hook(hook, names)
+            )
+        if results:
+            self.runtime.database.forget_all()
+        return results
+
+    def _summary(self, results: list[Result]) -> dict[str, Any]:
+        """What on-run-end hooks are told."""
+        nodes = self.runtime.manifest.nodes
+        built = [
+            nodes[r.unique_id] for r in results if r.status == "success" and nodes[r.unique_id].has_relation
+        ]
+        schemas = sorted({(node.database, node.schema) for node in built})
+        return {
+            "results": [_as_dbt_result(result, nodes[result.unique_id]) for result in results],
+            "database_schemas": schemas,
+            "schemas": sorted({schema for _, schema in schemas}),
+        }
+
+
+def _skipped(node: Node, reason: str) -> Result:
+    return Result(unique_id=node.unique_id, status="skipped", message=reason, started_at=time.time())
+
+
+def _as_dbt_result(result: Result, node: Node) -> SimpleNamespace:
+    fields = {
+        "node": node_json(node),
+        "status": result.status,
+        "message": result.message,
+        "failures": result.failures,
+        "execution_time": result.seconds,
+        "thread_id": result.thread,
+        "timing": [],
+        "adapter_response": {"rows_affected": result.rows_affected},
+    }
+    return SimpleNamespace(**fields, to_dict=lambda **_: fields)

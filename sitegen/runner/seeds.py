@@ -1,0 +1,45 @@
+"""Loading a seed."""
+
+import re
+from pathlib import Path
+
+from sitegen.errors import SitegenError
+from sitegen.runner.relations import own_relation, replace_relation
+from sitegen.templating.context import Context
+from sitegen.warehouse.connection import DatabaseError
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.seed_file import SeedFile
+
+
+def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
+    node, warehouse, session = context.node, context.warehouse, context.live[1]
+    path = Path(node.details["root_path"], node.original_file_path)
+    seed = SeedFile.read(path, node.original_file_path, node.config["delimiter"], node.config["column_types"])
+    for warning in seed.warnings:
+        context.invocation.progress.warn(warning)
+    adapter = context.resolve("adapter")
+    names = [adapter.quote_seed_column(column.name, node.config["quote_columns"]) for column in seed.columns]
+    types = [c.kind if c.declared else warehouse.seed_types.get(c.kind, c.kind) for c in seed.columns]
+    columns = "(" + ", ".join(map(" ".join, zip(names, types, strict=True))) + ")"
+
+    def create(relation: Relation) -> int:
+        session.begin()
+        try:
+            warehouse.load_seed(session, relation, node.config, columns, names, seed)
+        except DatabaseError as error:
+            raise _at_offending_row(error, seed) from None
+        return seed.row_count
+
+    target, old = own_relation(context, "table")
+    rows = replace_relation(context, target, old, create)
+    context.call("create_indexes", target)
+    return target, rows
+
+
+def _at_offending_row(error: DatabaseError, seed: SeedFile) -> SitegenError:
+    quoted = (value for _, value in re.findall(r"""(['"])(.+?)\1""", error.cause))
+    line = next(filter(None, map(seed.line_holding, quoted)), None)
+    hint = (
+        "Check the value against the seed's `column_types`; dates are written 2024-01-31." if line else None
+    )
+    return SitegenError(error.cause, seed.shown_as, line, hint)

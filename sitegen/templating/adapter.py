@@ -1,0 +1,254 @@
+"""`adapter` and `api.Relation`. While parsing, whatever needs the database gives an empty answer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from types import SimpleNamespace
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sitegen.errors import SitegenError
+from sitegen.sqltext import as_list
+from sitegen.templating import statements
+from sitegen.templating.context import Context
+from sitegen.templating.macros import BUILT_IN_PACKAGE
+from sitegen.templating.references import CTE_PREFIX
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.connection import Access
+from sitegen.warehouse.relation import Relation
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Method = Callable[Concatenate["Adapter", P], R]
+
+
+def while_running(empty: Callable[[], Any] = lambda: None) -> Callable[[Method[P, R]], Method[P, R]]:
+    def decorate(method: Method[P, R]) -> Method[P, R]:
+        @wraps(method)
+        def call(self: "Adapter", /, *args: P.args, **kwargs: P.kwargs) -> Any:
+            return empty() if self._context.runtime is None else method(self, *args, **kwargs)
+
+        return call
+
+    return decorate
+
+
+class RelationMaker:
+    Table, View, CTE, MaterializedView, External = "table", "view", "cte", "materialized_view", "external"
+
+    def __init__(self, context: Context) -> None:
+        self._warehouse = context.warehouse
+
+    def create(
+        self,
+        database: str | None = None,
+        schema: str | None = None,
+        identifier: str | None = None,
+        type: str | None = None,
+        quote_policy: Any = None,
+        include_policy: Any = None,
+    ) -> Relation:
+        relation = self._warehouse.relation(database or None, schema or None, identifier or None, type)
+        return relation.incorporate(quote_policy=quote_policy, include_policy=include_policy)
+
+    def create_from(
+        self, quoting: Any, relation_config: Mapping[str, Any], type: str | None = None
+    ) -> Relation:
+        name = relation_config.get("identifier") or relation_config["alias"]
+        return self.create(relation_config["database"], relation_config["schema"], name, type)
+
+    def add_ephemeral_prefix(self, name: str) -> str:
+        return CTE_PREFIX + name
+
+    def scd_args(self, primary_key: Any, updated_at: str) -> list[str]:
+        return [*as_list(primary_key), updated_at]
+
+
+class Adapter:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._warehouse = context.warehouse
+        self.Relation = RelationMaker(context)
+        self.Column = context.warehouse.column_class
+
+    def type(self) -> str:
+        return self._warehouse.type
+
+    def quote(self, identifier: str) -> str:
+        return self._warehouse.quote(identifier)
+
+    def quote_as_configured(self, identifier: str, quote_key: str) -> str:
+        return self.quote(identifier) if getattr(self._warehouse.quoting, quote_key, False) else identifier
+
+    def quote_seed_column(self, column: str, quote_config: bool | None) -> str:
+        quoted = self._warehouse.quotes_seed_columns if quote_config is None else quote_config
+        return self.quote(column) if quoted else column
+
+    @property
+    def behavior(self) -> Any:
+        return _Behavior(self._warehouse.flags)
+
+    @property
+    def config(self) -> Any:
+        invocation = self._context.invocation
+        return SimpleNamespace(
+            project_name=invocation.project_name, quoting=self._warehouse.quoting._asdict()
+        )
+
+    def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Any:
+        context, library = self._context, self._context.invocation.macros
+        names = [prefix + macro_name for prefix in library.prefixes]
+        if macro_namespace in (*library.packages, BUILT_IN_PACKAGE):
+            for package in library.search_order(macro_namespace):
+                if macro := library.implementation(macro_name, package):
+                    return context.bind(macro)
+                if package == BUILT_IN_PACKAGE and (built_in := context.built_in(names[0])):
+                    return built_in
+        else:
+            own = (library.visible(name, context.node.package_name) for name in names)
+            if macro := next(filter(None, own), None):
+                return context.bind(macro)
+            if built_in := context.built_in(names[0]):
+                return built_in
+        where = f" in '{macro_namespace}'" if macro_namespace else ""
+        raise SitegenError(f"Dispatch found neither {names[0]} nor {names[1]}{where}.")
+
+    @while_running(lambda: (statements.Response(), None))
+    def execute(
+        self, sql: str, auto_begin: bool = False, fetch: bool = False, limit: int | None = None
+    ) -> Any:
+        result = statements.send(self._context, sql, auto_begin, fetch)
+        return result.response, result.table.limit(limit) if limit else result.table
+
+    @while_running()
+    def add_query(self, sql: str, auto_begin: bool = True, bindings: Any = None, **_: Any) -> None:
+        statements.send(self._context, sql, auto_begin, False, bindings)
+
+    @while_running(str)
+    def commit(self) -> str:
+        self._context.live[1].commit()
+        return ""
+
+    @while_running()
+    def get_relation(self, database: str | None, schema: str, identifier: str) -> Relation | None:
+        runtime, session = self._context.live
+        wanted = self._warehouse.relation(database or self._warehouse.database, schema, identifier)
+        found = runtime.database.find(session, wanted) if schema and identifier else None
+        if found is None:
+            self._missed(wanted)
+        return found
+
+    @while_running(list)
+    def list_relations(self, database: str | None, schema: str) -> list[Relation]:
+        return self.list_relations_without_caching(self._warehouse.relation(database, schema))
+
+    @while_running(list)
+    def list_relations_without_caching(self, schema_relation: Relation) -> list[Relation]:
+        return self._warehouse.list_relations(self._context.live[1], schema_relation)
+
+    @while_running(list)
+    def list_schemas(self, database: str | None) -> list[str]:
+        name = database and database.strip(self.Column.QUOTE_CHARACTER)
+        return self._warehouse.list_schemas(self._context.live[1], self._warehouse.relation(name))
+
+    @while_running(bool)
+    def check_schema_exists(self, database: str | None, schema: str) -> bool:
+        return schema.lower() in map(str.lower, self.list_schemas(database))
+
+    @while_running(list)
+    def get_columns_in_relation(self, relation: Relation) -> list[Column]:
+        if not isinstance(relation, Relation):
+            raise SitegenError(f"`get_columns_in_relation` needs a relation, but got '{relation}'.")
+        session = self._context.live[1]
+        offline = session.access is Access.NONE
+        columns = [] if offline or relation.is_cte else self._warehouse.columns(session, relation)
+        if not columns:
+            self._missed(relation)
+        return columns
+
+    @while_running(list)
+    def get_column_schema_from_query(self, sql: str) -> list[Column]:
+        return self._warehouse.query_columns(self._context.live[1], sql)
+
+    def get_missing_columns(self, from_relation: Relation, to_relation: Relation) -> list[Column]:
+        present = {column.name for column in self.get_columns_in_relation(to_relation)}
+        return [
+            column for column in self.get_columns_in_relation(from_relation) if column.name not in present
+        ]
+
+    @while_running()
+    def expand_target_column_types(self, from_relation: Relation, to_relation: Relation) -> None:
+        wider = {column.name: column for column in self.get_columns_in_relation(from_relation)}
+        for column in self.get_columns_in_relation(to_relation):
+            if column.name in wider and column.can_expand_to(wider[column.name]):
+                self._context.call(
+                    "alter_column_type", to_relation, column.name, wider[column.name].exact_type
+                )
+
+    @while_running(str)
+    def create_schema(self, relation: Relation) -> str:
+        self._context.call("create_schema", relation.without_identifier())
+        return ""
+
+    @while_running(str)
+    def drop_schema(self, relation: Relation) -> str:
+        self._context.call("drop_schema", relation.without_identifier())
+        self._context.live[0].database.forget_all()
+        return ""
+
+    @while_running(str)
+    def drop_relation(self, relation: Relation) -> str:
+        if relation.type is None:
+            raise SitegenError(f"{relation} cannot be dropped, because its type is not known.")
+        self._context.call("drop_relation", relation)
+        return self.cache_dropped(relation)
+
+    @while_running(str)
+    def truncate_relation(self, relation: Relation) -> str:
+        self._context.call("truncate_relation", relation)
+        return ""
+
+    @while_running(str)
+    def rename_relation(self, from_relation: Relation, to_relation: Relation) -> str:
+        self._context.call("rename_relation", from_relation, to_relation)
+        self.cache_dropped(from_relation)
+        return self.cache_added(to_relation.incorporate(type=from_relation.type))
+
+    @while_running(str)
+    def cache_added(self, relation: Relation) -> str:
+        self._context.live[0].database.record(relation)
+        return ""
+
+    @while_running(str)
+    def cache_dropped(self, relation: Relation) -> str:
+        self._context.live[0].database.forget(relation)
+        return ""
+
+    def get_incremental_strategy_macro(self, model_context: Any, strategy: str) -> Any:
+        name = f"get_incremental_{strategy.replace('+', '_')}_sql"
+        known = ("default", *self._warehouse.incremental_strategies)
+        if strategy not in known and not self._context.is_overridden(name):
+            choices = ", ".join(known[1:])
+            raise SitegenError(f"{self.type()} has no incremental strategy '{strategy}'. It has {choices}.")
+        return self._context.resolve(name)
+
+    def valid_incremental_strategies(self) -> Sequence[str]:
+        return self._warehouse.incremental_strategies
+
+    def get_hard_deletes_behavior(self, config: Any) -> str:
+        return config.get("hard_deletes") or (
+            "invalidate" if config.get("invalidate_hard_deletes") else "ignore"
+        )
+
+    def _missed(self, relation: Relation) -> None:
+        own = self._warehouse.relation_of(self._context.node)
+        if self._warehouse.stored_name(relation) != self._warehouse.stored_name(own):
+            self._context.findings.guessed = "it was compiled while a relation that it inspects did not exist"
+
+
+class _Behavior:
+    """`adapter.behavior.some_flag`, with or without `.no_warn`."""
+
+    def __init__(self, flags: Mapping[str, Any]) -> None:
+        self._flags = flags
+
+    def __getitem__(self, name: str) -> dict[str, bool]:
+        return {"no_warn": True} if self._flags.get(name) else {}

@@ -1,0 +1,113 @@
+"""Model contracts: the declared columns must be the query's, and constraints go into the table."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Column, Node
+from sitegen.templating.context import Context
+
+
+def is_enforced(context: Context) -> bool:
+    return context.node.resource_type == "model" and bool(context.node.config["contract"].get("enforced"))
+
+
+def has_foreign_key(node: Node) -> bool:
+    return any(constraint["type"] == "foreign_key" for constraint in node.all_constraints)
+
+
+def _name(context: Context, column: Column) -> str:
+    return context.warehouse.quote(column.name) if column.quote else column.name
+
+
+def _type(context: Context, column: Column) -> str:
+    if not column.data_type:
+        cause = f"The contract gives no `data_type` for the column '{column.name}'."
+        raise SitegenError(cause, context.node.properties_path, column.line)
+    if context.node.config["contract"].get("alias_types", True):
+        return str(context.warehouse.column_class.translate_type(column.data_type))
+    return column.data_type
+
+
+def column_names(context: Context) -> str:
+    return ", ".join(_name(context, column) for column in context.node.columns.values())
+
+
+def get_select_subquery(context: Context, sql: str) -> str:
+    return f"select {column_names(context)} from (\n{sql}\n) as contracted"
+
+
+def get_assert_columns_equivalent(context: Context, sql: str) -> str:
+    columns = context.node.columns.values()
+    if not columns:
+        raise SitegenError("An enforced contract needs the model's columns to be listed in YAML.")
+    nulls = ", ".join(
+        f"cast(null as {_type(context, column)}) as {_name(context, column)}" for column in columns
+    )
+    promised = _types_of(context, f"select {nulls}", None)
+    actual = _types_of(context, sql, context.node.config.get("sql_header"))
+    faults = [
+        f"  {name}: the contract has {promised.get(name, 'no such column')}, "
+        f"the query {actual.get(name, 'no such column')}"
+        for name in promised | actual
+        if _family(promised.get(name)) != _family(actual.get(name))
+    ]
+    if faults:
+        raise SitegenError("\n".join(["The query does not match the model's contract.", *faults]))
+    return ""
+
+
+def _types_of(context: Context, sql: str, header: str | None) -> dict[str, str]:
+    columns = context.call("get_column_schema_from_query", sql, header)
+    return {context.warehouse.fold(column.name, quoted=True): column.dtype for column in columns}
+
+
+def _family(data_type: str | None) -> str | None:
+    """Sizes are not compared: the table takes the declared ones."""
+    is_sized = data_type and data_type.endswith(")") and data_type.partition("(")[2][:1].isdigit()
+    return data_type.partition("(")[0] if data_type and is_sized else data_type
+
+
+def get_table_columns_and_constraints(context: Context) -> str:
+    node = context.node
+    lines = [
+        " ".join([_name(context, column), _type(context, column), *_clauses(context, column.constraints)])
+        for column in node.columns.values()
+    ]
+    return "(\n    " + ",\n    ".join(lines + _clauses(context, node.constraints)) + "\n)"
+
+
+def _clauses(context: Context, constraints: list[dict[str, Any]]) -> list[str]:
+    clauses = []
+    for constraint in constraints:
+        if constraint["type"] in ("custom", *context.warehouse.constraint_types):
+            name = (
+                f"constraint {constraint['name']} "
+                if constraint.get("name") and "columns" in constraint
+                else ""
+            )
+            clauses.append(name + _clause(context, constraint))
+        elif constraint.get("warn_unsupported", True):
+            warning = SitegenError(f"{context.warehouse.type} has no `{constraint['type']}` constraints.")
+            context.invocation.warnings.warn(
+                "ConstraintNotSupported", warning.at(context.node.properties_path)
+            )
+    return clauses
+
+
+def _clause(context: Context, constraint: Mapping[str, Any]) -> str:
+    kind, expression = constraint["type"], constraint.get("expression") or ""
+    columns = f" ({', '.join(constraint['columns'])})" if constraint.get("columns") else ""
+    if kind == "custom":
+        return str(expression)
+    if kind == "check":
+        return f"check ({expression})"
+    if kind != "foreign_key":
+        return f"{kind.replace('_', ' ')}{columns} {expression}".strip()
+    if constraint.get("to"):
+        parent = context.render("{{ " + constraint["to"] + ".render() }}")
+        expression = f"{parent} ({', '.join(constraint.get('to_columns') or ())})"
+    return f"foreign key{columns} references {expression}" if columns else f"references {expression}"
+
+
+MACROS = (get_select_subquery, get_assert_columns_equivalent, get_table_columns_and_constraints)

@@ -1,0 +1,180 @@
+"""The SQL that brings new rows into an incremental model. Aliases are dbt's, since predicates use them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.sqltext import as_list
+from sitegen.templating.context import Context
+from sitegen.templating.references import batch_condition
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.relation import Relation
+
+SOURCE, DESTINATION = "DBT_INTERNAL_SOURCE", "DBT_INTERNAL_DEST"
+Arguments = Mapping[str, Any]
+
+
+def should_full_refresh(context: Context) -> bool:
+    return context.invocation.setting(context.node, "full_refresh")
+
+
+def is_incremental(context: Context) -> bool:
+    context.findings.asked_if_incremental = True
+    if context.runtime is None or context.node.materialized != "incremental":
+        return False
+    pretended = context.overrides.incremental
+    context.findings.was_incremental = can_add_to_table(context) if pretended is None else pretended
+    return context.findings.was_incremental
+
+
+def can_add_to_table(context: Context) -> bool:
+    runtime, session = context.live
+    existing = runtime.database.find(session, context.warehouse.relation_of(context.node))
+    return existing is not None and existing.is_table and not context.call("should_full_refresh")
+
+
+def keys_match(context: Context, left: Sequence[str], right: Sequence[str]) -> str:
+    """A null part of a composite key matches a null, but a key that is all null matches nothing."""
+    if len(left) == 1:
+        return f"{left[0]} = {right[0]}"
+    same = map(context.warehouse.null_safe_equals, left, right)
+    return " and ".join([*same, "(" + " or ".join(f"{key} is not null" for key in left) + ")"])
+
+
+def _match(context: Context, unique_key: Any, destination: str) -> str:
+    keys = as_list(unique_key)
+    return keys_match(context, [f"{SOURCE}.{key}" for key in keys], [f"{destination}.{key}" for key in keys])
+
+
+def _all_of(conditions: Sequence[str]) -> str:
+    return " and ".join(f"({condition})" for condition in conditions)
+
+
+def get_insert_into_sql(
+    context: Context, target_relation: Relation, temp_relation: Any, dest_columns: Sequence[Column]
+) -> str:
+    names = ", ".join(column.quoted for column in dest_columns)
+    return f"insert into {target_relation} ({names})\nselect {names} from {temp_relation}"
+
+
+def get_delete_insert_merge_sql(
+    context: Context,
+    target: Relation,
+    source: Relation,
+    unique_key: Any,
+    dest_columns: Sequence[Column],
+    incremental_predicates: Any = None,
+) -> str:
+    insert = get_insert_into_sql(context, target, source, dest_columns)
+    if not unique_key:
+        return insert
+    predicates = as_list(incremental_predicates)
+    # Predicates name the table either in full or by one of dbt's aliases.
+    used = [name for name in ("DBT_INCREMENTAL_TARGET", DESTINATION) if name in str(predicates).upper()]
+    alias = f" as {used[0]}" if used else ""
+    if isinstance(unique_key, str):  # it may be an expression
+        replaced = f"({unique_key}) in (select {unique_key} from {source})"
+    else:
+        match = _match(context, unique_key, used[0] if used else target.render())
+        replaced = f"exists (select 1 from {source} as {SOURCE} where {match})"
+    return f"delete from {target}{alias}\nwhere {_all_of([replaced, *predicates])};\n{insert}"
+
+
+def get_merge_update_columns(
+    context: Context, merge_update_columns: Any, merge_exclude_columns: Any, dest_columns: Sequence[Column]
+) -> list[str]:
+    if merge_update_columns and merge_exclude_columns:
+        raise SitegenError("Set `merge_update_columns` or `merge_exclude_columns`, not both.")
+    excluded = {name.lower() for name in as_list(merge_exclude_columns)}
+    return as_list(merge_update_columns) or [c.quoted for c in dest_columns if c.name.lower() not in excluded]
+
+
+def get_merge_sql(
+    context: Context,
+    target: Relation,
+    source: Relation,
+    unique_key: Any,
+    dest_columns: Sequence[Column],
+    incremental_predicates: Any = None,
+) -> str:
+    config = context.node.config
+    match = _match(context, unique_key, DESTINATION) if unique_key else "false"
+    lines = [
+        f"merge into {target} as {DESTINATION}",
+        f"using {source} as {SOURCE}",
+        f"on {_all_of([match, *as_list(incremental_predicates)])}",
+    ]
+    if unique_key:
+        lines.append(f"when matched{_also(config.get('merge_update_condition'))} then update set")
+        lines.append(_assignments(context, dest_columns))
+    lines.append(f"when not matched{_also(config.get('merge_insert_condition'))} then")
+    lines.append(f"insert ({', '.join(column.quoted for column in dest_columns)})")
+    lines.append(f"values ({', '.join(f'{SOURCE}.{column.quoted}' for column in dest_columns)})")
+    return "\n".join(lines)
+
+
+def _also(conditions: Any) -> str:
+    return f" and {_all_of(as_list(conditions))}" if conditions else ""
+
+
+def _assignments(context: Context, dest_columns: Sequence[Column]) -> str:
+    config = context.node.config
+    chosen = config.get("merge_update_columns"), config.get("merge_exclude_columns")
+    custom = config.get("merge_update_set_expressions") or {}
+    copied = [
+        f"{name} = {SOURCE}.{name}"
+        for name in context.call("get_merge_update_columns", *chosen, dest_columns)
+        if name.strip('"`') not in custom
+    ]
+    return ", ".join([*copied, *(f"{name} = {value}" for name, value in custom.items())])
+
+
+def _in_order(arg_dict: Arguments) -> list[Any]:
+    names = ("target_relation", "temp_relation", "unique_key", "dest_columns", "incremental_predicates")
+    return [arg_dict.get(name) for name in names]
+
+
+def get_incremental_default_sql(context: Context, arg_dict: Arguments) -> Any:
+    strategy = context.warehouse.default_incremental_strategy(context.node.config)
+    return context.resolve("adapter").get_incremental_strategy_macro(None, strategy)(arg_dict)
+
+
+def get_incremental_append_sql(context: Context, arg_dict: Arguments) -> Any:
+    target, source, _, columns, _ = _in_order(arg_dict)
+    return context.call("get_insert_into_sql", target, source, columns)
+
+
+def get_incremental_delete_insert_sql(context: Context, arg_dict: Arguments) -> Any:
+    return context.call("get_delete_insert_merge_sql", *_in_order(arg_dict))
+
+
+def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> Any:
+    return context.call("get_merge_sql", *_in_order(arg_dict))
+
+
+def get_incremental_insert_overwrite_sql(context: Context, arg_dict: Arguments) -> str:
+    target, source, _, columns, _ = _in_order(arg_dict)
+    return context.warehouse.overwrite_sql(target, source, columns, context.node.config)
+
+
+def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str:
+    target, source, _, columns, predicates = _in_order(arg_dict)
+    in_batch = batch_condition(context, context.node.config["event_time"])
+    insert = get_insert_into_sql(context, target, f"{source} where {in_batch}", columns)
+    return f"delete from {target}\nwhere {_all_of([in_batch, *as_list(predicates)])};\n{insert}"
+
+
+MACROS = (
+    should_full_refresh,
+    is_incremental,
+    get_insert_into_sql,
+    get_delete_insert_merge_sql,
+    get_merge_update_columns,
+    get_merge_sql,
+    get_incremental_default_sql,
+    get_incremental_append_sql,
+    get_incremental_delete_insert_sql,
+    get_incremental_merge_sql,
+    get_incremental_insert_overwrite_sql,
+    get_incremental_microbatch_sql,
+)

@@ -1,0 +1,228 @@
+"""Creating, changing and dropping relations: the pieces that materializations are made of."""
+
+import uuid
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.sqltext import as_list
+from sitegen.templating.built_ins import contracts
+from sitegen.templating.context import Context
+from sitegen.templating.statements import send
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.relation import Relation
+
+
+def _run(context: Context, sql: str) -> str:
+    if context.runtime is not None:
+        send(context, sql, auto_begin=False, fetch=False)
+    return ""
+
+
+def with_header(context: Context, sql: str) -> str:
+    header = context.node.config.get("sql_header")
+    return f"{header}\n{sql}" if header else sql
+
+
+def create_table_as(
+    context: Context, temporary: bool, relation: Relation, compiled_code: str, language: str = "sql"
+) -> str:
+    if language != "sql":
+        raise SitegenError("A custom materialization can only build SQL models.")
+    warehouse, config, table = context.warehouse, context.node.config, relation.incorporate(type="table")
+    if contracts.is_enforced(context):
+        context.call("get_assert_columns_equivalent", compiled_code)
+    if not contracts.is_enforced(context) or temporary:
+        sql = f"{warehouse.create_sql(table, config, temporary)} as (\n{compiled_code}\n)"
+    else:
+        columns = context.call("get_table_columns_and_constraints")
+        query = context.call("get_select_subquery", compiled_code)
+        sql = warehouse.create_with_columns_sql(
+            table, config, columns, contracts.column_names(context), query
+        )
+    return with_header(context, sql) + ";"
+
+
+def get_create_table_as_sql(context: Context, temporary: bool, relation: Relation, sql: str) -> Any:
+    return context.call("create_table_as", temporary, relation, sql)
+
+
+def create_view_as(context: Context, relation: Relation, sql: str) -> str:
+    if contracts.is_enforced(context):
+        context.call("get_assert_columns_equivalent", sql)
+    view = relation if relation.is_materialized_view else relation.incorporate(type="view")
+    head = context.warehouse.create_sql(view, context.node.config, False)
+    return with_header(context, f"{head} as (\n{sql}\n);")
+
+
+def get_create_view_as_sql(context: Context, relation: Relation, sql: str) -> Any:
+    return context.call("create_view_as", relation, sql)
+
+
+def get_create_sql(context: Context, relation: Relation, sql: str) -> Any:
+    if relation.is_table:
+        return context.call("get_create_table_as_sql", False, relation, sql)
+    return context.call("get_create_view_as_sql", relation, sql)
+
+
+def get_drop_sql(context: Context, relation: Relation) -> str:
+    return context.warehouse.drop_sql(relation)
+
+
+def drop_relation(context: Context, relation: Relation) -> str:
+    return _run(context, context.call("get_drop_sql", relation))
+
+
+def drop_relation_if_exists(context: Context, relation: Relation | None) -> Any:
+    return "" if relation is None else context.resolve("adapter").drop_relation(relation)
+
+
+def rename_relation(context: Context, from_relation: Relation, to_relation: Relation) -> str:
+    return _run(context, context.warehouse.rename_sql(from_relation, to_relation))
+
+
+def truncate_relation(context: Context, relation: Relation) -> str:
+    return _run(context, f"truncate table {relation.render()}")
+
+
+def create_schema(context: Context, relation: Relation) -> str:
+    return _run(context, f"create schema if not exists {relation.without_identifier()}")
+
+
+def drop_schema(context: Context, relation: Relation) -> str:
+    return _run(context, f"drop schema if exists {relation.without_identifier()} cascade")
+
+
+def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> str:
+    return _run(context, context.warehouse.retype_sql(relation, column_name, new_column_type))
+
+
+def alter_relation_add_remove_columns(
+    context: Context,
+    relation: Relation,
+    add_columns: Iterable[Column] | None = None,
+    remove_columns: Iterable[Column] | None = None,
+) -> str:
+    for column in add_columns or ():
+        _run(context, f"alter table {relation.render()} add column {column.quoted} {column.exact_type}")
+    for column in remove_columns or ():
+        _run(context, f"alter table {relation.render()} drop column {column.quoted}")
+    return ""
+
+
+def make_temp_relation(context: Context, base_relation: Relation, suffix: str = "__dbt_tmp") -> Relation:
+    return context.warehouse.temporary(base_relation, suffix + uuid.uuid4().hex[:8])
+
+
+def make_intermediate_relation(
+    context: Context, base_relation: Relation, suffix: str = "__dbt_tmp"
+) -> Relation:
+    return context.warehouse.suffixed(base_relation, suffix)
+
+
+def make_backup_relation(
+    context: Context, base_relation: Relation, backup_relation_type: str, suffix: str = "__dbt_backup"
+) -> Relation:
+    return context.warehouse.suffixed(base_relation, suffix).incorporate(type=backup_relation_type)
+
+
+def load_cached_relation(context: Context, relation: Relation) -> Any:
+    return context.resolve("adapter").get_relation(*relation.path)
+
+
+def load_relation(context: Context, relation: Relation) -> Any:
+    return load_cached_relation(context, relation)
+
+
+def get_or_create_relation(
+    context: Context, database: str, schema: str, identifier: str, type: str
+) -> tuple[bool, Relation]:
+    wanted = context.warehouse.relation(database, schema, identifier, type)
+    found = load_cached_relation(context, wanted)
+    return found is not None, found or wanted
+
+
+def create_indexes(context: Context, relation: Relation) -> str:
+    for index in context.node.config.get("indexes") or ():
+        if not isinstance(index, Mapping) or not isinstance(index.get("columns"), list):
+            raise SitegenError("Each entry under `indexes` needs a list of `columns`.")
+        _run(context, context.call("get_create_index_sql", relation, index) or "")
+    return ""
+
+
+def get_create_index_sql(context: Context, relation: Relation, index_dict: Mapping[str, Any]) -> str | None:
+    return context.warehouse.index_sql(relation, uuid.uuid4().hex, index_dict)
+
+
+def should_revoke(context: Context, existing_relation: Any, full_refresh_mode: bool = True) -> bool:
+    return bool(existing_relation)
+
+
+def apply_grants(
+    context: Context, relation: Relation, grant_config: Mapping[str, Any] | None, should_revoke: bool = True
+) -> str:
+    grants = {privilege: as_list(grantees) for privilege, grantees in (grant_config or {}).items()}
+    if grants and not context.warehouse.apply_grants(context.live[1], relation, grants):
+        context.invocation.progress.warn(
+            f"{context.warehouse.type} has no grants, so `grants` has no effect."
+        )
+    return ""
+
+
+def persist_docs(
+    context: Context,
+    relation: Relation,
+    model: Mapping[str, Any],
+    for_relation: bool = True,
+    for_columns: bool = True,
+) -> str:
+    config = context.resolve("config")
+    if for_relation and config.persist_relation_docs() and model["description"]:
+        _run(context, context.call("alter_relation_comment", relation, model["description"]))
+    if for_columns and config.persist_column_docs() and model["columns"]:
+        _run(context, context.call("alter_column_comment", relation, model["columns"]))
+    return ""
+
+
+def alter_relation_comment(context: Context, relation: Relation, relation_comment: str) -> str:
+    return context.warehouse.comment_sql(relation, None, relation_comment)
+
+
+def alter_column_comment(context: Context, relation: Relation, column_dict: Mapping[str, Any]) -> str:
+    described = {name.lower(): column["description"] for name, column in column_dict.items()}
+    return ";\n".join(
+        context.warehouse.comment_sql(relation, column.name, described[column.name.lower()])
+        for column in context.warehouse.columns(context.live[1], relation)
+        if column.name.lower() in described
+    )
+
+
+MACROS = (
+    create_table_as,
+    get_create_table_as_sql,
+    create_view_as,
+    get_create_view_as_sql,
+    get_create_sql,
+    get_drop_sql,
+    drop_relation,
+    drop_relation_if_exists,
+    rename_relation,
+    truncate_relation,
+    create_schema,
+    drop_schema,
+    alter_column_type,
+    alter_relation_add_remove_columns,
+    make_temp_relation,
+    make_intermediate_relation,
+    make_backup_relation,
+    load_cached_relation,
+    load_relation,
+    get_or_create_relation,
+    create_indexes,
+    get_create_index_sql,
+    should_revoke,
+    apply_grants,
+    persist_docs,
+    alter_relation_comment,
+    alter_column_comment,
+)

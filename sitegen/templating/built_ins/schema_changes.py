@@ -1,0 +1,98 @@
+"""Fitting new rows to a table that already exists, without changing any value."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.templating.context import Context
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.connection import DatabaseError
+from sitegen.warehouse.relation import Relation
+
+POLICIES = ("ignore", "fail", "append_new_columns", "sync_all_columns")
+Pairs = list[tuple[Column, Column]]
+
+
+def incremental_validate_on_schema_change(
+    context: Context, on_schema_change: Any, default: str = "ignore"
+) -> Any:
+    return on_schema_change if on_schema_change in POLICIES else default
+
+
+def diff_columns(
+    context: Context, source_columns: Iterable[Column], target_columns: Iterable[Column]
+) -> list[Column]:
+    present = {context.warehouse.fold(column.name, quoted=True) for column in target_columns}
+    return [column for column in source_columns if context.warehouse.fold(column.name, True) not in present]
+
+
+def retyped(context: Context, new: Iterable[Column], old: Iterable[Column]) -> Pairs:
+    """(new, old) for each column whose type differs."""
+    by_name = {context.warehouse.fold(column.name, quoted=True): column for column in old}
+    pairs = ((column, by_name.get(context.warehouse.fold(column.name, quoted=True))) for column in new)
+    return [(a, b) for a, b in pairs if b and a.exact_type != b.exact_type and not a.can_expand_to(b)]
+
+
+def process_schema_changes(
+    context: Context, on_schema_change: str, source_relation: Relation, target_relation: Relation
+) -> Sequence[Column]:
+    """Alter the table as the policy says, and give the columns to fill."""
+    session = context.live[1]
+    new, old = (
+        context.warehouse.columns(session, relation) for relation in (source_relation, target_relation)
+    )
+    added, removed = diff_columns(context, new, old), diff_columns(context, old, new)
+    changed = retyped(context, new, old)
+    if on_schema_change == "fail" and (added or removed or changed):
+        raise _refusal("`on_schema_change` is 'fail'", added, removed, changed)
+    if on_schema_change == "ignore" and removed:
+        raise _refusal("`on_schema_change` is 'ignore'", [], removed, [])
+    if on_schema_change == "sync_all_columns":
+        check_values_fit(context, target_relation, [(before, after) for after, before in changed])
+        context.call("alter_relation_add_remove_columns", target_relation, added, removed)
+        for column, _ in changed:
+            context.call("alter_column_type", target_relation, column.name, column.exact_type)
+        return new
+    check_values_fit(context, source_relation, changed)
+    if on_schema_change == "append_new_columns":
+        context.call("alter_relation_add_remove_columns", target_relation, added, [])
+        return new
+    return old
+
+
+def _refusal(reason: str, added: list[Column], removed: list[Column], changed: Pairs) -> SitegenError:
+    changes = [
+        *(f"{column.name} is new" for column in added),
+        *(f"{column.name} is gone" for column in removed),
+        *(f"{new.name} was {old.exact_type} and is {new.exact_type}" for new, old in changed),
+    ]
+    hint = "Rebuild it with --full-refresh, or change `on_schema_change`."
+    return SitegenError(f"The model's columns have changed ({'; '.join(changes)}), and {reason}.", hint=hint)
+
+
+def check_values_fit(context: Context, rows: Relation, conversions: Pairs) -> None:
+    """Databases round and cut silently on assignment. Refuse if that would happen to any value."""
+    session, expressions = context.live[1], context.warehouse.expressions
+    for column, into in conversions:
+        if into.is_string():
+            continue
+        converted = expressions.cast(column.quoted, into.exact_type)
+        if not column.is_string():
+            differs = f"{expressions.cast(converted, column.exact_type)} <> {column.quoted}"
+        elif into.is_number() or into.dtype.lower().startswith(("decimal", "numeric")):
+            differs = f"{expressions.cast(converted, 'decimal(38,9)')} <> {expressions.cast(column.quoted, 'decimal(38,9)')}"
+        else:
+            continue
+        problem = (
+            f"The column '{column.name}' has {column.exact_type} values that do not fit {into.exact_type}"
+        )
+        hint = "Cast it in the query, or rebuild the table with --full-refresh."
+        try:
+            misfits = session.rows(f"select count(*) from {rows.render()} where {differs}")[0][0]
+        except DatabaseError as error:
+            raise SitegenError(f"{problem}: {error.cause}", hint=hint) from None
+        if misfits:
+            raise SitegenError(f"{problem}: {misfits} would be rounded or cut.", hint=hint)
+
+
+MACROS = (incremental_validate_on_schema_change, diff_columns, process_schema_changes)

@@ -1,0 +1,73 @@
+"""How a snapshot tells that a row has changed. A project can add `snapshot_<name>_strategy` macros."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sitegen.sqltext import as_list
+from sitegen.templating.context import Context
+
+_META_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")
+
+
+def meta_columns(context: Context) -> dict[str, str]:
+    renamed = context.node.config.get("snapshot_meta_column_names") or {}
+    return {name: renamed.get(name) or name for name in _META_COLUMNS}
+
+
+def get_snapshot_table_column_names(context: Context) -> dict[str, str]:
+    return meta_columns(context)
+
+
+def _strategy(context: Context, updated_at: str, row_changed: str) -> dict[str, Any]:
+    config = context.node.config
+    hard_deletes = context.resolve("adapter").get_hard_deletes_behavior(config)
+    return {
+        "unique_key": config["unique_key"],
+        "updated_at": updated_at,
+        "row_changed": row_changed,
+        "scd_id": context.call("snapshot_hash_arguments", [*as_list(config["unique_key"]), updated_at]),
+        "hard_deletes": hard_deletes,
+        "invalidate_hard_deletes": hard_deletes == "invalidate",
+    }
+
+
+def snapshot_timestamp_strategy(
+    context: Context,
+    node: Any,
+    snapshotted_rel: str,
+    current_rel: str,
+    model_config: Any,
+    target_exists: bool,
+) -> dict[str, Any]:
+    updated_at, valid_from = context.node.config["updated_at"], meta_columns(context)["dbt_valid_from"]
+    return _strategy(context, updated_at, f"{snapshotted_rel}.{valid_from} < {current_rel}.{updated_at}")
+
+
+def snapshot_check_strategy(
+    context: Context,
+    node: Mapping[str, Any],
+    snapshotted_rel: str,
+    current_rel: str,
+    model_config: Any,
+    target_exists: bool,
+) -> dict[str, Any]:
+    config, warehouse = context.node.config, context.warehouse
+    row_changed = "true"  # also when a checked column is new: every row gets a version that has it
+    if target_exists:
+        listed = "*" if config["check_cols"] == "all" else ", ".join(config["check_cols"])
+        checked = context.call(
+            "get_columns_in_query", f"select {listed} from (\n{node['compiled_code']}\n) as checked"
+        )
+        stored = {
+            warehouse.fold(c.name, True) for c in warehouse.columns(context.live[1], context.resolve("this"))
+        }
+        if all(warehouse.fold(name, True) in stored for name in checked):
+            same = (
+                warehouse.null_safe_equals(f"{snapshotted_rel}.{n}", f"{current_rel}.{n}")
+                for n in map(warehouse.quote, checked)
+            )
+            row_changed = f"not ({' and '.join(same)})"
+    return _strategy(context, config["updated_at"] or context.call("snapshot_get_time"), row_changed)
+
+
+MACROS = (get_snapshot_table_column_names, snapshot_timestamp_strategy, snapshot_check_strategy)

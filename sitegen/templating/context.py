@@ -1,0 +1,289 @@
+"""One node's view of the project while it renders.
+
+Nothing is prepared in advance: a name is looked up, and a macro compiled, when a template first uses it.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import jinja2
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import Macro, Node, Ref
+from sitegen.templating.basics import BASICS, MacroReturn
+from sitegen.templating.environments import UndefinedName, explain
+from sitegen.templating.invocation import Invocation, Runtime
+from sitegen.templating.macros import BODY, BUILT_IN_PACKAGE, template_text
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.session import Session
+
+MAX_MACRO_DEPTH = 80
+_IN_MACRO = "\nIn the macro "
+
+
+@dataclass(slots=True)
+class Findings:
+    """What a render was seen to do."""
+
+    refs: list[Ref] = field(default_factory=list)
+    sources: list[list[str]] = field(default_factory=list)
+    macros: dict[str, None] = field(default_factory=dict)  # those called directly, in order
+    configs: list[dict[str, Any]] = field(default_factory=list)
+    vars: dict[str, Any] = field(default_factory=dict)
+    ephemerals: dict[str, Node] = field(default_factory=dict)
+    asked_if_incremental: bool = False
+    was_incremental: bool = False
+    read_environment: bool = False
+    read_rows: bool = False
+    guessed: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Overrides:
+    """What a unit test, a microbatch or a hook changes about a render."""
+
+    relations: Mapping[str, Relation] = field(default_factory=dict)  # by unique id
+    macros: Mapping[str, Any] = field(default_factory=dict)  # the value each returns
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    env_vars: Mapping[str, Any] = field(default_factory=dict)
+    incremental: bool | None = None
+    batch: Mapping[str, Any] | None = None
+    names: Mapping[str, Any] = field(default_factory=dict)  # such as an on-run-end hook's `results`
+    is_unit_test: bool = False  # so every parent must be among `relations`
+
+
+NO_OVERRIDES = Overrides()
+
+
+class Context:
+    """Without a runtime this is the parsing pass, in which `execute` is false."""
+
+    def __init__(
+        self,
+        invocation: Invocation,
+        node: Node,
+        runtime: Runtime | None = None,
+        session: Session | None = None,
+        overrides: Overrides = NO_OVERRIDES,
+    ) -> None:
+        self.invocation = invocation
+        self.warehouse = invocation.warehouse
+        self.node = node
+        self.runtime = runtime
+        self.session = session
+        self.overrides = overrides
+        self.findings = Findings()
+        self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
+        self.results: dict[str, Any] = {}  # of `statement` blocks
+        self.scope = Scope(self)
+        self._depth = 0
+
+    @property
+    def live(self) -> tuple[Runtime, Session]:
+        if self.runtime is None or self.session is None:
+            raise SitegenError("The database is not available while parsing.", hint="Test `execute` first.")
+        return self.runtime, self.session
+
+    def render(self, text: str, native: bool = False) -> Any:
+        try:
+            return self.invocation.templates.render(text, self.scope, native, lenient=self.runtime is None)
+        except MacroReturn:
+            raise SitegenError("`return` can only be used inside a macro.") from None
+        except UndefinedName as error:
+            error.hint = error.hint or self._suggest(error.name)
+            raise
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        """Call a macro by its bare name, so that the project's own version wins."""
+        return self.resolve(name)(*args, **kwargs)
+
+    def is_overridden(self, name: str) -> bool:
+        return self.invocation.macros.is_overridden(name, self.node.package_name)
+
+    def resolve(self, name: str) -> Any:
+        """Raises KeyError."""
+        try:
+            return self.names[name]
+        except KeyError:
+            value = self.names[name] = self._look_up(name)
+            return value
+
+    def _look_up(self, name: str) -> Any:
+        from sitegen.templating.members import MEMBERS
+
+        library = self.invocation.macros
+        if macro := library.visible(name, self.node.package_name):
+            return self.bind(macro)
+        if name in library.packages or name == BUILT_IN_PACKAGE:
+            return PackageScope(self, name)
+        if name in MEMBERS:
+            return MEMBERS[name](self)
+        if name in BASICS:
+            return BASICS[name]
+        return self.built_in(name) or self.invocation.templates.globals[name]
+
+    def bind(self, macro: Macro) -> "BoundMacro":
+        return BoundMacro(self, macro.package_name, macro.name, _Definition(self, macro))
+
+    def built_in(self, name: str) -> "BoundMacro | None":
+        """`x` goes through dispatch; `default__x` and `<warehouse>__x` are our own implementation."""
+        from sitegen.templating.built_ins import implementation
+
+        prefix, _, plain = name.rpartition("__")
+        if prefix and f"{prefix}__" not in self.invocation.macros.prefixes:
+            return None
+        function = implementation(self, plain)
+        if function is None:
+            return None
+        if not prefix and (override := self.invocation.macros.override_of_built_in(plain)):
+            function = partial(_Definition(self, override).call_in_place_of, function)
+        return BoundMacro(self, BUILT_IN_PACKAGE, name, function)
+
+    def enter(self, package: str, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        if self.overrides.macros:
+            keys = [
+                f"{package}.{name}",
+                *([name] if package in (BUILT_IN_PACKAGE, self.node.package_name) else []),
+            ]
+            for key in filter(self.overrides.macros.__contains__, keys):
+                return self.overrides.macros[key]
+        if self._depth == 0:
+            self.findings.macros[f"macro.{package}.{name}"] = None
+        elif self._depth > MAX_MACRO_DEPTH:
+            raise SitegenError(f"Macros call each other past the limit of {MAX_MACRO_DEPTH} levels.")
+        self._depth += 1
+        try:
+            return function(*args, **kwargs)
+        finally:
+            self._depth -= 1
+
+    def _suggest(self, name: str) -> str:
+        packages = self.invocation.macros.packages
+        owners = [package for package, macros in packages.items() if name in macros]
+        if owners:
+            return f"Did you mean '{owners[0]}.{name}'?"
+        known = [*self.scope, *(macro for macros in packages.values() for macro in macros)]
+        return did_you_mean(name, known) or "Define it, or install its package with `sitegen deps`."
+
+
+class BoundMacro:
+    """Templates hold these, so everything but the call is private."""
+
+    __slots__ = ("_context", "_function", "_name", "_package")
+
+    def __init__(self, context: Context, package: str, name: str, function: Callable[..., Any]) -> None:
+        self._context, self._package, self._name, self._function = context, package, name, function
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._context.enter(self._package, self._name, self._function, args, kwargs)
+
+    def __repr__(self) -> str:
+        return f"<macro {self._package}.{self._name}>"
+
+
+class _Definition:
+    """A macro written in Jinja, tied to a context."""
+
+    def __init__(self, context: Context, macro: Macro) -> None:
+        self.context, self.macro = context, macro
+        self.loaded: tuple[jinja2.Template, jinja2.runtime.Macro] | None = None
+
+    def _load(self) -> tuple[jinja2.Template, jinja2.runtime.Macro]:
+        if self.loaded is None:
+            lenient = self.context.runtime is None
+            try:
+                template = self.context.invocation.templates.get(template_text(self.macro), lenient=lenient)
+            except SitegenError as error:
+                raise self._located(error) from None
+            module = template.new_context(self.context.scope, shared=True)  # type: ignore[arg-type]
+            list(template.root_render_func(module))
+            self.loaded = template, module.vars[BODY]
+        return self.loaded
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        template, body = self._load()
+        try:
+            return body(*args, **kwargs)
+        except MacroReturn as returned:
+            return returned.value
+        except Exception as error:
+            raise self._located(explain(error, template)) from None
+
+    def call_in_place_of(self, built_in: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """An override gets its arguments by position, as many as it declares."""
+        body = self._load()[1]
+        if "caller" in kwargs or body.catch_kwargs or body.catch_varargs:
+            return self(*args, **kwargs)
+        bound = inspect.signature(built_in).bind(*args, **kwargs)
+        bound.apply_defaults()
+        return self(*bound.args[: len(body.arguments)])
+
+    def _located(self, error: SitegenError) -> SitegenError:
+        """Name the innermost macro, and leave the file and line free for the node that called it."""
+        if error.path is None:
+            if _IN_MACRO not in error.cause:
+                macro = self.macro
+                package = (
+                    "" if macro.package_name == self.context.invocation.project_name else macro.package_name
+                )
+                place = f"{package} {macro.original_file_path}, line {macro.line + (error.line or 1) - 1}"
+                error.cause += f"{_IN_MACRO}{macro.name} ({place.strip()})."
+                error.cause = error.cause.replace(f"'{BODY}'", f"'{macro.name}'")
+            error.line = None
+        return error
+
+
+class Scope(Mapping[str, Any]):
+    """The names of a template, which it can also reach as `context`."""
+
+    __slots__ = ("_context",)
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __getitem__(self, name: str) -> Any:
+        return self._context.resolve(name)
+
+    def __iter__(self) -> Iterator[str]:
+        from sitegen.templating.members import MEMBERS
+
+        library = self._context.invocation.macros
+        own = library.packages[self._context.node.package_name]
+        return iter({*MEMBERS, *BASICS, *library.packages, *library.packages[library.root], *own})
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def update(self, names: Mapping[str, Any]) -> None:
+        self._context.names.update(names)
+
+
+class PackageScope(Mapping[str, Any]):
+    """`dbt_utils` in `dbt_utils.star(...)`."""
+
+    __slots__ = ("_bound", "_context", "_package")
+
+    def __init__(self, context: Context, package: str) -> None:
+        self._context, self._package = context, package
+        self._bound: dict[str, BoundMacro] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._bound:
+            if self._package != BUILT_IN_PACKAGE:
+                self._bound[name] = self._context.bind(self._macros[name])
+            elif built_in := self._context.built_in(name):
+                self._bound[name] = built_in
+        return self._bound[name]
+
+    @property
+    def _macros(self) -> Mapping[str, Macro]:
+        return self._context.invocation.macros.packages.get(self._package, {})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._macros)
+
+    def __len__(self) -> int:
+        return len(self._macros) or 1

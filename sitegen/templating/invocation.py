@@ -1,0 +1,99 @@
+"""What all the templates of one command share."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest import dbt_shapes
+from sitegen.manifest.lookup import NodeIndex
+from sitegen.manifest.nodes import Manifest, Node
+from sitegen.progress import Progress
+from sitegen.sqltext import as_list
+from sitegen.templating.environments import Templates
+from sitegen.templating.macros import MacroLibrary
+from sitegen.warehouse.base import Warehouse
+from sitegen.warehouse.database import Database
+
+
+@dataclass(frozen=True)
+class Warnings:
+    """Passes warnings on, drops them or makes them errors, as `--warn-error` and its options say.
+
+    Kinds of warning go by dbt's names, since those are what projects list in the options.
+    """
+
+    progress: Progress
+    all_are_errors: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def _lists(self, kind: str, *keys: str) -> bool:
+        return any({kind, "all", "*"} & set(as_list(self.options.get(key))) for key in keys)
+
+    def is_error(self, kind: str) -> bool:
+        chosen = self._lists(kind, "error", "include") and not self._lists(kind, "warn", "exclude")
+        return (self.all_are_errors or chosen) and not self._lists(kind, "silence")
+
+    def warn(self, kind: str, warning: SitegenError) -> None:
+        if self.is_error(kind):
+            raise warning
+        if not self._lists(kind, "silence"):
+            self.progress.warn(str(warning))
+
+
+@dataclass(kw_only=True)
+class Invocation:
+    project_name: str
+    warehouse: Warehouse
+    target: dict[str, Any]
+    vars_by_package: Mapping[str, Mapping[str, Any]]
+    flags: dict[str, Any]  # the command line and the project's flags, in lower case
+    macros: MacroLibrary
+    templates: Templates
+    warnings: Warnings
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def progress(self) -> Progress:
+        return self.warnings.progress
+
+    def setting(self, node: Node, name: str) -> bool:
+        """A switch that is both a config and a flag. The config wins."""
+        configured = node.config.get(name)
+        return bool(self.flags.get(name) if configured is None else configured)
+
+
+@dataclass(kw_only=True)
+class Runtime:
+    """What exists only once the project has been parsed."""
+
+    invocation: Invocation
+    manifest: Manifest
+    database: Database
+    selected: list[str] = field(default_factory=list)
+    deferred: Mapping[str, Node] = field(default_factory=dict)  # unselected nodes as `--state` has them
+
+    @cached_property
+    def index(self) -> NodeIndex:
+        return NodeIndex(self.manifest.project_name, self.manifest.nodes.values())
+
+    @cached_property
+    def graph(self) -> dict[str, dict[str, Any]]:
+        """Templates may change it, so it shares nothing with the manifest."""
+        sections: dict[str, dict[str, Any]] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
+        for node_id, node in self.manifest.nodes.items():
+            sections[dbt_shapes.section_of(node)][node_id] = copied(dbt_shapes.node_json(node))
+        sections["groups"] = {
+            key: dbt_shapes.group_json(group) for key, group in self.manifest.groups.items()
+        }
+        return sections
+
+
+def copied(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: copied(item) for key, item in value.items()}
+    return [copied(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,101 @@
+"""The project's and its packages' macros: which one a name means, and what each one calls."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Macro
+from sitegen.templating.blocks import Block
+
+BUILT_IN_PACKAGE = "dbt"
+BODY = "_body"
+_CALL = re.compile(
+    r"""(?:(\w+)\.)?(\w+)\s*\((?:\s*(?:\w+\s*=\s*)?['"](\w+)['"](?:\s*,\s*(?:\w+\s*=\s*)?['"](\w+))?)?"""
+)
+_HEADER = re.compile(r"(\{%[-+]?\s*)(?:macro|test)(\s+)\w+(\s*\()?")
+_MATERIALIZATION_HEADER = re.compile(r"(\{%[-+]?)\s*materialization\b.*?([-+]?%\})", re.S)
+_FOOTER = re.compile(r"end(?:test|materialization)(\s*[-+]?%\})$")
+_ADAPTER = re.compile(r"""\badapter\s*=\s*['"](\w+)""")
+
+
+def macro_name(block: Block) -> str:
+    if block.kind == "materialization":
+        adapter = _ADAPTER.search(block.text.partition("%}")[0])
+        return f"materialization_{block.name}_{adapter[1] if adapter else 'default'}"
+    return f"test_{block.name}" if block.kind == "test" else block.name
+
+
+def template_text(macro: Macro) -> str:
+    """The definition as plain Jinja, renamed so that a recursive call also goes through our wrapper."""
+    text = _FOOTER.sub(r"endmacro\1", macro.macro_sql)
+    if header := _MATERIALIZATION_HEADER.match(text):
+        breaks = "\n" * header[0].count("\n")
+        return f"{header[1]} macro {BODY}(){breaks} {header[2]}{text[header.end() :]}"
+    return _HEADER.sub(lambda tag: f"{tag[1]}macro{tag[2]}{BODY}{tag[3] or '()'}", text, count=1)
+
+
+class MacroLibrary:
+    def __init__(
+        self,
+        macros: Iterable[Macro],
+        package_names: Sequence[str],
+        adapter_type: str,
+        search_orders: Mapping[str, Sequence[str]],
+    ) -> None:
+        self.root = package_names[0]
+        self.prefixes = (f"{adapter_type}__", "default__")
+        self.packages: dict[str, dict[str, Macro]] = {name: {} for name in package_names}
+        self._adapter_type = adapter_type
+        self._search_orders = search_orders
+        self._overrides: dict[str, Macro | None] = {}
+        for macro in macros:
+            if (first := self.packages[macro.package_name].setdefault(macro.name, macro)) is not macro:
+                cause = f"The macro '{macro.name}' is also defined in {first.original_file_path}, line {first.line}."
+                raise SitegenError(
+                    cause, macro.original_file_path, macro.line, "Rename or delete one of them."
+                )
+
+    def visible(self, name: str, package: str) -> Macro | None:
+        """What a bare name means to a node of `package`."""
+        return self.packages[package].get(name) or self.packages[self.root].get(name)
+
+    def search_order(self, namespace: str) -> Sequence[str]:
+        return self._search_orders.get(namespace) or (self.root, namespace)
+
+    def implementation(self, name: str, package: str) -> Macro | None:
+        """The package's macro for this warehouse, or its default one."""
+        macros = self.packages.get(package, {})
+        return macros.get(self.prefixes[0] + name) or macros.get(self.prefixes[1] + name)
+
+    def override_of_built_in(self, name: str) -> Macro | None:
+        if name not in self._overrides:
+            order = [*self.search_order(BUILT_IN_PACKAGE), BUILT_IN_PACKAGE]
+            found = (self.implementation(name, package) for package in order[: order.index(BUILT_IN_PACKAGE)])
+            self._overrides[name] = next(filter(None, found), None)
+        return self._overrides[name]
+
+    def is_overridden(self, name: str, package: str) -> bool:
+        return bool(self.visible(name, package) or self.override_of_built_in(name))
+
+    def materialization(self, name: str, is_built_in: bool) -> Macro | None:
+        """Only the root project can replace a built-in materialization."""
+        packages = [self.root] if is_built_in else list(self.packages)
+        for adapter in (self._adapter_type, "default"):
+            for package in packages:
+                if macro := self.packages[package].get(f"materialization_{name}_{adapter}"):
+                    return macro
+        return None
+
+    def called_in(self, text: str, package: str) -> list[str]:
+        """The ids of the macros that this code may call, whichever branches run."""
+        return list(dict.fromkeys(macro.unique_id for macro in self._called(text, package) if macro))
+
+    def _called(self, text: str, package: str) -> Iterator[Macro | None]:
+        for qualifier, name, first, second in _CALL.findall(text):
+            if (qualifier, name) == ("adapter", "dispatch"):
+                order = self.search_order(second) if second else (package, self.root)
+                yield next(filter(None, (self.implementation(first, each) for each in order)), None)
+            elif qualifier in self.packages:
+                yield self.packages[qualifier].get(name)
+            elif qualifier in ("", BUILT_IN_PACKAGE):
+                yield (None if qualifier else self.visible(name, package)) or self.override_of_built_in(name)

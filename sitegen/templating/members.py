@@ -1,0 +1,198 @@
+"""The names of dbt's Jinja context that are not macros, each made from the context on first use."""
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.dbt_shapes import node_json
+from sitegen.templating import references, statements
+from sitegen.templating.adapter import Adapter, RelationMaker
+from sitegen.templating.basics import BASICS, MISSING, read_environment
+from sitegen.templating.context import Context
+from sitegen.templating.invocation import copied
+from sitegen.templating.node_config import NodeConfig
+from sitegen.templating.settings import missing_var
+
+_PUBLIC_TARGET_KEYS = ("name", "target_name", "profile_name", "type", "threads", "database", "schema")
+_ERRORS = (
+    "raise_compiler_error raise_database_error raise_not_implemented raise_dependency_error "
+    "raise_fail_fast_error CompilationError"
+)
+
+
+def guarded(function: Callable[..., Any]) -> Callable[[Context], Callable[..., Any]]:
+    """Bind the context in a closure. A `partial` would show it to templates as `.args`."""
+    return lambda context: lambda *args, **kwargs: function(context, *args, **kwargs)
+
+
+class Var:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._vars = context.invocation.vars_by_package[context.node.package_name]
+        if context.overrides.vars:
+            self._vars = {**self._vars, **context.overrides.vars}
+
+    def __call__(self, var_name: str, default: Any = MISSING) -> Any:
+        if var_name in self._vars:
+            value = self._context.findings.vars[var_name] = self._vars[var_name]
+            return self._context.render(value) if isinstance(value, str) else copied(value)
+        if default is MISSING and self._context.runtime is not None:
+            raise missing_var(var_name, self._vars)
+        return None if default is MISSING else default
+
+    def has_var(self, var_name: str) -> bool:
+        return var_name in self._vars
+
+
+class Target(dict[str, Any]):
+    """Hosts, users and paths are as private as the environment."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.invocation.target)
+        self._findings = context.findings
+
+    def __getitem__(self, key: str) -> Any:
+        self._findings.read_environment |= key in self and key not in _PUBLIC_TARGET_KEYS
+        return super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def __repr__(self) -> str:
+        self._findings.read_environment = True
+        return super().__repr__()
+
+    def items(self) -> Any:
+        self._findings.read_environment = True
+        return super().items()
+
+
+def _env_var(context: Context, var: str, default: Any = MISSING) -> Any:
+    if var in context.overrides.env_vars:
+        return context.overrides.env_vars[var]
+    context.findings.read_environment |= var in os.environ
+    return read_environment(var, default)
+
+
+def _model(context: Context) -> dict[str, Any]:
+    context.findings.read_environment |= bool(context.node.environment_keys)
+    model: dict[str, Any] = copied(node_json(context.node))
+    if "sql" in context.names:
+        model["compiled_code"] = model["compiled_sql"] = context.names["sql"]
+    return model | {"batch": context.overrides.batch}
+
+
+def _graph(context: Context) -> dict[str, Any]:
+    if context.runtime is None:
+        return {}
+    nodes = context.runtime.manifest.nodes.values()
+    context.findings.read_environment |= any(node.environment_keys for node in nodes)
+    return context.runtime.graph
+
+
+def _log(context: Context, msg: Any, info: bool = False) -> str:
+    if info:
+        context.invocation.progress.note(str(msg))
+    return ""
+
+
+def _print(context: Context, msg: Any) -> str:
+    context.invocation.progress.output(str(msg))
+    return ""
+
+
+def _exceptions(context: Context) -> dict[str, Callable[..., Any]]:
+    def fail(msg: Any, *_: Any, **__: Any) -> NoReturn:
+        raise SitegenError(str(msg).strip())
+
+    def warn(msg: Any, node: Any = None) -> str:
+        context.invocation.warnings.warn("JinjaLogWarning", SitegenError(str(msg).strip()))
+        return ""
+
+    def relation_wrong_type(relation: Any, expected_type: str, model: Any = None) -> NoReturn:
+        fail(
+            f"{relation} is a {relation.type}, where a {expected_type} is needed. Drop it, or use --full-refresh."
+        )
+
+    return dict.fromkeys(_ERRORS.split(), fail) | {"warn": warn, "relation_wrong_type": relation_wrong_type}
+
+
+def _try_or_compiler_error(message: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    try:
+        return function(*args, **kwargs)
+    except Exception:
+        raise SitegenError(message) from None
+
+
+def _unsupported(what: str) -> Callable[[Context], Callable[..., NoReturn]]:
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise SitegenError(f"{what} is not supported.")
+
+    return lambda _: refuse
+
+
+def _builtins(context: Context) -> dict[str, Any]:
+    """The originals, for a macro that overrides one of them."""
+    return {
+        **BASICS,
+        **{name: MEMBERS[name](context) for name in ("ref", "source", "config", "var", "env_var", "log")},
+    }
+
+
+def _from_config(key: str, context: Context) -> Any:
+    return copied(context.node.config.get(key) or [])
+
+
+MEMBERS: Mapping[str, Callable[[Context], Any]] = {
+    "adapter": Adapter,
+    "api": lambda context: {"Relation": RelationMaker(context), "Column": context.warehouse.column_class},
+    "builtins": _builtins,
+    "config": NodeConfig,
+    "context": lambda context: context.scope,
+    "database": lambda context: context.node.database,
+    "dbt_metadata_envs": lambda _: {},
+    "defer_relation": lambda _: None,
+    "env_var": guarded(_env_var),
+    "exceptions": _exceptions,
+    "execute": lambda context: context.runtime is not None,
+    "flags": lambda context: SimpleNamespace(**{k.upper(): v for k, v in context.invocation.flags.items()}),
+    "function": _unsupported("`function()`, for user-defined functions,"),
+    "graph": _graph,
+    "invocation_args_dict": lambda context: copied(context.invocation.flags),
+    "invocation_id": lambda context: context.invocation.id,
+    "load_agate_table": _unsupported("`load_agate_table`, for a custom seed materialization,"),
+    "load_result": guarded(statements.load_result),
+    "log": guarded(_log),
+    "metric": _unsupported("`metric()` in SQL"),
+    "model": _model,
+    "post_hooks": partial(_from_config, "post-hook"),
+    "pre_hooks": partial(_from_config, "pre-hook"),
+    "print": guarded(_print),
+    "project_name": lambda context: context.invocation.project_name,
+    "ref": guarded(references.ref),
+    "render": guarded(lambda context, string: context.render(string)),
+    "run_started_at": lambda context: context.invocation.started_at,
+    "schema": lambda context: context.node.schema,
+    "selected_resources": lambda context: list(context.runtime.selected) if context.runtime else [],
+    "source": guarded(references.source),
+    "store_raw_result": guarded(statements.store_raw_result),
+    "store_result": guarded(statements.store_result),
+    "target": Target,
+    "this": references.this,
+    "thread_id": lambda _: threading.current_thread().name,
+    "try_or_compiler_error": lambda _: _try_or_compiler_error,
+    "validation": lambda _: {"any": _Validators()},
+    "var": Var,
+    "write": lambda _: lambda payload: "",
+}
+
+
+class _Validators:
+    """`validation.any[list, basestring]`, which materializations pass to `config.get`."""
+
+    def __getitem__(self, allowed: Any) -> None:
+        return None

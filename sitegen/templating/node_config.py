@@ -1,0 +1,58 @@
+"""`config`, which sets a node's config while parsing and reads it while running."""
+
+from typing import TYPE_CHECKING, Any
+
+from sitegen.errors import SitegenError
+from sitegen.templating.basics import MISSING
+from sitegen.templating.invocation import copied
+
+if TYPE_CHECKING:
+    from sitegen.templating.context import Context
+
+
+class NodeConfig:
+    def __init__(self, context: "Context") -> None:
+        self._context = context
+
+    def __call__(self, *args: Any, **kwargs: Any) -> str:
+        if args and (kwargs or len(args) > 1 or not isinstance(args[0], dict)):
+            raise SitegenError("`config` takes keyword arguments, such as config(materialized='table').")
+        if self._context.runtime is None:
+            self._context.findings.configs.append(args[0] if args else kwargs)
+        return ""
+
+    def set(self, name: str, value: Any) -> str:
+        return self({name: value})
+
+    def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        return self._read(self._context.node.config, "config", name, default)
+
+    def require(self, name: str, validator: Any = None) -> Any:
+        return self.get(name, MISSING)
+
+    def meta_get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        return self._read(self._context.node.meta, "meta", name, default)
+
+    def meta_require(self, name: str, validator: Any = None) -> Any:
+        return self.meta_get(name, MISSING)
+
+    def persist_relation_docs(self) -> bool:
+        return bool((self.get("persist_docs") or {}).get("relation"))
+
+    def persist_column_docs(self) -> bool:
+        return bool((self.get("persist_docs") or {}).get("columns"))
+
+    @property
+    def model(self) -> Any:
+        return self._context.resolve("model")
+
+    def _read(self, settings: dict[str, Any], section: str, name: str, default: Any) -> Any:
+        context = self._context
+        if context.runtime is None:
+            return ""
+        context.findings.read_environment |= any(
+            key.startswith(f"{section}.{name}") for key in context.node.environment_keys
+        )
+        if name not in settings and default is MISSING:
+            raise SitegenError(f"The {section} '{name}' is required, but not set.")
+        return copied(settings[name]) if name in settings else default

@@ -1,0 +1,109 @@
+"""`ref`, `source` and `this`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node, Ref
+from sitegen.warehouse.relation import Policy, Relation
+
+if TYPE_CHECKING:
+    from sitegen.templating.context import Context
+
+CTE_PREFIX = "__dbt__cte__"
+
+
+def cte_relation(name: str) -> Relation:
+    return Relation(
+        identifier=CTE_PREFIX + name, type="cte", quote_policy=Policy(identifier=not name.isidentifier())
+    )
+
+
+def this(context: "Context") -> Relation:
+    node = context.node
+    return context.overrides.relations.get(node.unique_id) or context.warehouse.relation_of(node)
+
+
+def ref(context: "Context", *names: Any, version: Any = None, v: Any = None) -> Relation:
+    if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
+        raise SitegenError("`ref` takes a name in quotes, or a package and a name.")
+    wanted = Ref(str(names[-1]), str(names[0]) if names[1:] else None, v if version is None else version)
+    if context.runtime is None:
+        context.findings.refs.append(wanted)
+        return this(context)
+    node = context.runtime.index.ref(wanted, context.node.package_name)
+    if node is None:
+        raise context.runtime.index.unknown_ref(wanted)
+    if not context.overrides.is_unit_test:
+        _check_declared(context, node, f"ref({', '.join(map(repr, names))})")
+    return _read_from(context, node)
+
+
+def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
+    if not (isinstance(source_name, str) and isinstance(table_name, str)):
+        raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
+    if context.runtime is None:
+        context.findings.sources.append([str(source_name), str(table_name)])
+        return this(context)
+    node = context.runtime.index.source(source_name, table_name, context.node.package_name)
+    if node is None:
+        raise context.runtime.index.unknown_source(source_name, table_name)
+    if any(key.endswith("external_location") for key in node.environment_keys):
+        context.findings.read_environment = True
+    return _read_from(context, node)
+
+
+def _check_declared(context: "Context", parent: Node, call: str) -> None:
+    node = context.node
+    is_free = node.resource_type in ("operation", "macro", "source") or parent.unique_id == node.unique_id
+    if not is_free and parent.unique_id not in node.depends_on.nodes:
+        raise SitegenError(
+            f"{call} was not seen while parsing, so '{parent.name}' may not have been built yet.",
+            hint=f"Add this line at the top of the file: -- depends_on: {{{{ {call} }}}}",
+        )
+
+
+def _read_from(context: "Context", node: Node) -> Relation:
+    if node.unique_id in context.overrides.relations:
+        return context.overrides.relations[node.unique_id]
+    if context.overrides.is_unit_test:
+        raise SitegenError(
+            f"The model reads '{node.display_name}', which the unit test's `given` leaves out."
+        )
+    if node.is_ephemeral:
+        context.findings.ephemerals[node.unique_id] = node
+        return _narrowed(context, node, cte_relation(node.alias))
+    return _narrowed(context, node, built_relation(context, node))
+
+
+def built_relation(context: "Context", node: Node) -> Relation:
+    """The node's own relation, or under `--defer` the other environment's."""
+    runtime, session = context.live
+    relation = context.warehouse.relation_of(node)
+    other = runtime.deferred.get(node.unique_id)
+    if other and (
+        context.invocation.flags.get("favor_state") or not runtime.database.find(session, relation)
+    ):
+        return context.warehouse.relation_of(other)
+    return relation
+
+
+def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
+    """No rows under `--empty`; in a microbatch, only the batch's."""
+    batch, event_time = context.overrides.batch, node.config.get("event_time")
+    if context.invocation.flags.get("empty"):
+        condition = "false limit 0"
+    elif batch and event_time:
+        condition = batch_condition(context, event_time)
+    else:
+        return relation
+    alias = " " + context.warehouse.quote(f"_{node.alias}") if context.warehouse.subqueries_need_alias else ""
+    return replace(relation, subquery=f"(select * from {relation.render()} where {condition}){alias}")
+
+
+def batch_condition(context: "Context", column: str) -> str:
+    batch = context.overrides.batch or {}
+    start, end = (
+        context.warehouse.timestamp_literal(str(batch[f"event_time_{at}"])) for at in ("start", "end")
+    )
+    return f"{column} >= {start} and {column} < {end}"

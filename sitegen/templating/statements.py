@@ -1,0 +1,145 @@
+"""SQL that templates send themselves, and its results as agate tables."""
+
+import datetime
+import json
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sitegen.errors import SitegenError
+from sitegen.sqltext import is_blank
+from sitegen.warehouse.connection import Reply
+
+if TYPE_CHECKING:
+    from sitegen.templating.context import Context
+
+
+class Response:
+    """dbt's AdapterResponse."""
+
+    def __init__(
+        self, message: str = "OK", code: str | None = None, rows_affected: int | None = None
+    ) -> None:
+        self._message, self.code, self.rows_affected = message, code, rows_affected
+
+    def __str__(self) -> str:
+        return self._message
+
+
+class StatementResult:
+    """What `load_result` gives. agate is imported only if a template looks at the rows."""
+
+    def __init__(
+        self, context: "Context", response: Any, reply: Reply | None = None, table: Any = None
+    ) -> None:
+        self.response = response
+        self._findings, self._reply, self._table = context.findings, reply or Reply(), table
+
+    @cached_property
+    def table(self) -> Any:
+        self._findings.read_rows |= bool(self._reply.rows)
+        return agate_table(self._reply) if self._table is None else self._table
+
+    @property
+    def data(self) -> list[tuple[Any, ...]]:
+        return [row.values() for row in self.table.rows]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return getattr(self, name) if name in ("response", "table", "data") else default
+
+
+def send(
+    context: "Context", sql: str, auto_begin: bool, fetch: bool, bindings: Any = None
+) -> StatementResult:
+    _, session = context.live
+    if is_blank(sql):
+        return StatementResult(context, Response())
+    verb = sql.strip().rstrip(";").lower()
+    if verb in ("begin", "commit", "rollback"):
+        {"begin": session.begin, "commit": session.commit, "rollback": session.rollback}[verb]()
+        return StatementResult(context, Response())
+    if auto_begin:
+        session.begin()
+    reply = session.execute(sql, bindings)
+    return StatementResult(context, Response(rows_affected=reply.rows_affected), reply if fetch else None)
+
+
+def statement(
+    context: "Context",
+    name: str | None = None,
+    fetch_result: bool = False,
+    auto_begin: bool = True,
+    language: str = "sql",
+    caller: Callable[[], str] = str,
+) -> str:
+    if context.runtime is not None:
+        if language != "sql":
+            raise SitegenError("A `statement` block can only run SQL.")
+        context.results[name or ""] = send(context, caller(), auto_begin, fetch_result)
+    return ""
+
+
+def noop_statement(
+    context: "Context",
+    name: str | None = None,
+    message: str | None = None,
+    code: str | None = None,
+    rows_affected: int | None = None,
+    res: Any = None,
+    caller: Callable[[], str] = str,
+) -> str:
+    caller()
+    return store_raw_result(context, name or "", message, code, rows_affected, res)
+
+
+def run_query(context: "Context", sql: str) -> Any:
+    return None if context.runtime is None else send(context, str(sql), auto_begin=False, fetch=True).table
+
+
+def load_result(context: "Context", name: str) -> Any:
+    return context.results.get(name)
+
+
+def store_result(context: "Context", name: str, response: Any, agate_table: Any = None) -> str:
+    context.results[name] = StatementResult(context, response, table=agate_table)
+    return ""
+
+
+def store_raw_result(
+    context: "Context",
+    name: str,
+    message: str | None = None,
+    code: str | None = None,
+    rows_affected: int | None = None,
+    agate_table: Any = None,
+) -> str:
+    return store_result(context, name, Response(message or "OK", code, rows_affected), agate_table)
+
+
+def agate_table(reply: Reply) -> Any:
+    """As in dbt, whole numbers stay int, other numbers become Decimal, and nested values become JSON."""
+    import agate
+
+    names = agate.utils.deduplicate(reply.columns, column_names=True) if reply.columns else ()
+    columns = [[_cell(row[index]) for row in reply.rows] for index in range(len(names))]
+    rows = [agate.Row(values, names) for values in zip(*columns, strict=True)]
+    return agate.Table(rows, names, [_agate_type(agate, column) for column in columns], _is_fork=True)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return Decimal(repr(value))
+    if isinstance(value, dict | list | tuple):
+        return json.dumps(value, default=str)
+    known = value is None or isinstance(value, str | int | Decimal | datetime.date)
+    return value if known else str(value)
+
+
+def _agate_type(agate: Any, values: Sequence[Any]) -> Any:
+    first = next((value for value in values if value is not None), 0)
+    if isinstance(first, bool):
+        return agate.Boolean()
+    if isinstance(first, datetime.date):
+        return agate.DateTime() if isinstance(first, datetime.datetime) else agate.Date()
+    return agate.Text(null_values=()) if isinstance(first, str) else agate.Number()
