@@ -7,7 +7,7 @@ from sitegen.api.workspace import Workspace
 from sitegen.files import write_atomically, write_if_changed
 from sitegen.manifest import dbt_writer
 from sitegen.manifest.dbt_shapes import Json, compiled_path
-from sitegen.manifest.results import Compiled, Run, Table
+from sitegen.manifest.results import Compiled, Facts, Run, Table
 from sitegen.secrecy import mask_secrets
 
 
@@ -52,3 +52,14 @@ def write_catalog(workspace: Workspace, tables: Mapping[str, Table]) -> None:
         "catalog.json",
         dbt_writer.catalog_json(workspace.manifest, tables, workspace.invocation.id),
     )
+
+
+def write_all(workspace: Workspace, facts: Facts, run: Run) -> None:
+    """The results of an earlier command stay where this run has none of that kind."""
+    write_manifest(workspace, facts.compiled)
+    write_catalog(workspace, facts.tables or {})
+    checks = {result.unique_id.startswith("source.") for result in run.results}
+    if True in checks:
+        write_freshness(workspace, run)
+    if False in checks:
+        write_results(workspace, run, facts.compiled, "build")

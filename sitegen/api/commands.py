@@ -9,7 +9,8 @@ from typing import Any
 from sitegen.api import artifacts
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
-from sitegen.api.recording import Outcome, complete, new_run, recording
+from sitegen.api.outcome import Outcome
+from sitegen.api.recording import complete, new_run, recording
 from sitegen.api.workspace import Workspace, open_project
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Manifest, Node

@@ -16,6 +16,7 @@ class Options:
     target: str | None = None
     target_path: Path | None = None
     log_path: Path | None = None
+    packages_install_path: Path | None = None
     vars: Mapping[str, Any] = field(default_factory=dict)
     threads: int | None = None
 

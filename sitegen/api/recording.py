@@ -3,37 +3,16 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 
 from sitegen.api.artifacts import shown_target
 from sitegen.api.workspace import Workspace, options_as_flags
 from sitegen.manifest.dbt_shapes import compiled_path
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result, Run
 from sitegen.runner.schedule import Results
 from sitegen.secrecy import mask_secrets
 
 Record = Callable[[Results], None]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a command that runs nodes did."""
-
-    manifest: Manifest
-    run: Run
-
-    @property
-    def results(self) -> list[Result]:
-        return self.run.results
-
-    @property
-    def succeeded(self) -> bool:
-        """dbt's exit code 0: warnings are allowed, failed or skipped nodes are not."""
-        skipped = (
-            r for r in self.results if r.status == "skipped" and not r.unique_id.startswith("exposure.")
-        )
-        return not any(result.failed for result in self.results) and not any(skipped)
 
 
 def new_run(workspace: Workspace, command: str) -> Run:

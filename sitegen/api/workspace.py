@@ -28,7 +28,9 @@ from sitegen.warehouse.database import Database
 
 def open_project(options: Options, offline: bool = False) -> Project:
     choice = TargetChoice(options.profiles_dir, options.profile, options.target, options.threads, offline)
-    return load_project(find_project_root(options.project_dir), choice, options.vars)
+    return load_project(
+        find_project_root(options.project_dir), choice, options.vars, options.packages_install_path
+    )
 
 
 def options_as_flags(options: Options) -> dict[str, Any]:

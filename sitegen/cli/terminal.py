@@ -13,7 +13,7 @@ from sitegen.progress import Progress
 from sitegen.secrecy import mask_secrets, secret_values
 
 if TYPE_CHECKING:
-    from sitegen.api.recording import Outcome
+    from sitegen.api.outcome import Outcome
     from sitegen.manifest.nodes import Node
     from sitegen.manifest.results import Result
 
@@ -108,7 +108,7 @@ class Terminal(Progress):
             self._warned.add(text)
             self.say(f"{click.style('Warning:', fg='yellow')} {text}", is_error=True)
 
-    def summarise(self, outcome: "Outcome") -> None:
+    def summarise(self, outcome: "Outcome", with_time: bool = True) -> None:
         """Warnings, then failures, so that the worst is nearest the prompt; then the counts."""
         nodes, results = outcome.manifest.nodes, outcome.results
         troubled = [r for r in results if r.failed or (r.status == "warn" and not self._quiet)]
@@ -131,4 +131,4 @@ class Terminal(Progress):
         )
         if tally:
             counts = ", ".join(f"{count:,} {_TALLIED.get(word, word)}" for word, count in tally.items())
-            self.note(f"\n{counts} in {self.elapsed}")
+            self.note(f"\n{counts}" + f" in {self.elapsed}" * with_time)

@@ -56,11 +56,6 @@ class Project:
         return {entry.required("macro_namespace"): entry.names("search_order") for entry in entries}
 
 
-def folder_setting(root: Path, key: str, default: str, cli_vars: Mapping[str, Any]) -> Path:
-    """One of the project's folders, such as `target-path`, found without needing a profile."""
-    return root / str(_render_setting(read_project_file(root), key, cli_vars) or default)
-
-
 def _render_setting(settings: Entry, key: str, cli_vars: Mapping[str, Any]) -> Any:
     try:
         return plain(SettingsRenderer(cli_vars).render(settings.text(key)))
@@ -88,7 +83,9 @@ def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mappin
     return own_profile(root, _render_setting(settings, "name", cli_vars))
 
 
-def load_project(root: Path, choice: TargetChoice, cli_vars: Mapping[str, Any]) -> Project:
+def load_project(
+    root: Path, choice: TargetChoice, cli_vars: Mapping[str, Any], packages_dir: Path | None
+) -> Project:
     unrendered = read_project_file(root)
     profile = _profile(root, unrendered, choice, cli_vars)
     try:
@@ -99,7 +96,7 @@ def load_project(root: Path, choice: TargetChoice, cli_vars: Mapping[str, Any]) 
     templates = Templates()
     renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=templates)
     own = Package.load(root, unrendered, renderer)
-    packages = [own, *_installed_packages(own, renderer)]
+    packages = [own, *_installed_packages(own, renderer, packages_dir)]
     return Project(packages, profile, warehouse, target, cli_vars, templates, renderer.environment_reads > 0)
 
 
@@ -126,10 +123,12 @@ def _target(profile: Profile, warehouse: Warehouse, threads: int | None) -> dict
     }
 
 
-def _installed_packages(own: Package, renderer: SettingsRenderer) -> list[Package]:
+def _installed_packages(own: Package, renderer: SettingsRenderer, folder: Path | None) -> list[Package]:
     place = own.settings.text("packages-install-path", "dbt_packages")
     packages: dict[str, Package] = {}
-    for file in sorted((own.root / place).glob(f"*/{PROJECT_FILE}")):
+    for file in sorted((own.root / (folder or place)).glob(f"[!.]*/{PROJECT_FILE}")):
+        if file.parent.name.startswith("__"):  # half installed
+            continue
         shown = f"{place}/{file.parent.name}/{PROJECT_FILE}"
         package = Package.load(file.parent, read_project_file(file.parent, shown), renderer)
         if package.name == own.name or packages.setdefault(package.name, package) is not package:

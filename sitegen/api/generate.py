@@ -1,0 +1,115 @@
+"""`docs generate`: from a project, or from dbt's artifacts, to the site."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sitegen.api.folders import site_folder
+from sitegen.api.options import Options
+from sitegen.api.outcome import Outcome
+from sitegen.api.render import Extend, SiteReport, render_site
+from sitegen.api.workers import Workers
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import REFABLE
+from sitegen.manifest.results import Facts, Run
+from sitegen.progress import Progress
+from sitegen.site.output import check_output
+
+if TYPE_CHECKING:
+    from sitegen.api.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Generated:
+    site: SiteReport
+    facts: Facts
+    outcome: Outcome  # of what this call ran
+
+    def succeeded(self, strict: bool = False) -> bool:
+        """Failing tests and stale sources are the catalog's content, and count only when `strict`."""
+        nodes, facts = self.facts.manifest.nodes, self.facts
+        builds = (*REFABLE, "operation")
+        if any(r.failed and nodes[r.unique_id].resource_type in builds for r in self.outcome.results):
+            return False
+        return not strict or not any(result and result.failed for result in map(facts.current_result, nodes))
+
+
+def generate(
+    options: Options = Options(),
+    progress: Progress | None = None,
+    *,
+    build: bool | None = None,
+    output: Path | None = None,
+    base: str | None = None,
+    samples: bool = False,
+    column_stats: bool = False,
+) -> Generated:
+    """By default this builds only a local DuckDB, and there only what can be rebuilt.
+
+    `build=True` builds everything anywhere, and `build=False` nothing.
+    """
+    from sitegen.api.deps import install_missing
+    from sitegen.api.facts import Gathering, gather
+    from sitegen.api.lock import project_lock
+    from sitegen.api.workspace import Workspace
+
+    check_output(site_folder(options, output))
+    with project_lock(options), Workers() as workers:
+        install_missing(options, progress)
+        extend = _additions(options, base)
+        workspace = Workspace.open(options, "generate", progress)
+        facts, run = gather(workspace, Gathering(build=build, samples=samples, column_stats=column_stats))
+        site = write_outputs(workspace, facts, run, output, extend, workers)
+    return Generated(site, facts, Outcome(facts.manifest, run))
+
+
+def write_outputs(
+    workspace: "Workspace",
+    facts: Facts,
+    run: Run,
+    output: Path | None,
+    extend: Extend | None,
+    workers: Workers,
+) -> SiteReport:
+    from sitegen.api import artifacts
+
+    workspace.progress.stage("write the site")
+    artifacts.write_all(workspace, facts, run)
+    root, target = workspace.project.root, workspace.target_dir
+    site = render_site(
+        facts, project_root=root, target_dir=target, output=output, extend=extend, workers=workers
+    )
+    for warning in site.warnings:
+        workspace.progress.warn(warning)
+    return site
+
+
+def generate_from_artifacts(
+    folder: Path,
+    options: Options = Options(),
+    progress: Progress | None = None,
+    *,
+    output: Path | None = None,
+    base: str | None = None,
+) -> Generated:
+    """The same site from dbt's own files, with no project, profile or connection."""
+    from sitegen.manifest.dbt_reader import read_artifacts_with_notes
+
+    if options.select or options.exclude or options.selector:
+        raise SitegenError("Selectors choose what is built, and --from-artifacts builds nothing.")
+    progress, target = progress or Progress(), Path(options.target_path or "target").resolve()
+    check_output(output or target / "site")
+    facts, notes = read_artifacts_with_notes(folder)
+    for note in notes:
+        progress.note(note)
+    root = (options.project_dir or Path()).resolve()
+    site = render_site(
+        facts, project_root=root, target_dir=target, output=output, extend=_additions(options, base)
+    )
+    for warning in site.warnings:
+        progress.warn(warning)
+    return Generated(site, facts, Outcome(facts.manifest, Run(run_id="", command="", started_at=0)))
+
+
+def _additions(options: Options, base: str | None) -> Extend | None:
+    return None

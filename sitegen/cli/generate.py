@@ -1,0 +1,93 @@
+"""`sitegen docs generate`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sitegen.cli.flags import FOLDER, options_from, project_flags, quiet_flag, running_flags, selection_flags
+
+if TYPE_CHECKING:
+    from sitegen.api.generate import Generated
+    from sitegen.cli.terminal import Terminal
+
+_REASONS_SHOWN = 3
+
+
+@click.command()
+@click.option(
+    "--build/--no-build",
+    default=None,
+    help="Build everything, or nothing. By default only a local DuckDB is built, and existing incremental models and snapshots are left as they stand.",
+)
+@click.option(
+    "--from-artifacts", type=FOLDER, help="Make the site from the files that dbt wrote to this folder."
+)
+@click.option("--output", type=FOLDER, help="Where the site goes instead of target/site.")
+@click.option(
+    "--base", metavar="BASE", help="Add a page of changes since a git ref, a folder of artifacts or a site."
+)
+@click.option(
+    "--strict", is_flag=True, help="Also exit with 1 when a test fails or a source is past error_after."
+)
+@click.option("--samples", is_flag=True, help="Publish a few failing rows of each test.")
+@click.option("--column-stats", is_flag=True, help="Publish each column's nulls, distinct values and range.")
+@selection_flags
+@running_flags
+@project_flags
+@quiet_flag
+def generate(
+    build: bool | None,
+    from_artifacts: Path | None,
+    output: Path | None,
+    base: str | None,
+    strict: bool,
+    samples: bool,
+    column_stats: bool,
+    quiet: bool,
+    **given: Any,
+) -> None:
+    """Build the project, trace its columns and write the catalog."""
+    from sitegen.api import generate as api
+    from sitegen.cli.terminal import Terminal
+
+    if from_artifacts and (build or samples or column_stats):
+        raise click.UsageError(
+            "--build, --samples and --column-stats need a connection, which --from-artifacts lacks."
+        )
+    options = options_from(given)
+    with Terminal(quiet) as terminal:
+        if from_artifacts:
+            generated = api.generate_from_artifacts(
+                from_artifacts, options, terminal, output=output, base=base
+            )
+        else:
+            generated = api.generate(
+                options,
+                terminal,
+                build=build,
+                output=output,
+                base=base,
+                samples=samples,
+                column_stats=column_stats,
+            )
+    _summarise(generated, terminal, output)
+    raise click.exceptions.Exit(0 if generated.succeeded(strict) else 1)
+
+
+def _summarise(generated: "Generated", terminal: "Terminal", output: Path | None) -> None:
+    from sitegen.cli.terminal import plural
+
+    failed = {result.unique_id for result in generated.outcome.results if result.failed}
+    reasons = [reason for key, reason in generated.facts.not_compiled.items() if key not in failed]
+    if reasons:
+        shown = "\n".join(reasons[:_REASONS_SHOWN])
+        terminal.warn(f"{plural(len(reasons), 'node')} could not be compiled, and the site says so.\n{shown}")
+    terminal.summarise(generated.outcome, with_time=False)
+    site = generated.site
+    traced = sum(node.status == "traced" for node in site.lineage.values())
+    folder = os.path.relpath(site.folder) if site.folder.is_relative_to(Path.cwd()) else site.folder
+    terminal.note(f"Traced the columns of {traced:,} of {plural(len(site.lineage), 'model')}")
+    terminal.note(f"Wrote {plural(site.pages, 'page')} to {folder} in {terminal.elapsed}")
+    terminal.note(f"See it with: sitegen docs serve{f' --output {output}' if output else ''}")
