@@ -10,6 +10,8 @@ class Rules:
     # What an unquoted name becomes, where a quoted one is matched exactly. None: case never matters.
     folds_to: Literal["lower", "upper"] | None = None
     quote: str = '"'
+    backslash_escapes: bool = False  # in an ordinary string
+    other_comments: tuple[str, ...] = ()  # what starts a line comment, besides `--`
     lateral_aliases: bool = True  # `select a + 1 as b, b * 2`, and in WHERE
     aliases_first: bool = False  # after WHERE, an alias hides a column of the same name
     implicit_lateral: bool = False  # a subquery in FROM sees the tables to its left without LATERAL
@@ -40,7 +42,7 @@ class Rules:
         return stored_name.lower() if self.folds_to == "upper" and stored_name.isupper() else stored_name
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -48,15 +50,21 @@ _POSTGRES = Rules(
     dialect="postgres",
     folds_to="lower",
     lateral_aliases=False,
-    pseudo_columns=_words("ctid tableoid xmin xmax"),
+    pseudo_columns=words("ctid tableoid xmin xmax"),
 )
-_SPARK = Rules(dialect="spark", quote="`", first_values_column=("col", 1), pseudo_columns=_words("_metadata"))
+_SPARK = Rules(
+    dialect="spark",
+    quote="`",
+    backslash_escapes=True,
+    first_values_column=("col", 1),
+    pseudo_columns=words("_metadata"),
+)
 _TRINO = Rules(
     dialect="trino",
     lateral_aliases=False,
     unnest_spreads_structs=True,
     first_values_column=("_col", 0),
-    pseudo_columns=_words("$path $partition $file_size $file_modified_time"),
+    pseudo_columns=words("$path $partition $file_size $file_modified_time"),
 )
 _TSQL = Rules(dialect="tsql", lateral_aliases=False, implicit_recursion=True)
 _BY_ADAPTER = {
@@ -65,7 +73,7 @@ _BY_ADAPTER = {
         implicit_lateral=True,
         using_keys_first=False,
         first_values_column=("col", 0),
-        pseudo_columns=_words("rowid"),
+        pseudo_columns=words("rowid"),
     ),
     "postgres": _POSTGRES,
     "alloydb": _POSTGRES,
@@ -73,23 +81,29 @@ _BY_ADAPTER = {
     "timescaledb": _POSTGRES,
     "materialize": replace(_POSTGRES, dialect="materialize"),
     "risingwave": replace(_POSTGRES, dialect="risingwave"),
-    "redshift": Rules(dialect="redshift", pseudo_columns=_words("$path $size sysdate")),
+    "redshift": Rules(
+        dialect="redshift", backslash_escapes=True, pseudo_columns=words("$path $size sysdate")
+    ),
     "snowflake": Rules(
         dialect="snowflake",
+        backslash_escapes=True,
+        other_comments=("//",),
         folds_to="upper",
         implicit_recursion=True,
-        pseudo_columns=_words(
+        pseudo_columns=words(
             "level metadata$action metadata$isupdate metadata$row_id metadata$filename "
             "metadata$file_row_number metadata$file_last_modified"
         ),
     ),
     "bigquery": Rules(
         dialect="bigquery",
+        other_comments=("#",),
         quote="`",
+        backslash_escapes=True,
         lateral_aliases=False,
         aliases_first=True,
         unnest_spreads_structs=True,
-        pseudo_columns=_words("_table_suffix _partitiontime _partitiondate _file_name"),
+        pseudo_columns=words("_table_suffix _partitiontime _partitiondate _file_name"),
     ),
     "spark": _SPARK,
     "glue": _SPARK,
@@ -104,11 +118,19 @@ _BY_ADAPTER = {
         folds_to="upper",
         lateral_aliases=False,
         implicit_recursion=True,
-        pseudo_columns=_words("level rowid rownum sysdate systimestamp"),
+        pseudo_columns=words("level rowid rownum sysdate systimestamp"),
     ),
-    "clickhouse": Rules(dialect="clickhouse", aliases_first=True, using_keys_first=False),
+    "clickhouse": Rules(
+        dialect="clickhouse",
+        backslash_escapes=True,
+        other_comments=("#",),
+        aliases_first=True,
+        using_keys_first=False,
+    ),
     **{
-        name: Rules(dialect=name, quote="`", lateral_aliases=False)
+        name: Rules(
+            dialect=name, other_comments=("#",), quote="`", backslash_escapes=True, lateral_aliases=False
+        )
         for name in ("mysql", "starrocks", "doris", "singlestore", "hive")
     },
     **{name: Rules(dialect=name) for name in ("sqlite", "teradata", "exasol", "dremio")},

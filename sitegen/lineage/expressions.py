@@ -72,7 +72,7 @@ def _value(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
 def _calculation(
     root: exp.Expr, scope: Scope, mentions: list[Mention], skip: exp.Expr | None = None
 ) -> Value:
-    """Any operation: it depends on all that is in it. A loop, since `a + b + ...` is as deep as it is long."""
+    """It depends on all that is in it. A loop, since `a + b + ...` is as deep as it is long."""
     inputs: set[ColumnRef] = set()
     degree = Degree.CONSTANT
     trail: list[str] = []

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from sqlglot import ErrorLevel, exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from sitegen.lineage.parsing import CLOSING, OPENING, Statement, line_of
 from sitegen.lineage.values import FORMULA_LIMIT, Degree, Value

@@ -2,20 +2,22 @@
 
 from sqlglot import exp
 
-_AGGREGATES = frozenset(
+from sitegen.lineage.dialects import words
+
+_AGGREGATES = words(
     """
     arbitrary arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last bitstring_agg combine_aggr
     count_star decimal_average entropy favg fsum geomean geometric_mean histogram histogram_exact
     json_group_array json_group_object kahan_sum kurtosis_pop lttb mad mean product reservoir_quantile sem
     sum_no_overflow sumkahan variant_group_array variant_group_object wavg weighted_avg
     every jsonb_agg json_agg map_agg multimap_agg array_union_agg st_union_agg try_avg try_sum
-    """.split()
+    """
 )
-_TAKE_LAMBDAS = frozenset(
+_TAKE_LAMBDAS = words(
     """
     apply array_apply array_filter array_reduce array_transform filter invoke list_apply list_filter
     list_reduce list_transform reduce
-    """.split()
+    """
 )
 AGGREGATE_NODES = (exp.AggFunc, exp.Filter, exp.WithinGroup)
 # Clauses that the parser wraps around a call or its argument.
@@ -72,7 +74,7 @@ def is_json_arrow(node: exp.Lambda) -> bool:
     """In DuckDB, `f(payload -> 'key')` is parsed as a lambda whatever `f` is."""
     call = node.parent
     if isinstance(call, exp.Anonymous):
-        return (
-            call.name.lower() not in _TAKE_LAMBDAS or node.index == 0 and not isinstance(call.parent, exp.Dot)
+        return call.name.lower() not in _TAKE_LAMBDAS or (
+            node.index == 0 and not isinstance(call.parent, exp.Dot)
         )
     return not isinstance(call, exp.Transform | exp.ArrayFilter | exp.Reduce | exp.Columns)

@@ -99,7 +99,7 @@ def _join(join: exp.Join, scope: Scope, left_start: int, right_start: int) -> No
     if join.args.get("using") or join.method == "NATURAL":
         left, right = scope.columns[left_start:right_start], scope.columns[right_start:]
         pairs = _using_pairs(join, _as_relation(left), _as_relation(right), scope)
-        conditions += [scope.read(value) for _, *sides in pairs for value in sides]  # type: ignore[arg-type]
+        conditions += [scope.read(value) for _, *sides in pairs for value in sides]
         if not is_filter:
             scope.columns[left_start:] = _merge_keys(join, pairs, left, right, scope)
     if is_filter:

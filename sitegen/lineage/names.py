@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlglot import exp
 
+from sitegen.lineage.dialects import words
 from sitegen.lineage.nested import member
 from sitegen.lineage.parsing import line_of
 from sitegen.lineage.scope import Scope, Source
 from sitegen.lineage.values import OPAQUE, Degree, Field, Relation, Value, computed, either
 
 # Words that the parser may take for columns: functions without parentheses, and units of time.
-_NILADIC = frozenset(
+_NILADIC = words(
     "current_catalog current_database current_date current_role current_schema current_time "
-    "current_timestamp current_user localtime localtimestamp session_user sysdate".split()
+    "current_timestamp current_user localtime localtimestamp session_user sysdate"
 )
-_KEYWORDS = frozenset(
+_KEYWORDS = words(
     "user year quarter month week day hour minute second millisecond microsecond nanosecond isoweek isoyear "
-    "dayofweek dayofyear epoch".split()
+    "dayofweek dayofyear epoch"
 )
 
 Found = tuple[Value, int]  # a value, and how many parts of the name it took to find it

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from sitegen.lineage.dialects import Rules
 from sitegen.lineage.values import Untraceable

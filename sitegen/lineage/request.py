@@ -37,6 +37,7 @@ class Request(Struct, kw_only=True, gc=False, omit_defaults=True):
     own_name: Name | None = None
     own_columns: Columns | None = None  # as the warehouse reports them
     added_columns: list[str] = []  # those that the materialization adds to what the SQL gives
+    is_test: bool = False  # its rows are only counted, so a column that `*` passes on is not read
     doubt: str | None = None  # why the SQL may not be the whole truth
 
 
@@ -80,6 +81,7 @@ class RequestBuilder:
             own_name=_names(node)[0] if node.has_relation else None,
             own_columns=self._built.get(node_id) if node.has_relation else None,
             added_columns=_snapshot_columns(node),
+            is_test=node.resource_type == "test",
             doubt=compiled.guessed and "Its SQL was compiled without a relation that it looks into.",
         )
 

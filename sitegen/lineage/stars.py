@@ -107,11 +107,12 @@ def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns
 
 def _other_side_of_using(key: str, excluded: set[tuple[str | None, str]], scope: Scope) -> Columns:
     """`* exclude (a.key)` leaves `b.key`."""
-    return [
+    others: Columns = [
         (source, source.relation.by_key[key])
         for source in scope.sources
         if key in source.relation.by_key and (source.key, key) not in excluded
-    ][:1]
+    ]
+    return others[:1]
 
 
 def _with_named(columns: Columns, name: exp.Expr, scope: Scope) -> Columns:

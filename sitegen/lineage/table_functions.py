@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from sitegen.lineage import nested
+from sitegen.lineage.dialects import words
 from sitegen.lineage.expressions import evaluate
 from sitegen.lineage.names import resolve_name
 from sitegen.lineage.parsing import line_of
@@ -26,8 +27,10 @@ _COLUMNS: dict[str, tuple[str, ...] | None] = {
     **dict.fromkeys(["json_each", "jsonb_each", "json_each_text", "jsonb_each_text"], ("key", "value")),
     **{f"{json}_array_elements{text}": ("value",) for json in ("json", "jsonb") for text in ("", "_text")},
     **dict.fromkeys(
-        "generateseries explodinggenerateseries generate_series range repeat generate_subscripts numbers "
-        "json_object_keys jsonb_object_keys regexp_matches regexp_split_to_table string_to_table".split()
+        words(
+            "generateseries explodinggenerateseries generate_series range repeat generate_subscripts numbers "
+            "json_object_keys jsonb_object_keys regexp_matches regexp_split_to_table string_to_table"
+        )
     ),
 }
 

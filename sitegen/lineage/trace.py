@@ -57,12 +57,14 @@ def _trace(request: Request, rules: Rules) -> NodeLineage:
     doubts += [render.outputs.mismatch for render in renders if render.outputs.mismatch]
     columns = _columns(renders, rules, with_types=request.own_columns is None)
     reads = {column for render in renders for column in render.context.reads}
+    if not request.is_test:
+        reads.update(*[column.inputs for column in columns.values()])
     return NodeLineage(
         status="partial" if doubts else "traced",
         reason=doubts[0] if doubts else None,
         columns=columns,
         indirect=_indirect(all_effects),
-        reads=sorted(reads.union(*[column.inputs for column in columns.values()])),
+        reads=sorted(reads),
         tables=sorted({table for render in renders for table in render.context.tables_read} - {SELF}),
         all_columns=all(render.outputs.is_complete for render in renders),
         fingerprints=_fingerprints(renders, all_effects),
