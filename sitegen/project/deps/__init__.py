@@ -1,0 +1,1 @@
+"""Packages: from what packages.yml declares to folders under dbt_packages/."""

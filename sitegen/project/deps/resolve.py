@@ -1,0 +1,44 @@
+"""From declared ranges to one version of every package, the indirect ones included."""
+
+from sitegen.errors import SitegenError
+from sitegen.project.deps.sources import Sources
+from sitegen.project.deps.specs import Spec
+
+MAX_ROUNDS = 100
+_Key = tuple[str, ...]
+
+
+def resolve(declared: list[Spec], sources: Sources, project_name: str) -> list[Spec]:
+    """Choosing a version changes what else is needed, so choose again until nothing changes."""
+    pins: dict[_Key, Spec] = {}
+    for _ in range(MAX_ROUNDS):
+        chosen = {key: sources.pin(specs) for key, specs in _wanted(declared, pins, sources).items()}
+        if chosen == pins:
+            _check_names(list(pins.values()), project_name)
+            return list(pins.values())
+        pins = chosen
+    hint = "Give exact versions for the packages that depend on each other."
+    raise SitegenError(
+        "The packages' ranges never settle on one set of versions.", declared[0].file, hint=hint
+    )
+
+
+def _wanted(declared: list[Spec], pins: dict[_Key, Spec], sources: Sources) -> dict[_Key, list[Spec]]:
+    """Breadth first, which is the order of dbt's lock."""
+    wanted: dict[_Key, list[Spec]] = {}
+    queue = list(declared)
+    for spec in queue:
+        if spec.key not in wanted and spec.key in pins:
+            queue.extend(sources.needs(pins[spec.key]))
+        wanted.setdefault(spec.key, []).append(spec)
+    return wanted
+
+
+def _check_names(pins: list[Spec], project_name: str) -> None:
+    owners = {project_name.casefold(): "this project"}
+    for pin in pins:
+        name = pin.text("name")
+        if name.casefold() in owners:
+            cause = f"{pin.label} and {owners[name.casefold()]} are both called '{name}'."
+            raise pin.error(cause, "A project can hold only one package of each name.")
+        owners[name.casefold()] = pin.label
