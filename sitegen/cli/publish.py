@@ -1,0 +1,43 @@
+"""`sitegen docs publish`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sitegen.cli.flags import options_from, project_flags
+
+_PUBLIC = "GitHub Pages sites are public by default, even when the repository is private."
+
+
+@click.command()
+@project_flags
+@click.option("--output", type=click.Path(path_type=Path), help="The site's folder, if not target/site.")
+@click.option("--path", default="", metavar="DIR", help="Publish in this folder, beside the other sites.")
+@click.option("--delete", is_flag=True, help="Remove the site at --path.")
+@click.option("--remote", default="origin", show_default=True, help="The git remote to push to.")
+@click.option("--branch", default="gh-pages", show_default=True, help="The branch that Pages serves.")
+@click.option("--message", help="The commit's message.")
+@click.option("--push/--no-push", default=True, help="With --no-push, only commit to the local branch.")
+@click.option("--force", is_flag=True, help="Replace the branch's history with this one commit.")
+def publish(output: Path | None, delete: bool, message: str | None, **flags: Any) -> None:
+    """Commit the generated site to the gh-pages branch and push it."""
+    from sitegen.api import publish as api
+    from sitegen.git import without_credentials
+    from sitegen.site.publishing import Destination
+
+    to = Destination(**{name: flags.pop(name) for name in ("remote", "branch", "path", "push", "force")})
+    options = options_from(flags)
+    place = f"{to.branch} on {without_credentials(to.remote)}" if to.push else f"the local branch {to.branch}"
+    if delete:
+        api.unpublish(options, to, message=message)
+        click.echo(f"Removed {to.path} from {place}.")
+        return
+    done = api.publish(options, to, site=output, message=message)
+    click.echo(f"Published {done.commit[:12]} to {place}." if done.changed else f"Nothing new for {place}.")
+    if done.unlisted:
+        count, example = len(done.unlisted), done.unlisted[0]
+        click.echo(f"Files there that sitegen did not publish were kept: {count}, such as {example}.")
+    unknown = f"wherever the remote's host serves {to.branch}" + (f", under {to.path}" if to.path else "")
+    click.echo(f"Address: {done.address or unknown}")
+    click.echo(_PUBLIC)

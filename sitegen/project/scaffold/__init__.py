@@ -1,0 +1,1 @@
+"""The files that `sitegen init` writes: a starter project, and GitHub workflows."""

@@ -1,0 +1,98 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from tests.gitsupport import commit, contents, git
+from tests.support import Project, unavailable
+
+SOURCE = "https://example.com/org/sitegen.git@v0.1.0"
+
+
+def workflows(root):
+    return {path.stem: yaml.safe_load(path.read_text()) for path in root.glob(".github/workflows/*.yml")}
+
+
+def step(workflow, name):
+    return next(
+        step for job in workflow["jobs"].values() for step in job["steps"] if step.get("name") == name
+    )
+
+
+def run_step(step, folder, tools, env=None):
+    """Runs a step's script as Actions does, with shell scripts standing in for `tools`."""
+    stand_ins = Project(folder / "bin").write({name: f"#!/bin/sh\n{body}\n" for name, body in tools.items()})
+    for path in stand_ins.root.iterdir():
+        path.chmod(0o755)
+    env = {"PATH": f"{stand_ins.root}{os.pathsep}{os.environ['PATH']}"} | step.get("env", {}) | (env or {})
+    return subprocess.run(
+        ["bash", "-e", "-c", step["run"]], cwd=folder, env=env, capture_output=True, text=True
+    )
+
+
+def test_the_starter_project_works_with_sitegen_and_dbt(tmp_path, dbt):
+    Project(tmp_path).run("init", "2025 Sales-Data")
+    project = Project(tmp_path / "2025 Sales-Data")
+    project.run("docs", "generate", "--strict")
+    assert project.rows("select sum(revenue) from daily_sales", "dev.duckdb") == [(118.25,)]
+    project.run("docs", "check", "--min-model-docs=100", "--min-column-docs=100", "--min-model-tests=100")
+    project.run("build", command=dbt)
+
+
+def test_nothing_is_overwritten(project, tmp_path):
+    assert "There is a project here already" in project.run("init", code=2).output
+    other = Project(tmp_path / "other").write({"profiles.yml": "mine"})
+    assert "profiles.yml: This file exists already" in other.run("init", code=2).output
+    assert list(contents(other.root).values()) == [b"mine"]
+
+
+def test_workflows_fit_the_repository(tmp_path):
+    project = Project(tmp_path / "분석 a: b").write(
+        {"dbt_project.yml": "name: shop", "profiles.yml": "shop: {outputs: {prod: {type: snowflake}}}"}
+    )
+    git(tmp_path, "init", "--quiet", "--initial-branch=trunk")
+    commit(tmp_path)
+    project.run("init", "--github", "--install-from", SOURCE.replace("//", "//robot:hunter2@"))
+    written = workflows(tmp_path)
+    assert written["sitegen-publish"][True]["push"]["branches"] == ["trunk"]  # YAML reads `on` as true
+    assert step(written["sitegen-review"], "Compare with the base")["working-directory"] == "분석 a: b"
+    for workflow in written.values():
+        done = run_step(step(workflow, "Install sitegen"), tmp_path, {"pip": 'echo "$2"'})
+        assert done.stdout == f"sitegen[snowflake] @ git+{SOURCE}\n"
+
+
+def test_with_no_known_source_the_workflow_stops_rather_than_ask_an_index(project, monkeypatch):
+    from sitegen.api.init import init
+    from sitegen.project.scaffold import workflows as scaffold
+
+    monkeypatch.setattr(scaffold, "_own_source", lambda top: None)
+    commit(project.root)
+    assert "SITEGEN_SOURCE" in init(project.root, github=True).next_steps[0]
+    install = step(workflows(project.root)["sitegen-review"], "Install sitegen")
+    done = run_step(install, project.root, {"pip": "echo ran"}, {"SOURCE": ""})
+    assert done.returncode and not done.stdout and "SITEGEN_SOURCE" in done.stderr
+    assert "could not install" in project.run("init", "--github", "--install-from=sitegen", code=2).output
+
+
+@pytest.mark.parametrize(("earlier", "expected"), [("", "issues/7/comments"), ("41", "issues/comments/41")])
+def test_the_report_is_one_comment_that_is_kept_up_to_date(project, earlier, expected):
+    commit(project.write({"report.md": "report"}).root)
+    project.run("init", "--github", "--install-from", SOURCE)
+    post = step(workflows(project.root)["sitegen-review"], "Post the report")
+    env = {"RUNNER_TEMP": ".", "GITHUB_STEP_SUMMARY": "summary", "GITHUB_REPOSITORY": "acme/shop"}
+    gh = f'if [ "$2" = --paginate ]; then echo {earlier}; else echo "$@"; fi'
+    done = run_step(post, project.root, {"gh": gh}, env | {"NUMBER": "7", "CAN_COMMENT": "true"})
+    assert f"repos/acme/shop/{expected} --field body=@./report.md" in done.stdout
+    assert (project.root / "summary").read_text() == "report"
+
+
+@pytest.mark.parametrize("args", [[], ["--install-from", SOURCE]])
+def test_actionlint_accepts_the_workflows(project, args):
+    if not shutil.which("actionlint"):
+        unavailable("actionlint is not on PATH")
+    commit(project.root)
+    project.run("init", "--github", *args)
+    assert len(workflows(project.root)) == 2
+    project.run(command=["actionlint"])
