@@ -9,7 +9,7 @@ from sitegen.api import cache
 from sitegen.api.workers import Job, Workers
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.project import trace_project
-from sitegen.lineage.request import Request
+from sitegen.lineage.request import Request, RequestBuilder
 from sitegen.manifest.results import Facts
 
 
@@ -22,6 +22,14 @@ def _tracer() -> Callable[[bytes], bytes]:
 
 
 _TRACE = Job(_tracer)
+
+
+def _first_requests(facts: Facts) -> list[Request]:
+    builder = RequestBuilder(facts)
+    models = [
+        node.unique_id for node in facts.manifest.of_type("model", "snapshot") if node.language == "sql"
+    ]
+    return [builder.build(key, {}) for key in models if key in facts.compiled and not builder.waits_for(key)]
 
 
 class Tracer:
@@ -37,8 +45,17 @@ class Tracer:
         self._under_way: set[str] = set()
         self._used: dict[str, msgspec.Raw] = {}
 
-    def begin(self, requests: list[Request]) -> list[str]:
-        """Hand these to the workers now, and return their keys."""
+    def get_ready(self, models: int) -> None:
+        """With no cache to draw on, have the workers start and load sqlglot while other work goes on."""
+        if not self._known:
+            self._workers.expect(models)
+            self._workers.prepare(_TRACE)
+
+    def begin(self, facts: Facts) -> None:
+        """Hand the workers every node that waits for no other's trace, and return at once."""
+        self._begin(_first_requests(facts))
+
+    def _begin(self, requests: list[Request]) -> list[str]:
         encoded = list(map(msgspec.msgpack.encode, requests))
         keys = list(map(cache.digest, encoded))
         wanted = dict(zip(keys, encoded, strict=True))
@@ -60,9 +77,9 @@ class Tracer:
         return lineage
 
     def _trace_all(self, requests: list[Request]) -> list[NodeLineage]:
-        keys = self.begin(requests)
+        keys = self._begin(requests)
         missing = set(keys) - self._known.keys()
-        for begun, finish in reversed(self._begun):
+        for begun, finish in self._begun:
             if not missing.isdisjoint(begun):
                 self._known.update(zip(begun, map(msgspec.Raw, finish()), strict=True))
         self._used |= {key: self._known[key] for key in keys}

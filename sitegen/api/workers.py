@@ -4,6 +4,7 @@ They are fresh interpreters that import only what they are asked to run. Unlike 
 imports the caller's script again, so the Python API needs no `__main__` guard.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -11,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ Made = TypeVar("Made")
 
 MAX_PROCESSES = 7
 WORTH_A_PROCESS = 120  # items: starting a worker costs about as much as this many nodes
-_BATCH = 16
+_SMALLEST_BATCH, _LARGEST_BATCH = 8, 128
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Workers:
     def begin(self, job: Job[Item, Made], items: Sequence[Item]) -> Callable[[], list[Made]]:
         """Start on the items, and return the function that finishes them and gives the results in order."""
         self.expect(len(items))
-        batches = [_Batch(job, items[n : n + _BATCH]) for n in range(0, len(items), _BATCH)]
+        batches = [_Batch(job, part) for part in _split(items, self.running + 1)]
         self._offer(batches)
         return lambda: self._finish(batches)
 
@@ -124,10 +125,10 @@ class Workers:
                 self._changed.notify_all()
 
     def _finish(self, batches: list[_Batch]) -> list[Any]:
-        """Workers take batches from the front and the caller from the back, until they meet."""
+        """Cancelling a batch succeeds only if no worker has taken it, and so claims it for the caller."""
         own = {
             number: self._bench.run(batch.job, batch.items)
-            for number, batch in reversed(list(enumerate(batches)))
+            for number, batch in enumerate(batches)
             if batch.future.cancel()
         }
         results: list[Any] = []
@@ -163,12 +164,22 @@ class Workers:
                     batch.future.set_exception(error)
 
 
+def _split(items: Sequence[Item], hands: int) -> Iterator[Sequence[Item]]:
+    """Big batches first, since each costs a hand-over, then small ones, so that all finish together."""
+    start = 0
+    while start < len(items):
+        size = min(max((len(items) - start) // (3 * hands), _SMALLEST_BATCH), _LARGEST_BATCH)
+        yield items[start : start + size]
+        start += size
+
+
 def serve() -> None:
     """A worker's life: batches in, results out, until its parent closes the pipe or dies."""
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not garble the replies
+    gc.set_threshold(50_000, 20, 20)
     bench = _Bench()
     with suppress(EOFError, pickle.UnpicklingError, KeyboardInterrupt):
         while True:

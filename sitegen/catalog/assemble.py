@@ -7,7 +7,7 @@ import msgspec
 from sitegen.catalog import details, health
 from sitegen.catalog.columns import ColumnMaker, ColumnsByName, link_columns_downstream
 from sitegen.catalog.data_tests import foreign_keys, make_test, subjects_of
-from sitegen.catalog.entries import Catalog, Code, Entry, Health, Problem, Test
+from sitegen.catalog.entries import WORST_FIRST, Catalog, Code, Entry, Health, Problem, Test
 from sitegen.catalog.macros import macro_entries
 from sitegen.catalog.outcomes import Outcomes
 from sitegen.catalog.privacy import SqlGuard, publishable, published_path
@@ -45,6 +45,7 @@ class _Assembler:
         link_columns_downstream(entries, self.columns)
         tests = self._attach_tests(entries)
         for entry in entries.values():
+            entry.tests.sort(key=lambda test: WORST_FIRST.index(test.outcome.status))
             entry.health = health.own_health(entry)
         entries = {key: _stub(entry) if entry.hidden else entry for key, entry in entries.items()}
         health.measure_reach(entries)

@@ -46,7 +46,7 @@ class ColumnMaker:
         self._tables, self._lineage, self._guard = facts.tables or {}, lineage, guard
         self._hidden = {node_id for node_id, node in public.nodes.items() if node.is_hidden}
         self._inherited = inherited_descriptions(public, lineage)
-        self._personal = pii_columns(facts.manifest, lineage)
+        self._personal = pii_columns(facts.manifest, lineage, facts.tables)
         self.row_values = RowValues(facts, lineage, order, self._personal, guard)
         self._withheld = {
             name

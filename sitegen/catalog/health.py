@@ -6,6 +6,11 @@ from itertools import islice
 from sitegen.catalog.entries import TROUBLE, WORST_FIRST, Entry, Health, Problem, Reach, Status, Test
 
 CAUSES_KEPT = 5
+_FRESHNESS_PROBLEMS = {
+    "error": "Freshness check errored",
+    "fail": "Source is stale",
+    "warn": "Source is going stale",
+}
 
 
 def worst(statuses: Iterable[Status]) -> Status:
@@ -20,7 +25,7 @@ def own_health(entry: Entry) -> Health:
         status = entry.freshness.outcome.status
         statuses.append(status)
         if status in TROUBLE:
-            summary = "Freshness check errored" if status == "error" else "Source is stale"
+            summary = _FRESHNESS_PROBLEMS[status]
             problems.insert(0, Problem(entry.id, "freshness", status, summary))
     if entry.build and entry.build.status != "pass":
         built_elsewhere = entry.build.status == "not_run" and entry.exists and statuses

@@ -50,7 +50,8 @@ class Outcomes:
             return outcome
         nodes, past = self._facts.manifest.nodes, _PAST[outcome.status]
         for parent in self._parents[test.unique_id]:
-            if self._was_edited(nodes[parent]):
+            # An edit does not mend the rows that are there, so a failure stands until they are rebuilt.
+            if outcome.status == "pass" and self._was_edited(nodes[parent]):
                 return _outdated(outcome, f"It {past}, but {nodes[parent].display_name} has been edited.")
             when, rebuilt = self._rebuilt[parent]
             # A unit test runs before its model is built, and reads none of its rows.

@@ -90,6 +90,8 @@ def _without(mapping: dict[Any, Any], paths: set[str], prefix: str, inside: bool
 def _has_private_location(node: Node) -> bool:
     """dbt-duckdb reads such a source by writing its location into every child's SQL."""
     location = node.meta.get("external_location") or node.config.get("external_location")
+    if node.resource_type == "source" and "'" in (node.relation_name or ""):
+        location = node.relation_name
     if not location:
         return False
     from_environment = any(

@@ -25,7 +25,7 @@ def _run(run: Run, entries: Mapping[str, Entry], tests: Mapping[str, Test]) -> R
     steps = []
     for result in run.results:
         test, entry = tests.get(result.unique_id), entries.get(result.unique_id)
-        if test or (entry and not entry.hidden):
+        if status_of(result) != "not_run" and (test or (entry and not entry.hidden)):
             node = next(iter(test.nodes), "") if test else result.unique_id
             thread = threads.setdefault(result.thread, len(threads))
             start = max(0.0, result.started_at - run.started_at)

@@ -38,6 +38,7 @@ class Timeline(Struct):
     lanes: int
     bars: list[Bar]
     ticks: list[tuple[float, float]]  # position, seconds
+    names: list[tuple[float, float, int, str]]  # of the builds with room for one: start, width, lane, name
 
 
 def segments(counts: Mapping[Status, int]) -> list[Segment]:
@@ -72,9 +73,16 @@ def timeline(run: RunEntry, links: Links) -> Timeline:
     first = min((step.start for step in run.steps), default=0.0)
     span = max((step.start + step.seconds - first for step in run.steps), default=0.0) or 1.0
 
+    def place(step: Step) -> tuple[float, float, int]:
+        width = max(100 * step.seconds / span, _THINNEST)
+        return (
+            round(min(100 * (step.start - first) / span, 100 - width), 2),
+            round(width, 2),
+            step.thread % LANES,
+        )
+
     def path(step: Step) -> str:
-        start, width = 100 * (step.start - first) / span, max(100 * step.seconds / span, _THINNEST)
-        return f"M{min(start, 100 - width):.2f} {step.thread % LANES}.5h{width:.2f}"
+        return "M{0} {2}.5h{1}".format(*place(step))
 
     steps = sorted(run.steps, key=lambda step: (step.status == "pass", -step.seconds))
     merged: dict[str, dict[str, None]] = defaultdict(dict)
@@ -85,7 +93,10 @@ def timeline(run: RunEntry, links: Links) -> Timeline:
         label = " · ".join(filter(None, [step.node and links[step.node].name, step.test]))
         bars.append(Bar(_kind(step), path(step), label, step.seconds))
     lanes = min(LANES, 1 + max((step.thread for step in steps), default=0))
-    return Timeline(lanes, bars, _ticks(span))
+    names = [
+        (*place(step), links[step.node].name) for step in steps if not step.test and step.seconds > span / 20
+    ]
+    return Timeline(lanes, bars, _ticks(span), names)
 
 
 def _kind(step: Step) -> str:

@@ -10,7 +10,6 @@ from sitegen.site.links import Link
 from sitegen.site.urls import column_anchor
 
 LISTED = 24  # the explorer and the JSON have them all
-_UNFOLDED = 3
 _VERBS = {"filter": "filters", "join": "joins in", "group": "groups", "sort": "sorts"}
 
 
@@ -22,7 +21,11 @@ class NamesColumn(Protocol):
 
 
 def column_links(
-    root: str, refs: Sequence[NamesColumn], links: Mapping[str, Link], shapes: Sequence[tuple[str, str]] = ()
+    root: str,
+    refs: Sequence[NamesColumn],
+    links: Mapping[str, Link],
+    shapes: Sequence[tuple[str, str]] = (),
+    unfolded: int = 3,
 ) -> Markup:
     """`model.column` for each ref, then `filters model` for each shape. A long list is folded."""
     items = []
@@ -37,13 +40,13 @@ def column_links(
         link = links[node_id]
         items.append(_item(root, link, "#lineage", f"<i>{_VERBS[role]}</i> {escape(link.name)}"))
     total = len(refs) + len(shapes)
-    if total <= _UNFOLDED + 1:
+    if total <= unfolded + 1:
         return Markup(f'<span class="refs">{"".join(items)}</span>' if items else "")
     if total > len(items):
         items.append(f"<span>and {total - len(items):,} more, in the explorer</span>")
     return Markup(
-        f'<span class="refs">{"".join(items[:_UNFOLDED])}</span><details class="refs">'
-        f"<summary>{total - _UNFOLDED:,} more</summary>{''.join(items[_UNFOLDED:])}</details>"
+        f'<span class="refs">{"".join(items[:unfolded])}</span><details class="refs">'
+        f"<summary>{total - unfolded:,} more</summary>{''.join(items[unfolded:])}</details>"
     )
 
 

@@ -1,63 +1,16 @@
-"""Which part of the DAG a page draws."""
+"""The whole DAG on one page: by node, or by folder where that is too much."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
 from sitegen.catalog.entries import TROUBLE, Entry
 from sitegen.catalog.health import worst
-from sitegen.site.diagram import FITS, Arrow, Box, Diagram, Drawing, draw, text_width
-from sitegen.site.links import Links, explorer_url
+from sitegen.site.diagram import Arrow, Box, Diagram, Drawing, draw
+from sitegen.site.links import Links
 from sitegen.site.urls import SECTIONS, listing_url
 
-NEIGHBOURS_DRAWN = 8  # on each side
-_SECOND_HOP = 6  # the most that it may add on one side
 _WHOLE_DAG = 48
 _GROUPS, _GROUP_ARROWS = 20, 40
-_BOX_OVERHEAD = 78  # a box's padding and the arrow after it
-
-
-def neighbourhood(entry: Entry, entries: Mapping[str, Entry], links: Links) -> Diagram:
-    """One hop each way, and a second where the page has room for it."""
-    near = {"parents": _first(entry.parents, links), "children": _first(entry.children, links)}
-    used = sum(_rank_width(rank, links) for rank in ([entry.id], *near.values()))
-    shown = dict.fromkeys([entry.id, *near["parents"], *near["children"]])
-    for side, ids in near.items():
-        if sum(len(getattr(entries[key], side)) for key in ids) > 4 * _SECOND_HOP:
-            continue
-        far = {other: None for key in ids for other in getattr(entries[key], side) if other not in shown}
-        if len(far) <= _SECOND_HOP and used + _rank_width(far, links) <= FITS:
-            used += _rank_width(far, links)
-            shown |= far
-    places = {key: place for place, key in enumerate(shown)}
-    boxes = [links[key].box(focus=key == entry.id) for key in shown]
-    # Arrows between neighbours of one side would only stretch the drawing.
-    ranks = dict.fromkeys(near["parents"], -1) | dict.fromkeys(near["children"], 1) | {entry.id: 0}
-    arrows = [
-        Arrow(places[parent], places[key], links[parent].trouble)
-        for key in shown
-        for parent in entries[key].parents
-        if parent in places and _is_next(ranks.get(parent, -2), ranks.get(key, 2))
-    ]
-    for side, ids in near.items():
-        if more := len(getattr(entry, side)) - len(ids):
-            arrows.append(Arrow(len(boxes), 0) if side == "parents" else Arrow(0, len(boxes)))
-            boxes.append(Box(title=f"{more:,} more", caption="Open the explorer", url=explorer_url(entry.id)))
-    return Diagram(boxes, arrows)
-
-
-def _is_next(parent_rank: int, child_rank: int) -> bool:
-    return child_rank == parent_rank + 1
-
-
-def _first(ids: list[str], links: Links) -> list[str]:
-    if len(ids) <= NEIGHBOURS_DRAWN:
-        return ids
-    telling = sorted(ids, key=lambda key: (links[key].status not in TROUBLE, links[key].layer != "exposure"))
-    return telling[: NEIGHBOURS_DRAWN - 1]
-
-
-def _rank_width(ids: Iterable[str], links: Links) -> float:
-    return max((max(text_width(links[key].name), 90) + _BOX_OVERHEAD for key in ids), default=0)
 
 
 def overviews(entries: Mapping[str, Entry], links: Links, project: str) -> list[Diagram]:

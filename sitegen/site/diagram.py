@@ -8,9 +8,14 @@ from msgspec import Struct
 BOX_HEIGHT = 46
 ROW_HEIGHT = 26
 FITS = 1120  # pixels: the width of a page's content
-_MARGIN = 4
+MARGIN = 4
+TIP = "m-5-3.5l4.5 3.5-4.5 3.5"  # of an arrow that points right
 _LONGEST = 290
 _POINTS_PER_INCH = 72
+_ASCII_WIDTHS = bytes(  # in tenths of a pixel
+    46 if letter in "iljtfrI. " else 115 if letter in "mwMW" else 90 if letter.isupper() else 76
+    for letter in map(chr, range(256))
+)
 
 
 class Box(Struct, kw_only=True, frozen=True, gc=False):
@@ -58,36 +63,38 @@ class Drawing(Struct):
         return self.width > FITS * 1.2
 
 
-def box_width(box: Box) -> int:
-    lines = [min(text_width(box.title), _LONGEST) + (20 if box.status else 0), text_width(box.caption) * 0.87]
-    lines += [(len(name) + len(kind)) * 7.3 + 20 + 5 * sum(map(_is_wide, name)) for name, kind in box.rows]
-    return round(max(lines)) + 30
+def label_width(title: str, caption: str) -> int:
+    return round(max(min(_text_width(title), _LONGEST), _text_width(caption) * 0.8))
 
 
-def text_width(text: str) -> float:
+def width_of(box: Box) -> int:
+    rows = [(len(name) + len(kind)) * 7.3 + 20 + 5 * sum(map(_is_wide, name)) for name, kind in box.rows]
+    return round(max([label_width(box.title, box.caption) + (20 if box.status else 0), *rows])) + 30
+
+
+def _text_width(text: str) -> float:
     """In pixels, on the generous side: the reader's font is not known."""
     if not text.isascii():
         return sum(13.0 if _is_wide(letter) else 7.6 for letter in text)
-    narrow, wide = sum(map(text.count, "iljtfr. ")), sum(map(text.count, "mwMW"))
-    return len(text) * (9.0 if text.isupper() else 7.6) - narrow * 3.0 + wide * 3.6
+    return sum(text.encode().translate(_ASCII_WIDTHS)) / 10
 
 
 def draw(diagram: Diagram, downwards: bool = False) -> Drawing:
-    sizes = [(box_width(box), _height(box)) for box in diagram.boxes]
-    lines = [line.split() for line in _lay_out(diagram, sizes, downwards).replace("\\\n", "").splitlines()]
+    sizes = [(width_of(box), _height(box)) for box in diagram.boxes]
+    lines = _lay_out(_dot(diagram, sizes, downwards))
     width, height = (float(inches) * _POINTS_PER_INCH for inches in lines[0][2:4])
 
     def points(inches: Sequence[str]) -> list[tuple[int, int]]:
         pixels = [float(value) * _POINTS_PER_INCH for value in inches]
         pairs = zip(pixels[::2], pixels[1::2], strict=True)
-        return [(round(x) + _MARGIN, round(height - y) + _MARGIN) for x, y in pairs]
+        return [(round(x) + MARGIN, round(height - y) + MARGIN) for x, y in pairs]
 
-    drawing = Drawing(round(width) + 2 * _MARGIN, round(height) + 2 * _MARGIN, [], [])
+    drawing = Drawing(round(width) + 2 * MARGIN, round(height) + 2 * MARGIN, [], [])
     for words in lines:
         if words[0] == "node":
             box, (wide, high) = diagram.boxes[int(words[1])], sizes[int(words[1])]
             [(x, y)] = points(words[2:4])
-            drawing.boxes.append(Placed(box, _cut(box.title), x - wide // 2, y - high // 2, wide, high))
+            drawing.boxes.append(Placed(box, cut_to_fit(box.title), x - wide // 2, y - high // 2, wide, high))
         elif words[0] == "edge":
             first, *curves = (f"{x} {y}" for x, y in points(words[4 : 4 + 2 * int(words[3])]))
             arrow = diagram.arrows[int(words[-1][1:], 16)]
@@ -95,43 +102,42 @@ def draw(diagram: Diagram, downwards: bool = False) -> Drawing:
     return drawing
 
 
-def _lay_out(diagram: Diagram, sizes: list[tuple[int, int]], downwards: bool) -> str:
-    import graphviz
+def _lay_out(dot: str) -> list[list[str]]:
+    """The words of each line of Graphviz's plain format."""
     import pygraphviz
 
-    is_tables = any(box.rows for box in diagram.boxes)
-    spacing = {"nodesep": "0.22", "ranksep": "0.5" if downwards else "1.1" if is_tables else "0.62"}
-    dot = graphviz.Digraph(
-        graph_attr={"rankdir": "TB" if downwards else "LR", **spacing},
-        node_attr={
-            "shape": "record" if is_tables else "box",
-            "fixedsize": "true",
-            "label": "",
-            "fontsize": "1",
-        },
-        edge_attr={"arrowhead": "none"},
-    )
-    for number, (width, height) in enumerate(sizes):
-        # A table is a stack of equal fields: two for its heading, then one for each row.
-        fields = "|".join(f"<r{row}>" for row in range(-2, len(diagram.boxes[number].rows)))
-        inches = {"width": f"{width / _POINTS_PER_INCH:.3f}", "height": f"{height / _POINTS_PER_INCH:.3f}"}
-        dot.node(str(number), graphviz.nohtml(fields) if is_tables else None, **inches)
-    leaves, enters = ("s", "n") if downwards else ("e", "w")
+    graph = pygraphviz.AGraph(string=dot)
+    try:
+        plain = bytes(graph.draw(format="plain", prog="dot")).decode()
+    finally:
+        graph.close()
+    return [line.split() for line in plain.replace("\\\n", "").splitlines()]
+
+
+def _dot(diagram: Diagram, sizes: list[tuple[int, int]], downwards: bool) -> str:
+    direction, leaves, enters = ("TB", "s", "n") if downwards else ("LR", "e", "w")
+    gap = 0.6 if downwards else 1.1 if diagram.boxes[0].rows else 0.8
+    lines = [
+        f"digraph {{ rankdir={direction} nodesep=0.2 ranksep={gap}",
+        'node [shape=box fixedsize=true label="" fontsize=1] edge [arrowhead=none]',
+    ]
+    for number, (box, (width, height)) in enumerate(zip(diagram.boxes, sizes, strict=True)):
+        size = f"width={width / _POINTS_PER_INCH:.3f} height={height / _POINTS_PER_INCH:.3f}"
+        if box.rows:  # a stack of equal fields: two for the heading, then one for each row
+            fields = "".join(f"|<r{row}>" for row in range(len(box.rows)))
+            size += f' shape=record label="|{fields}"'
+        lines.append(f"{number} [{size}]")
     for number, arrow in enumerate(diagram.arrows):
         start = f"{arrow.start}:{_port(arrow.start_row)}{leaves}"
         end = f"{arrow.end}:{_port(arrow.end_row)}{leaves if arrow.start == arrow.end else enters}"
-        dot.edge(start, end, color=f"#{number:06x}")  # the plain format gives an edge's color, but no id
-    graph = pygraphviz.AGraph(string=dot.source)
-    try:
-        return bytes(graph.draw(format="plain", prog="dot")).decode()
-    finally:
-        graph.close()
+        lines.append(f'{start} -> {end} [color="#{number:06x}"]')  # the plain format has colors, but no ids
+    return "\n".join([*lines, "}"])
 
 
 def _tip(arrow: Arrow, downwards: bool) -> str:
     if arrow.end_row is not None:  # a crow's foot
         return "m0-5l9 5-9 5" if arrow.start == arrow.end else "m0-5l-9 5 9 5"
-    return "m-3.5-5l3.5 4.5 3.5-4.5" if downwards else "m-5-3.5l4.5 3.5-4.5 3.5"
+    return "m-3.5-5l3.5 4.5 3.5-4.5" if downwards else TIP
 
 
 def _port(row: int | None) -> str:
@@ -146,11 +152,11 @@ def _is_wide(letter: str) -> bool:
     return unicodedata.east_asian_width(letter) in "WF"
 
 
-def _cut(title: str) -> str:
+def cut_to_fit(title: str) -> str:
     """In the middle, since long names tend to differ at their ends."""
     kept = min(len(title), 64)
     shown = title
-    while text_width(shown) > _LONGEST:
+    while _text_width(shown) > _LONGEST:
         kept -= 1
         shown = f"{title[: kept // 2]}…{title[-(kept // 2) :]}"
     return shown

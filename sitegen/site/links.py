@@ -5,7 +5,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from sitegen.catalog.entries import TROUBLE, Catalog, Entry, Problem, Status
-from sitegen.site.diagram import Box
+from sitegen.site.diagram import Box, label_width
 from sitegen.site.urls import anchor_of_test, node_urls
 
 
@@ -17,6 +17,7 @@ class Link(Struct, kw_only=True, frozen=True, gc=False, array_like=True):
     status: Status = "not_run"
     trouble: str = ""  # its own worst, or else the worst that reaches it
     change: str = ""
+    width: int = 0  # of its name or caption, in pixels
 
     def box(self, focus: bool = False) -> Box:
         status = self.status if self.status in TROUBLE else ""
@@ -63,11 +64,14 @@ def _link(entry: Entry, url: str) -> Link:
     kind = entry.layer if entry.type == "model" else entry.type.replace("_", " ")
     how = entry.materialized.replace("_", " ") or entry.details.get("Type")
     statuses = [problem.status for problem in (*entry.health.problems, *entry.health.upstream)]
+    name = (entry.type == "exposure" and entry.label) or entry.name
+    caption = "Hidden" if entry.hidden else " · ".join(filter(None, [kind.capitalize(), how]))
     return Link(
-        name=entry.label or entry.name if entry.type == "exposure" else entry.name,
+        name=name,
         url=url,
         layer=entry.layer,
-        caption="Hidden" if entry.hidden else " · ".join(filter(None, [kind.capitalize(), how])),
+        caption=caption,
+        width=label_width(name, caption),
         status=entry.health.status,
         trouble="fail" if {"fail", "error"} & set(statuses) else "warn" if statuses else "",
         change=entry.change,

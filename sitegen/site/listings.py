@@ -25,6 +25,7 @@ class Row(Struct, gc=False):
     owner: str
     is_checked: bool  # whether its type has a health of its own
     upstream_problems: int
+    upstream_status: str
     row_count: int | None
     age: float | None
 
@@ -102,6 +103,7 @@ def _row(entry: Entry, link: Link) -> Row:
         entry.owner,
         entry.is_checked,
         entry.health.upstream_count,
+        entry.health.upstream[0].status if entry.health.upstream else "",
         entry.row_count,
         entry.freshness.age if entry.freshness else None,
     )

@@ -36,6 +36,7 @@ _OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES  # raw HTML is
 _NEEDS_FITTING = re.compile(r"<(?:a|h\d|img|input|pre|table|li id)\b")
 _MAY_LINK = re.compile(r"\][(:]|href|src", re.IGNORECASE)
 _MARKED_UP = re.compile(r"[\\`*<>\[&#|~\n]|\b_|^\s*(?:[-+]|\d+[.)])\s")
+_SIMPLE_SPAN = re.compile(r"`(\w+)`|\*\*(\w+)\*\*")  # all the markup that most descriptions have
 _TARGET = re.compile(r'<(?:a|img)(?: \w+="[^"]*")*? (?:href|src)="([^"]*)"')
 _BLOCK_EDGE = re.compile(r"</?(?:p|h\d|li|td|th|br|div|pre|dt|dd|summary)\b[^<>]*>")
 _TAG = re.compile(r'<(?:[^>"]|"[^"]*")*>')
@@ -44,9 +45,10 @@ _ELSEWHERE = re.compile(r"https?://|mailto:|//", re.IGNORECASE)
 
 def plain_text(markdown: str) -> str:
     """The words alone, on one line."""
-    if _MARKED_UP.search(markdown):
-        markdown = unescape(_TAG.sub("", _BLOCK_EDGE.sub(" ", _sanitised(markdown))))
-    return " ".join(markdown.split())
+    text = "".join(filter(None, _SIMPLE_SPAN.split(markdown)))
+    if _MARKED_UP.search(text):
+        text = unescape(_TAG.sub("", _BLOCK_EDGE.sub(" ", _sanitised(markdown))))
+    return " ".join(text.split())
 
 
 def summary(markdown: str, length: int = 160) -> str:

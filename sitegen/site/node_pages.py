@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.column_links import LISTED
-from sitegen.site.dags import folder_of, neighbourhood
-from sitegen.site.diagram import Diagram
+from sitegen.site.dags import folder_of
 from sitegen.site.links import Link, Links
+from sitegen.site.neighbourhood import Neighbourhood, neighbourhood_of
 from sitegen.site.theme import LocalLinks
 
 
@@ -19,7 +19,7 @@ class NodePage(Struct, kw_only=True):
     links: dict[str, Link]  # every node that the page mentions
     code_links: dict[str, str]
     text_links: dict[str, str]
-    diagram: Diagram
+    neighbourhood: Neighbourhood
 
 
 def node_page(entry: Entry, catalog: Catalog, links: Links, local: LocalLinks) -> NodePage:
@@ -32,7 +32,7 @@ def node_page(entry: Entry, catalog: Catalog, links: Links, local: LocalLinks) -
         links={node_id: links[node_id] for node_id in sorted(_mentioned(entry))},
         code_links=_code_links(entry, catalog, links),
         text_links=local.resolve(descriptions),
-        diagram=neighbourhood(entry, catalog.entries, links),
+        neighbourhood=neighbourhood_of(entry, catalog.entries, links),
     )
 
 

@@ -15,11 +15,12 @@ from sitegen.catalog.entries import Test
 from sitegen.errors import SitegenError
 from sitegen.site import charts, wording
 from sitegen.site.column_links import column_links
-from sitegen.site.dags import NEIGHBOURS_DRAWN, draw_best
+from sitegen.site.dags import draw_best
 from sitegen.site.diagram import draw
 from sitegen.site.highlight import Highlighter
 from sitegen.site.links import explorer_url, problem_anchor, url_part
 from sitegen.site.markdown import summary, to_html
+from sitegen.site.neighbourhood import NEIGHBOURS_DRAWN, Neighbourhoods
 from sitegen.site.node_pages import NodePage
 from sitegen.site.pages import Page
 from sitegen.site.plan import Site
@@ -79,7 +80,7 @@ class Painter:
         return {
             # Taking the context keeps Jinja from working a constant out once, for every page.
             "page": jinja2.pass_context(lambda _, url: self._root + url),
-            "column_links": lambda refs, links, shapes=(): column_links(self._root, refs, links, shapes),
+            "column_links": lambda *arguments: column_links(self._root, *arguments),
             "by_column": _by_column,
             "line_numbers": lambda code: "\n".join(map(str, range(1, code.count("\n") + 2))),
             "type_name": wording.type_name,
@@ -113,6 +114,7 @@ class Painter:
             "explorer_url": explorer_url,
             "draw": draw,
             "draw_best": draw_best,
+            "draw_neighbourhood": Neighbourhoods().draw,
             "segments": charts.segments,
             "gauge": charts.gauge,
         }

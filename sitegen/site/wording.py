@@ -17,7 +17,7 @@ BUILD_WORDS = STATUS_WORDS | {"pass": "Built", "error": "Failed"}
 RUN_WORDS = STATUS_WORDS | {"pass": "Succeeded", "error": "Errored", "fail": "Failed", "warn": "Warned"}
 FRESHNESS_WORDS = STATUS_WORDS | {
     "pass": "Fresh",
-    "warn": "Late",
+    "warn": "Going stale",
     "fail": "Stale",
     "not_run": "Not checked",
     "untested": "No threshold",
