@@ -33,7 +33,7 @@ class SitegenError(Exception):
 
     @property
     def place(self) -> str:
-        return ", ".join(filter(None, [self.path, self.line and f"line {self.line}"]))
+        return ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else None]))
 
     def __str__(self) -> str:
         lines = [f"{self.place}: {self.cause}" if self.place else self.cause]

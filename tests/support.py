@@ -16,7 +16,7 @@ PROFILES = "shop:\n  target: dev\n  outputs:\n    dev: {type: duckdb, path: db.d
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-    "DBT_PACKAGE_HUB_URL": "http://127.0.0.1:9/",
+    "DBT_PACKAGE_HUB_URL": "none:",
     "DBT_DISABLE_VERSION_CHECK": "true",
 }
 

@@ -76,7 +76,7 @@ class Workspace:
     def select(self, *resource_types: str) -> list[Node]:
         """The selected nodes of these types, in the manifest's order."""
         options = self.options
-        state = options.state and State(self.project.root / options.state, self.target_dir)
+        state = State(self.project.root / options.state, self.target_dir) if options.state else None
         indirect = self.invocation.flags["indirect_selection"] or "eager"
         chosen = selection.select_nodes(self.manifest, self._spec(), indirect, state)
         for warning in chosen.unmatched:

@@ -99,7 +99,7 @@ project_flags = together(
         for name in ("log-level", "log-level-file", "log-format-file", "printer-width")
     ),
 )
-quiet_flag = switch("quiet", "-q", help="Print only failures and results.")
+quiet_flag = together(switch("quiet", "-q", help="Print only failures and results."))
 selection_flags = together(
     flag(
         "--select",

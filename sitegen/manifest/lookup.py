@@ -8,7 +8,7 @@ from sitegen.manifest.nodes import REFABLE, Node, Ref
 
 
 class NodeIndex:
-    """A name without a package is looked for in the caller's package, then the root project, then any."""
+    """A name without a package is looked for in the root project, then the caller's package, then any."""
 
     def __init__(self, project_name: str, nodes: Iterable[Node]) -> None:
         self._project_name = project_name
@@ -48,7 +48,7 @@ class NodeIndex:
     def _nearest(self, matches: list[Node], caller_package: str) -> Node | None:
         if len(matches) <= 1:
             return matches[0] if matches else None
-        for package in (caller_package, self._project_name):
+        for package in (self._project_name, caller_package):
             for node in matches:
                 if node.package_name == package:
                     return node

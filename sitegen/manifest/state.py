@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ class State:
             "old": lambda node: node.unique_id in earlier,
             "modified": lambda node: differs(node, list(checks)),
             "unmodified": lambda node: not differs(node, list(checks)),
-            **{f"modified.{name}": lambda node, name=name: differs(node, [name]) for name in checks},  # type: ignore[misc]
+            **{f"modified.{name}": partial(differs, names=[name]) for name in checks},
         }
         if value not in choices:
             raise SitegenError(f"'{value}' is not valid for `state:`.", hint=did_you_mean(value, choices))
@@ -146,8 +146,7 @@ def _contract(node: Node) -> Any:
 def _macros_check(manifest: Manifest, earlier: Manifest) -> Comparison:
     def text(source: Manifest, macro_id: str) -> list[str] | None:
         macro = source.macros.get(macro_id)
-        # The tag's own whitespace marks may or may not be kept as part of the text.
-        return macro and macro.macro_sql.strip().splitlines()
+        return macro.macro_sql.strip().splitlines() if macro else None
 
     @cache
     def changed(macro_id: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -137,8 +137,10 @@ def _describe(node: Node, described: Described) -> list[Config]:
 def _timestamp(value: Any) -> str | None:
     if value is None:
         return None
-    text = value.isoformat() if isinstance(value, date) else str(value).replace(" ", "T", 1)
-    return text if "T" in text else f"{text}T00:00:00"
+    try:
+        return datetime.fromisoformat(str(value)).astimezone().isoformat()
+    except ValueError:
+        raise SitegenError(f"The `deprecation_date` '{value}' is not a date such as 2025-01-31.") from None
 
 
 class Descriptions:

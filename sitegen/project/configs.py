@@ -111,7 +111,7 @@ def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
     for call in calls:
         for spelling, value in call.items():
             key = _SPELLINGS.get(spelling, spelling)
-            if key in _APPENDED:
+            if key in _APPENDED - _HOOKS:
                 value = [*called.get(key, ()), *(value if isinstance(value, list) else [value])]
             called[key] = value
     return written | called

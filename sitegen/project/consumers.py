@@ -102,25 +102,52 @@ def _input(value: Any, entry: Entry) -> dict[str, Any] | None:
     }
 
 
-def metric(described: Described, builder: NodeBuilder) -> Node:
-    entry = described.entry
-    given = entry.child("type_params")
-    node = _consumer("metric", described, builder)
-    node.type, node.label = entry.required("type").lower(), node.label or node.name
+def _window(entry: Entry) -> dict[str, Any] | None:
+    """`7 days`."""
+    if not (text := entry.text("window")):
+        return None
+    count, _, unit = text.lower().partition(" ")
+    if not count.isdecimal() or not unit:
+        raise entry.error(f"A `window` is a number and a unit, such as '7 days', not '{text}'.", "window")
+    return {"count": int(count), "granularity": unit.removesuffix("s")}
+
+
+def _type_params(given: Entry, metric_type: str) -> dict[str, Any]:
     params: dict[str, Any] = {
-        key: _input(given.get(key), entry) for key in ("measure", "numerator", "denominator")
+        key: _input(given.get(key), given) for key in ("measure", "numerator", "denominator")
     }
-    params["metrics"] = [_input(each, entry) for each in given.items("metrics")]
-    params["expr"] = given.text("expr") or None
-    conversion = given.child("conversion_type_params")
+    conversion, cumulative = given.child("conversion_type_params"), given.child("cumulative_type_params")
     measures = [
         params["measure"],
-        *(_input(conversion.get(f"{role}_measure"), entry) for role in ("base", "conversion")),
+        *(_input(conversion.get(f"{role}_measure"), given) for role in ("base", "conversion")),
     ]
-    params["input_measures"] = list(filter(None, measures))
-    inputs = filter(None, [params["numerator"], params["denominator"], *params["metrics"]])
-    node.details = {"type_params": params, "filter": _filter(entry.get("filter"))}
-    node.details["metrics"] = [[each["name"]] for each in inputs]
+    span = {"window": _window(given), "grain_to_date": given.get("grain_to_date")}
+    accumulation = {
+        "window": _window(cumulative) or span["window"],
+        "grain_to_date": cumulative.get("grain_to_date", span["grain_to_date"]),
+        "period_agg": cumulative.text("period_agg", "first"),
+    }
+    return (
+        params
+        | span
+        | {
+            "metrics": [_input(each, given) for each in given.items("metrics")],
+            "expr": given.text("expr") or None,
+            "input_measures": list(filter(None, measures)),
+            "cumulative_type_params": accumulation if metric_type == "cumulative" else None,
+            "conversion_type_params": None,
+        }
+    )
+
+
+def metric(described: Described, builder: NodeBuilder) -> Node:
+    entry = described.entry
+    node = _consumer("metric", described, builder)
+    node.type, node.label = entry.required("type").lower(), node.label or node.name
+    node.details = {
+        "type_params": _type_params(entry.child("type_params"), node.type),
+        "filter": _filter(entry.get("filter")),
+    }
     return node
 
 

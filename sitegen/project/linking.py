@@ -101,11 +101,13 @@ class Linker:
     def _semantic_parents(self, node: Node) -> list[Node]:
         if node.resource_type not in ("exposure", "metric", "saved_query"):
             return []
-        details = node.details
-        metrics = [names[-1] for names in details.get("metrics", ())] + details.get("query_params", {}).get(
-            "metrics", []
+        params = node.details.get("type_params", {})
+        inputs = filter(
+            None, [params.get("numerator"), params.get("denominator"), *params.get("metrics", ())]
         )
-        measures = [measure["name"] for measure in details.get("type_params", {}).get("input_measures", ())]
+        metrics = [each["name"] for each in inputs] + [names[-1] for names in node.details.get("metrics", ())]
+        metrics += node.details.get("query_params", {}).get("metrics", ())
+        measures = [measure["name"] for measure in params.get("input_measures", ())]
         parents = []
         for what, names, known in (("metric", metrics, self.metrics), ("measure", measures, self.measures)):
             for name in names:

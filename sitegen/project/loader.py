@@ -1,6 +1,6 @@
 """A project's files to its Manifest."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -123,7 +123,7 @@ class _Loader:
                 *code_nodes.bare_nodes(package, snapshots, self.mistakes),
                 *code_nodes.operations(package),
             ]
-        taken = {(node.resource_type, node.package_name, node.name) for node in nodes}
+        taken = {(node.resource_type, node.package_name, node.name) for node in self._contenders(nodes)}
         for node in nodes:
             self._finish(node, descriptions.of(node, taken))
         for described in descriptions.unused.values():
@@ -136,10 +136,21 @@ class _Loader:
             for each in by_kind[kind]
         ]
 
+    def _contenders(self, nodes: list[Node]) -> Iterator[Node]:
+        """A package's node that the root project disables and replaces passes its description on."""
+        names = Counter(node.name for node in nodes)
+        for node in nodes:
+            if names[node.name] > 1:
+                with self.mistakes.at(node.original_file_path):
+                    self.builder.configure(node)
+            if node.config.get("enabled", True):
+                yield node
+
     def _finish(self, node: Node, described: Described | None) -> None:
         try:
             code_nodes.finish(self.builder, node, described)
         except SitegenError as error:
+            error.at(node.properties_path, node.patch_line)
             if error.path == node.original_file_path:
                 error.path = self.builder.packages[node.package_name].prefix + error.path
             self.mistakes.errors.append(error)

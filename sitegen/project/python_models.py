@@ -35,7 +35,9 @@ def read_calls(node: Node) -> list[dict[str, Any]]:
                 elif name == "source" and len(args) == 2:
                     node.sources.append(args)
                 elif name == "ref" and len(args) in (1, 2):
-                    node.refs.append(Ref(*reversed(args), version=kwargs.get("version", kwargs.get("v"))))
+                    node.refs.append(
+                        Ref(args[-1], args[0] if args[1:] else None, kwargs.get("version", kwargs.get("v")))
+                    )
                 else:
                     raise refuse(f"`dbt.{name}` has the wrong number of arguments.", call.lineno)
     return configs

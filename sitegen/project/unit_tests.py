@@ -24,7 +24,11 @@ def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilde
         raise entry.error("A unit test needs `expect`.")
     given = [{"input": each.required("input"), **_fixture(each, package)} for each in entry.entries("given")]
     overrides = {key: entry.child("overrides").mapping(key) for key in ("macros", "vars", "env_vars")}
-    details = {"model": model_name, "given": given, "expect": _fixture(entry.child("expect"), package)}
+    details: dict[str, Any] = {
+        "model": model_name,
+        "given": given,
+        "expect": _fixture(entry.child("expect"), package),
+    }
     details["overrides"] = overrides if "overrides" in entry else None
     included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
     for model in [model for model in models if model.config["enabled"]] or models[:1]:

@@ -48,6 +48,7 @@ def run_test(context: Context, sql: str, result: Result) -> None:
         is_error = context.invocation.warnings.is_error("LogTestResult")
         result.status, rule = "fail" if is_error else "warn", f"warns if {config['warn_if']}"
     else:
+        result.failures = 0  # as dbt reports a count that is within the thresholds
         return
     result.message = (
         f"Found {result.failures} failing {'row' if result.failures == 1 else 'rows'}; it {rule}."

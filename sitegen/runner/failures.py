@@ -17,7 +17,7 @@ def explain(
     if isinstance(error, DatabaseError) and sql:
         session.rollback()
         missing = _missing_parent(node, runtime, session)
-        error.hint = error.hint or (missing and _how_to_get(missing, node))
+        error.hint = error.hint or (_how_to_get(missing, node) if missing else None)
         if is_own_file and error.path is None and (line := _line_in(sql, error)):
             error.line = source_line(node.raw_code, sql, line)
             error.at(node.original_file_path, text=node.raw_code)

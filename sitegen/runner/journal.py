@@ -46,7 +46,7 @@ def state_folder(root: Path) -> Path:
 class Journal:
     def __init__(self, root: Path, profile: str, target: str) -> None:
         self._root = root
-        self._folder = root / STATE_FOLDER / "results" / quote(f"{profile}.{target}", safe="")
+        self._folder = root / STATE_FOLDER / "results" / quote(f"{profile}+{target}", safe="+")
 
     @contextmanager
     def recording(self, run: Run, options: dict[str, Any], planned: list[str]) -> Iterator["Recorder"]:

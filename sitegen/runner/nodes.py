@@ -64,7 +64,7 @@ class NodeRunner:
                 compiled = self.compiler.compiled.get(node.unique_id)
                 result.status = "runtime error" if node.resource_type == "source" else "error"
                 result.message = str(
-                    failures.explain(error, node, compiled and compiled.sql, runtime, session)
+                    failures.explain(error, node, compiled.sql if compiled else None, runtime, session)
                 )
                 if session.cancelled:
                     result.status, result.message = "skipped", "It was cancelled."

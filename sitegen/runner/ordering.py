@@ -20,7 +20,8 @@ def waits_for(manifest: Manifest, selected: set[str], tests_block: bool) -> Edge
     tests = [nodes[key] for key in edges if nodes[key].resource_type in TESTS]
     for test in tests:
         if test.resource_type == "unit_test" and (model := test.depends_on.nodes[0]) in selected:
-            edges[test.unique_id] = list(graph.parents[model])
+            # In a build, each also waits for the model's earlier unit tests: dbt stops at the first failure.
+            edges[test.unique_id] = list(edges[model])
             if tests_block:
                 edges[model].append(test.unique_id)
             elif nodes[model].materialized == "incremental":  # `this` needs the table's columns

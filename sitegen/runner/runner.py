@@ -61,7 +61,7 @@ class Runner:
     def compile(self, nodes: Collection[Node], may_write: bool) -> Results:
         """Compiling needs no order, and threads only help where it waits on a server."""
         work = self._nodes.compile if may_write else self._nodes.inspect
-        tasks = [(node.unique_id,) for node in nodes]
+        tasks: list[Task] = [(node.unique_id,) for node in nodes]
         if self.runtime.invocation.warehouse.is_local:
             return (result for task in tasks for result in work(task))
         return self._schedule({node.unique_id: [] for node in nodes}, tasks, work)
@@ -128,7 +128,7 @@ def _skipped(node: Node, reason: str) -> Result:
 
 
 def _as_dbt_result(result: Result, node: Node) -> SimpleNamespace:
-    fields = {
+    fields: dict[str, Any] = {
         "node": node_json(node),
         "status": result.status,
         "message": result.message,

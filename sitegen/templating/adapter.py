@@ -119,7 +119,7 @@ class Adapter:
         return result.response, result.table.limit(limit) if limit else result.table
 
     @while_running()
-    def add_query(self, sql: str, auto_begin: bool = True, bindings: Any = None, **_: Any) -> None:
+    def add_query(self, /, sql: str, auto_begin: bool = True, bindings: Any = None, **_: Any) -> None:
         statements.send(self._context, sql, auto_begin, False, bindings)
 
     @while_running(str)

@@ -50,7 +50,7 @@ class _Modules(Mapping[str, dict[str, Any]]):
         if name == "pytz":
             import pytz
 
-            return _exports(pytz, pytz.__all__)  # type: ignore[attr-defined]
+            return _exports(pytz, pytz.__all__)
         module, names = {
             "datetime": (datetime, ["date", "datetime", "time", "timedelta", "timezone", "tzinfo"]),
             "re": (re, re.__all__),

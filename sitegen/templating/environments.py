@@ -51,7 +51,7 @@ class _NativeSandbox(_Sandbox):
             self.filters[name] = _converter(name, wanted)
 
     @staticmethod
-    def concat(pieces: Iterable[Any]) -> Any:  # type: ignore[override]
+    def concat(pieces: Iterable[Any]) -> Any:
         pieces = iter(pieces)
         head = list(islice(pieces, 2))
         if len(head) == 1 and not isinstance(head[0], jinja2.Undefined):

@@ -3,8 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,7 @@ class SeedFile:
     row_count: int = 0
     warnings: list[str] = field(default_factory=list)
     header_line: int = 1
+    quote: str = '"'
 
     @classmethod
     def read(cls, path: Path, shown_as: str, delimiter: str, declared: Mapping[str, str]) -> "SeedFile":
@@ -82,6 +83,20 @@ class SeedFile:
         """Every value as text that casts to its column's kind."""
         return f"select {', '.join(column.value_sql for column in self.columns)} from {self._reader()}"
 
+    def with_sniffed_quote(self) -> "SeedFile":
+        """dbt-duckdb lets DuckDB guess, which reads 'a' as a and '' as null where no double quote occurs."""
+        content = self.path.read_bytes()
+        if b'"' in content or not any(f"{start}'".encode() in content for start in (self.delimiter, "\n")):
+            return self
+        with (
+            suppress(SitegenError),
+            self._query(
+                f"select Quote from sniff_csv({self._file}, delim={literal(self.delimiter)})"
+            ) as result,
+        ):
+            return replace(self, quote="'") if result.fetchone()[0] == "'" else self
+        return self
+
     def batches(self, size: int) -> Iterator[list[tuple[str | None, ...]]]:
         with self._query(self.select_sql()) as result:
             while rows := result.fetchmany(size):
@@ -92,12 +107,15 @@ class SeedFile:
             rows = csv.reader(file, delimiter=self.delimiter)
             return next((rows.line_num for row in rows if value in row), None)
 
+    @property
+    def _file(self) -> str:
+        return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(self.path)))
+
     def _reader(self) -> str:
         columns = ", ".join(f"c{index}: 'varchar'" for index in range(len(self.columns)))
-        path = re.sub(r"[*?\[]", r"[\g<0>]", str(self.path))
         return (
-            f"read_csv({literal(path)}, columns={{{columns}}}, delim={literal(self.delimiter)}, header=true, "
-            f"skip={self.header_line - 1}, quote='\"', escape='\"', nullstr={literal(_NULLS)}, "
+            f"read_csv({self._file}, columns={{{columns}}}, delim={literal(self.delimiter)}, header=true, "
+            f"skip={self.header_line - 1}, quote={literal(self.quote)}, escape={literal(self.quote)}, nullstr={literal(_NULLS)}, "
             "auto_detect=false, hive_partitioning=false)"
         )
 

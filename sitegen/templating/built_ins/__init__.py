@@ -29,7 +29,7 @@ _MODULES = (
     schema_changes,
     snapshot_strategies,
 )
-_FUNCTIONS: Mapping[str, Callable[..., Any]] = {
+_FUNCTIONS: Mapping[str, Any] = {
     function.__name__: function
     for function in (
         statements.statement,

@@ -120,7 +120,7 @@ class DuckDB(Warehouse):
         seed: SeedFile,
     ) -> None:
         session.execute(self.create_sql(relation, config, False, columns))
-        session.execute(f"insert into {relation.render()} {seed.select_sql()}")
+        session.execute(f"insert into {relation.render()} {seed.with_sniffed_quote().select_sql()}")
 
     def run_python(self, session: Session, code: str, dbt: Any, into: Relation, temporary: bool) -> None:
         from sitegen.warehouse.duckdb.python_models import run_python
