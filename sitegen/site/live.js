@@ -3,9 +3,10 @@
 (() => {
   "use strict";
 
-  /** @typedef {{ build: string, revision: string, error: string | null }} State */
+  /** @typedef {{ build: string, revision: string, error: string }} State */
 
   const RETRY_MS = 1000;
+  const DISMISSED = "sitegen.dismissed";
   const build = document.currentScript?.dataset.build;
   let seen = "";
   let waiting = false;
@@ -19,12 +20,15 @@
    */
   const withText = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
 
-  /** @param {string | null} error */
+  /** @param {string} error */
   function show(error) {
     overlay?.remove();
     if (!error) return;
     const dismiss = withText("button", "Dismiss");
-    dismiss.addEventListener("click", () => overlay?.remove());
+    dismiss.addEventListener("click", () => {
+      overlay?.remove();
+      sessionStorage.setItem(DISMISSED, seen);
+    });
     const details = Object.assign(withText("pre", error), { tabIndex: 0 });
     overlay = Object.assign(document.createElement("div"), { id: "live-error", role: "alert" });
     overlay.append(withText("strong", "The project has an error"), dismiss, details);
@@ -35,7 +39,7 @@
   /** @param {State} state */
   function sitegenLive(state) {
     if (state.build !== build) location.reload();
-    else if (state.revision !== seen) show(state.error);
+    else if (![seen, sessionStorage.getItem(DISMISSED)].includes(state.revision)) show(state.error);
     seen = state.revision;
   }
 

@@ -16,13 +16,13 @@ class LiveState:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._build = self._revision = secrets.token_hex(6)
-        self._error: str | None = None
+        self._error = ""
 
     @property
     def build(self) -> str:
         return self._build
 
-    def announce(self, *, rebuilt: bool, error: str | None) -> None:
+    def announce(self, *, rebuilt: bool, error: str) -> None:
         with self._changed:
             self._revision = secrets.token_hex(6)
             self._build = self._revision if rebuilt else self._build

@@ -9,6 +9,7 @@ import os
 import socket
 import socketserver
 import sys
+from functools import lru_cache, partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -44,6 +45,7 @@ class SiteServer(socketserver.ThreadingTCPServer):
         self.live = live
         # Python's own table: the system's may call a script `text/plain`, which browsers refuse.
         self.media_types = mimetypes.MimeTypes()
+        self.compress = lru_cache(maxsize=64)(partial(gzip.compress, compresslevel=6, mtime=0))
         try:
             self.address_family, address = _address(host, port)
             super().__init__(address, _Handler)
@@ -112,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._reply(HTTPStatus.NOT_MODIFIED, headers, None)
                 return
         if is_text and len(body) >= _SMALLEST_TO_COMPRESS and self._accepts_gzip():
-            body = gzip.compress(body, compresslevel=6, mtime=0)
+            body = self.server.compress(body)
             headers["Content-Encoding"] = "gzip"
         self._reply(status, headers, body)
 

@@ -5,12 +5,12 @@ Nodes refer to each other by their number in the first file.
 """
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from sitegen.catalog.entries import Catalog, Entry
+from sitegen.site.browse.checks import Check, checks_by_node
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
 from sitegen.site.urls import anchor_of_test
@@ -31,6 +31,7 @@ class _Traits(Struct, frozen=True, rename="camel", gc=False):
     lineage: str
     materialized: str
     access: str
+    version_age: str
     group: str
     owner: str
     tags: tuple[str, ...]
@@ -44,15 +45,17 @@ def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str]
     # Files from two generations of the site would join the wrong nodes; the stamp tells them apart.
     stamp = hashlib.sha256(repr(list(numbers)).encode()).hexdigest()[:10]
     traits: Pool[_Traits] = Pool()
-    tested_with = _tested_together(catalog)
+    checks = checks_by_node(catalog)
     nodes = [
-        _node(e, urls.get(e.id, ""), traits[_traits(e, catalog.project)], tested_with[e.id], numbers)
+        _node(e, urls.get(e.id, ""), traits[_traits(e, catalog.project)], checks[e.id], numbers)
         for e in entries
     ]
     index = {"project": catalog.project, "stamp": stamp, "shardSize": NODES_PER_SHARD}
     files = data_script("graph/index", index | {"traits": list(traits), "nodes": nodes})
     for number, start in enumerate(range(0, len(entries), NODES_PER_SHARD)):
-        details = [_details(entry, numbers, plain) for entry in entries[start : start + NODES_PER_SHARD]]
+        details = [
+            _details(e, checks[e.id], numbers, plain) for e in entries[start : start + NODES_PER_SHARD]
+        ]
         files |= data_script(f"graph/{number}", {"stamp": stamp, "nodes": details})
     return files
 
@@ -71,16 +74,6 @@ def _outside_tables(catalog: Catalog) -> list[Entry]:
     ]
 
 
-def _tested_together(catalog: Catalog) -> defaultdict[str, set[str]]:
-    """Nodes that one test reads. The selector `@` goes from one to the other, as it does in dbt."""
-    by_relationships = ([key.child, key.parent] for key in catalog.relationships if key.status)
-    together: defaultdict[str, set[str]] = defaultdict(set)
-    for node_ids in (*by_relationships, *(test.nodes for test in catalog.tests if len(test.nodes) > 1)):
-        for node_id in node_ids:
-            together[node_id].update(node_ids)
-    return together
-
-
 def _traits(entry: Entry, project: str) -> _Traits:
     is_outside = entry.type == "outside"
     return _Traits(
@@ -91,7 +84,8 @@ def _traits(entry: Entry, project: str) -> _Traits:
         change=entry.change,
         lineage=entry.lineage_status,
         materialized=entry.materialized,
-        access=entry.details.get("Access", "protected") if entry.type == "model" else "",
+        access=entry.access,
+        version_age=entry.version_age,
         group=entry.group,
         owner=entry.owner,
         tags=tuple(entry.tags),
@@ -101,9 +95,10 @@ def _traits(entry: Entry, project: str) -> _Traits:
 
 
 def _node(
-    entry: Entry, url: str, traits: int, tested_with: set[str], numbers: Mapping[str, int]
+    entry: Entry, url: str, traits: int, checks: list[Check], numbers: Mapping[str, int]
 ) -> tuple[object, ...]:
     undeclared = _tables_read(entry) - {entry.id, *entry.parents}
+    tested_with = {node_id for check in checks for node_id in check.nodes}
     return (
         entry.id,
         entry.name,
@@ -112,14 +107,16 @@ def _node(
         entry.fqn or [entry.package, *entry.name.split(".")],
         traits,
         sum(not column.missing for column in entry.columns),
-        len(entry.tests),
+        len(checks),
         [numbers[parent] for parent in entry.parents],
         sorted(numbers[other] for other in undeclared),
         sorted(numbers[other] for other in tested_with - {entry.id}),
     )
 
 
-def _details(entry: Entry, numbers: Mapping[str, int], plain: Callable[[str], str]) -> dict[str, object]:
+def _details(
+    entry: Entry, checks: list[Check], numbers: Mapping[str, int], plain: Callable[[str], str]
+) -> dict[str, object]:
     columns = [column for column in entry.columns if not column.missing]
     in_edges = {(ref.node, ref.column) for column in columns for ref in column.inputs}
     in_edges |= {(edge.node, edge.column) for edge in entry.indirect}
@@ -140,12 +137,18 @@ def _details(entry: Entry, numbers: Mapping[str, int], plain: Callable[[str], st
         ],
         "uses": [(numbers[edge.node], edge.column, edge.role) for edge in entry.indirect]
         + [(numbers[r.node], r.column, "read") for r in entry.reads if (r.node, r.column) not in in_edges],
-        "tests": [(t.name, t.kind, t.column, t.outcome.status, anchor_of_test(t.id)) for t in entry.tests],
+        "tests": [_test(check, numbers) for check in checks],
         "problems": [
             (numbers.get(problem.node), problem.status, problem.summary)
             for problem in (*entry.health.problems, *entry.health.upstream)
         ],
     }
+
+
+def _test(check: Check, numbers: Mapping[str, int]) -> tuple[object, ...]:
+    test = check.test
+    label = f"{test.kind} on {test.column}" if test.column else test.name
+    return numbers[check.home], label, check.columns, test.outcome.status, anchor_of_test(test.id)
 
 
 def _shortened(text: str, limit: int) -> str:

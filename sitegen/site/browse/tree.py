@@ -45,13 +45,13 @@ class _Folder:
 
 
 def tree_files(catalog: Catalog, urls: Mapping[str, str]) -> dict[str, bytes]:
-    views = {"Folders": _Folder(), "Schemas": _Folder()}
+    views = {"Files": _Folder(), "Database": _Folder()}
     things: list[Entry | MacroEntry] = [*catalog.shown(), *catalog.macros.values()]
     for thing in things:
         row = _page_row(thing, urls[thing.id])
-        views["Folders"].add(folder_of(thing, catalog.project), thing.id, row)
+        views["Files"].add(folder_of(thing, catalog.project), thing.id, row)
         if isinstance(thing, Entry) and thing.relation and thing.schema:
-            views["Schemas"].add([thing.schema], thing.id, row)
+            views["Database"].add([thing.schema], thing.id, row)
     table: defaultdict[str, list[object]] = defaultdict(list)
     roots = [_enter(table, name, folder, []) for name, folder in views.items() if folder.folders]
     return _sharded(table, roots)

@@ -17,6 +17,12 @@ const ARROWS = {
 /** @type {(card: Card) => Area} */
 const cardArea = ({ x, y, height }) => ({ x, y, width: BOX_WIDTH, height });
 
+/** @param {Wire} wire Dashes would break an arrowhead up, so dashed wires have none. */
+function arrowheadOf({ kind, from, to }) {
+  const back = from.x === to.x ? 5 : -5;
+  return kind === "shape" || kind === "unsure" ? "" : `m${back} -3.5l${-back} 3.5l${back} 3.5`;
+}
+
 class Canvas {
   #world = part("world");
   #wires = part("wires");
@@ -62,6 +68,7 @@ class Canvas {
     for (const card of cards) this.#drawCard(card, state);
     this.#drawWires(wires);
     this.#world.dataset.colour = state.colour;
+    this.#world.classList.toggle("traced", !!state.column);
     this.#emphasise(this.#chosen);
     this.#makeTabStop(
       focusedCard && keys.has(focusedCard.key)
@@ -110,8 +117,10 @@ class Canvas {
     this.#paths.clear();
     for (const wire of wires) {
       const path = layer.appendChild(document.createElementNS(SVG, "path"));
-      path.setAttribute("d", wire.path);
-      path.setAttribute("class", `wire ${wire.kind}${wire.troubled ? " troubled" : ""}`);
+      path.setAttribute("d", wire.path + arrowheadOf(wire));
+      path.setAttribute("class", `strand ${wire.kind}`);
+      path.classList.toggle("tainted", wire.troubled);
+      path.classList.toggle("sideways", wire.from.x === wire.to.x);
       if (wire.count > 1)
         path.style.setProperty("--weight", Math.min(1 + Math.log2(wire.count) / 4, 3).toFixed(1));
       this.#paths.set(wire, path);

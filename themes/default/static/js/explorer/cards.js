@@ -1,6 +1,8 @@
 // What is inside a card: a node with its columns, or a folder of nodes.
 "use strict";
 
+const LONG_NAME = 22;
+
 /**
  * All that a card's contents depend on, so that an unchanged card is not built again.
  * @param {Card} card
@@ -38,7 +40,11 @@ const control = (name, attributes, ...children) =>
   h("button", { type: "button", "data-control": name, ...attributes }, ...children);
 
 /** @type {(name: string) => Child[]} A long name may wrap after its underscores and dots. */
-const breakable = (name) => name.split(/(?<=[_./])/).flatMap((piece) => [piece, h("wbr")]);
+const breakable = (name) => name.split(/(?<=[_./])(?![_./])/).flatMap((piece) => [piece, h("wbr")]);
+
+/** @type {(name: string) => HTMLElement} */
+const cardTitle = (name) =>
+  h("span", { class: name.length > LONG_NAME ? "node-name long" : "node-name" }, ...breakable(name));
 
 /**
  * @param {Card} card
@@ -56,7 +62,7 @@ function nodeBody(card, node, explorer) {
       dblclick: () => explorer.centreOn(node),
     },
     glyph(layer),
-    h("span", { class: "node-name" }, ...breakable(node.name)),
+    cardTitle(node.name),
     status && statusMark(status),
     h(
       "span",
@@ -69,13 +75,24 @@ function nodeBody(card, node, explorer) {
   );
   return h(
     "div",
-    { class: `node-body layer-${layer} is-${status || "not_run"}` },
+    {
+      class: `node-body layer-${layer} is-${status || "not_run"}${troubleAbove && !TROUBLES.includes(status) ? " tainted" : ""}`,
+    },
     head,
-    ...card.rows.map((row) => rowElement(row, node, explorer)),
+    ...card.rows.map((row) => withHeight(rowElement(row, node, explorer), heightOf(row))),
     hasFoot(card) && columnsToggle(node, explorer),
     hopHandle(card, "inputs", explorer),
     hopHandle(card, "outputs", explorer),
   );
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {number} height
+ */
+function withHeight(element, height) {
+  element.style.height = `${height}px`;
+  return element;
 }
 
 /**
@@ -86,7 +103,7 @@ function nodeBody(card, node, explorer) {
 function rowElement({ key, label, sort, note, formula, lit }, node, explorer) {
   const name = h("span", { class: "node-row-name" }, label || "hidden column");
   if (sort === "more")
-    return control(key, { class: "node-row more", click: () => explorer.inspect(node) }, name);
+    return control(key, { class: "node-row rest", click: () => explorer.inspect(node) }, name);
   if (sort === "role" || !label) return h("div", { class: "node-row role" }, name);
   const chosen = explorer.state.node === node.id && explorer.state.column === label;
   return control(
@@ -99,7 +116,7 @@ function rowElement({ key, label, sort, note, formula, lit }, node, explorer) {
     },
     name,
     h("span", { class: "node-row-note" }, note),
-    formula && h("code", { class: "node-formula" }, formula),
+    formula && h("code", { class: "node-formula" }, formulaLines(formula).join("\n")),
   );
 }
 
@@ -151,8 +168,8 @@ function folderBody(card, explorer) {
       click: () => explorer.inspectGroup(card),
       dblclick: () => explorer.open(card),
     },
-    h("span", { class: "folder-glyph" }),
-    h("span", { class: "node-name" }, ...breakable(groupName(card))),
+    glyph("folder"),
+    cardTitle(groupName(card)),
     troubled > 0 && statusMark(worst),
     h(
       "span",

@@ -1,7 +1,7 @@
 // The lineage explorer: turns each change of state into a picture, a panel and a URL.
 "use strict";
 
-const READABLE_ZOOM = 0.6;
+const READABLE_ZOOM = 0.72;
 const OVERVIEW_ZOOM = 0.3;
 const ZOOM_STEP = 1.4;
 const SAVE_CAMERA_AFTER_MS = 250;

@@ -11,6 +11,7 @@
  * @property {string} lineage traced, partial or untraced; empty without SQL
  * @property {string} materialized
  * @property {string} access
+ * @property {string} versionAge latest, old or prerelease; empty without versions
  * @property {string} group
  * @property {string} owner
  * @property {string[]} tags
@@ -38,7 +39,8 @@
  *
  * @typedef {{ node: GraphNode, column: string }} ColumnRef A hidden node's columns are all called "".
  * @typedef {{ name: string, type: string, kind: string, formula: string, summary: string, anchor: string, inputs: ColumnRef[] }} ColumnDetails
- * @typedef {{ name: string, kind: string, column: string, status: string, anchor: string }} TestDetails
+ * @typedef {{ home: GraphNode, label: string, columns: string[] | null, status: string, anchor: string }} TestDetails
+ *   It is listed on the page of `home`, and reads these columns of this node; null means any.
  *
  * @typedef {object} Details
  * @property {string} summary
@@ -160,7 +162,13 @@ class Graph {
         };
       }),
       uses: uses.map(([number, column, role]) => ({ node: this.nodes[number], column, role })),
-      tests: tests.map(([name, kind, column, status, anchor]) => ({ name, kind, column, status, anchor })),
+      tests: tests.map(([home, label, columns, status, anchor]) => ({
+        home: this.nodes[home],
+        label,
+        columns,
+        status,
+        anchor,
+      })),
       problems: problems.map(([number, status, summary]) => ({ node: this.nodes[number], status, summary })),
     };
   }

@@ -10,11 +10,13 @@
  * @property {number} taken how many of the folder's nodes were let out before these
  */
 
-const MOST_UNFOLDED = 60;
+const MOST_UNFOLDED = 80;
 const MOST_FOLDERS = 40;
 const MOST_IN_LANES = 90;
 const LANE_SIZES = { least: 4, most: 14 };
 const OPENED_AT_ONCE = 20;
+const EVERY_GROUP = "*";
+const MOST_CARDS = 400; // that a reader may unfold in one go
 
 /**
  * @param {Map<GraphNode, string>} lanes
@@ -22,6 +24,8 @@ const OPENED_AT_ONCE = 20;
  * @param {string[]} opened keys of groups
  */
 function groupNodes(lanes, pinned, opened) {
+  if (opened.includes(EVERY_GROUP) && lanes.size <= MOST_CARDS)
+    return [...lanes].map(([node, lane]) => groupOf([node], lane));
   /** @type {Map<string, GraphNode[]>} */
   const members = new Map();
   for (const [node, lane] of lanes) getOrAdd(members, lane, () => []).push(node);

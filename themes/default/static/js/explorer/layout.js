@@ -18,6 +18,7 @@
  * @property {Box | null} box
  * @property {number} height
  * @property {number} column
+ * @property {number} x
  * @property {number} y
  * @property {Tie[]} before
  * @property {Tie[]} after
@@ -25,10 +26,9 @@
  * @typedef {{ other: Slot, shift: number }} Tie A link is level when `y` is `other.y + shift`.
  */
 
-const BOX_WIDTH = 248;
-const COLUMN_GAP = 96;
-const COLUMN_STEP = BOX_WIDTH + COLUMN_GAP;
-const BOX_GAP = 20;
+const BOX_WIDTH = 224;
+const GUTTER = { least: 64, most: 240, perLink: 2 };
+const BOX_GAP = 24;
 const LINK_GAP = 8;
 const SWEEPS = 4;
 
@@ -57,21 +57,24 @@ function layOut(boxes, links) {
     for (const column of [...columns].reverse()) align(column, (slot) => slot.after);
   }
   for (const column of [...columns, ...columns]) align(column, (slot) => [...slot.before, ...slot.after]);
-  for (const { box, column, y } of columns.flat()) {
-    if (box) Object.assign(box, { x: column * COLUMN_STEP, y: Math.round(y) });
+  let x = 0;
+  for (const column of columns) {
+    for (const slot of column) Object.assign(slot.box ?? slot, { x, y: Math.round(slot.y) });
+    const leaving = column.reduce((sum, slot) => sum + slot.after.length, 0);
+    x += BOX_WIDTH + Math.min(GUTTER.least + leaving * GUTTER.perLink, GUTTER.most);
   }
-  const bottom = Math.max(-COLUMN_GAP, ...columns.flat().map((slot) => slot.y + slot.height));
+  const bottom = Math.max(0, ...columns.flat().map((slot) => slot.y + slot.height));
   placeInGrid(
     boxes.filter((box) => !linked.has(box)),
-    Math.round(bottom) + COLUMN_GAP / 2,
+    Math.round(bottom) + 2 * BOX_GAP,
     columns.length,
   );
   return links.map((link, index) => pathOf(link, passes[index]));
 }
 
 /**
- * Each box goes right of its parents, and then as near to its children as it can. Folders can feed
- * each other in a circle; links that close one are left to run backwards.
+ * Each box goes right of its parents; one with none goes next to its nearest child. Folders can feed
+ * each other in a circle, and then share a column, or else a link is left to run backwards.
  * @param {Box[]} boxes
  * @param {Link[]} links
  */
@@ -83,7 +86,6 @@ function assignColumns(boxes, links) {
   /** @param {Box} box */
   const parentsOf = (box) => [...(parents.get(box) ?? [])];
   const waiting = new Set(boxes);
-  const inCycle = new Set();
   while (waiting.size) {
     const ready = [...waiting].filter((box) => !parentsOf(box).some((parent) => waiting.has(parent)));
     const [first] = waiting;
@@ -96,19 +98,16 @@ function assignColumns(boxes, links) {
       for (const box of batch) {
         columnOf.set(box, column);
         waiting.delete(box);
-        if (!ready.length) inCycle.add(box);
       }
     }
   }
   /** @type {Map<Box, number>} */
   const nearestChild = new Map();
-  for (const [box, earliest] of [...columnOf].reverse()) {
-    const column = inCycle.has(box) ? earliest : Math.max(earliest, (nearestChild.get(box) ?? 0) - 1);
-    columnOf.set(box, column);
-    for (const parent of parentsOf(box)) {
-      nearestChild.set(parent, Math.min(column, nearestChild.get(parent) ?? Infinity));
-    }
+  for (const { from, to } of links) {
+    if (!parents.get(from)?.size)
+      nearestChild.set(from, Math.min(known(columnOf.get(to)), nearestChild.get(from) ?? Infinity));
   }
+  for (const [box, column] of nearestChild) columnOf.set(box, column - 1);
   return columnOf;
 }
 
@@ -122,7 +121,7 @@ function makeSlots(columnOf, links) {
   const columns = Array.from({ length: Math.max(-1, ...columnOf.values()) + 1 }, () => []);
   /** @type {(box: Box | null, column: number) => Slot} */
   const addSlot = (box, column) => {
-    const slot = { box, column, height: box?.height ?? 0, y: 0, before: [], after: [] };
+    const slot = { box, column, height: box?.height ?? 0, x: 0, y: 0, before: [], after: [] };
     columns[column].push(slot);
     return slot;
   };
@@ -205,7 +204,7 @@ function placeInGrid(boxes, top, columnsAbove) {
   const bottoms = Array(Math.max(columnsAbove, Math.ceil(Math.sqrt(boxes.length / 3)))).fill(top);
   for (const box of boxes) {
     const column = bottoms.indexOf(Math.min(...bottoms));
-    Object.assign(box, { x: column * (BOX_WIDTH + BOX_GAP), y: bottoms[column] });
+    Object.assign(box, { x: column * (BOX_WIDTH + GUTTER.least), y: bottoms[column] });
     bottoms[column] += box.height + BOX_GAP;
   }
 }
@@ -218,17 +217,17 @@ function pathOf({ from, fromOffset, to, toOffset }, gaps) {
   let [x, y] = [from.x + BOX_WIDTH, from.y + fromOffset];
   let path = `M${x} ${y}`;
   if (to.x === from.x) {
-    const bulge = x + clamp(Math.abs(to.y - from.y) / 8, BOX_GAP, COLUMN_GAP / 2);
+    const bulge = x + clamp(Math.abs(to.y - from.y) / 8, BOX_GAP, GUTTER.least);
     return `${path}C${bulge} ${y} ${bulge} ${to.y + toOffset} ${x} ${to.y + toOffset}`;
   }
   /** @type {(toX: number, toY: number) => void} */
   const curveTo = (toX, toY) => {
-    const bend = toX > x ? COLUMN_GAP / 2 : COLUMN_GAP * 1.5;
+    const bend = toX > x ? (toX - x) / 2 : 2 * GUTTER.least;
     path += `C${x + bend} ${y} ${toX - bend} ${toY} ${toX} ${toY}`;
   };
   for (const gap of gaps) {
-    curveTo(gap.column * COLUMN_STEP, Math.round(gap.y));
-    [x, y] = [gap.column * COLUMN_STEP + BOX_WIDTH, Math.round(gap.y)];
+    curveTo(gap.x, gap.y);
+    [x, y] = [gap.x + BOX_WIDTH, gap.y];
     path += `H${x}`;
   }
   curveTo(to.x, to.y + toOffset);

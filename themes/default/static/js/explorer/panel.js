@@ -154,7 +154,7 @@ function nodePanel(node, explorer) {
   const columnItem = ({ name, type }) => [
     panelItem(
       () => explorer.trace({ node, column: name }),
-      h("span", { class: "column-glyph" }),
+      glyph("column"),
       itemName(name),
       itemNote(type.toLowerCase()),
     ),
@@ -197,9 +197,7 @@ function groupPanel(card, explorer) {
   const isTroubled = (/** @type {GraphNode} */ node) => Number(TROUBLES.includes(node.traits.status));
   const members = byName(card.nodes).sort((a, b) => isTroubled(b) - isTroubled(a));
   return [
-    panelHead([h("span", { class: "folder-glyph" }), itemName(groupName(card))], [groupSize(card)], () =>
-      explorer.dismiss(),
-    ),
+    panelHead([glyph("folder"), itemName(groupName(card))], [groupSize(card)], () => explorer.dismiss()),
     h(
       "div",
       { class: "panel-actions" },

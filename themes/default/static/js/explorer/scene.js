@@ -8,16 +8,19 @@
  * @property {"column" | "role" | "more"} sort
  * @property {string} note its type, or how it is made
  * @property {string} formula
- * @property {boolean} lit
+ * @property {boolean} lit it is on the traced value's path, and not only shapes rows
  *
+ * @typedef {{ columns: Set<string>, lit: Set<string>, roles: Set<string> }} TracedRows
  * @typedef {Box & Group & { rows: Row[], hidden: Record<"inputs" | "outputs", number> }} Card
  * @typedef {Link & { from: Card, to: Card, kind: string, count: number, troubled: boolean, path: string }} Wire
  * @typedef {{ cards: Card[], wires: Wire[], cardOf: Map<GraphNode, Card>, area: Area }} Scene
  */
 
 /** The cards' style sheet takes these sizes from here. */
-const HEIGHTS = { head: 56, row: 26, formula: 18, foot: 26 };
+const HEIGHTS = { head: 56, row: 26, formula: 15, foot: 26 };
 const MOST_ROWS = 12;
+const MOST_FORMULA_LINES = 3;
+const FORMULA_LINE = /.{1,29}(?:[ (]|$)|.{30}/gu;
 const MORE_ROW = "more";
 
 /** @type {Record<string, string>} */
@@ -34,12 +37,12 @@ async function makeScene(graph, scope, state) {
     graph.byId.get(id),
   );
   const groups = groupNodes(scope.lanes, new Set([scope.centre, ...touched]), state.open);
-  const lit = litRows(scope, state);
+  const traced = tracedRows(scope, state);
   const singles = groups.flatMap(({ nodes }) => (nodes.length === 1 ? nodes : []));
-  await graph.load(singles.filter((node) => lit.has(node) || state.columns.includes(node.id)));
+  await graph.load(singles.filter((node) => traced.has(node) || state.columns.includes(node.id)));
   const cards = inDagOrder(groups).map((group) => {
     const [node] = group.nodes;
-    const rows = group.nodes.length > 1 ? [] : rowsOf(graph, node, lit.get(node), state);
+    const rows = group.nodes.length > 1 ? [] : rowsOf(graph, node, traced.get(node), state);
     return makeCard(group, rows, scope, state);
   });
   /** @type {Map<GraphNode, Card>} */
@@ -70,46 +73,56 @@ const rowKey = (column, role) =>
  * @param {Scope} scope
  * @param {ViewState} state
  */
-function litRows({ edges, centre }, state) {
-  /** @type {Map<GraphNode, { columns: Set<string>, roles: Set<string> }>} */
-  const lit = new Map();
-  if (!state.column || !centre) return lit;
+function tracedRows({ edges, centre }, state) {
+  /** @type {Map<GraphNode, TracedRows>} */
+  const traced = new Map();
+  if (!state.column || !centre) return traced;
   const of = (/** @type {GraphNode} */ node) =>
-    getOrAdd(lit, node, () => ({ columns: new Set(), roles: new Set() }));
-  of(centre).columns.add(state.column);
+    getOrAdd(traced, node, () => ({ columns: new Set(), lit: new Set(), roles: new Set() }));
+  /** @type {(node: GraphNode, column: string, isLit: boolean) => void} */
+  const add = (node, column, isLit) => {
+    of(node).columns.add(column);
+    if (isLit) of(node).lit.add(column);
+  };
+  add(centre, state.column, true);
   for (const { from, fromColumn, to, toColumn, role } of edges) {
-    if (fromColumn !== undefined) of(from).columns.add(fromColumn);
-    if (toColumn !== undefined) of(to).columns.add(toColumn);
+    if (fromColumn !== undefined) add(from, fromColumn, !role);
+    if (toColumn !== undefined) add(to, toColumn, true);
     if (role) of(to).roles.add(role);
   }
-  return lit;
+  return traced;
 }
 
 /**
  * @param {Graph} graph
  * @param {GraphNode} node
- * @param {{ columns: Set<string>, roles: Set<string> } | undefined} lit
+ * @param {TracedRows | undefined} traced
  * @param {ViewState} state
  * @returns {Row[]}
  */
-function rowsOf(graph, node, lit, state) {
+function rowsOf(graph, node, traced, state) {
   const isOpen = state.columns.includes(node.id);
-  if (!lit && !isOpen) return [];
+  if (!traced && !isOpen) return [];
   const details = new Map(graph.details(node).columns.map((column) => [column.name, column]));
-  const litNames = lit?.columns ?? new Set();
-  const names = [...new Set([...details.keys(), ...litNames])].filter((name) => isOpen || litNames.has(name));
+  const wanted = traced?.columns ?? new Set();
+  const names = [...new Set([...details.keys(), ...wanted])].filter((name) => isOpen || wanted.has(name));
   const kept = new Set(
-    [...new Set([...litNames, ...names])].slice(0, names.length > MOST_ROWS + 1 ? MOST_ROWS : undefined),
+    [...new Set([...(traced?.lit ?? []), ...wanted, ...names])].slice(
+      0,
+      names.length > MOST_ROWS + 1 ? MOST_ROWS : undefined,
+    ),
   );
   /** @type {Row[]} */
   const rows = names
     .filter((name) => kept.has(name))
-    .map((name) => columnRow(node, name, details.get(name), litNames.has(name)));
+    .map((name) => columnRow(node, name, details.get(name), !!traced?.lit.has(name)));
+  // Values lie above the rows that filter and join, at both ends, so their wires need not cross.
+  if (!isOpen) rows.sort((a, b) => Number(b.lit) - Number(a.lit));
   const plain = { note: "", formula: "", lit: false };
   if (kept.size < names.length)
     rows.push({ ...plain, key: MORE_ROW, sort: "more", label: `${names.length - kept.size} more…` });
   for (const [role, label] of Object.entries(ROLE_WORDS)) {
-    if (lit?.roles.has(role))
+    if (traced?.roles.has(role))
       rows.push({ ...plain, key: known(rowKey(undefined, role)), sort: "role", label });
   }
   return rows;
@@ -129,8 +142,16 @@ function columnRow(node, name, details, lit) {
   return { key: known(rowKey(name)), sort: "column", label: name, note, formula, lit };
 }
 
+/** @param {string} formula Wrapped here, and not by the browser, because the layout must know its height. */
+function formulaLines(formula) {
+  const lines = formula.replace(/\s+/g, " ").match(FORMULA_LINE) ?? [];
+  return [...lines.slice(0, MOST_FORMULA_LINES - 1), lines.slice(MOST_FORMULA_LINES - 1).join("")].filter(
+    Boolean,
+  );
+}
+
 /** @type {(row: Row) => number} */
-const heightOf = (row) => HEIGHTS.row + (row.formula ? HEIGHTS.formula : 0);
+const heightOf = (row) => HEIGHTS.row + formulaLines(row.formula).length * HEIGHTS.formula;
 
 /** @type {(group: Group) => boolean} Whether the card ends in a button that opens it. */
 const hasFoot = ({ nodes }) => nodes.length > 1 || nodes[0].columnCount > 0;

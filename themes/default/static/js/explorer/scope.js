@@ -48,8 +48,23 @@ function chosenNodes(graph, { around, up, down, select }) {
   if (!select.trim())
     return { nodes: new Set(graph.nodes), notice: around && `“${around}” is not in this catalog.` };
   const { nodes, named, unmatched } = selectNodes(graph, select);
-  const notice = unmatched.map((criterion) => `Nothing is called “${criterion}”.`).join(" ");
+  const notice = unmatched
+    .map((value) => `Nothing is called “${value}”.${didYouMean(graph, value)}`)
+    .join(" ");
   return { nodes, centre: named.size === 1 ? [...named][0] : undefined, notice };
+}
+
+/**
+ * @param {Graph} graph
+ * @param {string} value
+ */
+function didYouMean(graph, value) {
+  const typed = value.toLowerCase();
+  const near = vocabularyOf(graph).filter(
+    (word) => startsNearly(word.toLowerCase(), typed) || word.endsWith(`:${value}`),
+  );
+  const [best] = near.sort((a, b) => a.length - b.length);
+  return best ? ` Did you mean “${best}”?` : "";
 }
 
 /** @param {Set<GraphNode> | Map<GraphNode, unknown>} nodes */
@@ -57,7 +72,7 @@ function edgesAmong(nodes) {
   /** @type {Edge[]} */
   const edges = [];
   for (const to of nodes.keys()) {
-    for (const from of to.inputs) if (nodes.has(from)) edges.push({ kind: "node", from, to });
+    for (const from of to.inputs) if (nodes.has(from)) edges.push({ kind: "whole", from, to });
   }
   return edges;
 }
@@ -71,11 +86,14 @@ function traceScope({ start, origin, impact }, state) {
   const all = [...origin.edges, ...impact.edges];
   const hasValue = (/** @type {GraphNode} */ node) => node === start.node || impact.columns.has(node);
   const isValue = (/** @type {Edge} */ { kind, from, to }) =>
-    kind === "node" ? hasValue(from) && isConsumer(to) : kind !== "shape";
+    kind === "whole" ? hasValue(from) && isConsumer(to) : kind !== "shape";
   const edges = state.edges === "values" ? all.filter(isValue) : all;
   const nodes = new Set([start.node]);
   for (const { from, to } of edges) nodes.add(from).add(to);
   const lanes = lanesAround(start.node, nodes, edges);
+  // What merely lies below shares one lane, so that a crowd of it folds and leaves the path in view.
+  for (const node of impact.below)
+    if (lanes.has(node)) lanes.set(node, isConsumer(node) ? "consumers" : "below");
   return { lanes, edges, centre: start.node, notice: "" };
 }
 

@@ -36,10 +36,6 @@ function globTest(pattern, isPath = false) {
   }
 }
 
-/** @type {(node: GraphNode) => string | undefined} A versioned model is named `orders.v2`. */
-const versionOf = ({ traits, name, fqn }) =>
-  traits.type === "model" && name !== fqn.at(-1) ? name.slice(name.indexOf(".v") + 2) : undefined;
-
 /**
  * A name, or the start of a dotted path of folders, with or without the package.
  * @param {string} value
@@ -50,6 +46,7 @@ function fqnTest(value) {
   const wild = parts.findIndex((part) => WILDCARD.test(part));
   const fixed = wild < 0 ? parts : parts.slice(0, wild);
   const matchesRest = globTest(parts.slice(fixed.length).join("."));
+  const isName = parts.length > 1 ? (/** @type {string} */ name) => name === value : globTest(value);
   /** @param {string[]} path */
   const matches = (path) =>
     path.length >= parts.length &&
@@ -58,9 +55,9 @@ function fqnTest(value) {
   return (node) => {
     if (node.traits.type === "source") return false;
     const { fqn } = node;
-    const named = versionOf(node)
-      ? fqn.at(-2) === value || fqn.slice(-2).join("_") === parts.slice(-2).join("_")
-      : fqn.at(-1) === value;
+    const named = node.traits.versionAge
+      ? isName(fqn[fqn.length - 2]) || fqn.slice(-2).join("_") === parts.slice(-2).join("_")
+      : isName(fqn[fqn.length - 1]);
     const path = fqn.some((part) => part.includes(".")) ? fqn.join(".").split(".") : fqn;
     return named || matches(path) || matches(path.slice(1));
   };
@@ -128,7 +125,10 @@ const METHOD_ENTRIES = [
   ["resource_type", (value) => (node) => node.traits.type === value],
   ["group", (value) => anyValue((node) => [node.traits.group], globTest(value))],
   ["access", (value) => (node) => node.traits.access === value],
-  ["version", (value) => (node) => node.traits.type === "model" && (versionOf(node) || "none") === value],
+  [
+    "version",
+    (value) => (node) => node.traits.type === "model" && (node.traits.versionAge || "none") === value,
+  ],
   ["config.materialized", (value) => (node) => node.traits.materialized === value],
   ["exposure", (value) => namedTest("exposure", value)],
   ["metric", (value) => namedTest("metric", value)],
@@ -159,11 +159,12 @@ function selectCriterion(graph, text) {
   }
   const named = graph.nodes.filter(makeTest(value, graph));
   const below = at || down !== undefined ? reach(named, "children", down ? +down : Infinity).keys() : [];
-  const chosen = [...named, ...below];
+  const line = [...named, ...below];
   // A test that reads two nodes is a child of both, so `@` brings the other one in as well.
-  const roots = at ? chosen.flatMap((node) => [node, ...node.testedWith]) : named;
-  const above = at || up !== undefined ? reach(roots, "parents", up && !at ? +up : Infinity).keys() : [];
-  return { named, nodes: new Set([...chosen, ...above]) };
+  const chosen = at ? line.flatMap((node) => [node, ...node.testedWith]) : line;
+  const above =
+    at || up !== undefined ? reach(at ? chosen : named, "parents", up && !at ? +up : Infinity).keys() : [];
+  return { term: method ? `${method}:${value}` : value, named, nodes: new Set([...chosen, ...above]) };
 }
 
 /**
@@ -175,14 +176,26 @@ function selectNodes(graph, text) {
   /** @type {{ nodes: Set<GraphNode>, named: Set<GraphNode>, unmatched: string[] }} */
   const selection = { nodes: new Set(), named: new Set(), unmatched: [] };
   for (const word of text.split(/\s+/).filter(Boolean)) {
-    const criteria = word.split(",").map((part) => ({ part, ...selectCriterion(graph, part) }));
+    const criteria = word.split(",").map((part) => selectCriterion(graph, part));
     for (const node of criteria[0].nodes) {
       if (criteria.every(({ nodes }) => nodes.has(node))) selection.nodes.add(node);
     }
-    for (const { part, named } of criteria) {
-      if (!named.length) selection.unmatched.push(part);
+    for (const { term, named } of criteria) {
+      if (!named.length) selection.unmatched.push(term);
       for (const node of named) selection.named.add(node);
     }
   }
   return selection;
+}
+
+/** @param {Graph} graph Every simple selector that names something. */
+function vocabularyOf({ nodes }) {
+  const words = nodes.flatMap(({ name, path, traits: { type, tags, materialized } }) => [
+    SELECTOR_METHODS.has(type) ? `${type}:${name}` : type !== "outside" && name,
+    type === "source" && `source:${name.split(".")[0]}`,
+    path.includes("/") && `path:${path.slice(0, path.lastIndexOf("/"))}`,
+    materialized && `config.materialized:${materialized}`,
+    ...tags.map((tag) => `tag:${tag}`),
+  ]);
+  return [...new Set(words)].flatMap((word) => word || []);
 }

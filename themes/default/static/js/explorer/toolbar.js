@@ -32,6 +32,7 @@ class Toolbar {
     part("everything").addEventListener("click", () =>
       explorer.go({ ...DEFAULT_STATE, colour: explorer.state.colour }),
     );
+    part("unfold").addEventListener("click", () => explorer.go({ open: [EVERY_GROUP], group: "", view: "" }));
     part("collapse").addEventListener("click", () => explorer.go({ ...NO_EXPANSIONS, columns: [] }));
   }
 
@@ -60,6 +61,7 @@ class Toolbar {
       (list) => list.length,
     );
     const folded = scene.cards.length < scope.lanes.size ? ` in ${counted(scene.cards.length, "card")}` : "";
+    part("unfold").hidden = !folded || scope.lanes.size > MOST_CARDS;
     part("count").textContent = counted(scope.lanes.size, "node") + folded;
     part("legend").replaceChildren(...legendOf(state, scene));
   }
@@ -79,20 +81,20 @@ class Toolbar {
   }
 }
 
-/** @param {Graph} graph Every simple selector that names something. */
-function vocabularyOf({ nodes }) {
-  const words = nodes.flatMap(({ name, path, traits: { type, tags, materialized } }) => [
-    SELECTOR_METHODS.has(type) ? `${type}:${name}` : type !== "outside" && name,
-    type === "source" && `source:${name.split(".")[0]}`,
-    path.includes("/") && `path:${path.slice(0, path.lastIndexOf("/"))}`,
-    materialized && `config.materialized:${materialized}`,
-    ...tags.map((tag) => `tag:${tag}`),
-  ]);
-  return [...new Set(words)].flatMap((word) => word || []);
-}
+const LAYERS = [
+  "source",
+  "seed",
+  "snapshot",
+  "staging",
+  "intermediate",
+  "model",
+  "mart",
+  "metric",
+  "exposure",
+];
 
 /** @type {Record<string, string>} */
-const WIRE_WORDS = { value: "Value", shape: "Filter or join", unsure: "Not traced", node: "Whole table" };
+const WIRE_WORDS = { value: "Value", shape: "Filter or join", unsure: "Not traced", whole: "Whole table" };
 
 /**
  * The colours and kinds of wire that are in the picture.
@@ -102,7 +104,7 @@ const WIRE_WORDS = { value: "Value", shape: "Filter or join", unsure: "Not trace
 function legendOf(state, { cards, wires }) {
   const traits = [...new Set(cards.flatMap((card) => card.nodes.map((node) => node.traits)))];
   const statuses = Object.keys(STATUS_WORDS).filter((status) => traits.some((own) => own.status === status));
-  const layers = [...new Set(traits.map((own) => own.layer))];
+  const layers = LAYERS.filter((layer) => !state.column && traits.some((own) => own.layer === layer));
   const colours =
     state.colour === "health"
       ? statuses.map(statusLabel)

@@ -12,9 +12,7 @@ function tracePanel({ start, origin, impact }, explorer) {
   const uses = explorer.graph.details(node).uses.filter(({ role }) => role !== "read");
   const unknownAbove = [...origin.columns.keys()].filter(isUncertain);
   return [
-    panelHead([h("span", { class: "column-glyph" }), itemName(column.name)], [facts], () =>
-      explorer.dismiss(),
-    ),
+    panelHead([glyph("column"), itemName(column.name)], [facts], () => explorer.dismiss()),
     column.summary && h("p", { class: "panel-summary" }, column.summary),
     column.formula && column.kind !== "passthrough" && h("code", { class: "panel-formula" }, column.formula),
     lineageCaveat(node, explorer.graph.details(node)),
@@ -49,11 +47,11 @@ function tracePanel({ start, origin, impact }, explorer) {
  * @param {Impact} impact
  * @param {Explorer} explorer
  */
-function impactLists(start, { columns, shaped, unsure, below }, explorer) {
+function impactLists(start, impact, explorer) {
+  const { columns, shaped, unsure, below } = impact;
   const refs = refsOf(columns);
   const touched = [...new Set([...columns.keys(), ...shaped.keys(), ...unsure, ...below])];
   const consumers = touched.filter(isConsumer);
-  const tests = testsOn([start, ...refs], explorer.graph);
   const owners = tally(
     touched.filter((node) => node.traits.owner),
     (node) => node.traits.owner,
@@ -79,9 +77,8 @@ function impactLists(start, { columns, shaped, unsure, below }, explorer) {
       "Models below those",
       [...below].filter((node) => !isConsumer(node)),
       show,
-      (node) => (node.testCount ? counted(node.testCount, "test") : ""),
     ),
-    panelList("Tests of these columns", tests, testItem, ({ node, test }) => `${node.name} ${test.name}`),
+    ...testLists(start, impact, explorer.graph),
     panelList("Owners", [...owners], ([owner, count]) => [
       h("span", { class: "panel-item" }, h("span"), itemName(owner), itemNote(counted(count, "node"))),
     ]),
@@ -93,33 +90,51 @@ const figure = (count, noun) =>
   h("span", {}, h("strong", {}, count.toLocaleString("en")), ` ${noun}${count === 1 ? "" : "s"} `);
 
 /**
- * The tests of these columns, and those of their models as a whole, which may read any column.
- * @param {ColumnRef[]} refs
+ * Tests of models whose rows may change can lie all over the project, so they load when asked for.
+ * @param {ColumnRef} start
+ * @param {Impact} impact
  * @param {Graph} graph
  */
-function testsOn(refs, graph) {
-  /** @type {Columns} */
-  const columns = new Map();
-  for (const ref of refs) addColumn(columns, ref);
-  return [...columns].flatMap(([node, names]) =>
-    graph
-      .details(node)
-      .tests.flatMap((test) => (!test.column || names.has(test.column) ? [{ node, test }] : [])),
+function testLists(start, impact, graph) {
+  const direct = testsOfColumns(start, impact, graph);
+  const tested = [...impact.whole].filter((node) => node.testCount);
+  const listRest = async () => {
+    await graph.load(tested);
+    const listed = new Set(direct.map((test) => test.anchor));
+    const rest = tested
+      .flatMap((node) => graph.details(node).tests)
+      .filter((test) => !listed.has(test.anchor));
+    const list =
+      testList("Tests of rows that may change", rest) ?? h("p", { class: "muted" }, "There are no others.");
+    button.replaceWith(list);
+    list.querySelector("a")?.focus();
+  };
+  const click = () => void listRest().catch((error) => button.replaceChildren(error.message));
+  const button = h(
+    "button",
+    { type: "button", class: "panel-more", click },
+    `List the tests of ${counted(tested.length, "model")} whose rows may change`,
   );
+  return [testList("Tests of these columns", direct), tested.length > 0 && button];
 }
 
-/** @param {{ node: GraphNode, test: TestDetails }} item */
-function testItem({ node, test }) {
-  const label = test.column ? `${test.kind} on ${test.column}` : test.name;
-  return [
+/**
+ * @param {string} title
+ * @param {TestDetails[]} tests one that reads two nodes may come twice
+ */
+function testList(title, tests) {
+  /** @param {TestDetails} test */
+  const render = ({ home, label, status, anchor }) => [
     h(
       "a",
-      { class: "panel-item", href: pageOf(node, test.anchor) },
-      statusMark(test.status),
+      { class: "panel-item", href: pageOf(home, anchor) },
+      statusMark(status),
       itemName(label),
-      itemNote(node.name),
+      itemNote(home.name),
     ),
   ];
+  const distinct = new Map(tests.map((test) => [test.anchor, test]));
+  return panelList(title, [...distinct.values()], render, ({ home, label }) => `${home.name} ${label}`);
 }
 
 /**

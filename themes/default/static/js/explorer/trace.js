@@ -7,7 +7,7 @@
  * @property {GraphNode} to
  * @property {string} kind
  *   `value`: makes a column. `shape`: filters, joins, groups or sorts rows, or is only named.
- *   `node`: a plain dependency. `unsure`: may do any of these.
+ *   `whole`: a plain dependency. `unsure`: may do any of these.
  * @property {string} [fromColumn]
  * @property {string} [toColumn]
  * @property {string} [role] of a `shape` edge
@@ -22,6 +22,7 @@
  * @property {Columns} columns made from the value
  * @property {Map<GraphNode, Set<string>>} shaped models that use one of them in these roles
  * @property {Set<GraphNode>} unsure models that may use one, for all that is known
+ * @property {Set<GraphNode>} whole all whose rows may change
  * @property {Set<GraphNode>} below the rest: what lies under those two, and consumers of any
  * @property {Edge[]} edges
  *
@@ -104,7 +105,14 @@ async function traceOrigin(graph, start) {
  */
 async function traceImpact(graph, start) {
   /** @type {Impact} */
-  const impact = { columns: new Map(), shaped: new Map(), unsure: new Set(), below: new Set(), edges: [] };
+  const impact = {
+    columns: new Map(),
+    shaped: new Map(),
+    unsure: new Set(),
+    whole: new Set(),
+    below: new Set(),
+    edges: [],
+  };
   /** @type {Columns} */
   let frontier = new Map([[start.node, new Set([start.column])]]);
   while (frontier.size) {
@@ -155,10 +163,10 @@ function followInto(graph, reader, frontier, impact, next) {
  * @param {Impact} impact
  * @param {ColumnRef} start
  */
-function addWholeNodes({ columns, shaped, unsure, below, edges }, start) {
+function addWholeNodes({ columns, shaped, unsure, whole, below, edges }, start) {
   const lit = [start.node, ...columns.keys()];
   const consumers = lit.flatMap((node) => node.outputs.filter(isConsumer));
-  const whole = new Set([...shaped.keys(), ...unsure, ...consumers]);
+  for (const node of [...shaped.keys(), ...unsure, ...consumers]) whole.add(node);
   for (const node of reach(whole, "outputs").keys()) whole.add(node);
   for (const to of whole) {
     if (!shaped.has(to) && !unsure.has(to) && !columns.has(to)) below.add(to);
@@ -166,7 +174,20 @@ function addWholeNodes({ columns, shaped, unsure, below, edges }, start) {
     if (!below.has(to)) continue;
     for (const from of to.inputs) {
       const isLit = from === start.node || columns.has(from);
-      if (whole.has(from) || (isLit && isConsumer(to))) edges.push({ kind: "node", from, to });
+      if (whole.has(from) || (isLit && isConsumer(to))) edges.push({ kind: "whole", from, to });
     }
   }
+}
+
+/**
+ * The tests that read a touched column, or may.
+ * @param {ColumnRef} start
+ * @param {Impact} impact
+ * @param {Graph} graph
+ */
+function testsOfColumns(start, { columns }, graph) {
+  const lit = new Map([[start.node, new Set([start.column])], ...columns]);
+  return [...lit].flatMap(([node, names]) =>
+    graph.details(node).tests.filter((test) => test.columns?.some((name) => names.has(name)) ?? true),
+  );
 }

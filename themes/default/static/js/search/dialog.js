@@ -2,7 +2,7 @@
 "use strict";
 
 const RESULTS_AT_ONCE = 20;
-const SNIPPET_LEAD = 32;
+const SNIPPET_LEAD = 30;
 const SNIPPET_LENGTH = 160;
 const REFRESH_WHILE_LOADING_MS = 150;
 
@@ -153,7 +153,7 @@ function searchResult(hit, number, words) {
       "aria-selected": false,
       tabindex: -1,
     },
-    hit.column ? h("span", { class: "column-glyph" }) : glyph(hit.layer),
+    hit.column ? glyph("column") : glyph(hit.layer),
     h("span", { class: "result-title" }, name, " ", h("span", { class: "result-place" }, ...place)),
     h(
       "span",
@@ -178,7 +178,8 @@ function snippetOf(text, words) {
   let start = 0;
   while (start < text.length && !holdsWord(start)) start += SNIPPET_LENGTH / 2;
   const [first] = placesOf(text.substring(start, start + SNIPPET_LENGTH), words);
-  const from = first && start + first[0] > 1.5 * SNIPPET_LEAD ? start + first[0] - SNIPPET_LEAD : 0;
+  const lead = NOT_ASCII.test(words[0]) ? SNIPPET_LEAD / 3 : SNIPPET_LEAD; // Korean and Japanese letters are wide
+  const from = first && start + first[0] > 1.5 * lead ? start + first[0] - lead : 0;
   const snippet = text.substring(from, from + SNIPPET_LENGTH);
   return from ? `…${snippet.replace(/^(?:\S{0,12} |[\udc00-\udfff])/, "")}` : snippet;
 }

@@ -22,7 +22,7 @@
 
 /** What a term earns in each field, by the quality of its `Match`. */
 const POINTS = {
-  name: [0, 22, 40, 55, 62, 70, 75],
+  name: [0, 22, 40, 60, 62, 68, 75],
   tags: [0, 8, 14, 26, 34, 30, 36],
   description: [0, 5, 12, 16, 20, 20, 20],
   pageOfColumn: [0, 6, 14, 20, 24, 28, 40],

@@ -50,25 +50,6 @@ function matchOf(text, term) {
 }
 
 /**
- * Whether `word` starts with `term` but for one letter added, left out, changed or swapped.
- * @param {string} word
- * @param {string} term
- */
-function startsNearly(word, term) {
-  if (word.length < term.length - 1) return false;
-  let at = 0;
-  while (at < term.length && word[at] === term[at]) at++;
-  const rest = term.slice(at + 1);
-  const swapped = word[at] === term[at + 1] && word[at + 1] === term[at];
-  return (
-    word.startsWith(rest, at) ||
-    word.startsWith(rest, at + 1) ||
-    word.startsWith(term.slice(at), at + 1) ||
-    (swapped && word.startsWith(rest.slice(1), at + 2))
-  );
-}
-
-/**
  * Where the terms stand in the text as it is written, in order and without overlaps.
  * @param {string} text
  * @param {string[]} terms

@@ -1,0 +1,56 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.browsing.support import CHILDREN, Site
+from tests.support import PROFILES, PROJECT_FILE, REPOSITORY, Project
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """A small project with one of everything, built and generated."""
+    project = Project(
+        shutil.copytree(Path(__file__).parent / "shop", tmp_path_factory.mktemp("a b") / "shop")
+    )
+    project.run("docs", "generate")
+    return project
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    left_out = shutil.ignore_patterns("target", "logs", ".sitegen", "*.duckdb")
+    project = Project(
+        shutil.copytree(REPOSITORY / "example", tmp_path_factory.mktemp("example") / "taxi", ignore=left_out)
+    )
+    project.run("docs", "generate")
+    return project
+
+
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    """`hub` has 500 children in two folders, of which `kid_007` has a child of its own."""
+    child = "select id + 1 as next_id from {{ ref('hub') }}"
+    files = {f"models/{'odd' if n % 2 else 'even'}/kid_{n:03}.sql": child for n in range(CHILDREN)}
+    files["models/core/hub.sql"] = "select 1 as id, " + ", ".join(f"{n} as wide_{n}" for n in range(40))
+    files["models/core/grandchild.sql"] = "select next_id from {{ ref('kid_007') }}"
+    project = Project(tmp_path_factory.mktemp("crowd"))
+    project.write({"dbt_project.yml": PROJECT_FILE, "profiles.yml": PROFILES, **files})
+    project.run("docs", "generate")
+    return project
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a project's site, from `file://` unless `base` is given. Nothing may go wrong in the page."""
+    sites = []
+
+    def visit(project, path="index.html", base=None, **context):
+        base = base or f"{(project.root / 'target/site').as_uri()}/"
+        sites.append(Site(browser.new_context(reduced_motion="reduce", **context), base))
+        return sites[-1].open(path)
+
+    yield visit
+    for site in sites:
+        site.page.context.close()
+    assert [trouble for site in sites for trouble in site.troubles] == []

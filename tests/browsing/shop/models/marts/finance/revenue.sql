@@ -1,0 +1,1 @@
+select sum(total * rate) as revenue from {{ ref('orders') }}, raw.rates

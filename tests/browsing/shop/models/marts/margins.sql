@@ -1,0 +1,1 @@
+select channel as secret_margin from {{ ref('stg_orders') }}

@@ -1,0 +1,1 @@
+select order_id, {{ dollars('cents') }} as amount from {{ source('raw', 'payments') }}

@@ -1,0 +1,271 @@
+import shutil
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browsing.support import CHILDREN, PHONE
+from tests.serving.support import serve
+
+ORDERS = "lineage.html#node=model.shop.orders"
+TOTAL = f"{ORDERS}&column=total"
+
+
+def overlap(a, b):
+    return (
+        a["left"] < b["right"]
+        and b["left"] < a["right"]
+        and a["top"] < b["bottom"]
+        and b["top"] < a["bottom"]
+    )
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_opens_on_the_whole_project_from_left_to_right(visit, shop):
+    site = visit(shop, "lineage.html")
+    assert len(site.cards()) == 15
+    assert not any(overlap(a, b) for a, b in combinations(site.boxes(), 2))
+    lefts = [middle(site.card(name))[0] for name in ("raw.orders", "stg_orders", "orders", "board_report")]
+    assert lefts == sorted(set(lefts))
+
+
+def test_a_link_to_a_node_shows_its_neighbours(visit, shop):
+    site = visit(shop, "lineage.html#node=model.shop.stg_payments")
+    assert site.cards() == {"raw.payments", "stg_payments", "orders", "revenue"}
+    assert site.listed("Used by") == ["orders"]
+    site.page.get_by_label("Hops downstream").select_option("All")
+    assert "board_report" in site.cards()
+    site.panel.get_by_role("link", name="Open page").click()
+    expect(site.page).to_have_url(f"{site.base}models/stg_payments.html")
+
+
+def test_expands_by_hop_and_back_with_the_card_held_still(visit, shop):
+    site = visit(shop, "lineage.html#select=orders")
+    before = middle(site.card("orders"))
+    site.page.get_by_role("button", name="Show 2 more upstream of orders").click()
+    assert site.cards() == {"orders", "stg_orders", "stg_payments"}
+    assert middle(site.card("orders")) == pytest.approx(before, abs=1)
+    site.page.get_by_role("button", name="Show 1 more upstream of stg_orders").click()
+    assert "raw.orders" in site.cards()
+    site.page.get_by_role("button", name="Hide the hop upstream of orders").click()
+    assert site.cards() == {"orders"}
+    site.page.go_back()
+    expect(site.card("raw.orders")).to_be_attached()
+
+
+def test_pans_and_zooms(visit, shop):
+    site = visit(shop, "lineage.html#select=orders")
+    card, mouse = site.card("orders"), site.page.mouse
+    x, y = middle(card)
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + 90, y - 40, steps=3)
+    mouse.up()
+    assert middle(card) == pytest.approx((x + 90, y - 40), abs=1)
+    expect(site.panel).to_be_hidden()  # a drag is no click
+    width = card.bounding_box()["width"]
+    mouse.wheel(0, -100)
+    site.page.wait_for_url(lambda url: ",1.2" in url)
+    assert card.bounding_box()["width"] > width
+    assert middle(card) == pytest.approx((x + 90, y - 40), abs=1)
+    site.page.get_by_role("button", name="Fit").click()
+    assert middle(card) == pytest.approx((x, y), abs=1)
+
+
+def test_colours_by_layer_or_health_and_never_by_colour_alone(visit, shop):
+    site = visit(shop, "lineage.html")
+
+    def colours(*names):
+        heads = (site.card(name).locator(".node-head") for name in names)
+        return {head.evaluate("head => getComputedStyle(head).backgroundColor") for head in heads}
+
+    assert len(colours("stg_orders", "stg_customers")) == 1
+    site.page.get_by_label("Health").check()
+    site.settle()
+    assert len(colours("stg_orders", "stg_customers")) == 2
+    expect(site.card("stg_customers")).to_contain_text("Failing")
+    expect(site.card("customers.v2")).to_contain_text("trouble upstream")
+
+
+def test_a_columns_path_lights_up_from_sources_to_exposures(visit, shop):
+    site = visit(shop, ORDERS)
+    site.card("orders").get_by_role("button", name="3 columns").click()
+    site.card("orders").get_by_role("button", name="total").click()
+    assert site.lit() == {"raw.payments.cents", "stg_payments.amount", "orders.total", "revenue.revenue"}
+    assert "board_report" in site.cards()
+    expect(site.card("stg_payments").locator("code")).to_contain_text(["cents / 100"])
+    expect(site.card("orders").locator("code")).to_contain_text("sum(", ignore_case=True)
+    assert site.listed("Made from") == ["stg_payments.amount", "raw.payments.cents"]
+    assert site.listed("Columns made from it") == ["revenue.revenue"]
+    assert site.listed("Exposures") == ["board_report"]
+    assert site.listed("Tests") == ["not_null on total"]
+    assert set(site.listed("Owners")) == {"Finance team", "Board team"}
+
+
+def test_filters_and_joins_are_drawn_apart_and_can_be_left_out(visit, shop):
+    site = visit(shop, TOTAL)
+    expect(site.card("orders").locator(".role")).to_have_text(["Filter", "Join", "Group by"])
+    expect(site.card("stg_orders")).to_contain_text("status")
+    expect(site.page.locator(".strand.value").first).to_have_css("stroke-dasharray", "none")
+    expect(site.page.locator(".strand.shape").first).not_to_have_css("stroke-dasharray", "none")
+    site.page.get_by_label("Filters and joins").uncheck()
+    assert site.cards() == {"raw.payments", "stg_payments", "orders", "revenue", "board_report"}
+
+
+def test_a_column_that_only_filters_touches_all_below(visit, shop):
+    site = visit(shop, "lineage.html#node=model.shop.stg_orders&column=status")
+    assert site.listed("Columns made from it") == []
+    assert site.listed("Models that filter") == ["orders"]
+    assert site.listed("Models below") == ["revenue"]
+    site.panel.get_by_role("button", name="List the tests of 1 model").click()
+    assert set(site.listed("Tests of rows")) == {"not_null on total", "relationships on customer_id"}
+    assert site.listed("Exposures") == ["board_report"]
+
+
+def test_a_hidden_model_is_a_stub_that_may_use_anything(visit, shop):
+    site = visit(shop, "lineage.html#node=model.shop.stg_orders&column=spare")
+    assert site.listed("Models that may use it") == ["margins"]
+    site.card("margins").get_by_role("button").click()
+    expect(site.panel).to_contain_text("hides this node")
+    expect(site.panel.get_by_role("link")).to_have_count(0)
+    data = b"".join(path.read_bytes() for path in (shop.root / "target/site/data").rglob("*.js"))
+    assert b"margins" in data
+    assert b"secret" not in data.lower()
+
+
+def test_shows_a_table_that_is_named_without_ref(visit, shop):
+    site = visit(shop, "lineage.html#node=model.shop.revenue&column=revenue")
+    assert any(column.endswith("raw.rates.rate") for column in site.lit())
+
+
+def test_the_url_restores_the_view(visit, shop):
+    site = visit(shop, "lineage.html").select("stg_orders+1").select("margins", "--exclude")
+    site.page.get_by_role("button", name="more downstream of orders").click()
+    site.card("orders").get_by_role("button", name="3 columns").click()
+    site.card("revenue").locator(".node-head").click()
+    site.page.get_by_label("Health").check()
+    site.settle().page.get_by_role("button", name="Zoom out").click()
+    site.page.wait_for_url(lambda url: ",0.714" in url)
+    again = visit(shop, site.page.url.removeprefix(site.base))
+    assert again.cards() == site.cards() == {"stg_orders", "orders", "revenue"}
+    assert middle(again.card("orders")) == pytest.approx(middle(site.card("orders")), abs=2)
+    assert again.panel.inner_text() == site.panel.inner_text()
+    expect(again.page.get_by_label("Health")).to_be_checked()
+    expect(again.card("orders").get_by_role("button", name="total")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("fragment", "notice"),
+    [
+        ("node=model.shop.gone", "“model.shop.gone” is not in this catalog"),
+        ("node=model.shop.orders&column=gone", "orders has no column “gone”"),
+        ("select=ordres+", "Did you mean “orders”?"),
+        ("select=state:modified", "“state:” is not a method"),
+        ("select=@orders+", "cannot both start with @"),
+        ("select=[z-a]", "is not a valid pattern"),
+        ("select=orders,revenue", "No node is selected"),
+        ("select=%E0%A4&view=a,b&up=-1&open=x&inputs=__proto__&colour=x", "Nothing is called"),
+    ],
+)
+def test_explains_a_view_that_cannot_be_shown(visit, shop, fragment, notice):
+    expect(visit(shop, f"lineage.html#{fragment}").page.locator(".explorer-notice")).to_contain_text(notice)
+
+
+def test_a_big_graph_opens_collapsed_by_folder(visit, crowd):
+    site = visit(crowd, "lineage.html")
+    assert site.cards() == {"core", "even", "odd"}
+    expect(site.card("odd")).to_contain_text("250 models")
+    site.card("core").get_by_role("button", name="Open").click()
+    assert site.cards() == {"hub", "grandchild", "even", "odd"}
+    site.card("odd").get_by_role("button", name="Open").click()
+    assert len(site.cards()) == 24
+    site.page.get_by_role("button", name="Collapse").click()
+    assert len(site.cards()) == 3
+
+
+def test_a_model_with_500_children_stays_readable(visit, crowd):
+    site = visit(crowd, "lineage.html#node=model.shop.hub")
+    assert site.cards() == {"hub", "even", "odd", "grandchild"}
+    assert min(box["width"] for box in site.boxes()) > 180
+    site.card("odd").locator(".node-head").click()
+    site.panel.get_by_role("searchbox").fill("kid_49")
+    site.panel.get_by_role("button", name="kid_493").click()
+    assert "kid_493" in site.cards()
+    expect(site.card("odd")).to_contain_text("249 models")
+
+
+def test_the_impact_list_is_whole_however_long(visit, crowd):
+    site = visit(crowd, "lineage.html#node=model.shop.hub&column=id")
+    assert len(site.cards()) < 10
+    more = site.panel.get_by_role("button", name="Show more")
+    while more.is_visible():
+        more.click()
+    assert len(set(site.listed("Columns made from it"))) == CHILDREN + 1
+
+
+def test_a_wide_card_keeps_the_traced_column_in_sight(visit, crowd):
+    site = visit(crowd, "lineage.html#node=model.shop.hub&column=wide_39&columns=model.shop.hub")
+    assert site.lit() == {"hub.wide_39"}
+    expect(site.card("hub")).to_contain_text("29 more")
+    expect(site.panel).to_contain_text("Nothing in the project uses this column")
+
+
+def test_works_by_keyboard_alone(visit, shop):
+    site = visit(shop, "lineage.html#select=+orders")
+    site.page.locator(".explorer-frame").focus()
+    for key in ("Tab", "ArrowRight", "ArrowRight", "Tab", "Enter"):
+        site.page.keyboard.press(key)
+        site.settle()
+    expect(site.card("orders").get_by_role("button", name="3 columns")).to_be_focused()
+    site.page.keyboard.press("Shift+Tab")
+    site.page.keyboard.press("Enter")
+    assert "orders.total" in site.lit()
+    site.page.keyboard.press("Escape")
+    assert site.lit() == set()
+
+
+def test_works_by_touch_on_a_phone(visit, shop):
+    site = visit(shop, ORDERS, **PHONE)
+    site.panel.get_by_role("button", name="total").tap()
+    assert "stg_payments.amount" in site.lit()
+    assert site.page.evaluate("document.documentElement.scrollWidth") <= 390
+    expect(site.card("orders")).to_be_in_viewport()
+    width, (x, y) = site.card("orders").bounding_box()["width"], middle(site.card("orders"))
+    touch = site.page.context.new_cdp_session(site.page)
+    for kind, spread in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60)):
+        points = [{"x": x + side * spread, "y": y, "id": side + 1} for side in (-1, 1)]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    site.page.wait_for_url(lambda url: "view=" in url)
+    assert site.card("orders").bounding_box()["width"] == pytest.approx(2 * width, rel=0.1)
+
+
+def test_markup_stays_text(visit, shop):
+    site = visit(shop, "lineage.html#node=model.shop.notes")
+    expect(site.panel).to_contain_text("</script><img src=x onerror=alert(3)>")
+    site.panel.get_by_role("button", name="alert(2)").click()
+    site.settle().page.reload()
+    assert site.lit() == {"regions.region", "notes.<img src=x onerror=alert(2)> '&\"#"}
+    site.select("<img/src=x/onerror=alert(6)>")
+    expect(site.page.locator(".explorer img")).to_have_count(0)
+
+
+def test_everything_works_under_a_sub_path(visit, shop, tmp_path):
+    shutil.copytree(shop.root / "target/site", tmp_path / "pages/team/catalog")
+    (tmp_path / "pages/index.html").touch()
+    with serve(tmp_path, "--output", "pages") as server:
+        site = visit(shop, TOTAL, base=f"{server.url}team/catalog/")
+        assert "raw.payments.cents" in site.lit()
+        site.search("revenue")
+        site.results.first.click()
+        expect(site.tree.locator("[aria-current=page]")).to_have_text("revenue")
+
+
+def test_notices_files_of_another_generation(visit, shop, crowd, tmp_path):
+    mixed = shutil.copytree(shop.root / "target/site", tmp_path / "site")
+    shutil.copy(crowd.root / "target/site/data/graph/0.js", mixed / "data/graph")
+    site = visit(shop, TOTAL, base=f"{mixed.as_uri()}/")
+    expect(site.page.locator(".explorer-notice")).to_contain_text("generated again")

@@ -1,0 +1,108 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.serving.support import serve
+
+SAVED = 60_000  # milliseconds to wait for a save to show
+FILES = {
+    "models/orders.sql": "select 1 as id",
+    "models/totals.sql": "select * from {{ ref('orders') }}",
+    "models/apart.sql": "select 2 as id",
+    "models/schema.yml": "models: [{name: totals, description: First words}]",
+}
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        refusals = []
+        page.on(
+            "console", lambda message: "Content Security" in message.text and refusals.append(message.text)
+        )
+        yield page
+    assert refusals == []
+
+
+def shows(page, text):
+    expect(page.get_by_role("main")).to_contain_text(text, timeout=SAVED)
+
+
+def overlay(page):
+    return page.locator("#live-error")
+
+
+def sql_sent(project):
+    return "".join(path.read_text() for path in sorted((project.root / "logs").iterdir()))
+
+
+def test_saves_show_in_the_open_tab_and_run_only_what_they_must(project, page):
+    with serve(project.write(FILES).root, "--watch") as server:
+        server.wait_for("Updated")
+        page.goto(f"{server.url}models/totals.html")
+        shows(page, "First words")
+
+        sent = sql_sent(project)
+        project.write({"models/schema.yml": "models: [{name: totals, description: 새 설명}]"})
+        shows(page, "새 설명")
+        assert sql_sent(project) == sent
+
+        # As many editors save: a new file takes the old one's place.
+        project.write({"models/.orders.tmp": "select 1 as id, 2 as added"})
+        (project.root / "models/.orders.tmp").replace(project.root / "models/orders.sql")
+        shows(page, "added")
+        assert project.statuses() == {"orders": "success", "totals": "success"}
+        assert project.rows("select added from totals") == [(2,)]  # the database is not held
+
+        project.write({"models/new/deep/fresh.sql": "select * from {{ ref('totals') }}"})
+        shows(page, "fresh")
+        project.write({"models/new/deep/later.sql": "select * from {{ ref('totals') }}"})
+        shows(page, "later")
+        shutil.move(project.root / "models/new", project.root.parent / "new")
+        expect(page.get_by_role("main")).not_to_contain_text("later", timeout=SAVED)
+
+        project.write({"sitegen.yml": "title: Renamed"})
+        expect(page).to_have_title("totals · Renamed", timeout=SAVED)
+    site = [path for path in (project.root / "target/site").rglob("*") if path.is_file()]
+    assert not [path for path in site if b".live/" in path.read_bytes()]
+
+
+def test_an_error_appears_over_the_last_good_site(project, page):
+    with serve(project.write(FILES).root, "--watch", "--output", "public") as server:
+        server.wait_for("Updated")
+        page.goto(f"{server.url}models/totals.html")
+
+        project.write({"models/totals.sql": "select * from {{ ref('<img src=x>') }}"})
+        expect(overlay(page)).to_contain_text("<img src=x>", timeout=SAVED)
+        expect(overlay(page)).to_contain_text("models/totals.sql")
+        shows(page, "First words")
+        page.goto(f"{server.url}models/orders.html")
+        overlay(page).get_by_role("button", name="Dismiss").click()
+        expect(overlay(page)).to_have_count(0)
+
+        project.write({"models/totals.sql": "select nothing_here from {{ ref('orders') }}"})
+        expect(overlay(page)).to_contain_text("nothing_here", timeout=SAVED)
+
+        project.write({"models/totals.sql": "select id as mended from {{ ref('orders') }}"})
+        shows(page, "mended")
+        expect(overlay(page)).to_have_count(0)
+
+
+def test_starts_on_a_broken_project_that_has_no_site(project, page):
+    with serve(project.write(FILES | {"models/schema.yml": "models: ["}).root, "--watch") as server:
+        server.wait_for("Error: models/schema.yml")
+        page.goto(f"{server.url}models/totals.html")
+        expect(overlay(page)).to_contain_text("models/schema.yml")
+        project.write(FILES)
+        shows(page, "First words")
+
+
+def test_leaves_an_existing_incremental_model_as_it_stands(project):
+    model = "{{ config(materialized='incremental') }} select %d as id"
+    with serve(project.write({"models/events.sql": model % 1}).root, "--watch") as server:
+        server.wait_for("Updated")
+        project.write({"models/events.sql": model % 2})
+        server.wait_for("Updated")
+    assert project.rows("select id from events") == [(1,)]
