@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sitegen.catalog.details import owner_of
-from sitegen.catalog.impact_tests import columns_tested
+from sitegen.catalog.tested_columns import columns_tested
 from sitegen.catalog.inheritance import column_key
 from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
