@@ -106,6 +106,21 @@ def test_a_columns_path_lights_up_from_sources_to_exposures(visit, shop):
     assert set(site.listed("Owners")) == {"Finance team", "Board team"}
 
 
+def test_a_trace_stays_while_a_model_on_it_is_inspected(visit, shop):
+    site = visit(shop, TOTAL)
+    site.card("stg_payments").locator(".node-head").click()
+    assert site.listed("Trace a column") == ["order_id", "amount"]
+    assert "orders.total" in site.lit()
+    site.page.keyboard.press("Escape")
+    assert site.listed("Columns made from it") == ["revenue.revenue"]
+
+
+def test_ending_a_trace_leaves_its_model_in_view(visit, shop):
+    site = visit(shop, "lineage.html#select=regions&node=model.shop.orders&column=total")
+    site.panel.get_by_role("button", name="Back to the model").click()
+    assert "orders" in site.cards()
+
+
 def test_filters_and_joins_are_drawn_apart_and_can_be_left_out(visit, shop):
     site = visit(shop, TOTAL)
     expect(site.card("orders").locator(".role")).to_have_text(["Filter", "Join", "Group by"])
@@ -184,6 +199,10 @@ def test_a_big_graph_opens_collapsed_by_folder(visit, crowd):
     site.card("odd").get_by_role("button", name="Open").click()
     assert len(site.cards()) == 24
     site.page.get_by_role("button", name="Collapse").click()
+    assert len(site.cards()) == 3
+    site.select("kid_0*").page.get_by_role("button", name="Unfold all").click()
+    assert len(site.cards()) == 100
+    site.page.get_by_role("button", name="Whole project").click()
     assert len(site.cards()) == 3
 
 

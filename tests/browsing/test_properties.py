@@ -101,3 +101,10 @@ def test_the_tree_leads_to_every_page_through_short_folders(folders):
             assert len(rows) <= 2 * MOST_ROWS
         reached[url] = [row.get("url") for row in rows].count(url)
     assert set(reached.values()) == {1}
+
+
+def test_a_crowded_folder_of_mixed_layers_is_divided():
+    catalog = random_catalog(1, 100, ["models"])
+    catalog.entries["model.p.m0"].layer = "staging"
+    traits = read(data_files(catalog, node_urls(catalog))["data/graph/index.js"])["traits"]
+    assert [own["folder"] for own in traits] == [["models", "staging layer"], ["models", "model layer"]]

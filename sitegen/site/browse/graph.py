@@ -5,6 +5,7 @@ Nodes refer to each other by their number in the first file.
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
 from sitegen.site.urls import anchor_of_test
 
 NODES_PER_SHARD = 16
+CROWDED_FOLDER = 40
 LONGEST_SUMMARY = 280
 LONGEST_FORMULA = 2000
 
@@ -45,9 +47,10 @@ def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str]
     # Files from two generations of the site would join the wrong nodes; the stamp tells them apart.
     stamp = hashlib.sha256(repr(list(numbers)).encode()).hexdigest()[:10]
     traits: Pool[_Traits] = Pool()
+    folders = _folders(entries, catalog.project)
     checks = checks_by_node(catalog)
     nodes = [
-        _node(e, urls.get(e.id, ""), traits[_traits(e, catalog.project)], checks[e.id], numbers)
+        _node(e, urls.get(e.id, ""), traits[_traits(e, folders[e.id])], checks[e.id], numbers)
         for e in entries
     ]
     index = {"project": catalog.project, "stamp": stamp, "shardSize": NODES_PER_SHARD}
@@ -74,12 +77,25 @@ def _outside_tables(catalog: Catalog) -> list[Entry]:
     ]
 
 
-def _traits(entry: Entry, project: str) -> _Traits:
-    is_outside = entry.type == "outside"
+def _folders(entries: list[Entry], project: str) -> dict[str, tuple[str, ...]]:
+    """A crowded folder is divided by layer, so that a project with no subfolders still shows its shape."""
+    inside: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        inside[("outside the project",) if entry.type == "outside" else folder_of(entry, project)].append(
+            entry
+        )
+    folders = {}
+    for folder, members in inside.items():
+        divided = len(members) > CROWDED_FOLDER and len({entry.layer for entry in members}) > 1
+        folders |= {entry.id: (*folder, f"{entry.layer} layer") if divided else folder for entry in members}
+    return folders
+
+
+def _traits(entry: Entry, folder: tuple[str, ...]) -> _Traits:
     return _Traits(
         type=entry.type,
         layer=entry.layer,
-        status="" if is_outside else entry.health.status,
+        status="" if entry.type == "outside" else entry.health.status,
         trouble_above=entry.health.upstream_count > 0,
         change=entry.change,
         lineage=entry.lineage_status,
@@ -89,7 +105,7 @@ def _traits(entry: Entry, project: str) -> _Traits:
         group=entry.group,
         owner=entry.owner,
         tags=tuple(entry.tags),
-        folder=("outside the project",) if is_outside else folder_of(entry, project),
+        folder=folder,
         properties_path=entry.properties_path,
     )
 

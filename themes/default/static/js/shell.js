@@ -26,8 +26,9 @@ function offerSearch() {
   button.hidden = false;
   button.addEventListener("click", open);
   addEventListener("keydown", (event) => {
-    const chord = event.ctrlKey || event.metaKey;
-    if (chord ? event.key !== "k" : event.key !== "/" || isTyping(event)) return;
+    // Under a Korean or Japanese layout, the K key may go by another name.
+    const isK = /^[a-z]$/i.test(event.key) ? event.key === "k" : event.code === "KeyK";
+    if (event.ctrlKey || event.metaKey ? !isK : event.key !== "/" || isTyping(event)) return;
     event.preventDefault();
     open();
   });

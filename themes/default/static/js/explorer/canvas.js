@@ -3,6 +3,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const CROWD_OF_WIRES = 120;
+const LONG_NAME = 28;
 const PAN_STEP = 80;
 const POINT_OUT_MS = 1600;
 
@@ -64,11 +65,15 @@ class Canvas {
     for (const [key, { element }] of this.#drawn) {
       if (!keys.has(key) && this.#drawn.delete(key)) element.remove();
     }
-    this.#chosen = state.group || state.node;
+    this.#chosen = state.card || state.node;
     for (const card of cards) this.#drawCard(card, state);
     this.#drawWires(wires);
     this.#world.dataset.colour = state.colour;
     this.#world.classList.toggle("traced", !!state.column);
+    this.#world.classList.toggle(
+      "long-names",
+      cards.some(({ nodes }) => nodes.length === 1 && nodes[0].name.length > LONG_NAME),
+    );
     this.#emphasise(this.#chosen);
     this.#makeTabStop(
       focusedCard && keys.has(focusedCard.key)

@@ -1,7 +1,7 @@
 // What is inside a card: a node with its columns, or a folder of nodes.
 "use strict";
 
-const LONG_NAME = 22;
+const ROW_LETTERS = 28;
 
 /**
  * All that a card's contents depend on, so that an unchanged card is not built again.
@@ -43,8 +43,7 @@ const control = (name, attributes, ...children) =>
 const breakable = (name) => name.split(/(?<=[_./])(?![_./])/).flatMap((piece) => [piece, h("wbr")]);
 
 /** @type {(name: string) => HTMLElement} */
-const cardTitle = (name) =>
-  h("span", { class: name.length > LONG_NAME ? "node-name long" : "node-name" }, ...breakable(name));
+const cardTitle = (name) => h("span", { class: "node-name" }, ...breakable(name));
 
 /**
  * @param {Card} card
@@ -115,7 +114,7 @@ function rowElement({ key, label, sort, note, formula, lit }, node, explorer) {
       click: () => explorer.trace({ node, column: chosen ? "" : label }),
     },
     name,
-    h("span", { class: "node-row-note" }, note),
+    label.length + note.length <= ROW_LETTERS && h("span", { class: "node-row-note" }, note),
     formula && h("code", { class: "node-formula" }, formulaLines(formula).join("\n")),
   );
 }
@@ -174,14 +173,15 @@ function folderBody(card, explorer) {
     h(
       "span",
       { class: "node-facts" },
-      h("span", {}, groupSize(card)),
+      h("span", {}, "folder"),
       troubled > 0 && h("span", { class: "node-trouble" }, `${troubled} in trouble`),
     ),
   );
   const foot = control(
     "foot",
     { class: "node-foot", "aria-expanded": false, click: () => explorer.open(card) },
-    card.taken ? "Show more" : "Open",
+    h("span", { class: "sr-only" }, "Open "),
+    groupSize(card),
   );
   return h("div", { class: `node-body folder layer-${layer} is-${worst}` }, head, foot);
 }

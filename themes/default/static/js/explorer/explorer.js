@@ -54,13 +54,14 @@ class Explorer {
 
   /** @param {GraphNode} node */
   inspect(node) {
-    if (this.state.column || !this.#scene.cardOf.has(node)) this.centreOn(node);
-    else this.go({ node: node.id, group: "" }, node);
+    if (!this.#scene.cardOf.has(node)) this.centreOn(node);
+    else if (this.state.column) this.go({ card: node.id }, node);
+    else this.go({ node: node.id, card: "" }, node);
   }
 
   /** @param {Card} card */
   inspectGroup(card) {
-    this.go({ group: card.key, node: this.state.column && this.state.node }, null);
+    this.go({ card: card.key, node: this.state.column && this.state.node }, null);
   }
 
   /** @param {GraphNode} node */
@@ -78,12 +79,14 @@ class Explorer {
 
   /** @param {Card} card */
   open(card) {
-    this.go({ open: [...this.state.open, card.key], group: "" }, byName(card.nodes)[0]);
+    this.go({ open: [...this.state.open, card.key], card: "" }, byName(card.nodes)[0]);
   }
 
   /** @param {ColumnRef} ref An empty column ends the trace. */
   trace({ node, column }) {
-    this.go({ node: node.id, column, group: "", view: "" });
+    const staysInView = column || nodeScope(this.graph, this.state).lanes.has(node);
+    if (staysInView) this.go({ node: node.id, column, card: "", view: "" });
+    else this.centreOn(node);
   }
 
   /** @param {GraphNode} node Brings its card into view, or else goes to it. */
@@ -93,10 +96,10 @@ class Explorer {
     else this.centreOn(node);
   }
 
-  /** One step back: from a folder's list, from a column to its node, and from a node to none. */
+  /** One step back: from a card's details, from a column to its node, and from a node to none. */
   dismiss() {
-    if (this.state.group) this.go({ group: "" }, null);
-    else if (this.state.column) this.go({ column: "", view: "" });
+    if (this.state.card) this.go({ card: "" }, null);
+    else if (this.#trace) this.trace({ node: this.#trace.start.node, column: "" });
     else if (this.state.node) this.go({ node: "" }, null);
   }
 
@@ -136,7 +139,7 @@ class Explorer {
   async #prepare(asked) {
     const { graph } = this;
     const node = graph.byId.get(asked.node);
-    await graph.load(node ? [node] : []);
+    await graph.load([node, graph.byId.get(asked.card)].flatMap((other) => other ?? []));
     const start = node &&
       asked.column &&
       graph.column({ node, column: asked.column }) && { node, column: asked.column };
@@ -149,24 +152,31 @@ class Explorer {
   }
 
   #showPanel() {
-    const { group, node: id, column } = this.state;
-    const card = this.#scene.cards.find(({ key }) => key === group);
-    const node = this.graph.byId.get(id);
-    const subject = JSON.stringify(card ? [group, card.nodes.length] : [id, column]);
+    const { state, graph } = this;
+    const folder = this.#scene.cards.find(({ key, nodes }) => key === state.card && nodes.length > 1);
+    const node = graph.byId.get(state.card) ?? graph.byId.get(state.node);
+    const subject = JSON.stringify(
+      folder ? [folder.key, folder.nodes.length] : [node?.id, state.card, state.column],
+    );
     if (subject === this.#panelSubject) return;
     this.#panelSubject = subject;
     const hadFocus = this.#panel.contains(document.activeElement);
-    const parts = card
-      ? groupPanel(card, this)
-      : this.#trace
-        ? tracePanel(this.#trace, this)
-        : node
-          ? nodePanel(node, this)
-          : [];
+    const parts = this.#panelParts(folder, node);
     this.#panel.replaceChildren(h("div", { class: "panel-scroll" }, ...parts));
     this.#panel.hidden = !parts.length;
     if (hadFocus) (parts.length ? this.#panel : this.viewport.frame).focus({ preventScroll: true });
     if (node) setTimeout(() => this.graph.preloadAround(node));
+  }
+
+  /**
+   * @param {Card | undefined} folder
+   * @param {GraphNode | undefined} node
+   */
+  #panelParts(folder, node) {
+    if (folder) return groupPanel(folder, this);
+    if (this.#trace && node === this.#trace.start.node && !this.state.card)
+      return tracePanel(this.#trace, this);
+    return node ? nodePanel(node, this) : [];
   }
 
   /** @param {string} text */

@@ -53,10 +53,10 @@ function layOut(boxes, links) {
       column.map(() => 0),
     );
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const column of columns) align(column, (slot) => slot.before);
-    for (const column of [...columns].reverse()) align(column, (slot) => slot.after);
+    for (const column of columns) untangle(column, "before");
+    for (const column of [...columns].reverse()) untangle(column, "after");
   }
-  for (const column of [...columns, ...columns]) align(column, (slot) => [...slot.before, ...slot.after]);
+  for (const column of [...columns, ...columns]) stack(column, wishesOf(column, "before", "after"));
   let x = 0;
   for (const column of columns) {
     for (const slot of column) Object.assign(slot.box ?? slot, { x, y: Math.round(slot.y) });
@@ -150,16 +150,26 @@ function makeSlots(columnOf, links) {
 }
 
 /**
- * Orders a column by where its slots would best lie, which untangles links, and moves them there.
+ * Where each slot would best lie for its ties on one side, or on both.
  * @param {Slot[]} column
- * @param {(slot: Slot) => Tie[]} tiesOf
+ * @param {("before" | "after")[]} sides
  */
-function align(column, tiesOf) {
-  const wishes = column.map((slot) => {
-    const ties = tiesOf(slot);
-    const total = ties.reduce((sum, { other, shift }) => sum + other.y + shift, 0);
-    return { slot, y: ties.length ? total / ties.length : slot.y };
+function wishesOf(column, ...sides) {
+  const nearOthers = column.find((slot) => slot.before.length || slot.after.length)?.y ?? 0;
+  return column.map((slot) => {
+    const ties = sides.flatMap((side) => slot[side]);
+    if (!ties.length) return slot.before.length || slot.after.length ? slot.y : nearOthers;
+    return ties.reduce((sum, { other, shift }) => sum + other.y + shift, 0) / ties.length;
   });
+}
+
+/**
+ * Sorts a column by its slots' wishes, which untangles their links, and moves them there.
+ * @param {Slot[]} column
+ * @param {"before" | "after"} side
+ */
+function untangle(column, side) {
+  const wishes = wishesOf(column, side).map((y, index) => ({ slot: column[index], y }));
   wishes.sort((a, b) => a.y + a.slot.height / 2 - (b.y + b.slot.height / 2));
   wishes.forEach(({ slot }, index) => (column[index] = slot));
   stack(

@@ -33,7 +33,7 @@ const ROLE_WORDS = { filter: "Filter", join: "Join", group: "Group by", sort: "S
  * @returns {Promise<Scene>}
  */
 async function makeScene(graph, scope, state) {
-  const touched = [state.node, ...state.inputs, ...state.outputs, ...state.columns].map((id) =>
+  const touched = [state.node, state.card, ...state.inputs, ...state.outputs, ...state.columns].map((id) =>
     graph.byId.get(id),
   );
   const groups = groupNodes(scope.lanes, new Set([scope.centre, ...touched]), state.open);

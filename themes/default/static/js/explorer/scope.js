@@ -19,7 +19,6 @@ const WHOLE_LANE = "";
  */
 function nodeScope(graph, state) {
   const { nodes, centre, notice } = chosenNodes(graph, state);
-  for (const node of selectNodes(graph, state.exclude).nodes) nodes.delete(node);
   const lanes = centre && nodes.has(centre) ? lanesAround(centre, nodes, edgesAmong(nodes)) : new Map();
   for (const node of nodes) if (!lanes.has(node)) lanes.set(node, WHOLE_LANE);
   // An added hop can hang on another, so go round until none brings anything new.
@@ -38,8 +37,24 @@ function nodeScope(graph, state) {
 /**
  * @param {Graph} graph
  * @param {ViewState} state
+ * @returns {{ nodes: Set<GraphNode>, centre?: GraphNode, notice: string }}
  */
-function chosenNodes(graph, { around, up, down, select }) {
+function chosenNodes(graph, state) {
+  try {
+    const chosen = includedNodes(graph, state);
+    for (const node of selectNodes(graph, state.exclude).nodes) chosen.nodes.delete(node);
+    return chosen;
+  } catch (error) {
+    if (!(error instanceof SelectorError)) throw error;
+    return { nodes: new Set(), notice: error.message };
+  }
+}
+
+/**
+ * @param {Graph} graph
+ * @param {ViewState} state
+ */
+function includedNodes(graph, { around, up, down, select }) {
   const centre = graph.byId.get(around);
   if (centre) {
     const relatives = [...reach([centre], "inputs", up).keys(), ...reach([centre], "outputs", down).keys()];

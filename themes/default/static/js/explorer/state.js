@@ -13,7 +13,7 @@
  * @property {string[]} open groups that were opened
  * @property {string[]} columns nodes whose cards list their columns
  * @property {string} node the one that the panel describes
- * @property {string} group or else this group
+ * @property {string} card or else this card: a folder, or a node on a trace's way
  * @property {string} column of `node`: trace it
  * @property {string} edges `all`, or `values` to leave filters and joins out of a trace
  * @property {string} colour `layer` or `health`
@@ -21,7 +21,7 @@
  */
 
 /** What a new scope starts afresh. */
-const NO_EXPANSIONS = { inputs: [], outputs: [], open: [], group: "", view: "" };
+const NO_EXPANSIONS = { inputs: [], outputs: [], open: [], card: "", view: "" };
 
 /** @type {ViewState} */
 const DEFAULT_STATE = {

@@ -32,7 +32,7 @@ class Toolbar {
     part("everything").addEventListener("click", () =>
       explorer.go({ ...DEFAULT_STATE, colour: explorer.state.colour }),
     );
-    part("unfold").addEventListener("click", () => explorer.go({ open: [EVERY_GROUP], group: "", view: "" }));
+    part("unfold").addEventListener("click", () => explorer.go({ open: [EVERY_GROUP], card: "", view: "" }));
     part("collapse").addEventListener("click", () => explorer.go({ ...NO_EXPANSIONS, columns: [] }));
   }
 

@@ -56,8 +56,12 @@ function impactLists(start, impact, explorer) {
     touched.filter((node) => node.traits.owner),
     (node) => node.traits.owner,
   );
-  const exposures = consumers.filter((node) => node.traits.type === "exposure").length;
-  const figures = { column: refs.length, model: touched.length - consumers.length, exposure: exposures };
+  const exposures = consumers.filter((node) => node.traits.type === "exposure");
+  const figures = {
+    column: refs.length,
+    model: touched.length - consumers.length,
+    exposure: exposures.length,
+  };
   const show = (/** @type {GraphNode} */ node) => explorer.pointOut(node);
   const rolesOf = (/** @type {GraphNode} */ node) =>
     [...known(shaped.get(node))].map((role) => ROLE_WORDS[role]).join(", ");
@@ -69,7 +73,12 @@ function impactLists(start, impact, explorer) {
           ...Object.entries(figures).map(([noun, count]) => figure(count, noun)),
         )
       : h("p", { class: "panel-summary" }, "Nothing in the project uses this column."),
-    nodeList("Exposures and metrics", consumers, show, (node) => node.traits.owner || typeName(node)),
+    nodeList(
+      "Exposures and metrics",
+      new Set([...exposures, ...consumers]),
+      show,
+      (node) => node.traits.owner || typeName(node),
+    ),
     columnList("Columns made from it", refs, explorer),
     nodeList("Models that filter on it, join on it or name it", shaped.keys(), show, rolesOf),
     nodeList("Models that may use it", unsure, show, (node) => (node.url ? node.traits.lineage : "hidden")),
@@ -161,7 +170,7 @@ function columnItem(ref, note, formula, explorer) {
   const name = h(
     "span",
     { class: "item-name" },
-    h("span", { class: "muted" }, ...breakable(`${ref.node.name}.`)),
+    h("span", { class: "item-node" }, `${ref.node.name}.`),
     ...breakable(ref.column || "hidden column"),
   );
   const click = () => (ref.column ? explorer.trace(ref) : explorer.pointOut(ref.node));

@@ -10,7 +10,7 @@
 const MIN_ZOOM = 0.08;
 const MAX_ZOOM = 2;
 const FAR_ZOOM = 0.55; // below it, cards show their names alone
-const FRAME_MARGIN = 40;
+const FRAME_MARGIN = { side: 32, end: 56 }; // the ends leave room for the legend
 const DRAG_THRESHOLD = 4;
 const GRID = 24;
 
@@ -111,7 +111,7 @@ class Viewport {
    * @param {Area} [heart]
    */
   fit(area, heart, leastZoom = MIN_ZOOM) {
-    const [width, height] = [this.#width - 2 * FRAME_MARGIN, this.#height - 2 * FRAME_MARGIN];
+    const [width, height] = [this.#width - 2 * FRAME_MARGIN.side, this.#height - 2 * FRAME_MARGIN.end];
     const zoom = clamp(Math.min(width / area.width, height / area.height), leastZoom, 1);
     const middle = middleOf(area);
     const wanted = middleOf(heart ?? area);
@@ -128,7 +128,7 @@ class Viewport {
   reveal(area) {
     const seen = this.visible;
     const { zoom } = this.camera;
-    const margin = FRAME_MARGIN / 2 / zoom;
+    const margin = FRAME_MARGIN.side / zoom;
     /** @type {(start: number, end: number) => number} */
     const shortest = (start, end) => Math.min(Math.max(0, end + margin), start - margin);
     const right = shortest(area.x - seen.x, area.x + area.width - seen.x - seen.width);
