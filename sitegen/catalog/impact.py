@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 
 from sitegen.catalog.details import owner_of
-from sitegen.catalog.tested_columns import columns_tested
 from sitegen.catalog.inheritance import column_key
+from sitegen.catalog.tested_columns import columns_tested
 from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Manifest

@@ -12,6 +12,7 @@ class Rules:
     quote: str = '"'
     backslash_escapes: bool = False  # in an ordinary string
     other_comments: tuple[str, ...] = ()  # what starts a line comment, besides `--`
+    has_json_arrow: bool = False  # `payload -> 'key'`
     lateral_aliases: bool = True  # `select a + 1 as b, b * 2`, and in WHERE
     aliases_first: bool = False  # after WHERE, an alias hides a column of the same name
     implicit_lateral: bool = False  # a subquery in FROM sees the tables to its left without LATERAL
@@ -48,6 +49,7 @@ def words(text: str) -> frozenset[str]:
 
 _POSTGRES = Rules(
     dialect="postgres",
+    has_json_arrow=True,
     folds_to="lower",
     lateral_aliases=False,
     pseudo_columns=words("ctid tableoid xmin xmax"),
@@ -70,6 +72,7 @@ _TSQL = Rules(dialect="tsql", lateral_aliases=False, implicit_recursion=True)
 _BY_ADAPTER = {
     "duckdb": Rules(
         dialect="duckdb",
+        has_json_arrow=True,
         implicit_lateral=True,
         using_keys_first=False,
         first_values_column=("col", 0),
@@ -129,11 +132,16 @@ _BY_ADAPTER = {
     ),
     **{
         name: Rules(
-            dialect=name, other_comments=("#",), quote="`", backslash_escapes=True, lateral_aliases=False
+            dialect=name,
+            has_json_arrow=name != "hive",
+            other_comments=("#",),
+            quote="`",
+            backslash_escapes=True,
+            lateral_aliases=False,
         )
         for name in ("mysql", "starrocks", "doris", "singlestore", "hive")
     },
-    **{name: Rules(dialect=name) for name in ("sqlite", "teradata", "exasol", "dremio")},
+    **{name: Rules(dialect=name, has_json_arrow=True) for name in ("sqlite", "teradata", "exasol", "dremio")},
 }
 
 

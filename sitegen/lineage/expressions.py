@@ -10,8 +10,9 @@ from sitegen.lineage import nested
 from sitegen.lineage.edges import ColumnRef
 from sitegen.lineage.formulas import Mention, is_atom
 from sitegen.lineage.functions import AGGREGATE_NODES, PICKERS, WRAPPERS, is_aggregate, is_json_arrow
-from sitegen.lineage.names import find_name, resolve_name, whole_row
+from sitegen.lineage.names import doubt_name, find_name, resolve_name, whole_row
 from sitegen.lineage.parsing import line_of
+from sitegen.lineage.request import DEFAULT_SCHEMAS
 from sitegen.lineage.scope import Scope
 from sitegen.lineage.stars import expand_star, find_columns_call, match_columns, star_of
 from sitegen.lineage.values import (
@@ -25,6 +26,7 @@ from sitegen.lineage.values import (
     computed,
     digest_of,
     either,
+    map_field,
 )
 
 _PARAMETER = Value(frozenset(), Degree.CONSTANT, "parameter")
@@ -49,19 +51,21 @@ def evaluate_all(node: exp.Expr, scope: Scope) -> list[Value]:
     call = find_columns_call(node, scope)
     if call is None:
         return [_value(node, scope, [])]
-    return [value for _, value in for_each_match(call, scope, lambda: _value(node, scope, []))]
+    return [field.value for field in for_each_match(call, scope, lambda: _value(node, scope, []))]
 
 
-def for_each_match(
-    call: exp.Columns, scope: Scope, compute: Callable[[], Value]
-) -> list[tuple[Field, Value]]:
-    results = []
-    fields = match_columns(call, scope, evaluate)
-    for field, value in zip(fields, scope.read_all(fields), strict=True):
+def for_each_match(call: exp.Columns, scope: Scope, compute: Callable[[], Value]) -> list[Field]:
+    """The columns that COLUMNS() picks, each with what `compute` gives while it stands for that column."""
+
+    def with_match(value: Value) -> Value:
         scope.matched = value
-        results.append((field, compute()))
-    scope.matched = None
-    return results
+        result = compute()
+        scope.matched = None
+        return result
+
+    fields = match_columns(call, scope, evaluate)
+    scope.read_all(fields)
+    return [map_field(field, with_match) for field in fields]
 
 
 def _value(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
@@ -147,6 +151,8 @@ def _struct_fields(node: exp.Struct, scope: Scope) -> list[Field]:
     for position, item in enumerate(node.expressions, 1):
         if star_of(item):
             fields += expand_star(item, scope, evaluate)
+        elif isinstance(item, exp.Columns) and item.args.get("unpack"):
+            fields += match_columns(item, scope, evaluate)
         elif isinstance(item, exp.PropertyEQ):
             fields.append(scope.field(item.this.name, _value(item.expression, scope, [])))
         else:
@@ -217,16 +223,31 @@ def _null(node: exp.Null, scope: Scope, mentions: list[Mention]) -> Value:
 def _dot(node: exp.Dot, scope: Scope, mentions: list[Mention]) -> Value | None:
     if isinstance(node.expression, exp.Star):
         return _star(node, scope, mentions)
+    path = list(node.this.flatten(unnest=False)) if isinstance(node.this, exp.Dot) else [node.this]
+    is_name = all(isinstance(part, exp.Identifier) for part in path)
     if isinstance(node.expression, exp.Identifier):
+        if is_name:  # it begins with a lambda's parameter
+            return resolve_name([*path, node.expression], scope)
         base = _value(node.this, scope, mentions)
         return nested.member(base, scope.name_of(node.expression), scope.context.rules)
-    path = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
-    if not scope.context.rules.is_duckdb or not all(isinstance(part, exp.Identifier) for part in path):
+    if not is_name:
         return None
-    # `name.upper()` is a call on a column, and `main.upper(name)` one in a schema.
-    is_call_on_column = find_name(path, scope) or not node.expression.expressions
-    receiver = [resolve_name(path, scope)] if is_call_on_column and path[0].name.lower() != "main" else []
-    return computed("call", [*receiver, _value(node.expression, scope, mentions)])
+    call = _value(node.expression, scope, mentions)
+    if scope.context.rules.is_duckdb and _is_receiver(path, node.expression, scope):
+        return computed("call", [resolve_name(path, scope), call])
+    return computed(".".join(part.name.lower() for part in path), [call])
+
+
+def _is_receiver(path: list[exp.Expr], call: exp.Expr, scope: Scope) -> bool:
+    """`name.upper()` is a call on a column, and `main.upper(name)` one in a schema."""
+    if find_name(path, scope):
+        return True
+    may_be_unknown_column = any(source.relation.rests for source in scope.sources)
+    if may_be_unknown_column and path[0].name.lower() not in DEFAULT_SCHEMAS:
+        if call.expressions:
+            doubt_name(path, scope)
+        return True
+    return False
 
 
 def _subscript(node: exp.Bracket | exp.StructExtract, scope: Scope, mentions: list[Mention]) -> Value | None:
@@ -247,8 +268,9 @@ def _unnest(node: exp.Explode, scope: Scope, mentions: list[Mention]) -> Value:
 
 
 def _lambda(node: exp.Lambda, scope: Scope, mentions: list[Mention]) -> Value:
-    if scope.context.rules.is_duckdb and is_json_arrow(node):
+    if scope.context.rules.has_json_arrow and is_json_arrow(node):
         columns = [resolve_name([parameter], scope) for parameter in node.expressions]
+        mentions += zip(node.expressions, columns, strict=True)
         return computed("->", [*columns, _value(node.this, scope, mentions)])
     return _with_parameters(node.expressions, [node.this], scope, mentions)
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from sqlglot import ErrorLevel, exp
 from sqlglot.tokenizer_core import TokenType
 
-from sitegen.lineage.parsing import CLOSING, OPENING, Statement, line_of
+from sitegen.lineage.parsing import Statement, line_of
+from sitegen.lineage.repairs import CLOSING, OPENING
 from sitegen.lineage.values import FORMULA_LIMIT, Degree, Value
 
 Mention = tuple[exp.Expr, Value]  # a column, COLUMNS() or subquery in an expression, and its value
@@ -13,6 +14,7 @@ Mention = tuple[exp.Expr, Value]  # a column, COLUMNS() or subquery in an expres
 _BEFORE_AN_ITEM = frozenset({TokenType.COMMA, TokenType.SELECT, TokenType.USING, TokenType.HINT})
 # `distinct on (a) b`, `top 3 b`, `as struct b`: the item begins somewhere after these.
 _SELECT_MODIFIERS = frozenset({TokenType.ON, TokenType.TOP, TokenType.ALIAS, TokenType.ALL, TokenType.PIVOT})
+_NO_SPACE_BEFORE = CLOSING | {TokenType.COMMA}
 _ATOMS = (exp.Func, exp.Literal, exp.Null, exp.Boolean, exp.Subquery, exp.Bracket, exp.Window, exp.Filter)
 
 
@@ -94,7 +96,7 @@ class FormulaWriter:
         index, offset = span.start, tokens[span.start].start
         while index < span.stop:
             start = tokens[index].start
-            if start > offset and kinds[index] not in CLOSING and kinds[index - 1] not in OPENING:
+            if start > offset and kinds[index] not in _NO_SPACE_BEFORE and kinds[index - 1] not in OPENING:
                 pieces.append(" ")
             if index in holes:
                 index, text = holes[index]

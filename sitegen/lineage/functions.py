@@ -15,8 +15,8 @@ _AGGREGATES = words(
 )
 _TAKE_LAMBDAS = words(
     """
-    apply array_apply array_filter array_reduce array_transform filter invoke list_apply list_filter
-    list_reduce list_transform reduce
+    apply array_apply array_filter array_map array_reduce array_transform filter invoke list_apply
+    list_filter list_reduce list_transform reduce
     """
 )
 AGGREGATE_NODES = (exp.AggFunc, exp.Filter, exp.WithinGroup)
@@ -71,10 +71,10 @@ def is_aggregated(node: exp.Expr) -> bool:
 
 
 def is_json_arrow(node: exp.Lambda) -> bool:
-    """In DuckDB, `f(payload -> 'key')` is parsed as a lambda whatever `f` is."""
+    """`f(payload -> 'key')` is parsed as a lambda whatever `f` is."""
     call = node.parent
-    if isinstance(call, exp.Anonymous):
-        return call.name.lower() not in _TAKE_LAMBDAS or (
-            node.index == 0 and not isinstance(call.parent, exp.Dot)
-        )
-    return not isinstance(call, exp.Transform | exp.ArrayFilter | exp.Reduce | exp.Columns)
+    if not isinstance(call, exp.Anonymous):
+        takes_lambda = isinstance(call, exp.Transform | exp.ArrayFilter | exp.Reduce)
+        return not takes_lambda or node.arg_key == "this"
+    is_the_list = node.index == 0 and not isinstance(call.parent, exp.Dot) and node.this.is_string
+    return call.name.lower() not in _TAKE_LAMBDAS or is_the_list

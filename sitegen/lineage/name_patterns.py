@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -59,26 +59,34 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "left": lambda text, count: text[:count],
     "right": lambda text, count: text[-count:] if count else "",
     "dpipe": operator.add,
+    "mod": operator.mod,
+    "between": lambda value, low, high: low <= value <= high,
+    "substring": lambda text, start, length=None: text[start - (start > 0) :][:length],
+    # The parser counts from 0, and so has taken 1 from a position that it could read.
+    "bracket": lambda text, place: (
+        text[place] if isinstance(place, slice) else text[place + (place < 0) :][:1]
+    ),
 }
 
 
-def holds(condition: exp.Expr, name: str) -> bool:
-    """Whether the condition is true with `name` in place of its `*` or its lambda's parameter."""
+def holds(condition: exp.Expr, names: Mapping[str, object]) -> bool:
+    """`names` gives what `*`, or each parameter of a lambda, stands for."""
     try:
-        return bool(_evaluate(condition, name))
-    except (TypeError, ValueError, IndexError):
+        return bool(_evaluate(condition, names))
+    except (TypeError, ValueError, LookupError):
         raise UnknownPattern from None
 
 
-def _evaluate(node: exp.Expr, name: str, *extra: str) -> Any:
+def _evaluate(node: exp.Expr, names: Mapping[str, object], *extra: str) -> Any:
     if isinstance(node, exp.Star | exp.Identifier | exp.Column):
-        return name
+        return names[node.name]
     if isinstance(node, exp.Literal | exp.Boolean):
         return node.to_py()
     if isinstance(node, exp.Escape):
-        return _evaluate(node.this, name, node.expression.name)
-    operation = _OPERATIONS.get(node.name.lower() if isinstance(node, exp.Anonymous) else node.key)
-    if operation is None:
-        raise UnknownPattern
-    result = operation(*[_evaluate(child, name) for child in node.iter_expressions()], *extra)
+        return _evaluate(node.this, names, node.expression.name)
+    if isinstance(node, exp.Slice):
+        first, last = (part and _evaluate(part, names) for part in (node.this, node.expression))
+        return slice(first and first - (first > 0), last if not last or last > 0 else last + 1 or None)
+    operation = _OPERATIONS[node.name.lower() if isinstance(node, exp.Anonymous) else node.key]
+    result = operation(*[_evaluate(child, names) for child in node.iter_expressions()], *extra)
     return not result if node.args.get("negate") else result

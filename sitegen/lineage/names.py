@@ -38,10 +38,14 @@ def find_name(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
     open_scope: Scope | None = None  # one passed on the way out, whose columns are not all known
     level: Scope | None = scope
     while level:
+        # In DuckDB, `s.x` is a column's field or a table's column even if `s` is a lambda's parameter.
+        if len(parts) > 1 and level.is_lambda and level.outer and scope.context.rules.is_duckdb:
+            if column := find_name(parts, level.outer):
+                return column
         if found := _find_here(parts, keys, level):
             value, used = found
             if open_scope and used == 1:
-                _doubt_name(parts, scope)
+                doubt_name(parts, scope)
             return _members(value, parts[used:], scope)
         if open_scope is None and _guesses(parts[0], level):
             open_scope = level
@@ -54,9 +58,13 @@ def find_name(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
 def find_source(keys: Sequence[str], scope: Scope) -> Source | None:
     """The table of this scope that `table`, `schema.table` or `database.schema.table` names."""
     for source in scope.sources:
-        if source.key == keys[-1] and all(key in source.qualifiers for key in keys[:-1]):
+        if source.key == keys[-1] and (len(keys) == 1 or _may_qualify(keys[:-1], source.qualifiers)):
             return source
     return None
+
+
+def _may_qualify(keys: Sequence[str], written: Sequence[str] | None) -> bool:
+    return written is not None and (set(keys) <= set(written) or set(written) <= set(keys))
 
 
 def column_of(relation: Relation, name: str, scope: Scope) -> Value | None:
@@ -113,7 +121,7 @@ def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Sco
         if guess.degree is Degree.COPY and guess.inputs <= scope.context.reads:
             return guess  # `lower(status) as status` has shown that there is such a column
     if any(guess.degree is Degree.COPY for guess in guesses):
-        _doubt_name(parts, scope)
+        doubt_name(parts, scope)
     return alias
 
 
@@ -126,16 +134,25 @@ def _guesses(part: exp.Expr, scope: Scope) -> list[Value]:
     ]
 
 
+def _fields_of_elements(part: exp.Expr, scope: Scope) -> list[Value]:
+    """In BigQuery the fields of what is unnested are columns too, and its type may not be known."""
+    rules = scope.context.rules
+    if rules.dialect != "bigquery":
+        return []
+    rows = [source.row for source in scope.sources if source.row and not source.relation.rests]
+    return [member(row, part.name, rules) for row in rows if row.inputs and not row.is_nested]
+
+
 def _guess(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
     """The query runs, so a name found nowhere else belongs to a table whose columns are unknown."""
     name = parts[0].name.lower()
     if name in _NILADIC or name in scope.context.rules.pseudo_columns - {"level"}:
         return None
     for level in scope.outwards():
-        if guesses := _guesses(parts[0], level):
+        if guesses := _guesses(parts[0], level) + _fields_of_elements(parts[0], level):
             seen = [guess for guess in guesses if guess.inputs and guess.inputs <= scope.context.reads]
             if len(guesses) > 1 and len(seen) != 1:
-                _doubt_name(parts, scope)
+                doubt_name(parts, scope)
             return _members(either(seen if len(seen) == 1 else guesses, "or"), parts[1:], scope)
     return None
 
@@ -159,7 +176,7 @@ def _members(value: Value, parts: Sequence[exp.Expr], scope: Scope) -> Value:
     return value
 
 
-def _doubt_name(parts: Sequence[exp.Expr], scope: Scope) -> None:
+def doubt_name(parts: Sequence[exp.Expr], scope: Scope) -> None:
     scope.doubt(
         f"A name on line {line_of(parts[0])} could mean more than one thing, "
         "since the columns of a table are not known."

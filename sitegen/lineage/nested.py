@@ -51,6 +51,10 @@ def is_struct(value: Value, rules: Rules) -> bool:
     return bool(value.members or _declared(value, rules, exp.DType.STRUCT))
 
 
+def is_map(value: Value, rules: Rules) -> bool:
+    return _declared(value, rules, exp.DType.MAP) is not None
+
+
 def _as_part_of(whole: Value, part: Value, suffix: str) -> Value:
     formula = whole.operand + suffix if 0 < len(whole.formula) <= FORMULA_LIMIT else ""
     return replace(part, formula=formula, is_atom=True, line=whole.line)

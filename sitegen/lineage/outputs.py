@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sitegen.lineage.names import column_of
 from sitegen.lineage.request import Request
 from sitegen.lineage.scope import Scope
-from sitegen.lineage.values import OPAQUE, Field, Relation, Value
+from sitegen.lineage.values import OPAQUE, Field, Relation, Value, abridged, computed
 
 _NAMES_SHOWN = 3
 
@@ -20,7 +20,10 @@ class Outputs:
 def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
     fields = [field for field in result.fields if not field.rest]
     stored = scope.context.rules.stored
-    added = {stored(name, quoted=False): _bookkeeping(name) for name in request.added_columns}
+    added = {
+        stored(name, quoted=False): _bookkeeping(name, words, fields)
+        for name, words in request.added_columns.items()
+    }
     if request.own_columns is None:
         values = {field.name: field.value for field in fields} | added
         return Outputs(values, not result.rests, result.rests[0].why if result.rests else None)
@@ -36,8 +39,12 @@ def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
     return Outputs(values, not (result.rests and extra), _mismatch(missing, len(extra)))
 
 
-def _bookkeeping(name: str) -> Value:
-    return Value(OPAQUE.inputs, OPAQUE.degree, name.lower(), name.lower())
+def _bookkeeping(name: str, words: list[str], fields: list[Field]) -> Value:
+    """A column that a snapshot adds, from those that its config names."""
+    named = {word.lower() for word in words}
+    values = [field.value for field in fields if field.name.lower() in named]
+    formula = f"snapshot({abridged((value.formula for value in values), ', ')})"
+    return computed(name.lower(), [OPAQUE, *values], formula)
 
 
 def _match(fields: list[Field], actual: list[str], is_open: bool) -> tuple[dict[str, Value], list[Field]]:

@@ -7,10 +7,12 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from sitegen.lineage.dialects import Rules
+from sitegen.lineage.repairs import CLOSING, OPENING, repaired
 from sitegen.lineage.values import Untraceable
 
-OPENING = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
-CLOSING = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
+MAX_DEPTH = 1000
+TOO_DEEP = "Its SQL is nested too deeply."
+_ENDS_A_JOIN = (TokenType.ON, TokenType.USING, TokenType.UNION, TokenType.WHERE)
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,14 @@ def parse(sql: str, rules: Rules) -> Statement:
     dialect = Dialect.get_or_raise(rules.dialect)
     try:
         tokens = dialect.tokenize(sql)
-        trees = dialect.parser().parse(tokens, sql)
+        _check_depth(tokens)
+        try:
+            trees = dialect.parser().parse(tokens, sql)
+        except ParseError:
+            if not rules.is_duckdb:
+                raise
+            tokens = repaired(tokens)
+            trees = dialect.parser().parse(tokens, sql)
     except TokenError:
         raise Untraceable("Its SQL could not be parsed.") from None
     except ParseError as error:
@@ -35,6 +44,19 @@ def parse(sql: str, rules: Rules) -> Statement:
     if len(statements) != 1:
         raise Untraceable("Its SQL is not a single query.")
     return Statement(sql, dialect, tokens, statements[0])
+
+
+def _check_depth(tokens: list[Token]) -> None:
+    """The parser is compiled, so running out of stack would end the process."""
+    if len(tokens) <= MAX_DEPTH:
+        return
+    brackets = open_joins = 0
+    for token in tokens:
+        kind = token.token_type
+        brackets += (kind in OPENING) - (kind in CLOSING)
+        open_joins = open_joins + 1 if kind is TokenType.JOIN else 0 if kind in _ENDS_A_JOIN else open_joins
+        if brackets + open_joins > MAX_DEPTH:
+            raise Untraceable(TOO_DEEP)
 
 
 def line_of(node: exp.Expr) -> int:

@@ -3,6 +3,7 @@
 The scope holds the one table that is reshaped.
 """
 
+import re
 from itertools import product
 
 from msgspec.structs import replace
@@ -73,7 +74,11 @@ def _labels(target: exp.Expr, scope: Scope) -> list[exp.Expr]:
     query = target.args.get("query") or next(iter(target.expressions), None)
     if isinstance(query, exp.Query):
         evaluate_all(query, scope)
-    return [] if isinstance(query, exp.Query | exp.PivotAny) else target.expressions
+    return (
+        []
+        if isinstance(query, exp.Query | exp.PivotAny)
+        else [label.unnest() for label in target.expressions]
+    )
 
 
 def _cell(total: Value, chooser: list[Value], tests: list[str], line: int) -> Value:
@@ -111,6 +116,8 @@ def _cell_name(
     alias = aggregate[0].args.get("alias") if aggregate and isinstance(aggregate[0], exp.Alias) else None
     if alias is None and aggregate_count > 1:
         return "_".join([*parts, scope.context.formulas.generate(aggregate[0])]), False
+    if alias is None and dialect == "bigquery" and parts[0][:1].isdigit():
+        return f"_{parts[0]}", True
     if alias is None or (aggregate_count == 1 and dialect in ("spark", "databricks")):
         return "_".join(parts), True
     suffix = [scope.name_of(alias)]
@@ -125,8 +132,6 @@ def _label_name(label: exp.Expr, scope: Scope) -> str:
         return "_".join(_label_name(part, scope) for part in label.expressions)
     if dialect in ("snowflake", "oracle"):
         return scope.context.formulas.generate(label)
-    if dialect == "bigquery" and label.is_number:
-        return f"_{label.name}"
     literal = label.this if isinstance(label, exp.Cast) else label
     return str(literal.this).lower() if isinstance(literal, exp.Boolean) else literal.name or literal.sql()
 
@@ -134,16 +139,27 @@ def _label_name(label: exp.Expr, scope: Scope) -> str:
 def _cells_named_by_data(
     pivot: exp.Pivot, aggregates: list[exp.Expr], totals: list[Value], chooser: list[Value]
 ) -> Rest:
+    """A cell's name ends with the alias of its aggregate or, roughly, with its text."""
     line = line_of(pivot)
     cells = [_cell(total, chooser, ["…"] * len(chooser), total.line or line) for total in totals]
-    suffixes = [f"_{node.alias or node.sql()}".lower() for node in aggregates]
+    texts = [node.alias or node.sql("duckdb").replace("COUNT(*)", "count_star") for node in aggregates]
+    # The parser may have renamed the function, so its arguments alone are the next best thing.
+    endings = [(f"_{_letters(text)}", _letters(text.partition("(")[2] or f"_{text}")) for text in texts]
 
     def column(name: str) -> Value:
-        name = name.lower().replace('"', "").replace("count_star()", "count(*)")
-        fitting = [index for index, suffix in enumerate(suffixes) if name.endswith(suffix.replace('"', ""))]
-        return cells[max(fitting, key=lambda index: len(suffixes[index]))] if fitting else either(cells, "or")
+        fits = [max(len(ending) * _letters(name).endswith(ending) for ending in pair) for pair in endings]
+        return either(
+            [cell for cell, fit in zip(cells, fits or [0], strict=True) if fit == max(fits or [0])], "or"
+        )
 
-    return Rest(column, f"The columns of the PIVOT on line {line} depend on the data.", either(cells, "or"))
+    rest = Rest(column, f"The columns of the PIVOT on line {line} depend on the data.", either(cells, "or"))
+    if aggregates and all(node.alias for node in aggregates):
+        return replace(rest, endings=tuple(f"_{node.alias.lower()}" for node in aggregates))
+    return rest
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.lower())
 
 
 def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
@@ -160,7 +176,10 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
     named: list[exp.Expr] = []
     for item in items:
         node = item.this if isinstance(item, exp.Alias) else item
-        folded = [field for part in _tuple_items(node) for field in project(part, scope, [])]
+        parts = [
+            exp.column(part.name, quoted=True) if part.is_string else part for part in _tuple_items(node)
+        ]
+        folded = [field for part in parts for field in project(part, scope, [])]
         rows += [[field] for field in folded] if len(value_names) == 1 else [folded]
         if not star_of(node) and not find_columns_call(node, scope):
             named.append(node)

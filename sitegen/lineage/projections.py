@@ -33,7 +33,8 @@ def project(item: exp.Expr, scope: Scope, mentions: list[Mention]) -> list[Field
 
     if call := find_columns_call(node, scope):
         matches = for_each_match(call, scope, compute)
-        fields = [field if field.rest else replace(field, value=value) for field, value in matches]
+        keeps_names = node is call or not call.find(exp.Alias)  # not after REPLACE or RENAME
+        fields = [replace(field, is_named=field.is_named and keeps_names) for field in matches]
         return [_renamed(field, alias, call.this, scope) for field in fields] if alias else fields
     if isinstance(node, exp.Explode | exp.Inline) and (fields := _spread(node, scope, compute)):
         return _with_aliases(fields, item, scope)
@@ -72,7 +73,7 @@ def _unaliased(node: exp.Expr, value: Value, scope: Scope) -> Field:
         node.this if isinstance(node, exp.Column) else node.expression if isinstance(node, exp.Dot) else None
     )
     if isinstance(name, exp.Identifier):
-        return scope.field(_spelling(name, value, scope), value)
+        return scope.field(_spelling(name, value, scope), value, is_named=isinstance(node, exp.Column))
     if value.degree is Degree.COPY:
         return scope.field(min(value.inputs).column, value, is_named=False)
     dialect = scope.context.rules.dialect
@@ -116,11 +117,20 @@ def _spread(node: exp.Expr, scope: Scope, compute: Callable[[], Value]) -> list[
     value = evaluate(node.this, scope)
     while depth and value.is_nested and not nested.is_struct(value, rules):
         value, depth = nested.element(value, rules), depth - 1
-    if not depth or not nested.is_struct(value, rules):
+    may_be_struct = not isinstance(node.parent, exp.Alias) and _may_be_a_struct(
+        node.this, is_recursive or "max_depth" in options
+    )
+    if not depth or not (may_be_struct or nested.is_struct(value, rules)):
         return []
     compute()
     keeps_path = "keep_parent_names" in options and options["keep_parent_names"].this is True
     return _flattened(value, depth, "" if keeps_path else None, scope)
+
+
+def _may_be_a_struct(argument: exp.Expr, is_deep: bool) -> bool:
+    """A call gives a type that we do not know. Since no alias names the result, it is likely a struct."""
+    is_list = isinstance(argument, exp.Array | exp.GenerateSeries | exp.Split | exp.RegexpSplit | exp.Cast)
+    return isinstance(argument, exp.Func) and (is_deep or not is_list)
 
 
 def _flattened(struct: Value, depth: int, prefix: str | None, scope: Scope) -> list[Field]:

@@ -11,7 +11,7 @@ from sitegen.lineage.scope import Effects, Scope, Source
 from sitegen.lineage.selects import has_limit, order_and_limit, resolve_select
 from sitegen.lineage.set_operations import resolve_set_operation
 from sitegen.lineage.sources import with_column_list, with_distinct_names
-from sitegen.lineage.values import Degree, Relation, Untraceable, abridged, computed, either
+from sitegen.lineage.values import Degree, Relation, Untraceable, Value, computed, either
 
 EPHEMERAL_PREFIX = "__dbt__cte__"
 
@@ -50,9 +50,22 @@ def _ordered(query: exp.Expr, result: Relation, outer: Scope, is_limited: bool) 
     scope.add(Source("", result))
     tables = [column.args["table"] for column in _ordering_columns(query) if column.table]
     scope.sources += [Source(scope.key_of(table), result) for table in tables]
+    scope.aliases = _names_in_branches(query, result, scope)
     scope.trail.append(result.digest)
     order_and_limit(query, result.fields, scope, is_limited)
     return scope.result(result.fields, result.tables)
+
+
+def _names_in_branches(query: exp.Expr, result: Relation, scope: Scope) -> dict[str, Value]:
+    """After a UNION, ORDER BY may use the name that any branch gives a column."""
+    names: dict[str, Value] = {}
+    query = query.unnest()
+    while isinstance(query, exp.SetOperation):
+        branch, query = query.expression.unnest(), query.this.unnest()
+        if isinstance(branch, exp.Select) and not branch.is_star:
+            for item, field in zip(branch.expressions, result.fields, strict=False):
+                names[scope.context.rules.key(item.output_name)] = field.value
+    return {key: value for key, value in names.items() if key not in result.by_key}
 
 
 def _ordering_columns(query: exp.Expr) -> list[exp.Column]:
@@ -123,8 +136,8 @@ class Cte:
         return self._result
 
     def _round(self, query: exp.Expr) -> Relation:
-        result = with_distinct_names(resolve_query(query, self._scope), self._scope)
-        result = with_column_list(result, self._node.args["alias"], self._scope)
+        result = with_column_list(resolve_query(query, self._scope), self._node.args["alias"], self._scope)
+        result = with_distinct_names(result, self._scope)
         if keys := self._node.args.get("key_expressions"):
             keyed = [result.by_key.get(self._scope.key_of(key)) for key in keys]
             self._scope.read_all(filter(None, keyed))
@@ -135,7 +148,7 @@ class Cte:
         search = self._node.parent.args.get("search") if self._node.parent else None
         if not search or not self._so_far or not (key := result.by_key.get(self._scope.key_of(search.this))):
             return result
-        value = computed("search", [key.value], abridged([key.value.formula], ""), line_of(search))
+        value = computed("search", [key.value], key.value.formula, line_of(search))
         names = [search.args.get(name) for name in ("expression", "using")]
         added = [self._scope.field(self._scope.name_of(name), value) for name in names if name]
         return result.with_fields(result.fields + added)

@@ -2,21 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.nodes import RELATIONS, Node
-from sitegen.manifest.results import Facts, Table
+from sitegen.manifest.results import Compiled, Facts, Table
 
 Columns = list[tuple[str, str]]  # each name, with its type if that has fields of its own, or else ""
 Name = tuple[str, str, str]  # database, schema and table; "" for a part that is not known
 
 DEFAULT_SCHEMAS = ("main", "public")
-SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")
 _WORD = re.compile(r"\w+")
-_NESTED_TYPE = re.compile(r"\b(struct|row|record)\b", re.IGNORECASE)
+_INCREMENTAL_BRANCH = re.compile(r"is_incremental\(\)[^%]*%\}(.*?)\{%-?\s*endif", re.DOTALL)
+_NESTED_TYPE = re.compile(r"\b(struct|row|record|map)\b", re.IGNORECASE)
 
 
 class Input(Struct, gc=False, omit_defaults=True):
@@ -26,6 +26,9 @@ class Input(Struct, gc=False, omit_defaults=True):
     names: list[Name]
     columns: Columns
     complete: bool = True  # False when there may be more columns than these
+    # What the node and, by lower-case name, its columns were called before a rename. Fingerprints use these.
+    former_node: str = ""
+    former_columns: dict[str, str] = {}
     location: str | None = None  # what stands for an external source in SQL: `read_csv('a.csv')`
 
 
@@ -36,7 +39,8 @@ class Request(Struct, kw_only=True, gc=False, omit_defaults=True):
     inputs: list[Input] = []
     own_name: Name | None = None
     own_columns: Columns | None = None  # as the warehouse reports them
-    added_columns: list[str] = []  # those that the materialization adds to what the SQL gives
+    # Those that the materialization adds, each with the words of the config that it is computed from.
+    added_columns: dict[str, list[str]] = {}
     is_test: bool = False  # its rows are only counted, so a column that `*` passes on is not read
     doubt: str | None = None  # why the SQL may not be the whole truth
 
@@ -82,7 +86,7 @@ class RequestBuilder:
             own_columns=self._built.get(node_id) if node.has_relation else None,
             added_columns=_snapshot_columns(node),
             is_test=node.resource_type == "test",
-            doubt=compiled.guessed and "Its SQL was compiled without a relation that it looks into.",
+            doubt=_doubt(node, compiled, inputs.values()),
         )
 
     def _parents(self, node: Node) -> list[Node]:
@@ -108,6 +112,18 @@ class RequestBuilder:
         else:
             found.complete = False
         return found
+
+
+def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | None:
+    if compiled.guessed:
+        return "Its SQL was compiled without a relation that it looks into."
+    if node.materialized == "incremental" and compiled.other_sql is None:
+        # dbt's artifacts hold one render. That matters if the other branch names a column that this does not.
+        branches = " ".join(_INCREMENTAL_BRANCH.findall(node.raw_code))
+        unseen = set(_WORD.findall(branches.lower())) - set(_WORD.findall(compiled.sql.lower()))
+        if any(name.lower() in unseen for table in inputs for name, _ in table.columns):
+            return "Only one of its incremental and full forms is known."
+    return None
 
 
 def _last_word(name: str) -> str:
@@ -138,9 +154,12 @@ def _top_level_columns(table: Table) -> Columns:
     ]
 
 
-def _snapshot_columns(node: Node) -> list[str]:
+def _snapshot_columns(node: Node) -> dict[str, list[str]]:
     if node.resource_type != "snapshot":
-        return []
+        return {}
+    key, time = (_WORD.findall(str(node.config.get(name) or "")) for name in ("unique_key", "updated_at"))
+    added = {"dbt_scd_id": key + time, "dbt_updated_at": time, "dbt_valid_from": time, "dbt_valid_to": time}
+    if node.config.get("hard_deletes") == "new_record":
+        added["dbt_is_deleted"] = []
     renamed = node.config.get("snapshot_meta_column_names") or {}
-    names = SNAPSHOT_COLUMNS if node.config.get("hard_deletes") == "new_record" else SNAPSHOT_COLUMNS[:-1]
-    return [renamed.get(name) or name for name in names]
+    return {renamed.get(name) or name: words for name, words in added.items()}

@@ -39,6 +39,7 @@ class Context:
     tables: Tables
     formulas: FormulaWriter
     resolve_query: Callable[[exp.Expr, "Scope"], Relation]  # queries and expressions hold each other
+    text: str  # the SQL in lower case
     may_match_columns: bool  # False saves looking for COLUMNS() in every expression
     reads: set[ColumnRef] = field(default_factory=set)
     tables_read: set[str] = field(default_factory=set)
@@ -56,7 +57,7 @@ class Source:
 
     key: str
     relation: Relation
-    qualifiers: Sequence[str] = ()  # its database and schema, where it has no alias
+    qualifiers: Sequence[str] | None = None  # for a table with no alias, its database and schema if written
     row: Value | None = None  # what its bare name means, if that is not a struct of its columns
 
 
@@ -144,6 +145,10 @@ class Scope:
     def result(self, fields: list[Field], tables: frozenset[str]) -> Relation:
         """A query that only picks columns has the rows, and so the digest, of its input."""
         return Relation(fields, self.trail[0] if len(self.trail) == 1 else digest_of(self.trail), tables)
+
+    @property
+    def is_lambda(self) -> bool:
+        return bool(self.merged) and not self.sources
 
     @property
     def tables(self) -> frozenset[str]:

@@ -36,9 +36,18 @@ def resolve_select(select: exp.Select, outer: Scope, is_limited: bool) -> Relati
     if distinct := clauses.get("distinct"):
         is_limited |= _distinct(distinct, fields, scope)
     order_and_limit(select, fields, scope, is_limited)
-    if clauses.get("kind") == "VALUE" and select.parent_select is None:
+    if clauses.get("kind") == "VALUE" and _is_table(select):
         fields = members(fields[0].value, scope.context.rules)
     return scope.result(fields, scope.tables)
+
+
+def _is_table(query: exp.Expr) -> bool:
+    """As opposed to a subquery in an expression."""
+    while isinstance(query.parent, exp.Subquery | exp.SetOperation):
+        query = query.parent
+    return query.parent is None or (
+        isinstance(query.parent, exp.CTE | exp.From | exp.Join) and query.arg_key == "this"
+    )
 
 
 def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Mention]]:
@@ -67,7 +76,8 @@ def _filter(select: exp.Select, scope: Scope, *names: str) -> None:
 
 
 def _group(group: exp.Group, fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
-    if group.args.get("all") and not group.expressions:
+    written = group.expressions
+    if (group.args.get("all") and not written) or (len(written) == 1 and isinstance(written[0], exp.Star)):
         keys = _keys_of_group_by_all(fields, mentions, scope)
     else:
         keys = _grouping_keys(group, fields, scope)

@@ -1,13 +1,15 @@
 """One item of FROM: a table, a CTE, a subquery or a function."""
 
+import dataclasses
 import re
 from collections import Counter
 
 from msgspec.structs import replace
 from sqlglot import exp
 
+from sitegen.lineage.formulas import FormulaWriter
 from sitegen.lineage.names import find_name
-from sitegen.lineage.parsing import line_of
+from sitegen.lineage.parsing import line_of, parse
 from sitegen.lineage.scope import Scope, Source
 from sitegen.lineage.table_functions import read_function, read_nested_path
 from sitegen.lineage.values import OPAQUE, Field, Relation
@@ -23,6 +25,8 @@ def read_source(node: exp.Expr, scope: Scope) -> Source:
         source = Source(_default_name(scope), _subquery(inner, scope, is_lateral=inner is not node))
     elif isinstance(inner, exp.Table) and (parts := _table_name(inner, scope)):
         source = _table(inner, parts, scope)
+    elif isinstance(inner, exp.Table) and inner.this and (sql := _query_text(inner.this)):
+        source = Source("query", _query_in_a_string(sql, scope))
     else:
         source = read_function(node, scope)
     scope.context.tables_read |= source.relation.tables if isinstance(inner, exp.Table) else frozenset()
@@ -39,6 +43,19 @@ def _subquery(query: exp.Expr, scope: Scope, is_lateral: bool) -> Relation:
     around = scope.inner() if sees_siblings or scope.outer is None else scope.outer.inner(scope.effects)
     around.is_closed = sees_siblings and not is_lateral
     return scope.context.resolve_query(query, around)
+
+
+def _query_text(call: exp.Expr) -> str | None:
+    """DuckDB's `query('select ...')`."""
+    is_query = isinstance(call, exp.Anonymous) and call.name.lower() == "query" and len(call.expressions) == 1
+    return call.expressions[0].name if is_query and call.expressions[0].is_string else None
+
+
+def _query_in_a_string(sql: str, scope: Scope) -> Relation:
+    statement = parse(sql, scope.context.rules)
+    context = dataclasses.replace(scope.context, formulas=FormulaWriter(statement))
+    result = context.resolve_query(statement.tree, Scope(context, scope.effects, scope))
+    return result.map_values(lambda value: replace(value, line=0))  # its lines are the string's
 
 
 def _table_name(table: exp.Table, scope: Scope) -> list[exp.Expr]:
@@ -85,9 +102,9 @@ def _is_path_into_a_row(parts: list[exp.Expr], scope: Scope) -> bool:
 def aliased(source: Source, node: exp.Expr, scope: Scope) -> Source:
     """Under `as name (a, b)`, if the node has that."""
     alias = node.args.get("alias")
-    source.relation = with_column_list(with_distinct_names(source.relation, scope), alias, scope)
+    source.relation = with_distinct_names(with_column_list(source.relation, alias, scope), scope)
     if isinstance(alias, exp.TableAlias) and alias.this:
-        source.key, source.qualifiers = scope.key_of(alias.this), ()
+        source.key, source.qualifiers = scope.key_of(alias.this), None
     return source
 
 
@@ -125,6 +142,8 @@ def with_distinct_names(relation: Relation, scope: Scope) -> Relation:
         while not field.rest and renamed.key in repeats:
             renamed = scope.field(f"{field.name}_{repeats[field.key]}", field.value, field.is_named)
             repeats[field.key] += renamed.key in repeats
+        if renamed is not field and renamed.key in scope.context.text:
+            scope.read(relation.by_key[field.key].value)  # without the first, no column has this name
         repeats[renamed.key] += 1
         fields.append(renamed)
     return relation.with_fields(fields)

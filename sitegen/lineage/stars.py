@@ -35,7 +35,10 @@ def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Field]
         while isinstance(inner, _PATTERNS):
             inner = inner.this
         return _filtered(
-            expand_star(inner, scope, evaluate), lambda name: name_patterns.holds(node, name), node, scope
+            expand_star(inner, scope, evaluate),
+            lambda name: name_patterns.holds(node, {"*": name}),
+            node,
+            scope,
         )
     star = star_of(node)
     assert star is not None
@@ -43,10 +46,10 @@ def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Field]
     columns = _columns_before_modifiers(node, scope, evaluate)
     if excluded := star.args.get("except_"):
         columns = exclude(columns, excluded, scope)
-    for item in star.args.get("replace") or []:
-        columns = _replace(columns, item, evaluate(item.this, scope), scope)
-    for item in star.args.get("rename") or []:
-        columns = _rename(columns, item, scope)
+    if replacements := star.args.get("replace"):
+        columns = _replace(columns, replacements, scope, evaluate)
+    if renames := star.args.get("rename"):
+        columns = _rename(columns, renames, scope)
     fields = [field for _, field in columns]
     if pattern := star.args.get("ilike"):
         return _filtered(
@@ -78,14 +81,11 @@ def _table_and_key(column: exp.Expr, scope: Scope) -> tuple[str | None, str]:
     return table and scope.key_of(table), scope.key_of(column.this)
 
 
-def _is_meant(source: Source | None, field: Field, table: str | None, key: str) -> bool:
-    return field.key == key and (table is None or source is None or source.key == table)
-
-
 def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns:
     """An excluded column is named, so the query breaks without it."""
     names = {_table_and_key(column, scope) for column in excluded}
     keys = {key for _, key in names}
+    known = {field.key for _, field in columns}
     kept: Columns = []
     for source, field in columns:
         if field.rest:
@@ -98,7 +98,6 @@ def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns
             kept += _other_side_of_using(field.key, names, scope)
         else:
             kept.append((source, field))
-    known = {field.key for _, field in columns}
     for column in excluded:
         if isinstance(column, exp.Column) and scope.key_of(column.this) not in known:
             resolve_name(column.parts, scope)
@@ -115,40 +114,39 @@ def _other_side_of_using(key: str, excluded: set[tuple[str | None, str]], scope:
     return others[:1]
 
 
-def _with_named(columns: Columns, name: exp.Expr, scope: Scope) -> Columns:
-    """The columns, with this one made explicit if it is among the unknown ones."""
-    key = scope.key_of(name)
-    if any(field.key == key for _, field in columns) or not any(field.rest for _, field in columns):
-        return columns
-    named = scope.field(scope.name_of(name), resolve_name([name], scope))
-    return [*[(source, hide(field, [key])) for source, field in columns], (None, named)]
+def _with_named(columns: Columns, names: list[exp.Expr], scope: Scope) -> Columns:
+    """The columns, with these made explicit where they are among the unknown ones."""
+    known = {field.key for _, field in columns}
+    new = {scope.key_of(name): name for name in names if scope.key_of(name) not in known}
+    named = [scope.field(scope.name_of(name), resolve_name([name], scope)) for name in new.values()]
+    return [*[(source, hide(field, new)) for source, field in columns], *[(None, field) for field in named]]
 
 
-def _replace(columns: Columns, item: exp.Alias, value: Value, scope: Scope) -> Columns:
+def _replace(columns: Columns, items: list[exp.Alias], scope: Scope, evaluate: Evaluate) -> Columns:
     """Of several columns with the name, the first is replaced and the others are dropped."""
-    key = scope.key_of(item.args["alias"])
+    values = {scope.key_of(item.args["alias"]): evaluate(item.this, scope) for item in items}
+    unused = dict(values)
     changed: Columns = []
-    is_first = True
-    for source, field in _with_named(columns, item.args["alias"], scope):
-        if field.key != key:
+    for source, field in _with_named(columns, [item.args["alias"] for item in items], scope):
+        if field.key not in values:
             changed.append((source, field))
             continue
         scope.read(field.value)
-        if is_first:
-            changed.append((source, replace(field, value=value)))
-        is_first = False
+        if field.key in unused:
+            changed.append((source, replace(field, value=unused.pop(field.key))))
     return changed
 
 
-def _rename(columns: Columns, item: exp.Alias, scope: Scope) -> Columns:
-    table, key = _table_and_key(item.this, scope)
-    name, line = scope.name_of(item.args["alias"]), line_of(item)
-    return [
-        (source, scope.field(name, replace(scope.read(field.value), line=field.value.line or line)))
-        if _is_meant(source, field, table, key)
-        else (source, field)
-        for source, field in _with_named(columns, item.this.this, scope)
-    ]
+def _rename(columns: Columns, items: list[exp.Alias], scope: Scope) -> Columns:
+    """All at once, so that two names can be swapped."""
+    aliases = {_table_and_key(item.this, scope): item.args["alias"] for item in items}
+    changed: Columns = []
+    for source, field in _with_named(columns, [item.this.this for item in items], scope):
+        tables = [source.key] if source else [other.key for other in scope.sources]
+        if alias := next(filter(None, [aliases.get((table, field.key)) for table in [None, *tables]]), None):
+            field = scope.field(scope.name_of(alias), replace(scope.read(field.value), line=line_of(alias)))
+        changed.append((source, field))
+    return changed
 
 
 def _filtered(
@@ -191,7 +189,18 @@ def match_columns(call: exp.Columns, scope: Scope, evaluate: Evaluate) -> list[F
         return expand_star(picker, scope, evaluate)
     fields = [field for _, field in scope.columns]
     if isinstance(picker, exp.Lambda):
-        return _filtered(fields, lambda name: name_patterns.holds(picker.this, name), call, scope)
+        name_parameter, position_parameter, *_ = [parameter.name for parameter in picker.expressions] + [""]
+        positions = {field.name: position for position, field in enumerate(fields, 1)}
+
+        if position_parameter:
+            scope.read_all(fields)
+
+        def is_wanted(name: str) -> bool:
+            return name_patterns.holds(
+                picker.this, {name_parameter: name, position_parameter: positions[name]}
+            )
+
+        return _filtered(fields, is_wanted, call, scope)
     if isinstance(picker, exp.Array) and all(item.is_string for item in picker.expressions):
         names = {item.name.lower() for item in picker.expressions}
         return _filtered(fields, lambda name: name.lower() in names, call, scope)

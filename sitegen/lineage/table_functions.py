@@ -101,7 +101,11 @@ def _table_alias(node: exp.Expr, scope: Scope) -> str | None:
 
 def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
     rules = scope.context.rules
-    items = [nested.element(evaluate(argument, scope), rules) for argument in call.expressions]
+    arguments = [evaluate(argument, scope) for argument in call.expressions]
+    # A map gives its keys and its values.
+    items = [
+        nested.element(value, rules) for value in arguments for _ in range(1 + nested.is_map(value, rules))
+    ]
     position = computed("position", [*items, OPAQUE], f"position in {items[0].formula}", items[0].line)
     offset = call.args.get("offset") or node.args.get("ordinality")
     names = node.args["alias"].columns if node.args.get("alias") else []
@@ -130,7 +134,9 @@ def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: Sco
             fields += nested.members(item, rules)
         else:
             fields.append(scope.field(_table_alias(node, scope) or "unnest", item))
-    if listed > len(fields) and not rules.is_duckdb:  # a map, or rows whose type is not known
+    if listed > len(fields) and not rules.is_duckdb:  # maps or rows whose types are not known
+        if len(items) > 1:
+            scope.doubt(f"The types of what is unnested on line {line_of(node)} are not known.")
         return [
             scope.field("", items[0] if len(items) == 1 else computed("unnest", items, items[0].formula))
         ] * listed

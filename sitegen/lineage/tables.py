@@ -22,7 +22,6 @@ class Tables:
             for name in table.names:
                 self._by_name[name[2].lower()].append((name, table))
         self._relations: dict[str, Relation] = {}
-        self._spellings: dict[tuple[str, str], str] = {}
 
     def named(self, parts: list[str]) -> Relation | None:
         """The input with this name. Declared parents come first, and the very spelling before any other."""
@@ -55,23 +54,27 @@ class Tables:
     def _relation(self, table: Input) -> Relation:
         if table.node not in self._relations:
             key = self._rules.key
-            fields = [
-                Field(name, key(name), self._column(table.node, name, kind)) for name, kind in table.columns
-            ]
+            fields = [Field(name, key(name), self._column(table, name, kind)) for name, kind in table.columns]
             if not table.complete:
-                fields.append(rest_field(self._unknown_columns(table.node)))
-            self._relations[table.node] = Relation(fields, table.node, frozenset([table.node]))
+                fields.append(rest_field(self._unknown_columns(table)))
+            digest = table.former_node or table.node
+            self._relations[table.node] = Relation(fields, digest, frozenset([table.node]))
         return self._relations[table.node]
 
-    def _unknown_columns(self, node: str) -> Rest:
+    def _unknown_columns(self, table: Input) -> Rest:
+        spellings: dict[str, str] = {}
+
         def column(name: str) -> Value:
-            return self._column(node, self._spellings.setdefault((node, self._rules.key(name)), name), "")
+            return self._column(table, spellings.setdefault(self._rules.key(name), name), "")
 
-        shown = "its own table" if node == SELF else node.split(".", 1 if node.startswith(OUTSIDE) else 2)[-1]
-        return Rest(column, f"The columns of {shown} are not known.")
+        shown = table.node.split(".", 1 if table.node.startswith(OUTSIDE) else 2)[-1]
+        return Rest(column, f"The columns of {'its own table' if shown == SELF else shown} are not known.")
 
-    def _column(self, node: str, name: str, kind: str) -> Value:
-        digest, formula = f"{node}.{name.lower()}", self._rules.spell(name)
-        if node == SELF:
+    def _column(self, table: Input, name: str, kind: str) -> Value:
+        lower, formula = name.lower(), self._rules.spell(name)
+        digest = f"{table.former_node or table.node}.{table.former_columns.get(lower, lower)}"
+        if table.node == SELF:
             return Value(frozenset(), Degree.TRANSFORM, digest, f"this.{formula}", type=kind or None)
-        return Value(frozenset([ColumnRef(node, name)]), Degree.COPY, digest, formula, type=kind or None)
+        return Value(
+            frozenset([ColumnRef(table.node, name)]), Degree.COPY, digest, formula, type=kind or None
+        )

@@ -7,7 +7,7 @@ from sitegen.lineage.edges import ColumnLineage, IndirectEdge, Kind, NodeLineage
 from sitegen.lineage.formulas import FormulaWriter
 from sitegen.lineage.nested import nested_type
 from sitegen.lineage.outputs import Outputs, match_outputs
-from sitegen.lineage.parsing import parse
+from sitegen.lineage.parsing import TOO_DEEP, parse
 from sitegen.lineage.queries import resolve_query
 from sitegen.lineage.request import Columns, Input, Request
 from sitegen.lineage.scope import Context, Effects, Scope
@@ -26,6 +26,7 @@ _KINDS: dict[Degree, Kind] = {
 class Render:
     """What one text of the node's SQL does."""
 
+    sql: str
     outputs: Outputs
     rows: str
     context: Context
@@ -38,7 +39,7 @@ def trace(request: Request) -> NodeLineage:
     except Untraceable as error:
         reason = str(error)
     except RecursionError:
-        reason = "Its SQL is nested too deeply."
+        reason = TOO_DEEP
     except Exception as error:  # one odd model must not cost a project its catalog
         reason = f"Its SQL has a form that the tracer does not handle ({type(error).__name__})."
     return NodeLineage(status="untraced", reason=reason)
@@ -52,6 +53,8 @@ def _trace(request: Request, rules: Rules) -> NodeLineage:
             renders.append(_resolve(request.other_sql, request, rules, request.own_columns))
         except Untraceable:
             doubts.append("Only one of its incremental and full forms could be traced.")
+    if request.own_columns is None:
+        renders = _with_own_columns(renders, request, rules)
     all_effects = [effects for render in renders for effects in render.effects]
     doubts += [doubt for effects in all_effects for doubt in effects.doubts]
     doubts += [render.outputs.mismatch for render in renders if render.outputs.mismatch]
@@ -71,6 +74,18 @@ def _trace(request: Request, rules: Rules) -> NodeLineage:
     )
 
 
+def _with_own_columns(renders: list[Render], request: Request, rules: Rules) -> list[Render]:
+    """An incremental model that was never built reads a table whose columns only tracing it can tell."""
+    outputs = min(renders, key=lambda render: SELF in render.context.tables_read).outputs
+    columns = [(name, "") for name in outputs.values]
+    return [
+        _resolve(render.sql, request, rules, columns)
+        if outputs.is_complete and SELF in render.context.tables_read
+        else render
+        for render in renders
+    ]
+
+
 def _resolve(sql: str, request: Request, rules: Rules, own_columns: Columns | None) -> Render:
     statement = parse(sql, rules)
     own = (
@@ -79,11 +94,12 @@ def _resolve(sql: str, request: Request, rules: Rules, own_columns: Columns | No
         else []
     )
     tables = Tables([*request.inputs, *own], rules)
-    context = Context(rules, tables, FormulaWriter(statement), resolve_query, "columns" in sql.lower())
+    text = sql.lower()
+    context = Context(rules, tables, FormulaWriter(statement), resolve_query, text, "columns" in text)
     scope = Scope(context, Effects())
     result = with_distinct_names(resolve_query(statement.tree, scope), scope)
     outputs = match_outputs(result, request, scope)
-    return Render(outputs, result.digest, context, scope.effects.with_all_used())
+    return Render(sql, outputs, result.digest, context, scope.effects.with_all_used())
 
 
 def _columns(renders: list[Render], rules: Rules, with_types: bool) -> dict[str, ColumnLineage]:

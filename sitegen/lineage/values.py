@@ -61,6 +61,7 @@ class Rest(Struct, frozen=True, gc=False):
     why: str  # published
     known: Value | None = None  # what feeds all of them, where that can be said without their names
     hidden: frozenset[str] = frozenset()  # keys that are certainly not among them
+    endings: tuple[str, ...] = ("",)  # in lower case; each of their names has one
 
 
 class Field(Struct, frozen=True, gc=False):
@@ -97,7 +98,11 @@ class Relation:
 
     def guesses(self, name: str, key: str) -> list[Value]:
         """What a name that is not among the known columns could be."""
-        return [rest.column(name) for rest in self.rests if key not in rest.hidden]
+        return [
+            rest.column(name)
+            for rest in self.rests
+            if key not in rest.hidden and name.lower().endswith(rest.endings)
+        ]
 
 
 def map_field(field: Field, change: Callable[[Value], Value]) -> Field:

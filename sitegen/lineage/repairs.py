@@ -1,0 +1,110 @@
+"""Valid DuckDB that the parser rejects, put in a form that it accepts by adding parentheses and FROM."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sqlglot.tokenizer_core import Token, TokenType
+
+OPENING = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
+CLOSING = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
+_AFTER_A_QUERY = frozenset(
+    TokenType[name] for name in ("ORDER_BY", "LIMIT", "OFFSET", "UNION", "EXCEPT", "INTERSECT", "SEMICOLON")
+)
+_NAMES = (TokenType.VAR, TokenType.IDENTIFIER)
+
+
+def repaired(tokens: list[Token]) -> list[Token]:
+    for token in tokens:
+        if token.token_type is TokenType.VAR and token.text.lower() == "pivot_longer":
+            token.token_type = TokenType.UNPIVOT
+    edit = _Edit(tokens)
+    for index, kind in enumerate(edit.kinds):
+        if kind in (TokenType.PIVOT, TokenType.UNPIVOT) and not edit.is_standard_pivot(index):
+            edit.pivot_statement(index)
+        elif kind is TokenType.VALUES and edit.kinds[index - 1] is TokenType.R_PAREN:  # after a CTE
+            edit.wrap(index, edit.query_end(index), as_table=True)
+    return edit.result()
+
+
+class _Edit:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = tokens
+        self.kinds = [token.token_type for token in tokens]
+        self._before: dict[int, list[TokenType]] = defaultdict(list)
+
+    def wrap(self, start: int, end: int, as_table: bool = False) -> None:
+        self._before[start] += [TokenType.FROM] * as_table + [TokenType.L_PAREN]
+        self._before[end].insert(0, TokenType.R_PAREN)
+
+    def result(self) -> list[Token]:
+        """An added token takes up no text."""
+        tokens = []
+        for index, token in enumerate(self._tokens):
+            tokens += [
+                Token(kind, "", token.line, token.col, token.start, token.start - 1)
+                for kind in self._before[index]
+            ]
+            tokens.append(token)
+        last = tokens[-1]
+        end = len(self._tokens)
+        return tokens + [
+            Token(kind, "", last.line, last.col, last.end + 1, last.end) for kind in self._before[end]
+        ]
+
+    def level(self, start: int) -> Iterator[int]:
+        """The places from `start` that are not inside further brackets, and then the end of these."""
+        depth = 0
+        for index in range(start, len(self.kinds)):
+            if depth == 0:
+                yield index
+            depth += (self.kinds[index] in OPENING) - (self.kinds[index] in CLOSING)
+            if depth < 0:
+                return
+        yield len(self.kinds)
+
+    def query_end(self, start: int) -> int:
+        *inside, end = self.level(start)
+        return next((index for index in inside if self.kinds[index] in _AFTER_A_QUERY), end)
+
+    def is_standard_pivot(self, index: int) -> bool:
+        """`pivot (... for ...)` and `unpivot include nulls (... for ...)`."""
+        return any(
+            self.kinds[opening : opening + 1] == [TokenType.L_PAREN]
+            and any(self.kinds[inner] is TokenType.FOR for inner in list(self.level(opening + 1))[:-1])
+            for opening in (index + 1, index + 3)
+        )
+
+    def pivot_statement(self, start: int) -> None:
+        """As a table it can be followed by ORDER BY, LIMIT or UNION."""
+        kinds, end = self.kinds, self.query_end(start)
+        self.wrap(start, end, as_table=True)
+        places = [index for index in self.level(start) if index < end]
+        on = max((index for index in places if kinds[index] is TokenType.ON), default=start)
+        if any(kinds[index] is TokenType.JOIN for index in places if index < on):
+            self.wrap(start + 1, on)
+        group = next((index for index in places if kinds[index] is TokenType.GROUP_BY), end)
+        for index in (index for index in places if on < index < group):
+            if kinds[index] is TokenType.USING:
+                self._aggregates([place for place in places if index < place < group] + [group])
+            elif kinds[index] is TokenType.IN and kinds[index + 1 : index + 2] == [TokenType.L_PAREN]:
+                for item in self._items(list(self.level(index + 2))):
+                    if any(kinds[place] is TokenType.ALIAS for place in item[:-1]):
+                        self.wrap(item[0], item[-1])
+
+    def _aggregates(self, places: list[int]) -> None:
+        """The parser takes `sum(x)` after USING, but `sum(x) + 1` only in parentheses."""
+        kinds = self.kinds
+        for *item, end in self._items(places):
+            if len(item) > 2 and kinds[item[-1]] in _NAMES and kinds[item[-1] - 1] is TokenType.R_PAREN:
+                end = item[-1]
+            if item:
+                self.wrap(item[0], next((place for place in item if kinds[place] is TokenType.ALIAS), end))
+
+    def _items(self, places: list[int]) -> Iterator[list[int]]:
+        """The places split at commas. Each item ends with the place after it."""
+        item: list[int] = []
+        for place in places:
+            item.append(place)
+            if place == places[-1] or self.kinds[place] is TokenType.COMMA:
+                yield item
+                item = []

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.lineage.oracle import Oracle
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    return Oracle()
