@@ -120,7 +120,9 @@ def _describe(node: Node, described: Described) -> list[Config]:
     node.description = described.description()
     node.columns = described.columns()
     if node.resource_type == "model":
-        node.constraints = constraints(entry)
+        node.constraints = constraints(entry, of_model=True)
+        if spine := entry.child("time_spine").text("standard_granularity_column"):
+            node.details["time_spine"] = {"standard_granularity_column": spine, "custom_granularities": []}
         node.deprecation_date = _timestamp(entry.get("deprecation_date"))
     if "v" in entry:
         node.name, node.version, node.latest_version = (

@@ -15,6 +15,7 @@ from sitegen.project.fingerprints import set_fingerprints
 from sitegen.project.generic_tests import Subject, tests_of
 from sitegen.project.linking import Linker
 from sitegen.project.macro_files import describe_macros, read_macros
+from sitegen.project.primary_keys import infer_primary_keys
 from sitegen.project.project import Project
 from sitegen.project.properties import Described, read_docs, read_properties, renderer_for
 from sitegen.project.unit_tests import unit_tests
@@ -36,6 +37,7 @@ def load_manifest(project: Project, flags: dict[str, Any], warnings: Warnings) -
         warehouse=project.warehouse,
         target=project.target,
         vars_by_package={package.name: project.vars_for(package) for package in project.packages},
+        package_versions={package.name: package.settings.text("version") for package in project.packages},
         flags=flags,
         macros=library,
         templates=project.templates,
@@ -58,6 +60,7 @@ def load_manifest(project: Project, flags: dict[str, Any], warnings: Warnings) -
     with mistakes.at("selectors.yml"):
         manifest.selectors = _selectors(project, renderers[0])
     Linker(manifest, builder, mistakes).link()
+    infer_primary_keys(manifest)
     if (
         project.settings_read_environment
         or builder.marked_environment

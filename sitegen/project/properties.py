@@ -20,6 +20,12 @@ SECTIONS = (
     *("exposures", "groups", "metrics", "semantic_models", "saved_queries", "functions"),
 )
 _CONSTRAINT_TYPES = ("check", "not_null", "unique", "primary_key", "foreign_key", "custom")
+_CONSTRAINT: Mapping[str, Any] = {
+    **dict.fromkeys(("type", "name", "expression")),
+    **dict.fromkeys(("warn_unenforced", "warn_unsupported"), True),
+    "to": None,
+    "to_columns": [],
+}
 _RENDERED_LATER = frozenset(
     {
         "description",
@@ -71,23 +77,14 @@ def column_tags(entry: Entry) -> list[str]:
     return list(dict.fromkeys(entry.names("tags") + entry.child("config").names("tags")))
 
 
-def constraints(entry: Entry) -> list[dict[str, Any]]:
+def constraints(entry: Entry, of_model: bool = False) -> list[dict[str, Any]]:
     found = entry.entries("constraints")
     for constraint in found:
         if (kind := constraint.required("type")) not in _CONSTRAINT_TYPES:
             hint = did_you_mean(kind, _CONSTRAINT_TYPES)
             raise constraint.error(f"There is no constraint of the type '{kind}'.", "type", hint)
-    keys = (
-        "type",
-        "name",
-        "expression",
-        "columns",
-        "to",
-        "to_columns",
-        "warn_unenforced",
-        "warn_unsupported",
-    )
-    return [{key: each.values[key] for key in keys if key in each} for each in found]
+    shape = {**_CONSTRAINT, "columns": []} if of_model else _CONSTRAINT
+    return [{key: each.get(key, default) for key, default in shape.items()} for each in found]
 
 
 def read_docs(project: Project, mistakes: Mistakes) -> dict[str, Doc]:

@@ -17,6 +17,7 @@ def waits_for(manifest: Manifest, selected: set[str], tests_block: bool) -> Edge
         for key, parents in graph.parents.items()
         if key in selected or nodes[key].resource_type not in TESTS
     }
+    _sources_wait_for_their_seeds(manifest, edges)
     tests = [nodes[key] for key in edges if nodes[key].resource_type in TESTS]
     for test in tests:
         if test.resource_type == "unit_test" and (model := test.depends_on.nodes[0]) in selected:
@@ -33,6 +34,18 @@ def waits_for(manifest: Manifest, selected: set[str], tests_block: bool) -> Edge
                 for blocked in below.first_under_all(graph.parents[test.unique_id]):
                     edges[blocked].append(test.unique_id)
     return edges
+
+
+def _sources_wait_for_their_seeds(manifest: Manifest, edges: Edges) -> None:
+    """Many projects declare their seeds as sources. dbt needs a `seed` before the `build` for that."""
+
+    def place(node: Node) -> str:
+        return f"{node.database}.{node.schema}.{node.alias}".lower()
+
+    seeds = {place(seed): seed.unique_id for seed in manifest.of_type("seed") if not seed.depends_on.nodes}
+    for source in manifest.of_type("source") if seeds else ():
+        if place(source) in seeds:
+            edges[source.unique_id].append(seeds[place(source)])
 
 
 class _Below:

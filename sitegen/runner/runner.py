@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import SimpleNamespace
 from typing import Any
 
 from sitegen.manifest.dbt_shapes import node_json
@@ -17,7 +16,7 @@ from sitegen.runner.data_tests import can_be_screened
 from sitegen.runner.nodes import NodeRunner
 from sitegen.runner.ordering import waits_for
 from sitegen.runner.schedule import Results, Schedule, Task, Work
-from sitegen.templating.invocation import Runtime
+from sitegen.templating.invocation import Runtime, copied
 
 
 @dataclass
@@ -127,9 +126,16 @@ def _skipped(node: Node, reason: str) -> Result:
     return Result(unique_id=node.unique_id, status="skipped", message=reason, started_at=time.time())
 
 
-def _as_dbt_result(result: Result, node: Node) -> SimpleNamespace:
+class _Shape(dict[str, Any]):
+    """Stands for one of dbt's objects: templates read its keys as attributes."""
+
+    def to_dict(self, **options: Any) -> dict[str, Any]:
+        return dict(self)
+
+
+def _as_dbt_result(result: Result, node: Node) -> _Shape:
     fields: dict[str, Any] = {
-        "node": node_json(node),
+        "node": _Shape(copied(node_json(node))),
         "status": result.status,
         "message": result.message,
         "failures": result.failures,
@@ -138,4 +144,4 @@ def _as_dbt_result(result: Result, node: Node) -> SimpleNamespace:
         "timing": [],
         "adapter_response": {"rows_affected": result.rows_affected},
     }
-    return SimpleNamespace(**fields, to_dict=lambda **_: fields)
+    return _Shape(fields)

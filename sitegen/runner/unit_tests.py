@@ -97,7 +97,8 @@ def _fixture_query(compiler: Compiler, context: Context, node: Node, given: Mapp
     if node.is_ephemeral:
         columns = context.warehouse.query_columns(session, compiler.render(node, session).sql)
     elif not (columns := context.warehouse.columns(session, built_relation(context, node))):
-        hint = f"Build it first, if need be with no rows: sitegen run --empty --select +{node.name}"
+        build = f"Build it first, if need be with no rows: sitegen build --empty --select +{node.name}"
+        hint = "Load it, or give its rows with `format: sql`." if node.resource_type == "source" else build
         raise SitegenError(
             f"The columns of the input '{node.name}' are not known, as it does not exist.", hint=hint
         )

@@ -9,6 +9,7 @@ from sitegen.errors import SitegenError
 from sitegen.sqltext import as_list
 from sitegen.templating import statements
 from sitegen.templating.context import Context
+from sitegen.templating.invocation import copied
 from sitegen.templating.macros import BUILT_IN_PACKAGE
 from sitegen.templating.references import CTE_PREFIX
 from sitegen.warehouse.column import Column
@@ -89,8 +90,18 @@ class Adapter:
     @property
     def config(self) -> Any:
         invocation = self._context.invocation
+        variables = invocation.vars_by_package[invocation.project_name]
         return SimpleNamespace(
-            project_name=invocation.project_name, quoting=self._warehouse.quoting._asdict()
+            project_name=invocation.project_name,
+            profile_name=invocation.target["profile_name"],
+            target_name=invocation.target["name"],
+            quoting=self._warehouse.quoting._asdict(),
+            dependencies={
+                name: {"version": version} for name, version in invocation.package_versions.items()
+            },
+            args=copied(invocation.flags),
+            cli_vars=copied(invocation.flags["vars"]),
+            vars=SimpleNamespace(to_dict=lambda: copied(variables)),
         )
 
     def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Any:

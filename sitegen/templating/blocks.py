@@ -17,7 +17,7 @@ _NAME = re.compile(r"\s*([^\W\d][\w-]*)")
 class Block(NamedTuple):
     kind: str
     name: str
-    text: str  # from the opening tag through the closing one
+    text: str  # from the opening tag through the closing one, with the whitespace that they strip
     body: str
     line: int
     body_line: int
@@ -46,10 +46,14 @@ def _block(text: str, opening: re.Match[str], closing: re.Match[str], line: int,
     name = _NAME.match(opening[2])
     if not name:
         raise SitegenError(f"This `{opening[1]}` block needs a name.").at(path, line, text)
+    start, end = opening.start(), closing.end()
+    before = text[:start].rstrip() if opening[0].startswith("{%-") else text[:start]
+    start = start if before.endswith("-%}") else len(before)
+    end = len(text) - len(text[end:].lstrip()) if closing[0].endswith("-%}") else end
     return Block(
         kind=opening[1],
         name=name[1].rstrip("-"),
-        text=text[opening.start() : closing.end()],
+        text=text[start:end],
         body=text[opening.end() : closing.start()],
         line=line,
         body_line=line + opening[0].count("\n"),

@@ -93,7 +93,7 @@ class Context:
         except MacroReturn:
             raise SitegenError("`return` can only be used inside a macro.") from None
         except UndefinedName as error:
-            error.hint = error.hint or self._suggest(error.name)
+            error.hint = error.hint or (self._suggest(error.name) if error.name else None)
             raise
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> Any:
@@ -170,7 +170,7 @@ class Context:
 
 
 class BoundMacro:
-    """Templates hold these, so everything but the call is private."""
+    """Templates hold these, so the context is private."""
 
     __slots__ = ("_context", "_function", "_name", "_package")
 
@@ -180,8 +180,12 @@ class BoundMacro:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._context.enter(self._package, self._name, self._function, args, kwargs)
 
+    @property
+    def unique_id(self) -> str:
+        return f"macro.{self._package}.{self._name}"
+
     def __repr__(self) -> str:
-        return f"<macro {self._package}.{self._name}>"
+        return f"<{self.unique_id}>"
 
 
 class _Definition:

@@ -1,6 +1,7 @@
 """The sandboxed Jinja environments, and templates compiled once for all of them."""
 
 import ast
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from types import CodeType, ModuleType
@@ -132,7 +133,7 @@ def explain(error: Exception, template: jinja2.Template) -> SitegenError:
     if isinstance(error, SitegenError):
         explained = error
     elif isinstance(error, jinja2.UndefinedError):
-        explained = UndefinedName(f"{error}.")
+        explained = UndefinedName(str(error))
     elif isinstance(error, jinja2.TemplateError):
         explained = SitegenError(f"{error}.")
     else:
@@ -146,6 +147,11 @@ def explain(error: Exception, template: jinja2.Template) -> SitegenError:
 
 
 class UndefinedName(SitegenError):
-    @property
-    def name(self) -> str:
-        return self.cause.split("'")[-2] if "'" in self.cause else ""
+    """`name` is empty when what is missing is an ordinary value's attribute or item."""
+
+    def __init__(self, message: str) -> None:
+        missing = re.fullmatch(
+            r"'(.+)' is undefined|'[\w.]*PackageScope object' has no attribute '(.+)'", message
+        )
+        self.name = missing[1] or missing[2] if missing else ""
+        super().__init__(f"No macro or variable is called '{self.name}'." if missing else f"{message}.")

@@ -50,6 +50,7 @@ class Invocation:
     warehouse: Warehouse
     target: dict[str, Any]
     vars_by_package: Mapping[str, Mapping[str, Any]]
+    package_versions: Mapping[str, str]
     flags: dict[str, Any]  # the command line and the project's flags, in lower case
     macros: MacroLibrary
     templates: Templates

@@ -27,7 +27,7 @@ def macro_name(block: Block) -> str:
 
 def template_text(macro: Macro) -> str:
     """The definition as plain Jinja, renamed so that a recursive call also goes through our wrapper."""
-    text = _FOOTER.sub(r"endmacro\1", macro.macro_sql)
+    text = _FOOTER.sub(r"endmacro\1", macro.macro_sql.strip())
     if header := _MATERIALIZATION_HEADER.match(text):
         breaks = "\n" * header[0].count("\n")
         return f"{header[1]} macro {BODY}(){breaks} {header[2]}{text[header.end() :]}"

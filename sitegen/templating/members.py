@@ -16,6 +16,7 @@ from sitegen.templating.context import Context
 from sitegen.templating.invocation import copied
 from sitegen.templating.node_config import NodeConfig
 from sitegen.templating.settings import missing_var
+from sitegen.warehouse.relation import Relation
 
 _PUBLIC_TARGET_KEYS = ("name", "target_name", "profile_name", "type", "threads", "database", "schema")
 _ERRORS = (
@@ -46,6 +47,19 @@ class Var:
 
     def has_var(self, var_name: str) -> bool:
         return var_name in self._vars
+
+
+class Ref:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __call__(self, *names: Any, **version: Any) -> Relation:
+        return references.ref(self._context, *names, **version)
+
+    @property
+    def config(self) -> Any:
+        """Packages reach the project's settings this way."""
+        return self._context.resolve("adapter").config
 
 
 class Target(dict[str, Any]):
@@ -173,7 +187,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "pre_hooks": partial(_from_config, "pre-hook"),
     "print": guarded(_print),
     "project_name": lambda context: context.invocation.project_name,
-    "ref": guarded(references.ref),
+    "ref": Ref,
     "render": guarded(lambda context, string: context.render(string)),
     "run_started_at": lambda context: context.invocation.started_at,
     "schema": lambda context: context.node.schema,

@@ -5,13 +5,13 @@ from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import GenericTest
-from sitegen.templating.context import Context
+from sitegen.templating.context import BoundMacro, Context
 
 # In a test's arguments, a bare call such as ref('orders') is Jinja too.
 _BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$")
 # Nearly every argument of that kind names one node, which needs no template to be compiled.
 _NAMES_NODE = re.compile(r"""\s*(ref|source)\(\s*['"]([\w.]+)['"]\s*(?:,\s*['"]([\w.]+)['"]\s*)?\)\s*""")
-_WHERE_SUBQUERY = re.compile(r"\{\{ get_where_subquery\((.*)\) \}\}")
+_NEED_NO_FIRST_RENDER = ("test_unique", "test_not_null")
 
 
 def render_code(context: Context) -> str:
@@ -49,9 +49,11 @@ def test_arguments(context: Context, test: GenericTest) -> dict[str, Any]:
         for name, value in test.kwargs.items()
         if name != "model"
     }
-    tested = _WHERE_SUBQUERY.fullmatch(test.kwargs["model"])
-    assert tested
-    return arguments | {"model": context.call("get_where_subquery", evaluate(context, tested[1]))}
+    return arguments | {"model": context.call("get_where_subquery", _tested_relation(context, test))}
+
+
+def _tested_relation(context: Context, test: GenericTest) -> Any:
+    return evaluate(context, test.kwargs["model"].removeprefix("{{ get_where_subquery(").removesuffix(") }}"))
 
 
 def _argument(context: Context, value: Any) -> Any:
@@ -66,6 +68,16 @@ def _render_generic_test(context: Context, test: GenericTest) -> str:
     name = f"test_{test.name}"
     package = context.scope.get(test.namespace, {}) if test.namespace else context.scope
     macro = package.get(name)
+    if isinstance(macro, BoundMacro):
+        context.findings.macros[macro.unique_id] = None  # packages take the first for the test's type
+    if (
+        context.runtime is None
+        and name in _NEED_NO_FIRST_RENDER
+        and not context.is_overridden(name)
+        and not test.namespace
+    ):
+        _tested_relation(context, test)
+        return ""
     arguments = test_arguments(context, test)
     if macro is None and context.runtime is None:
         return ""
