@@ -82,17 +82,9 @@ class Workers:
 
     def expect(self, items: int) -> None:
         """Start as many processes as this many items repay."""
-        while self.running < min(self._limit, items // WORTH_A_PROCESS):
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                start_new_session=True,  # Ctrl-C is the caller's to handle
-            )
-            self._processes.append(process)
-            self._threads.append(threading.Thread(target=self._feed, args=(process,), daemon=True))
-            self._threads[-1].start()
+        with suppress(OSError):  # where no process can be started, the caller does all the work
+            while self.running < min(self._limit, items // WORTH_A_PROCESS):
+                self._start_process()
 
     def begin(self, job: Job[Item, Made], items: Sequence[Item]) -> Callable[[], list[Made]]:
         """Start on the items, and return the function that finishes them and gives the results in order."""
@@ -117,6 +109,18 @@ class Workers:
             process.kill()
         for thread in self._threads:
             thread.join()
+
+    def _start_process(self) -> None:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            start_new_session=True,  # Ctrl-C is the caller's to handle
+        )
+        self._processes.append(process)
+        self._threads.append(threading.Thread(target=self._feed, args=(process,), daemon=True))
+        self._threads[-1].start()
 
     def _offer(self, batches: list[_Batch]) -> None:
         if self._processes:

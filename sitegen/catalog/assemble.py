@@ -5,14 +5,16 @@ from collections.abc import Mapping
 import msgspec
 
 from sitegen.catalog import details, health
-from sitegen.catalog.columns import ColumnMaker, ColumnsByName, link_columns_downstream
+from sitegen.catalog.column_edges import link_columns
+from sitegen.catalog.columns import ColumnMaker, ColumnsByName
 from sitegen.catalog.data_tests import foreign_keys, make_test, subjects_of
 from sitegen.catalog.entries import WORST_FIRST, Catalog, Code, Entry, Health, Problem, Test
 from sitegen.catalog.macros import macro_entries
 from sitegen.catalog.outcomes import Outcomes
-from sitegen.catalog.privacy import SqlGuard, publishable, published_path
+from sitegen.catalog.privacy import publishable, published_path
 from sitegen.catalog.runs import run_entries
 from sitegen.catalog.safe_errors import safe_error
+from sitegen.catalog.sql_guard import SqlGuard
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Node
@@ -34,7 +36,7 @@ class _Assembler:
         self.graph = Graph(facts.manifest)
         self.order = self.graph.in_order()
         self.outcomes = Outcomes(facts, self.graph, self.order)
-        self.guard = SqlGuard(facts, self.graph, self.order)
+        self.guard = SqlGuard(facts, lineage, self.graph, self.order)
         self.column_maker = ColumnMaker(facts, self.public, lineage, self.order, self.guard)
         self.columns: dict[str, ColumnsByName] = {}  # of the entries that are not hidden
 
@@ -42,7 +44,7 @@ class _Assembler:
         nodes = [self.public.nodes[node_id] for node_id in self.order]
         entries = {n.unique_id: self._entry(n) for n in nodes if n.resource_type not in _NOT_ENTRIES}
         _link_entries(entries, self.graph)
-        link_columns_downstream(entries, self.columns)
+        link_columns(entries, self.columns)
         tests = self._attach_tests(entries)
         for entry in entries.values():
             entry.tests.sort(key=lambda test: WORST_FIRST.index(test.outcome.status))

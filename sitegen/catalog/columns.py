@@ -1,5 +1,6 @@
 """A node's columns: what the warehouse, the SQL and the project's YAML each say, joined by name."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -7,10 +8,10 @@ from msgspec import structs
 
 from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
-from sitegen.catalog.entries import Column, Entry
+from sitegen.catalog.entries import Column
 from sitegen.catalog.inheritance import inherited_descriptions, pii_columns
-from sitegen.catalog.privacy import SqlGuard
 from sitegen.catalog.row_values import RowValues
+from sitegen.catalog.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
 from sitegen.manifest import nodes as declared
 from sitegen.manifest.results import Facts
@@ -48,12 +49,7 @@ class ColumnMaker:
         self._inherited = inherited_descriptions(public, lineage)
         self._personal = pii_columns(facts.manifest, lineage, facts.tables)
         self.row_values = RowValues(facts, lineage, order, self._personal, guard)
-        self._withheld = {
-            name
-            for node_id in filter(guard.is_masked, lineage)
-            for name in self._names(node_id)
-            if guard.withholds_name(node_id, name)
-        }
+        self._withheld = guard.withheld_columns
 
     def columns(self, node: declared.Node) -> ColumnsByName:
         node_id = node.unique_id
@@ -62,7 +58,7 @@ class ColumnMaker:
         columns = ColumnsByName(
             Column(
                 name=found.name,
-                type=found.type,
+                type=_without_values(found.type),
                 description="" if node.environment_keys else found.comment or "",
             )
             for found in (table.columns if table else ())
@@ -77,8 +73,8 @@ class ColumnMaker:
             _describe(columns, documented, complete)
         for column in columns.values():
             self._annotate(node_id, column)
-        if self._withheld:
-            return ColumnsByName(column for column in columns.values() if column.name not in self._withheld)
+        if withheld := self._withheld.get(node_id):
+            return ColumnsByName(column for column in columns.values() if column.name not in withheld)
         return columns
 
     def edges(self, edges: list[Edge]) -> list[Edge]:
@@ -88,16 +84,9 @@ class ColumnMaker:
         return list(dict.fromkeys(map(self._edge, edges)))
 
     def _edge(self, edge: Edge) -> Edge:
-        if edge.node not in self._hidden and edge.column not in self._withheld:
+        if edge.node not in self._hidden and edge.column not in self._withheld.get(edge.node, ()):
             return edge
         return structs.replace(edge, column="")
-
-    def _names(self, node_id: str) -> list[str]:
-        table = self._tables.get(node_id)
-        return [
-            *self._lineage[node_id].columns,
-            *(column.name for column in (table.columns if table else ())),
-        ]
 
     def _annotate(self, node_id: str, column: Column) -> None:
         key = ColumnRef(node_id, column.name.lower())
@@ -105,21 +94,6 @@ class ColumnMaker:
             column.description, column.inherited_from = inherited.description, inherited.origin
         column.pii = key in self._personal
         column.profile = self.row_values.profile(node_id, column.name)
-
-
-def link_columns_downstream(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByName]) -> None:
-    def parent_column(edge: ColumnRef | IndirectEdge) -> Column | None:
-        return columns[edge.node].find(edge.column) if edge.node in columns else None
-
-    for entry in entries.values():
-        for column in entry.columns:
-            here = ColumnRef(entry.id, column.name)
-            for ref in column.inputs:
-                if parent := parent_column(ref):
-                    parent.outputs.append(here)
-        for edge in entry.indirect:
-            if parent := parent_column(edge):
-                parent.shapes.append((entry.id, edge.role))
 
 
 def _describe(columns: ColumnsByName, documented: declared.Column, complete: bool) -> None:
@@ -138,3 +112,8 @@ def _describe(columns: ColumnsByName, documented: declared.Column, complete: boo
 
 def _constraint(constraint: dict[str, Any]) -> str:
     return str(constraint.get("type", "")).replace("_", " ")
+
+
+def _without_values(type_name: str) -> str:
+    """An enum's type spells its values, which may have been taken from rows."""
+    return re.sub(r"\(('(?:[^']|'')*'[,\s]*)+\)", "", type_name) if "'" in type_name else type_name

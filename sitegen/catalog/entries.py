@@ -69,6 +69,7 @@ class Column(Struct, kw_only=True, gc=False):
     type: str = ""  # the warehouse's, or else the declared one
     declared_type: str = ""  # set only where it disagrees with the warehouse's
     missing: bool = False  # documented, but known not to exist
+    inferred: bool = False  # known only because a child's SQL names it
     description: str = ""  # Markdown
     inherited_from: ColumnRef | None = None
     tags: list[str] = []
@@ -80,7 +81,8 @@ class Column(Struct, kw_only=True, gc=False):
     line: int | None = None  # of the compiled SQL
     inputs: list[ColumnRef] = []
     outputs: list[ColumnRef] = []  # the columns that are computed from this one
-    shapes: list[tuple[str, str]] = []  # (node, role): it filters, joins, groups or sorts that node's rows
+    # (node, role): it filters, joins, groups or sorts that node's rows, or that node's SQL only "read"s it
+    shapes: list[tuple[str, str]] = []
     profile: ColumnProfile | None = None
 
 

@@ -3,7 +3,7 @@
 from sitegen.catalog.entries import Freshness, Outcome, Status
 from sitegen.catalog.safe_errors import safe_error
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.nodes import Node
+from sitegen.manifest.nodes import TESTS, Node
 from sitegen.manifest.results import Facts, Result, threshold_seconds
 
 NOT_RUN = Outcome(status="not_run")
@@ -79,7 +79,9 @@ class Outcomes:
             return NOT_RUN
         at = result.freshness.checked_at if result.freshness else result.started_at or None
         if self._facts.current_result(node.unique_id) is None:
-            return Outcome(status="outdated", at=at, note=f"It {_PAST[status]} before it was last edited.")
+            past = "was built" if result.status == "success" else _PAST[status]
+            edited = "it, or what it tests," if node.resource_type in TESTS else "it"
+            return Outcome(status="outdated", at=at, note=f"It {past} before {edited} was last edited.")
         note = safe_error(result.message or "", node.raw_code) if status == "error" else ""
         if status == "skipped":
             return Outcome(status=status, at=at)

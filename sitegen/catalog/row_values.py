@@ -1,9 +1,10 @@
 """Which columns' values may be shown, where samples or profiles were asked for."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from sitegen.catalog.inheritance import column_key
-from sitegen.catalog.privacy import SqlGuard
+from sitegen.catalog.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.results import ColumnProfile, Facts, Sample
 
@@ -51,7 +52,25 @@ class RowValues:
             for name, column in traced.columns.items() if traced else ():
                 if column_key(node_id, name) in found:
                     found.update(column_key(ref.node, ref.column) for ref in column.inputs)
-        return found
+        return found | self._under_other_names(found)
+
+    def _under_other_names(self, columns: set[ColumnRef]) -> set[ColumnRef]:
+        """One table can be two nodes, such as a seed that is also declared as a source."""
+        nodes = self._facts.manifest.nodes
+        places = {
+            key: ((node.database or "").lower(), node.schema.lower(), node.alias.lower())
+            for key, node in nodes.items()
+            if node.has_relation
+        }
+        sharing = defaultdict(list)
+        for key, place in places.items():
+            sharing[place].append(key)
+        return {
+            ColumnRef(twin, ref.column)
+            for ref in columns
+            if ref.node in places
+            for twin in sharing[places[ref.node]]
+        }
 
     def _clear_columns(self, node_id: str) -> set[ColumnRef]:
         node = self._facts.manifest.nodes[node_id]

@@ -10,7 +10,7 @@ from sitegen.site.links import Link
 from sitegen.site.urls import column_anchor
 
 LISTED = 24  # the explorer and the JSON have them all
-_VERBS = {"filter": "filters", "join": "joins in", "group": "groups", "sort": "sorts"}
+_VERBS = {"filter": "filters", "join": "joins", "group": "groups", "sort": "sorts", "read": "read by"}
 
 
 class NamesColumn(Protocol):
@@ -36,10 +36,13 @@ def column_links(
             items.append(_item(root, link, f"#{column_anchor(ref.column)}", label))
         else:
             items.append(_item(root, link, "", escape(link.name)))
-    for node_id, role in shapes[: LISTED - len(items)]:
+    verbs: dict[str, list[str]] = {}
+    for node_id, role in shapes:
+        verbs.setdefault(node_id, []).append(_VERBS[role])
+    for node_id in list(verbs)[: LISTED - len(items)]:
         link = links[node_id]
-        items.append(_item(root, link, "#lineage", f"<i>{_VERBS[role]}</i> {escape(link.name)}"))
-    total = len(refs) + len(shapes)
+        items.append(_item(root, link, "#lineage", f"<i>{', '.join(verbs[node_id])}</i> {escape(link.name)}"))
+    total = len(refs) + len(verbs)
     if total <= unfolded + 1:
         return Markup(f'<span class="refs">{"".join(items)}</span>' if items else "")
     if total > len(items):

@@ -8,7 +8,9 @@ from sitegen.catalog.health import worst
 from sitegen.site.diagram import Arrow, Box, Diagram, Drawing, draw
 from sitegen.site.links import Links
 from sitegen.site.urls import SECTIONS, listing_url
+from sitegen.site.wording import counted
 
+_COUNTABLE = ("model", "source", "seed", "snapshot", "exposure", "metric")
 _WHOLE_DAG = 48
 _GROUPS, _GROUP_ARROWS = 20, 40
 
@@ -23,7 +25,7 @@ def overviews(entries: Mapping[str, Entry], links: Links, project: str) -> list[
         places = {entry.id: place for place, entry in enumerate(linked)}
         arrows = [Arrow(places[p], places[e.id], links[p].trouble) for e in linked for p in e.parents]
         diagrams.append(Diagram([links[entry.id].box() for entry in linked], arrows))
-    for depth in (3, 2, 1) if entries else ():
+    for depth in (3, 2, 1) if len(linked) > 1 and any(not entry.hidden for entry in linked) else ():
         grouped = _grouped(entries, _grouping(depth, project))
         if depth == 1 or (len(grouped.boxes) <= _GROUPS and len(grouped.arrows) <= _GROUP_ARROWS):
             diagrams.append(grouped)
@@ -61,7 +63,8 @@ def folder_of(entry: Entry, project: str) -> list[str]:
 def _grouped(entries: Mapping[str, Entry], group_of: Callable[[Entry], tuple[str, str]]) -> Diagram:
     members: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries.values():
-        members[group_of(entry)].append(entry)
+        if entry.parents or entry.children or not entry.hidden:
+            members[group_of(entry)].append(entry)
     places = {entry.id: place for place, group in enumerate(members.values()) for entry in group}
     pairs = {(places[parent], places[entry.id]) for entry in entries.values() for parent in entry.parents}
     boxes = [_group_box(title, url, group) for (title, url), group in members.items()]
@@ -72,7 +75,7 @@ def _group_box(title: str, url: str, members: list[Entry]) -> Box:
     troubled = [entry.health.status for entry in members if entry.health.status in TROUBLE]
     changed = sum(bool(entry.change) for entry in members)
     notes = [
-        f"{len(members):,} {'model' if members[0].type == 'model' else 'node'}{'s' * (len(members) != 1)}",
+        counted(len(members), members[0].type if url and members[0].type in _COUNTABLE else "node"),
         *([f"{len(troubled):,} in trouble"] if troubled else []),
         *([f"{changed:,} changed"] if changed else []),
     ]

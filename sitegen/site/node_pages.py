@@ -16,6 +16,7 @@ class NodePage(Struct, kw_only=True):
     url: str
     entry: Entry
     folders: list[str]
+    unsure_children: int  # those that may use any column, since they are not fully traced
     links: dict[str, Link]  # every node that the page mentions
     code_links: dict[str, str]
     text_links: dict[str, str]
@@ -29,6 +30,9 @@ def node_page(entry: Entry, catalog: Catalog, links: Links, local: LocalLinks) -
         url=links.urls[entry.id],
         entry=entry,
         folders=folder_of(entry, catalog.project),
+        unsure_children=sum(
+            catalog.entries[key].lineage_status in ("partial", "untraced") for key in entry.children
+        ),
         links={node_id: links[node_id] for node_id in sorted(_mentioned(entry))},
         code_links=_code_links(entry, catalog, links),
         text_links=local.resolve(descriptions),
@@ -44,7 +48,7 @@ def _mentioned(entry: Entry) -> set[str]:
     for column in entry.columns:
         ids.update([ref.node for ref in (*column.inputs, *column.outputs[:LISTED])])
         if column.shapes:
-            ids.update(node_id for node_id, _ in islice(column.shapes, LISTED))
+            ids.update(islice(dict(column.shapes), LISTED))
         if column.inherited_from:
             ids.add(column.inherited_from.node)
     return ids

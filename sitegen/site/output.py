@@ -20,7 +20,7 @@ from sitegen.errors import SitegenError
 
 LEDGER = ".sitegen-files"
 _FOUND_IN_NEW_FOLDERS = {".git", ".gitignore", ".gitkeep", ".nojekyll", ".DS_Store", "CNAME"}
-_ELSEWHERE = "Give --output a new or empty folder."
+_ELSEWHERE = "Move it away, or give --output a new or empty folder."
 
 
 def check_output(folder: Path) -> None:
@@ -120,7 +120,7 @@ def _carry_over(source: Path, destination: Path) -> None:
         if not source.is_symlink() and filecmp.cmp(source, destination, shallow=False):
             return
         cause = "The site needs this name, but sitegen did not write what is there."
-        raise SitegenError(cause, str(source), hint="Move it away, or give --output another folder.")
+        raise SitegenError(cause, str(source), hint=_ELSEWHERE)
     destination.parent.mkdir(parents=True, exist_ok=True)
     if source.is_symlink():
         destination.symlink_to(source.readlink())

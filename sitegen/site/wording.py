@@ -13,14 +13,14 @@ STATUS_WORDS = {
     "untested": "Untested",
     "pass": "Passing",
 }
-BUILD_WORDS = STATUS_WORDS | {"pass": "Built", "error": "Failed"}
+BUILD_WORDS = STATUS_WORDS | {"pass": "Built"}
 RUN_WORDS = STATUS_WORDS | {"pass": "Succeeded", "error": "Errored", "fail": "Failed", "warn": "Warned"}
 FRESHNESS_WORDS = STATUS_WORDS | {
     "pass": "Fresh",
     "warn": "Going stale",
     "fail": "Stale",
     "not_run": "Not checked",
-    "untested": "No threshold",
+    "untested": "Unmonitored",
 }
 _KOREAN, _JAPANESE = re.compile("[가-힣]"), re.compile("[ぁ-ヿ]")
 
@@ -37,6 +37,8 @@ def duration(seconds: float) -> str:
     """To about two figures: `40 ms`, `1.5 s`, `3 min`, `26 h`, `4.5 days`."""
     if seconds < 0.9995:
         return f"{max(seconds, 0) * 1000:.0f} ms"
+    if seconds == 86400:
+        return "1 day"
     for limit, size, unit in ((120, 1, "s"), (3600, 60, "min"), (172800, 3600, "h")):
         if seconds < limit:
             return f"{_two_figures(seconds / size)} {unit}"

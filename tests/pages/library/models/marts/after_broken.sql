@@ -1,0 +1,1 @@
+select card from {{ ref('broken') }}

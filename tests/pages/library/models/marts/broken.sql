@@ -1,0 +1,1 @@
+select cast(full_name as integer) as card from {{ ref('stg_members') }}

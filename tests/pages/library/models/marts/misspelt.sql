@@ -1,0 +1,1 @@
+select favourite_author from {{ ref('stg_members') }}

@@ -1,0 +1,1 @@
+select payroll.member_id, home, grade from {{ ref('payroll') }} as payroll join {{ ref('grades') }} using (member_id)

@@ -1,0 +1,1 @@
+select '{{ env_var("LIBRARY_MACRO") }}', '{{ var("branch_code") }}' as code

@@ -1,0 +1,1 @@
+select {{ env_var('LIBRARY_ALIAS') }} from {{ ref('stg_members') }}

@@ -1,0 +1,2 @@
+{{ config(materialized='ephemeral') }}
+select member_id, 'LEAKinlined' as grade from {{ ref('payroll') }}

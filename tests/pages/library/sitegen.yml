@@ -1,0 +1,2 @@
+title: City library
+repository_url: https://git.example.com/city/library/tree/main

@@ -1,0 +1,139 @@
+"""Caches and worker processes change nothing but the time."""
+
+import os
+import random
+import subprocess
+import sys
+
+import msgspec
+import pytest
+
+from sitegen.api.facts import gather_facts
+from sitegen.api.options import Options
+from sitegen.api.render import render_site
+from sitegen.api.workers import Job, Workers
+from sitegen.lineage import trace
+from sitegen.manifest.results import Facts, Result, TableColumn
+from tests.pages.support import Site
+
+
+@pytest.fixture
+def facts(example):
+    return gather_facts(Options(project_dir=example.folder.parent.parent), build=False)
+
+
+def render(facts, folder, **options):
+    return render_site(facts, project_root=None, target_dir=folder, **options)
+
+
+def everything(folder):
+    return Site(folder / "site").files() | {"lineage": (folder / "lineage.json").read_bytes()}
+
+
+def edit(facts: Facts, chance):
+    node = chance.choice(facts.manifest.of_type("model"))
+    node_id, word = node.unique_id, f"word{chance.randrange(1000)}"
+    test = chance.choice(facts.manifest.of_type("test"))
+    failure = Result(unique_id=test.unique_id, status="fail", started_at=2e9, fingerprint=test.fingerprint)
+    compiled = facts.compiled[node_id]
+    edits = [
+        lambda: setattr(node, "description", f"[{word}](#!/model/model.taxi.fct_trips)"),
+        lambda: [setattr(column, "description", word) for column in node.columns.values()],
+        lambda: node.tags.append(word),
+        lambda: node.config.update(docs={"show": node.is_hidden}),
+        lambda: setattr(node, "fingerprint", word),
+        lambda: setattr(compiled, "sql", f"select *, 1 as {word} from ({compiled.sql}\n)"),
+        lambda: setattr(compiled, "read_environment", True),
+        lambda: chance.choice(list(facts.tables.values())).columns.append(TableColumn(word, "TEXT")),
+        lambda: facts.results.update({test.unique_id: failure}),
+        lambda: facts.manifest.nodes.pop(test.unique_id),
+    ]
+    chance.choice(edits)()
+
+
+def damage(folder, chance):
+    path = chance.choice(sorted([*(folder / "sitegen-cache").iterdir()] * 30 + [*folder.glob("site/*/*.*")]))
+    content = bytearray(path.read_bytes() or b" ")
+    content[chance.randrange(len(content))] ^= 1
+    chance.choice([path.unlink, lambda: path.write_bytes(content), lambda: path.write_bytes(content[:40])])()
+
+
+def test_after_any_edits_a_warm_site_equals_a_cold_one(facts, tmp_path):
+    chance = random.Random(7)
+    with Workers(0) as workers:  # keeps the compiled templates of the warm renders
+        render(facts, tmp_path / "warm", workers=workers)
+        for turn in range(16):
+            for _ in range(chance.randint(1, 3)):
+                edit(facts, chance)
+            if turn % 2:
+                damage(tmp_path / "warm", chance)
+            render(facts, tmp_path / "warm", workers=workers)
+            render(facts, tmp_path / str(turn))
+            assert everything(tmp_path / "warm") == everything(tmp_path / str(turn))
+    assert Site(tmp_path / "warm/site").broken_links() == []
+
+
+def test_a_new_description_traces_nothing_and_renders_only_the_pages_that_show_it(
+    facts, tmp_path, monkeypatch
+):
+    render(facts, tmp_path)
+    before = {path: path.stat().st_ino for path in (tmp_path / "site").rglob("*.html")}
+    monkeypatch.setattr(trace, "trace", None)
+    facts.manifest.nodes["model.taxi.dim_dates"].description = "The calendar."
+    facts.generated_at += 600
+    report = render(facts, tmp_path)
+    changed = [path for path, inode in before.items() if path.stat().st_ino != inode]
+    assert report.rendered == len(changed)
+    assert [path.name for path in changed if "The calendar." not in path.read_text("utf-8")] == ["index.html"]
+
+
+def test_workers_write_the_same_site_and_small_projects_start_none(facts, tmp_path):
+    with Workers(2) as workers:
+        render(facts, tmp_path / "alone", workers=workers)
+        assert workers.running == 0
+        workers.expect(10_000)
+        assert set(_until_a_worker_helps(workers)) > {os.getpid()}
+        render(facts, tmp_path / "helped", workers=workers)
+    assert everything(tmp_path / "alone") == everything(tmp_path / "helped")
+
+
+def _process_ids():
+    return lambda _: os.getpid()
+
+
+def _fails_elsewhere(home, how):
+    def work(item):
+        if os.getpid() != home:
+            os._exit(1) if how == "dies" else 1 / 0
+        return item + len(msgspec.json.encode(list(range(20_000))))
+
+    return work
+
+
+def _until_a_worker_helps(workers):
+    while len(set(ids := workers.begin(Job(_process_ids), range(400))())) < 2:
+        pass
+    return ids
+
+
+@pytest.mark.parametrize("how", ["dies", "raises"])
+def test_what_a_worker_fails_at_is_done_by_the_caller(how):
+    with Workers(1) as workers:
+        _until_a_worker_helps(workers)
+        job = Job(_fails_elsewhere, (os.getpid(), how))
+        assert workers.begin(job, range(300))() == workers.here(job, range(300))
+
+
+def test_a_script_needs_no_main_guard(project):
+    script = """
+        import sitegen
+        from sitegen.api.workers import Workers
+        print("started")
+        closing = Workers.close
+        Workers.close = lambda pool: (print("workers:", pool.running), closing(pool))
+        print("pages:", sitegen.generate(build=False).site.pages > 250)
+    """
+    project.write({f"models/m{n}.sql": f"select {n} as id" for n in range(250)} | {"script.py": script})
+    done = subprocess.run([sys.executable, "script.py"], cwd=project.root, capture_output=True, text=True)
+    workers = min(2, len(os.sched_getaffinity(0)) - 1)
+    assert (done.stdout, done.stderr) == (f"started\nworkers: {workers}\npages: True\n", "")
