@@ -86,7 +86,7 @@ class Packages:
         return self._install(upgrade, keep={})
 
     def is_complete(self) -> bool:
-        return not self._is_outdated() and all(need.is_installed for need in self.needs())
+        return not self.is_outdated() and all(need.is_installed for need in self.needs())
 
     def install_missing(self) -> list[Package]:
         """Also follows a change to the package files, where the installed packages are our own work."""
@@ -94,7 +94,7 @@ class Packages:
             return []
         needs = self.needs()
         missing = [need for need in needs if not need.is_installed]
-        if not self._is_outdated() and all(need.spec.kind == "local" for need in missing):
+        if not self.is_outdated() and all(need.spec.kind == "local" for need in missing):
             return self._link(missing)
         return self._install(upgrade=False, keep=self.folder.receipt().packages)
 
@@ -104,7 +104,8 @@ class Packages:
         while loans := {
             name
             for need in self.needs()
-            if need.spec.kind != "local" and (name := theirs.get(self._request(need.spec)))
+            if not (need.spec.kind == "local" and is_package(self._root / need.spec.address))
+            and (name := theirs.get(self._request(need.spec)))
         } - set(installed_names(self.folder.path)):
             with self.folder.changing():
                 for name in loans:
@@ -114,7 +115,7 @@ class Packages:
         pin = next((pin for pin in self._lock.pins if pin.key == spec.key), None)
         return repr([spec.values, pin and _package("", pin).version])
 
-    def _is_outdated(self) -> bool:
+    def is_outdated(self) -> bool:
         return self.folder.receipt().stamp not in ("", self._stamp())
 
     def _stamp(self) -> str:

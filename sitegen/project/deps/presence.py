@@ -27,8 +27,8 @@ def find_needs(
         name = _name_of(spec, root, render) if spec.kind == "local" else locked_names.get(spec.key)
         name = name or _usual_name(spec)
         is_installed = is_folder_name(name) and is_package(folder / name)
-        needs[spec.key] = Need(spec, name if is_installed or spec.kind != "git" else None, is_installed)
-        if spec.kind == "local" and (root / spec.address).is_dir():
+        needs[spec.key] = Need(spec, name if is_installed or _is_named(spec, root) else None, is_installed)
+        if spec.kind == "local" and is_package(root / spec.address):
             queue.extend(package_specs(spec, root / spec.address, root, render))
         elif is_installed:
             queue.extend(package_specs(spec, folder / name, root, render))
@@ -38,6 +38,11 @@ def find_needs(
 def _name_of(spec: Spec, root: Path, render: Render) -> str:
     source = root / spec.address
     return project_name(source, spec, render) if is_package(source) else ""
+
+
+def _is_named(spec: Spec, root: Path) -> bool:
+    """Whether the name that was looked for is sure to be its own."""
+    return is_package(root / spec.address) if spec.kind == "local" else spec.kind != "git"
 
 
 def _usual_name(spec: Spec) -> str:

@@ -1,0 +1,1 @@
+"""What changed between two states of a project, and what each change touches."""

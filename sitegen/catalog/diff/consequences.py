@@ -1,0 +1,101 @@
+"""What lies downstream of a change, in the names that the Catalog publishes."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from sitegen.catalog.diff.head import Head
+from sitegen.catalog.diff.report import Affected, Downstream
+from sitegen.catalog.impact import ColumnGraph, Impact, Touch
+from sitegen.lineage.edges import ColumnRef, NodeLineage
+
+T = TypeVar("T")
+_VERBS = {
+    "value": "computes from",
+    "filter": "filters on",
+    "join": "joins on",
+    "group": "groups by",
+    "sort": "sorts by",
+    "reads": "names",
+}
+
+
+class Consequences:
+    """`probed` holds the lineage of the nodes that still name a column which is gone."""
+
+    def __init__(self, head: Head, probed: Mapping[str, NodeLineage]) -> None:
+        self._head, self._entries = head, head.catalog.entries
+        self._tests = {test.id: test for test in head.catalog.tests}
+        self._public = {
+            node_id: {column.name.lower() for column in entry.columns}
+            for node_id, entry in self._entries.items()
+        }
+        models = {node_id: traced for node_id, traced in probed.items() if node_id in self._entries}
+        self.graph = ColumnGraph(head.facts.manifest, {**head.lineage, **models})
+
+    def publish_names(self, node_id: str, names: Iterable[str]) -> None:
+        """Columns that are gone, and that the base showed."""
+        if not self._entries[node_id].hidden:
+            self._public[node_id].update(name.lower() for name in names)
+
+    def downstream(self, impacts: list[Impact], carriers: Iterable[ColumnRef] = ()) -> Downstream:
+        """`carriers` are further columns that the change reaches through `*`."""
+        touches: dict[str, Touch] = {}
+        for impact in impacts:
+            touches |= {key: touch for key, touch in impact.nodes.items() if key not in touches}
+        models = [self.affected(key, touch) for key, touch in touches.items() if key in self._entries]
+        exposures = [self.affected(key) for key in _once(impact.exposures for impact in impacts)]
+        columns = _once([carriers, *(impact.columns for impact in impacts)])
+        owners = (self._owner(affected.id) for affected in models + exposures)
+        return Downstream(
+            columns=[
+                self._column(ref.node, ref.column) for ref in columns if self._is_public(ref.node, ref.column)
+            ],
+            models=models,
+            tests=[self.affected(key).name for key in _once(impact.tests for impact in impacts)],
+            exposures=exposures,
+            owners=[owner for owner in dict.fromkeys(owners) if owner],
+        )
+
+    def affected(self, node_id: str, touch: Touch | None = None) -> Affected:
+        how = self._how(touch) if touch else ""
+        if entry := self._entries.get(node_id):
+            return Affected(node_id, entry.name, "" if entry.hidden else how)
+        if test := self._tests.get(node_id):
+            subjects = ", ".join(self._entries[subject].name for subject in test.nodes)
+            return Affected(node_id, f"{test.title} ({subjects})" if subjects else test.title, how)
+        # A test's own name and id can spell out what the catalog withholds.
+        return Affected("", "a test that the catalog does not name")
+
+    def _how(self, touch: Touch) -> str:
+        if touch.how == "unknown":
+            return "is not fully traced"
+        if touch.how == "rows" or touch.via not in self._entries:
+            return ""
+        if touch.column and self._is_public(touch.via, touch.column):
+            return f"{_VERBS[touch.how]} {self._column(touch.via, touch.column)}"
+        return f"{_VERBS[touch.how]} a column of {self._entries[touch.via].name}"
+
+    def _is_public(self, node_id: str, column: str) -> bool:
+        return column.lower() in self._public.get(node_id, ())
+
+    def _column(self, node_id: str, column: str) -> str:
+        return f"{self._entries[node_id].name}.{column}"
+
+    def _owner(self, node_id: str) -> str:
+        entry = self._entries[node_id]
+        has_both = entry.owner_email and entry.owner_email != entry.owner
+        return f"{entry.owner} <{entry.owner_email}>" if has_both else entry.owner
+
+
+def touch_of(traced: NodeLineage, column: ColumnRef) -> Touch:
+    """How a node uses a column that it names."""
+    role = next(
+        (edge.role for edge in traced.indirect if (edge.node, edge.column) == (column.node, column.column)),
+        None,
+    )
+    feeds = any(column in output.inputs for output in traced.columns.values())
+    return Touch(role or ("value" if feeds else "reads"), column.node, column.column)
+
+
+def _once(groups: Iterable[Iterable[T]]) -> list[T]:
+    return list(dict.fromkeys(item for group in groups for item in group))

@@ -1,0 +1,184 @@
+"""One node in both states, and the changes that can be read from those two alone."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sitegen.catalog.column_types import types_disagree
+from sitegen.catalog.diff.baseline import PLACE_SETTINGS, ColumnState, NodeState, TestState, key_of
+from sitegen.catalog.diff.report import Change, Severity
+from sitegen.catalog.diff.retyping import known_types
+
+_CLAUSES = {
+    "filter": "filters its rows differently",
+    "join": "joins differently",
+    "group": "groups its rows differently",
+    "sort": "sorts its rows differently",
+}
+_REBUILT = frozenset({"view", "table", "ephemeral", "materialized_view", "external"})
+
+
+@dataclass(frozen=True)
+class ColumnMoves:
+    added: list[ColumnState]
+    removed: list[ColumnState]
+    renamed: list[tuple[ColumnState, ColumnState]]
+
+
+@dataclass
+class Pair:
+    node_id: str
+    old: NodeState
+    new: NodeState
+
+    @cached_property
+    def is_hidden(self) -> bool:
+        return self.old.hidden or self.new.hidden
+
+    @cached_property
+    def old_columns(self) -> dict[str, ColumnState]:
+        return {column.key: column for column in self.old.columns}
+
+    @cached_property
+    def new_columns(self) -> dict[str, ColumnState]:
+        return {column.key: column for column in self.new.columns}
+
+    @cached_property
+    def kept_columns(self) -> list[tuple[ColumnState, ColumnState]]:
+        return [
+            (self.old_columns[key], new) for key, new in self.new_columns.items() if key in self.old_columns
+        ]
+
+    def change(
+        self,
+        kind: str,
+        severity: Severity,
+        summary: str,
+        column: ColumnState | None = None,
+        shown: tuple[str, str] = ("", ""),
+    ) -> Change:
+        """Of a hidden node or a withheld column, only that something changed."""
+        change = Change(kind=kind, severity=severity, node=self.node_id, name=self.new.name, summary=summary)
+        if column and (self.is_hidden or not column.name):
+            change.summary = f"has a column that {summary}"
+        elif not self.is_hidden:
+            change.column, (change.before, change.after) = column.name if column else "", shown
+        return change
+
+    def column_moves(self, moved_above: Container[str]) -> ColumnMoves:
+        """`moved_above` holds the keys of the columns that its parents gained or lost."""
+
+        def missing(columns: dict[str, ColumnState], here: NodeState, there: NodeState) -> list[ColumnState]:
+            others = {column.key for column in there.columns}
+            absent = [column for key, column in columns.items() if key not in others]
+            if there.all_columns:
+                return absent
+            # Where both have a `*` of unknown columns, it cannot bring in one that the SQL makes beside it.
+            both_open = not here.all_columns and there.fingerprints.get("rows", 0) == here.fingerprints.get(
+                "rows"
+            )
+            return [c for c in absent if both_open and (c.key in moved_above or _is_made_here(c))]
+
+        added = missing(self.new_columns, self.new, self.old)
+        removed, renamed = [], []
+        for old in missing(self.old_columns, self.old, self.new):
+            if twin := next((new for new in added if "" != old.fingerprint == new.fingerprint), None):
+                renamed.append((old, twin))
+                added.remove(twin)
+            else:
+                removed.append(old)
+        return ColumnMoves(added, removed, renamed)
+
+    def column_changes(self, compare_formulas: bool) -> Iterator[tuple[Change, ColumnState]]:
+        for old, new in self.kept_columns:
+            is_recomputed = compare_formulas and "" != old.fingerprint != new.fingerprint != ""
+            types = known_types(old, new, is_recomputed)
+            formulas = (old.formula, new.formula) if is_recomputed else ("", "")
+            is_other_kind = types is not None and types_disagree(types.before, types.after)
+            if types and (is_other_kind or (types.is_like_for_like and not types.are_spelled_alike)):
+                summary = f"was retyped from {types.before} to {types.after}"
+                severity: Severity = "breaking" if is_other_kind else "values"
+                yield (
+                    self.change(
+                        "column_retyped",
+                        severity,
+                        "was retyped" if self.is_hidden else summary,
+                        new,
+                        formulas,
+                    ),
+                    new,
+                )
+            elif is_recomputed:
+                change = self.change("formula_changed", "values", "has a new formula", new, formulas)
+                if types is None:
+                    change.notes.append("Whether its type changed is unknown.")
+                yield change, new
+
+    def row_changes(self) -> Iterator[Change]:
+        old, new = self.old.fingerprints, self.new.fingerprints
+        if not old or not new or old.get("rows") == new.get("rows"):
+            return
+        roles = [role for role in _CLAUSES if old.get(role) != new.get(role)]
+        for role in roles:
+            yield self.change(f"{role}_changed", "values", _CLAUSES[role])
+        if not roles:
+            yield self.change("rows_changed", "values", "takes its rows from elsewhere, or in another way")
+
+    def setting_changes(self, same_target: bool) -> Iterator[Change]:
+        old, new = self.old, self.new
+        keys = sorted(
+            key for key in old.settings | new.settings if old.settings.get(key) != new.settings.get(key)
+        )
+        if old.materialized != new.materialized and not self.is_hidden:
+            severity: Severity = "safe" if {old.materialized, new.materialized} <= _REBUILT else "values"
+            summary = f"is materialized as {new.materialized}, no longer as {old.materialized}"
+            yield self.change("materialization_changed", severity, summary)
+        moved = same_target and any(key in PLACE_SETTINGS for key in keys)
+        if new.type == "source" and (moved or old.table != new.table):
+            yield self.change("source_moved", "values", "is read from another table")
+        elif old.table and (moved or old.table != new.table):
+            yield self.change("relation_moved", "safe", "is no longer built under its old name")
+        if keys := [key for key in keys if key not in PLACE_SETTINGS]:
+            named = "settings" if self.is_hidden else ", ".join(keys)
+            yield self.change("config_changed", "values", f"has changed its {named}")
+
+    def losses(self, moves: ColumnMoves) -> Iterator[Change]:
+        """Tests and descriptions, other than those that went with their column."""
+        if self.is_hidden:
+            return
+        if self.old.is_described and not self.new.is_described:
+            yield self.change("description_lost", "safe", "lost its description")
+        for old, new in [*self.kept_columns, *moves.renamed]:
+            if old.is_described and not new.is_described:
+                yield self.change("description_lost", "safe", "lost its description", new)
+        yield from self._lost_tests(moves)
+
+    def _lost_tests(self, moves: ColumnMoves) -> Iterator[Change]:
+        removed = {column.key for column in moves.removed}
+        new_keys = {old.key: new.key for old, new in moves.renamed}
+
+        def identity(test: TestState) -> tuple[str, str]:
+            return test.kind, new_keys.get(key_of(test.column), key_of(test.column))
+
+        remaining = Counter((*identity(test), test.only_warns) for test in self.new.tests)
+        unmatched = []
+        for test in self.old.tests:
+            if remaining[key := (*identity(test), test.only_warns)] > 0:
+                remaining[key] -= 1
+            elif key_of(test.column) not in removed:
+                unmatched.append(test)
+        for test in unmatched:
+            is_regraded = remaining[key := (*identity(test), not test.only_warns)] > 0
+            remaining[key] -= is_regraded
+            if is_regraded and test.only_warns:
+                continue
+            kind, summary = ("test_weakened", "now only warns on") if is_regraded else ("test_lost", "lost")
+            change = self.change(kind, "safe", f"{summary} its {test.kind} test")
+            change.column = test.column
+            yield change
+
+
+def _is_made_here(column: ColumnState) -> bool:
+    return bool(column.formula) and column.name.lower() not in re.findall(r"\w+", column.formula.lower())

@@ -1,0 +1,80 @@
+"""What a comparison finds. Like the Catalog, it holds only what may be published."""
+
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct, field
+
+# breaking: something stops working. values: the data changes. unknown: it could be any of the others.
+Severity = Literal["breaking", "values", "unknown", "safe"]
+WORST_FIRST: tuple[Severity, ...] = ("breaking", "values", "unknown", "safe")
+HEADINGS: dict[Severity, str] = {
+    "breaking": "Breaking",
+    "values": "Changing values",
+    "unknown": "Effect unknown",
+    "safe": "Safe",
+}
+
+
+class Affected(Struct, frozen=True, gc=False):
+    id: str
+    name: str
+    how: str = ""  # "filters on orders.status"
+
+
+class Downstream(Struct, kw_only=True, gc=False):
+    """Nearest first."""
+
+    columns: list[str] = []
+    models: list[Affected] = []
+    tests: list[str] = []
+    exposures: list[Affected] = []
+    owners: list[str] = []
+
+
+class Change(Struct, kw_only=True, gc=False):
+    kind: str  # column_removed, formula_changed, test_lost, ...
+    severity: Severity
+    node: str
+    name: str
+    column: str = ""
+    summary: str  # reads on from the subject: "was removed"
+    before: str = ""
+    after: str = ""
+    notes: list[str] = []
+    breaks: list[Affected] = []  # what will fail, as opposed to what lies below that
+    downstream: Downstream = field(default_factory=Downstream)
+
+    @property
+    def subject(self) -> str:
+        return f"{self.name}.{self.column}" if self.column else self.name
+
+    @property
+    def models_below(self) -> list[Affected]:
+        """Those downstream that `breaks` does not name already."""
+        named = {affected.id for affected in self.breaks}
+        return [model for model in self.downstream.models if model.id not in named]
+
+    def cannot_be_safe(self, reason: str) -> None:
+        self.notes.append(reason)
+        if self.severity == "safe":
+            self.severity = "unknown"
+
+
+class Report(Struct, kw_only=True):
+    base: str
+    changes: list[Change] = []  # worst first, and then parents first
+    not_compared: list[Affected] = []  # nodes that may have changed without its showing; `how` is the reason
+    notes: list[str] = []
+
+    @property
+    def counts(self) -> dict[Severity, int]:
+        counts = Counter(change.severity for change in self.changes)
+        return {severity: counts[severity] for severity in WORST_FIRST}
+
+    def reaches(self, severity: Severity) -> bool:
+        """Whether anything is this bad or worse."""
+        levels = WORST_FIRST[: WORST_FIRST.index(severity) + 1]
+        if "unknown" in levels and self.not_compared:
+            return True
+        return any(change.severity in levels for change in self.changes)

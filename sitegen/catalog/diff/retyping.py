@@ -1,0 +1,73 @@
+"""Whether a column's type changed, from whatever the two states know of it."""
+
+import re
+from typing import NamedTuple
+
+from sitegen.catalog.diff.baseline import ColumnState
+
+_QUOTED = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`""")
+_TYPE = r"(?P<type>\w+(?: (?:precision|varying|with(?:out)? time zone))?(?: ?\(#*\))?(?:\[\])*)"
+_CAST_CALL = re.compile(r"(?:try_|safe_)?cast ?\((?P<inside>#*)\)", re.IGNORECASE)
+_CAST_TARGET = re.compile(rf".* as {_TYPE} ?", re.IGNORECASE)
+_CAST_OPERATOR = re.compile(rf"""[\w.'"`#]*(?: ?\(#*\))?(?: ?:: ?{_TYPE})+""", re.IGNORECASE)
+_SYNONYMS = {
+    **dict.fromkeys(("int", "int4", "signed"), "integer"),
+    **dict.fromkeys(("text", "string", "charactervarying"), "varchar"),
+    **dict.fromkeys(("float8", "doubleprecision"), "double"),
+    **dict.fromkeys(("timestampwithouttimezone", "datetime"), "timestamp"),
+    "int8": "bigint",
+    "int2": "smallint",
+    "float4": "real",
+    "numeric": "decimal",
+    "bool": "boolean",
+    "timestampwithtimezone": "timestamptz",
+}
+
+
+class Types(NamedTuple):
+    before: str
+    after: str
+    is_like_for_like: bool  # else they are spelled by different hands, and only their kinds compare
+
+    @property
+    def are_spelled_alike(self) -> bool:
+        return _canonical(self.before) == _canonical(self.after)
+
+
+def known_types(old: ColumnState, new: ColumnState, is_recomputed: bool) -> Types | None:
+    """None where they cannot be known. A declaration that stands still says nothing of a new formula."""
+    if old.type and new.type:
+        return Types(old.type, new.type, True)
+    old_cast, new_cast = (cast_type(column.formula) if is_recomputed else "" for column in (old, new))
+    if old_cast and new_cast:
+        return Types(old_cast, new_cast, True)
+    if old.declared_type and new.declared_type and old.declared_type != new.declared_type:
+        return Types(old.declared_type, new.declared_type, True)
+    before, after = old.type or old_cast or old.declared_type, new.type or new_cast
+    return Types(before, after, False) if is_recomputed and before and after else None
+
+
+def cast_type(formula: str) -> str:
+    """The type that a formula's outermost operation casts to; empty if that is no cast."""
+    text = " ".join(formula.split())
+    if call := _CAST_CALL.fullmatch(_outline(text)):
+        text = text[call.start("inside") : call.end("inside")]
+        found = _CAST_TARGET.fullmatch(_outline(text))
+    else:
+        found = _CAST_OPERATOR.fullmatch(_outline(text))
+    return text[found.start("type") : found.end("type")].lower() if found else ""
+
+
+def _outline(text: str) -> str:
+    """Of the same length, with `#` for all that stands inside quotes or parentheses."""
+    outline, depth = [], 0
+    for character in _QUOTED.sub(lambda quoted: "#" * len(quoted[0]), text):
+        depth -= character == ")"
+        outline.append("#" if depth > 0 else character)
+        depth += character == "("
+    return "".join(outline)
+
+
+def _canonical(type_name: str) -> str:
+    name, bracket, rest = "".join(type_name.lower().split()).partition("(")
+    return _SYNONYMS.get(name, name) + bracket + rest

@@ -1,0 +1,133 @@
+"""A comparison's report as text, as Markdown for a pull request, and as JSON."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import click
+import msgspec
+
+from sitegen.catalog.diff.report import HEADINGS, WORST_FIRST, Affected, Change, Report, Severity
+
+MARKER = "<!-- sitegen docs diff -->"  # the review workflow finds its earlier comment by this
+MAX_MARKDOWN_BYTES = 60_000  # GitHub takes 65,536 characters in a comment
+_LISTED = 8
+_MAX_CODE = 300
+_COLOURS = {"breaking": "red", "values": "yellow", "unknown": "magenta", "safe": "green"}
+_TALLIED = {
+    "breaking": "breaking",
+    "values": "changing values",
+    "unknown": "of unknown effect",
+    "safe": "safe",
+}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_PLAIN_WORD = re.compile(r"(?!www\.)(--)?[A-Za-z]+([-'][A-Za-z]+)*[.,]?|\d+[.,]?", re.IGNORECASE)
+_Style = Callable[[str], str]
+T = TypeVar("T")
+
+
+def as_json(report: Report) -> str:
+    content = {"version": 1, "counts": report.counts} | msgspec.structs.asdict(report)
+    return msgspec.json.format(msgspec.json.encode(content)).decode()
+
+
+def as_text(report: Report) -> str:
+    lines = []
+    for severity, changes in _by_severity(report):
+        lines += [click.style(f"{HEADINGS[severity]} ({len(changes):,})", fg=_COLOURS[severity], bold=True)]
+        for change in changes:
+            lines.append(f"  {click.style(one_line(change.subject), bold=True)} {one_line(change.summary)}")
+            lines += [f"    {label:<10} {text}" for label, text in _details(change, one_line, one_line)]
+        lines.append("")
+    if report.not_compared:
+        lines.append(click.style(f"Not compared, so unknown ({len(report.not_compared):,})", bold=True))
+        lines += [*(f"  {one_line(node.name)}: {one_line(node.how)}" for node in report.not_compared), ""]
+    return "\n".join([*lines, *map(one_line, report.notes), _verdict(report, one_line)])
+
+
+def as_markdown(report: Report) -> str:
+    """The worst changes in full, then in a line each, then only counted, until it fits in a comment."""
+    opening = f"{MARKER}\n### {_verdict(report, _code)}\n"
+    closing = "".join(f"\n{_prose(note)}\n" for note in report.notes)
+    if report.not_compared:
+        nodes = [f"- {_code(node.name)}: {_prose(node.how)}\n" for node in report.not_compared]
+        more = f"- and {len(nodes) - 20:,} more\n" if len(nodes) > 20 else ""
+        closing = f"\n#### Not compared, so unknown ({len(nodes):,})\n\n{''.join(nodes[:20])}{more}{closing}"
+    room = MAX_MARKDOWN_BYTES - len((opening + closing).encode())
+    sections = []
+    for severity, changes in _by_severity(report):
+        items, room = _items_that_fit(changes, room)
+        heading = f"{HEADINGS[severity]} ({len(changes):,})"
+        folded = f"\n<details><summary>{heading}</summary>\n\n{items}\n</details>\n"
+        sections.append(folded if severity == "safe" else f"\n#### {heading}\n\n{items}")
+    return (opening + "".join(sections) + closing).rstrip()
+
+
+def _items_that_fit(changes: list[Change], room: int) -> tuple[str, int]:
+    items = []
+    for number, change in enumerate(changes):
+        item = f"- {_code(change.subject)} {_prose(change.summary)}\n"
+        if room > MAX_MARKDOWN_BYTES // 3:
+            item += "".join(f"  - {label}: {text}\n" for label, text in _details(change, _code, _prose))
+        if (size := len(item.encode())) > room:
+            items.append(f"- and {len(changes) - number:,} more, which `--format json` lists\n")
+            break
+        items.append(item)
+        room -= size
+    return "".join(items), room
+
+
+def _by_severity(report: Report) -> Iterator[tuple[Severity, list[Change]]]:
+    for severity in WORST_FIRST:
+        if changes := [change for change in report.changes if change.severity == severity]:
+            yield severity, changes
+
+
+def _verdict(report: Report, code: _Style) -> str:
+    counts = ", ".join(
+        f"{count:,} {_TALLIED[severity]}" for severity, count in report.counts.items() if count
+    )
+    unknown = f" ({len(report.not_compared):,} could not be compared)" if report.not_compared else ""
+    if counts:
+        return f"Changes since {code(report.base)}: {counts}{unknown}"
+    return f"No changes {'found ' if unknown else ''}since {code(report.base)}{unknown}"
+
+
+def _details(change: Change, code: _Style, prose: _Style) -> Iterator[tuple[str, str]]:
+    def named(node: Affected) -> str:
+        return f"{code(node.name)} ({prose(node.how)})" if node.how else code(node.name)
+
+    below = change.downstream
+    if change.before != change.after:
+        yield from [("Before", code(change.before)), ("After", code(change.after))]
+    yield from _listed("Breaks", change.breaks, named)
+    yield from _listed("Columns", below.columns, code)
+    yield from _listed("Models", change.models_below, named)
+    yield from _listed("Tests", below.tests, code)
+    yield from _listed("Exposures", below.exposures, named)
+    yield from _listed("Owners", below.owners, code)
+    yield from (("Note", prose(note)) for note in change.notes)
+
+
+def _listed(label: str, items: list[T], show: Callable[[T], str]) -> Iterator[tuple[str, str]]:
+    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+    if items:
+        yield label, ", ".join(map(show, items[:_LISTED])) + more
+
+
+def one_line(text: str) -> str:
+    """So that a name can neither steer a terminal nor start a line, as a CI runner's commands do."""
+    return " ".join(_CONTROL.sub(" ", text).split()).replace("##[", "## [")
+
+
+def _code(text: str) -> str:
+    """Nothing in a code span is markup, a link or a mention."""
+    text = one_line(text)
+    text = text if len(text) <= _MAX_CODE else text[:_MAX_CODE] + "…"
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text or ' '}`"
+
+
+def _prose(text: str) -> str:
+    """Our own sentences, with names in them. Any word that is more than letters is set as code."""
+    return " ".join(word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in one_line(text).split())
