@@ -13,8 +13,9 @@ from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Manifest
 
-# value: it computes columns from it. filter, join, group, sort: its rows depend on it. reads: it only names
-# it. unknown: it is not fully traced, so it may do any of these. rows: it lies below one of the last six.
+# value: it computes columns from it. filter, join, group, sort: its rows depend on it. reads: it names it for
+# no output, or merges or multiplies rows by it. unknown: it is not fully traced, so it may do any of these.
+# rows: it lies below one of the last six.
 How = Literal["value", "filter", "join", "group", "sort", "reads", "unknown", "rows"]
 _ENDS = TESTS | {"exposure"}
 
@@ -84,19 +85,18 @@ class ColumnGraph:
                 self._consumers[column_key(source.node, source.column)].append(ColumnRef(node_id, name))
         for edge in traced.indirect:
             self._row_readers[column_key(edge.node, edge.column)].setdefault(node_id, edge.role)
-        for source in traced.reads:
-            if source not in feeding:
-                self._row_readers[column_key(source.node, source.column)].setdefault(node_id, "reads")
+        for source in [*traced.reshapes, *[source for source in traced.reads if source not in feeding]]:
+            self._row_readers[column_key(source.node, source.column)].setdefault(node_id, "reads")
 
     def consumers(self, column: ColumnRef) -> list[ColumnRef]:
         """The columns computed directly from this one."""
         return self._consumers.get(column_key(column.node, column.column), [])
 
-    def upstream(self, column: ColumnRef) -> list[Step]:
-        """The tree of its inputs in reading order, itself first. No branch is spelled out twice."""
+    def upstream(self, *columns: ColumnRef) -> list[Step]:
+        """Each column and then the tree of its inputs, in reading order. No branch is spelled out twice."""
         steps: list[Step] = []
         expanded: set[ColumnRef] = set()
-        waiting = [(column, 0)]
+        waiting = [(column, 0) for column in reversed(columns)]
         while waiting:
             current, depth = waiting.pop()
             key = column_key(current.node, current.column)

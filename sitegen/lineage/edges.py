@@ -41,6 +41,9 @@ class NodeLineage(Struct, kw_only=True):
     columns: dict[str, ColumnLineage] = {}  # in output order; a column that is absent has unknown inputs
     indirect: list[IndirectEdge] = []
     reads: list[ColumnRef] = []  # every parent column whose removal would break or reshape the node
+    # Those of `reads` that decide which rows there are without an indirect edge: through DISTINCT, UNION,
+    # UNNEST, UNPIVOT or a unique key.
+    reshapes: list[ColumnRef] = []
     tables: list[str] = []  # the nodes and outside tables that the SQL selects from, with or without `ref`
     all_columns: bool = False  # whether the SQL gives no columns beyond `columns`
     # "rows" covers all that decides which rows there are. Each role in use covers its own clauses.

@@ -9,7 +9,15 @@ from sqlglot import exp
 from sitegen.lineage import nested
 from sitegen.lineage.edges import ColumnRef
 from sitegen.lineage.formulas import Mention, is_atom
-from sitegen.lineage.functions import AGGREGATE_NODES, PICKERS, WRAPPERS, is_aggregate, is_json_arrow
+from sitegen.lineage.functions import (
+    AGGREGATE_NODES,
+    PICKERS,
+    ROW_MAKERS,
+    WRAPPERS,
+    is_aggregate,
+    is_json_arrow,
+    returns_rows,
+)
 from sitegen.lineage.names import doubt_name, find_name, resolve_name, whole_row
 from sitegen.lineage.parsing import line_of
 from sitegen.lineage.request import DEFAULT_SCHEMAS
@@ -32,7 +40,7 @@ from sitegen.lineage.values import (
 _PARAMETER = Value(frozenset(), Degree.CONSTANT, "parameter")
 _VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
 _NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a name, whose case means nothing
-_NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, exp.Anonymous, exp.Struct, exp.Cast)
+_NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, *ROW_MAKERS, exp.Anonymous, exp.Struct, exp.Cast)
 
 
 def evaluate(node: exp.Expr, scope: Scope, mentions: list[Mention] | None = None) -> Value:
@@ -80,7 +88,7 @@ def _calculation(
     inputs: set[ColumnRef] = set()
     degree = Degree.CONSTANT
     trail: list[str] = []
-    has_parts = False
+    has_parts = makes_rows = False
     waiting = [root]
     while waiting:
         node = waiting.pop()
@@ -95,9 +103,12 @@ def _calculation(
             continue
         if isinstance(node, _NOTABLE):
             degree = max(degree, _degree_of_call(node))
+            makes_rows = makes_rows or returns_rows(node)
             has_parts = has_parts or isinstance(node, exp.Struct) or _is_nested_cast(node)
         _push_children(node, waiting, trail)
     value = Value(frozenset(inputs), Degree.TRANSFORM if degree is Degree.COPY else degree, digest_of(trail))
+    if makes_rows:
+        scope.reshape_rows("rows", [value])
     return _with_parts(root, value, scope) if has_parts and skip is None else value
 
 
@@ -119,7 +130,7 @@ def _push_children(node: exp.Expr, waiting: list[exp.Expr], trail: list[str]) ->
 def _degree_of_call(node: exp.Expr) -> Degree:
     if is_aggregate(node):
         return Degree.AGGREGATE
-    return Degree.TRANSFORM if isinstance(node, _VOLATILE) else Degree.CONSTANT
+    return Degree.TRANSFORM if isinstance(node, _VOLATILE) or returns_rows(node) else Degree.CONSTANT
 
 
 def _is_nested_cast(node: exp.Expr) -> bool:
@@ -263,7 +274,7 @@ def _subscript(node: exp.Bracket | exp.StructExtract, scope: Scope, mentions: li
 
 def _unnest(node: exp.Explode, scope: Scope, mentions: list[Mention]) -> Value:
     argument = _value(node.this, scope, mentions)
-    scope.trail.append(f"unnest {argument.digest}")
+    scope.reshape_rows("unnest", [argument])
     return nested.element(argument, scope.context.rules)
 
 

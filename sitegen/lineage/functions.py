@@ -19,6 +19,14 @@ _TAKE_LAMBDAS = words(
     list_filter list_reduce list_transform reduce
     """
 )
+_RETURN_ROWS = words(
+    """
+    explode_outer generate_subscripts inline_outer json_array_elements json_array_elements_text json_each
+    json_each_text json_object_keys jsonb_array_elements jsonb_array_elements_text jsonb_each jsonb_each_text
+    jsonb_object_keys jsonb_path_query regexp_matches regexp_split_to_table string_to_table unlist
+    """
+)
+ROW_MAKERS = (exp.Explode, exp.ExplodingGenerateSeries, exp.Inline)
 AGGREGATE_NODES = (exp.AggFunc, exp.Filter, exp.WithinGroup)
 # Clauses that the parser wraps around a call or its argument.
 WRAPPERS = (
@@ -58,6 +66,13 @@ def is_aggregate(node: exp.Expr) -> bool:
         if isinstance(node, exp.Window):
             return False
     return is_call
+
+
+def returns_rows(node: exp.Expr) -> bool:
+    """Whether this call, in a select list, turns one row into any number."""
+    return isinstance(node, ROW_MAKERS) or (
+        isinstance(node, exp.Anonymous) and node.name.lower() in _RETURN_ROWS
+    )
 
 
 def is_aggregated(node: exp.Expr) -> bool:

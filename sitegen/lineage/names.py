@@ -34,14 +34,14 @@ def resolve_name(parts: Sequence[exp.Expr], scope: Scope) -> Value:
 
 def find_name(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
     """Like `resolve_name`, but only among what is known to exist."""
-    keys = [scope.key_of(part) for part in parts]
+    keys = list(map(scope.key_of, parts))
     open_scope: Scope | None = None  # one passed on the way out, whose columns are not all known
     level: Scope | None = scope
     while level:
         # In DuckDB, `s.x` is a column's field or a table's column even if `s` is a lambda's parameter.
-        if len(parts) > 1 and level.is_lambda and level.outer and scope.context.rules.is_duckdb:
-            if column := find_name(parts, level.outer):
-                return column
+        is_field_of_parameter = len(parts) > 1 and level.is_lambda and scope.context.rules.is_duckdb
+        if is_field_of_parameter and level.outer and (column := find_name(parts, level.outer)):
+            return column
         if found := _find_here(parts, keys, level):
             value, used = found
             if open_scope and used == 1:

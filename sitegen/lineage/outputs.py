@@ -41,8 +41,7 @@ def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
 
 def _bookkeeping(name: str, words: list[str], fields: list[Field]) -> Value:
     """A column that a snapshot adds, from those that its config names."""
-    named = {word.lower() for word in words}
-    values = [field.value for field in fields if field.name.lower() in named]
+    values = [field.value for field in fields if field.name.lower() in words]
     formula = f"snapshot({abridged((value.formula for value in values), ', ')})"
     return computed(name.lower(), [OPAQUE, *values], formula)
 

@@ -184,11 +184,7 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
         if not star_of(node) and not find_columns_call(node, scope):
             named.append(node)
     everything = [field for row in rows for field in row]
-    scope.trail += [
-        "unpivot",
-        str(pivot.args.get("include_nulls")),
-        *[v.digest for v in scope.read_all(everything)],
-    ]
+    scope.reshape_rows(f"unpivot {pivot.args.get('include_nulls') or False}", scope.read_all(everything))
     line = line_of(items[0])
     values = [
         scope.field(_name(column, scope), _folded([field.value for field in same], line))

@@ -106,6 +106,7 @@ def _spread(node: exp.Expr, scope: Scope, compute: Callable[[], Value]) -> list[
     """The fields that DuckDB's `unnest(struct)` or Spark's `inline(structs)` makes columns of, if any."""
     rules = scope.context.rules
     if isinstance(node, exp.Inline):
+        compute()
         return nested.members(nested.element(evaluate(node.this, scope), rules), rules)
     if not rules.is_duckdb:
         return []

@@ -140,7 +140,7 @@ class Cte:
         result = with_distinct_names(result, self._scope)
         if keys := self._node.args.get("key_expressions"):
             keyed = [result.by_key.get(self._scope.key_of(key)) for key in keys]
-            self._scope.read_all(filter(None, keyed))
+            self._scope.inner().reshape_rows("key", self._scope.read_all(filter(None, keyed)))
         return self._with_search_columns(result) if query is self._node.this else result
 
     def _with_search_columns(self, result: Relation) -> Relation:

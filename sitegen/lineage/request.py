@@ -41,6 +41,7 @@ class Request(Struct, kw_only=True, gc=False, omit_defaults=True):
     own_columns: Columns | None = None  # as the warehouse reports them
     # Those that the materialization adds, each with the words of the config that it is computed from.
     added_columns: dict[str, list[str]] = {}
+    row_keys: list[str] = []  # words of the configs by which its rows are merged; "*" is every column
     is_test: bool = False  # its rows are only counted, so a column that `*` passes on is not read
     doubt: str | None = None  # why the SQL may not be the whole truth
 
@@ -85,6 +86,7 @@ class RequestBuilder:
             own_name=_names(node)[0] if node.has_relation else None,
             own_columns=self._built.get(node_id) if node.has_relation else None,
             added_columns=_snapshot_columns(node),
+            row_keys=_row_keys(node),
             is_test=node.resource_type == "test",
             doubt=_doubt(node, compiled, inputs.values()),
         )
@@ -154,10 +156,23 @@ def _top_level_columns(table: Table) -> Columns:
     ]
 
 
+def _row_keys(node: Node) -> list[str]:
+    if node.materialized not in ("incremental", "snapshot"):
+        return []
+    if node.config.get("check_cols") == "all":
+        return ["*"]
+    return _config_words(node, "unique_key", "check_cols", "updated_at")
+
+
+def _config_words(node: Node, *names: str) -> list[str]:
+    """A config may be a column, a list of them or an expression."""
+    return [word.lower() for name in names for word in _WORD.findall(str(node.config.get(name) or ""))]
+
+
 def _snapshot_columns(node: Node) -> dict[str, list[str]]:
     if node.resource_type != "snapshot":
         return {}
-    key, time = (_WORD.findall(str(node.config.get(name) or "")) for name in ("unique_key", "updated_at"))
+    key, time = _config_words(node, "unique_key"), _config_words(node, "updated_at")
     added = {"dbt_scd_id": key + time, "dbt_updated_at": time, "dbt_valid_from": time, "dbt_valid_to": time}
     if node.config.get("hard_deletes") == "new_record":
         added["dbt_is_deleted"] = []

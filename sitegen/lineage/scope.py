@@ -18,6 +18,7 @@ class Effects:
     """What one CTE, or the main query, adds to the result if it is used."""
 
     clauses: list[tuple[Role, str, Sequence[Value]]] = field(default_factory=list)  # with their digests
+    reshapes: set[ColumnRef] = field(default_factory=set)
     doubts: list[str] = field(default_factory=list)
     uses: list["Effects"] = field(default_factory=list)
 
@@ -109,10 +110,12 @@ class Scope:
 
     def name_of(self, identifier: exp.Expr) -> str:
         """As the warehouse would list it."""
-        return self.context.rules.stored(identifier.name, bool(identifier.args.get("quoted")))
+        rules, name = self.context.rules, identifier.name
+        return rules.stored(name, bool(identifier.args.get("quoted"))) if rules.folds_to else name
 
     def key_of(self, identifier: exp.Expr) -> str:
-        return self.context.rules.key(self.name_of(identifier))
+        rules = self.context.rules
+        return self.name_of(identifier) if rules.folds_to else identifier.name.lower()
 
     def field(self, name: str, value: Value, is_named: bool = True) -> Field:
         return Field(name, self.context.rules.key(name), value, is_named)
@@ -138,6 +141,11 @@ class Scope:
         digest = digest_of([clause, *[value.digest for value in values]])
         self.effects.clauses.append((role, digest, values))
         self.trail.append(digest)
+
+    def reshape_rows(self, how: str, values: Sequence[Value]) -> None:
+        """Rows are merged, multiplied or dropped by these values, but not by a clause that has a role."""
+        self.effects.reshapes.update(*[value.inputs for value in values])
+        self.trail.append(digest_of([how, *sorted(value.digest for value in values)]))
 
     def doubt(self, reason: str) -> None:
         self.effects.doubts.append(reason)

@@ -134,7 +134,7 @@ def _distinct(distinct: exp.Distinct, fields: list[Field], scope: Scope) -> bool
         keys = [key for node in on.expressions or [on] for key in _sort_keys(node, fields, scope)]
         scope.shape_rows("group", "distinct on", keys)
         return True
-    scope.trail += ["distinct", *sorted(value.digest for value in scope.read_all(fields))]
+    scope.reshape_rows("distinct", scope.read_all(fields))
     return False
 
 

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sitegen.lineage.names import column_of
 from sitegen.lineage.scope import Scope
 from sitegen.lineage.sources import with_distinct_names
-from sitegen.lineage.values import NULL, Field, Relation, Rest, Value, digest_of, either, rest_field
+from sitegen.lineage.values import NULL, Field, Relation, Rest, Value, either, rest_field
 
 Step = tuple[exp.SetOperation, Relation]  # an operator and what stands to its right
 
@@ -55,23 +55,22 @@ def _intersect_first(first: Relation, steps: list[Step], scope: Scope) -> tuple[
     return first, remaining
 
 
-def _combine(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> Relation:
-    by_name = operator.args.get("by_name")
-    trail = [_kind(operator), *[branch.digest for branch in branches]]
-    if not by_name or operator.args.get("distinct") or not isinstance(operator, exp.Union):
-        # Branches must be equally wide, and rows are compared whole.
-        values = [value for branch in branches for value in scope.read_all(branch.fields)]
-        if operator.args.get("distinct") or not isinstance(operator, exp.Union):
-            trail += [value.digest for value in values]
+def _combine(operator: exp.SetOperation, branches: list[Relation], outer: Scope) -> Relation:
+    scope, by_name = outer.inner(), operator.args.get("by_name")
+    scope.trail += [_kind(operator), *[branch.digest for branch in branches]]
+    everything = [field for branch in branches for field in branch.fields]
+    if operator.args.get("distinct") or not isinstance(operator, exp.Union):
+        scope.reshape_rows("whole rows", scope.read_all(everything))
+    elif not by_name:
+        scope.read_all(everything)  # the branches must stay equally wide
     if isinstance(operator, exp.Except):
-        removed = [field.value for branch in branches[1:] for field in branch.fields]
-        scope.inner().shape_rows("filter", "except", removed)
         fields = branches[0].fields
+        scope.shape_rows("filter", "except", [field.value for field in everything[len(fields) :]])
     elif by_name or any(branch.rests for branch in branches):
         fields = _by_name(operator, [with_distinct_names(branch, scope) for branch in branches], scope)
     else:
         fields = _by_position(operator, branches, scope)
-    return Relation(fields, digest_of(trail), frozenset().union(*[branch.tables for branch in branches]))
+    return scope.result(fields, frozenset().union(*[branch.tables for branch in branches]))
 
 
 def _by_position(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:

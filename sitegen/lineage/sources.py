@@ -29,6 +29,7 @@ def read_source(node: exp.Expr, scope: Scope) -> Source:
         source = Source("query", _query_in_a_string(sql, scope))
     else:
         source = read_function(node, scope)
+        scope.reshape_rows("function", [field.value for field in source.relation.fields])
     scope.context.tables_read |= source.relation.tables if isinstance(inner, exp.Table) else frozenset()
     return aliased(source, node, scope)
 

@@ -87,6 +87,7 @@ def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns
     keys = {key for _, key in names}
     known = {field.key for _, field in columns}
     kept: Columns = []
+    merged = []
     for source, field in columns:
         if field.rest:
             kept.append((source, hide(field, keys)))
@@ -95,23 +96,26 @@ def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns
         elif (None, field.key) in names or (source and (source.key, field.key) in names):
             scope.read(field.value)
         elif source is None:
-            kept += _other_side_of_using(field.key, names, scope)
+            merged.append(field.key)
         else:
             kept.append((source, field))
+    for key in merged:
+        _restore_other_side(kept, key, names, scope)
     for column in excluded:
         if isinstance(column, exp.Column) and scope.key_of(column.this) not in known:
             resolve_name(column.parts, scope)
     return kept
 
 
-def _other_side_of_using(key: str, excluded: set[tuple[str | None, str]], scope: Scope) -> Columns:
-    """`* exclude (a.key)` leaves `b.key`."""
-    others: Columns = [
-        (source, source.relation.by_key[key])
-        for source in scope.sources
-        if key in source.relation.by_key and (source.key, key) not in excluded
-    ]
-    return others[:1]
+def _restore_other_side(kept: Columns, key: str, excluded: set[tuple[str | None, str]], scope: Scope) -> None:
+    """After `using (key)`, `* exclude (a.key)` leaves `b.key` in its own place."""
+    in_order = [(source, field) for source in scope.sources for field in source.relation.fields]
+    for index, (source, field) in enumerate(in_order):
+        if field.key == key and (source.key, key) not in excluded:
+            later = {(other, column.key) for other, column in in_order[index:]}
+            places = (place for place, (other, column) in enumerate(kept) if (other, column.key) in later)
+            kept.insert(next(places, len(kept)), (source, field))
+            return
 
 
 def _with_named(columns: Columns, names: list[exp.Expr], scope: Scope) -> Columns:

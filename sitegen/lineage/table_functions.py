@@ -156,6 +156,7 @@ def _value_table(item: Value, name: exp.Expr | None, scope: Scope) -> Source:
 def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: Scope) -> Source:
     """`from orders o, o.items as item` unnests without saying so."""
     item = nested.element(resolve_name(parts, scope), scope.context.rules)
+    scope.reshape_rows("unnest", [item])
     alias = table.args.get("alias")
     return _value_table(item, alias.this if alias else parts[-1], scope)
 

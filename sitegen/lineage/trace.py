@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sitegen.lineage.dialects import Rules, rules_for
-from sitegen.lineage.edges import ColumnLineage, IndirectEdge, Kind, NodeLineage, Role
+from sitegen.lineage.edges import ColumnLineage, ColumnRef, IndirectEdge, Kind, NodeLineage, Role
 from sitegen.lineage.formulas import FormulaWriter
 from sitegen.lineage.nested import nested_type
 from sitegen.lineage.outputs import Outputs, match_outputs
@@ -68,6 +68,7 @@ def _trace(request: Request, rules: Rules) -> NodeLineage:
         columns=columns,
         indirect=_indirect(all_effects),
         reads=sorted(reads),
+        reshapes=_reshapes(all_effects, columns, request.row_keys),
         tables=sorted({table for render in renders for table in render.context.tables_read} - {SELF}),
         all_columns=all(render.outputs.is_complete for render in renders),
         fingerprints=_fingerprints(renders, all_effects),
@@ -142,6 +143,13 @@ def _indirect(all_effects: list[Effects]) -> list[IndirectEdge]:
         for role, values in by_role.items()
         for source in frozenset().union(*[value.inputs for value in values])
     )
+
+
+def _reshapes(
+    all_effects: list[Effects], columns: dict[str, ColumnLineage], row_keys: list[str]
+) -> list[ColumnRef]:
+    keys = [column for name, column in columns.items() if row_keys == ["*"] or name.lower() in row_keys]
+    return sorted(set().union(*[effects.reshapes for effects in all_effects], *[key.inputs for key in keys]))
 
 
 def _fingerprints(renders: list[Render], all_effects: list[Effects]) -> dict[str, str]:

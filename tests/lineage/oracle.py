@@ -9,12 +9,6 @@ import duckdb
 from tests.lineage.support import TABLES, label
 
 ROWS = 12
-# These choose rows by columns that get no indirect edge. Those must still be in `reads`.
-RESHAPING = re.compile(
-    r"\b(distinct(?! on)|union(?! all)|intersect|except|unnest|unpivot|pivot_longer"
-    r"|json_each|range\(|generate_s)",
-    re.IGNORECASE,
-)
 
 
 def literal(kind, rng):
@@ -77,7 +71,8 @@ class Oracle:
 
     def unexplained(self, sql, lineage, before):
         """What DuckDB shows and the lineage does not account for."""
-        reads, indirect = set(map(label, lineage.reads)), set(map(label, lineage.indirect))
+        reads, shaping = set(map(label, lineage.reads)), set(map(label, lineage.indirect + lineage.reshapes))
+        yield from (f"{name} shapes the rows, but is not read" for name in sorted(shaping - reads))
         for table in sorted(set(re.findall(r"\w+", sql.lower())) & set(self.tables)):
             for column in self.tables[table]:
                 name = f"{table}.{column}"
@@ -85,7 +80,7 @@ class Oracle:
                     before, self.run_with(sql, table, dropped=column), before
                 ):
                     yield f"dropping {name} matters, but it is not read"
-                if name in indirect or (name in reads and RESHAPING.search(sql)):
+                if name in shaping:
                     continue
                 others = [
                     key for key, found in lineage.columns.items() if name not in map(label, found.inputs)

@@ -72,8 +72,8 @@ class Generator:
 
     def scalar_subquery(self, outer):
         name, columns = self.table()
-        inner = self.rng.choice(columns)
-        return f"(select max({inner}) from {name} as s where s.{self.rng.choice(columns)} <= {self.rng.choice(outer)})"
+        inner, key = self.rng.choice(columns), self.rng.choice(columns)
+        return f"(select max({inner}) from {name} as s where s.{key} <= {self.rng.choice(outer)})"
 
     def window(self, names):
         key, order = self.rng.choice(names), self.rng.choice(names)
@@ -126,7 +126,8 @@ class Generator:
         total = f"sum({self.expression(names, 1)}) filter (where {self.rng.choice(names)} > 1)"
         by = self.rng.choice(["all", "1", column, key, f"rollup ({column})"])
         having = f" having {self.rng.choice([key, first, f'max({column})'])} > 2" if self.chance(0.4) else ""
-        return f"select {column} as {key}, {total} as {first}, count(*) as {second} from {source} group by {by}{having}"
+        items = f"{column} as {key}, {total} as {first}, count(*) as {second}"
+        return f"select {items} from {source} group by {by}{having}"
 
     def set_operation(self):
         operators = ["union all", "union all", "union", "except", "intersect", "union all by name"]
