@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.properties_entry import entry_named, entry_of, is_called
 from sitegen.yamlfile import line_of, parse_mapping
 
 
@@ -33,8 +34,8 @@ class Places:
     def of_column(self, node_id: str, name: str) -> Place:
         """Or of its node, for a column that the YAML does not list."""
         node, place = self._manifest.nodes[node_id], self.of_node(node_id)
-        column = next((column for column in node.columns.values() if _is_called(column.name, name)), None)
-        line = column and (column.line or line_of(_named(self._entry(node), "columns", name)))
+        column = next((column for column in node.columns.values() if is_called(column.name, name)), None)
+        line = column and (column.line or line_of(entry_named(self._entry(node), "columns", name)))
         return Place(place.path, line or place.line)
 
     def of_text(self, text: str, description: str, described_id: str, column: str) -> Place:
@@ -59,17 +60,14 @@ class Places:
         )
         return Place(start.path, next(found, start.line))
 
-    def _entry(self, node: Node) -> Any:
+    def _entry(self, node: Node) -> dict[Any, Any]:
         path = node.properties_path
         if path not in self._yaml:
             try:
                 self._yaml[path] = parse_mapping(self._text(path), path)
             except SitegenError:
                 self._yaml[path] = {}
-        if node.resource_type == "source":
-            return _named(_named(self._yaml[path], "sources", node.source_name), "tables", node.name)
-        section = "analyses" if node.resource_type == "analysis" else f"{node.resource_type}s"
-        return _named(self._yaml[path], section, node.name)
+        return entry_of(node, self._yaml[path])
 
     def _text(self, path: str) -> str:
         if path not in self._texts:
@@ -78,13 +76,3 @@ class Places:
             except SitegenError:
                 self._texts[path] = ""
         return self._texts[path]
-
-
-def _named(parent: Any, key: str, name: str) -> Any:
-    entries = parent.get(key) if isinstance(parent, dict) else None
-    listed = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
-    return next((entry for entry in listed if _is_called(str(entry.get("name")), name)), None)
-
-
-def _is_called(written: str, name: str) -> bool:
-    return written.strip('"`').lower() == name.strip('"`').lower()

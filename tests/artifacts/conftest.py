@@ -46,8 +46,10 @@ models:
               - name: empty
         models:
           - name: orders
+            description: "In {{ env_var('IN_PROSE', 'a region') }}."
             columns:
               - name: id
+                description: "{{ env_var('IN_PROSE', 'a region') }}"
                 data_tests:
                   - not_null: {config: {where: "status <> '{{ env_var('PLANTED') }}'"}}
           - name: by_var

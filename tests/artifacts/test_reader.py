@@ -80,10 +80,13 @@ def test_values_are_followed_through_vars_macros_and_ephemeral_parents(dbt_proje
         sure,
         {"by_query"},
     )
-    assert beside_project.manifest.nodes["model.shop.by_var"].environment_keys == [
+    nodes = beside_project.manifest.nodes
+    assert nodes["model.shop.by_var"].environment_keys == [
+        "columns.a.meta.team",
         "config.meta.team",
         "meta.team",
     ]
+    assert nodes[ORDERS].environment_keys == ["columns.id.description", "description"]
     # With no dbt_project.yml to look in, any var may hold such a value.
     assert marked(read_artifacts(artifacts.root), "read_environment") == sure | {"orders"}
 

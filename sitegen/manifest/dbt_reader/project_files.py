@@ -14,41 +14,43 @@ from sitegen.files import read_text
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.yamlfile import parse_mapping
 
+_CONFIGURED = ("models", "seeds", "snapshots", "sources")
 _ONLY_A_RELATION = re.compile(r"""\{\{\s*(ref|source)\s*\([\w\s'",=.-]*\)\s*\}\}""")
 
 
 class ProjectFiles:
     def __init__(self, root: Path, manifest: Manifest) -> None:
         self._projects = _projects(root, manifest.project_name)
-        self._reads_environment: dict[Path, bool] = {}
+        self._in_doubt: dict[Path, dict[Any, Any] | None] = {}
         packages = {manifest.project_name, *(node.package_name for node in manifest.nodes.values())}
         self.found = packages <= self._projects.keys()
         declared = [project.get("vars") for _, project in self._projects.values()]
         self._templated_vars = set(_templated_keys([*declared, _mapping(root / "vars.yml")]))
-
-    def folder_of(self, package_name: str) -> Path | None:
-        return self._projects[package_name][0] if package_name in self._projects else None
+        # dbt forgets how dbt_project.yml wrote a node's `meta` once the node's own YAML adds to it.
+        folders = [project.get(key) for _, project in self._projects.values() for key in _CONFIGURED]
+        self.templated_settings = set(_templated_keys(folders))
 
     def var_in_doubt(self, name: str) -> bool:
         """`name` is empty when the code works it out as it runs."""
         return not self.found or (name in self._templated_vars if name else bool(self._templated_vars))
 
-    def yaml_in_doubt(self, node: Node) -> bool:
-        """Whether the file that describes the node may read the environment."""
-        folder = self.folder_of(node.package_name)
-        if folder is None:
-            return True
-        path = folder / node.properties_path
-        if path not in self._reads_environment:
-            self._reads_environment[path] = self._file_in_doubt(path)
-        return self._reads_environment[path]
+    def yaml_in_doubt(self, node: Node) -> dict[Any, Any] | None:
+        """The file that describes the node, unless it surely reads no environment. Empty if it is absent."""
+        if node.package_name not in self._projects:
+            return {}
+        path = self._projects[node.package_name][0] / node.properties_path
+        if path not in self._in_doubt:
+            self._in_doubt[path] = self._read_if_in_doubt(path)
+        return self._in_doubt[path]
 
-    def _file_in_doubt(self, path: Path) -> bool:
+    def _read_if_in_doubt(self, path: Path) -> dict[Any, Any] | None:
+        if path.suffix not in (".yml", ".yaml"):
+            return None
         try:
             text = read_text(path, path.name)
         except SitegenError:
-            return True
-        return "env_var" in text or any(map(self.var_in_doubt, vars_named(text)))
+            return {}
+        return _mapping(path) if "env_var" in text or any(map(self.var_in_doubt, vars_named(text))) else None
 
 
 def vars_named(code: str) -> list[str]:

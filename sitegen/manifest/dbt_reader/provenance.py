@@ -10,6 +10,7 @@ from typing import Any
 
 from sitegen.manifest.dbt_reader.project_files import ProjectFiles, vars_named
 from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.properties_entry import entry_named, entry_of
 from sitegen.manifest.reach import MacroReach, own_code
 
 
@@ -37,6 +38,9 @@ _SIGNS = {
 }
 # These name a relation or choose how it is built, which the site shows in any case.
 _STRUCTURAL = frozenset({"materialized", "enabled", "database", "schema", "alias", "docs"})
+_DESCRIBING = frozenset(
+    {"description", "source_description", "meta", "tags", "config", "loader", "label", "owner", "url"}
+)
 
 
 class Provenance:
@@ -54,7 +58,9 @@ class Provenance:
             # dbt's own macros read config only to choose how to build.
             unread = Reads.CONFIG if self._reach.is_built_in(macro) else Reads.NOTHING
             reads |= self._reads_of(macro.macro_sql) & ~unread
-        node.environment_keys = sorted({*self._keys_from_config(node, reads), *self._keys_from_yaml(node)})
+        node.environment_keys = _with_copies(
+            node, {*self._keys_from_config(node, reads), *self._keys_from_yaml(node)}
+        )
         if (node.environment_keys and Reads.CONFIG in reads) or "config.where" in node.environment_keys:
             reads |= Reads.ENVIRONMENT
         for parent in node.depends_on.nodes:
@@ -72,6 +78,7 @@ class Provenance:
         return self._of_code[code]
 
     def _keys_from_config(self, node: Node, reads: Reads) -> Iterator[str]:
+        yield from (f"meta.{key}" for key in node.meta if key in self._files.templated_settings)
         for key in node.unrendered_config.keys() - _STRUCTURAL:
             written = node.unrendered_config[key]
             if Reads.ENVIRONMENT in reads and self._may_be_computed(node, key):
@@ -79,8 +86,6 @@ class Provenance:
             else:
                 paths = [path for path, text in _leaves(key, written) if self._is_from_environment(text)]
             yield from (f"config.{path}" for path in paths)
-            if key in ("meta", "tags"):
-                yield from paths
 
     def _is_from_environment(self, text: str) -> bool:
         return "(" in text and Reads.ENVIRONMENT in self._reads_of(text)
@@ -93,7 +98,10 @@ class Provenance:
         return is_set and any(text not in node.raw_code for _, text in _leaves(key, node.config.get(key)))
 
     def _keys_from_yaml(self, node: Node) -> Iterator[str]:
-        """The YAML fields that end up in SQL."""
+        content = self._files.yaml_in_doubt(node)
+        if content is None:
+            return
+        # These end up in SQL, so they stay in doubt even where the file cannot be seen.
         in_sql = {
             "config.where": node.config.get("where"),
             "config.external_location": node.config.get("external_location"),
@@ -101,8 +109,32 @@ class Provenance:
             "loaded_at_query": node.loaded_at_query,
             "freshness.filter": (node.freshness or {}).get("filter"),
         }
-        if any(in_sql.values()) and self._files.yaml_in_doubt(node):
-            yield from (key for key, value in in_sql.items() if value)
+        yield from (key for key, value in in_sql.items() if value)
+        for path, text in _written_fields(node, content) if content else ():
+            if self._is_from_environment(text) and path.removeprefix("config.") not in _STRUCTURAL:
+                yield path
+
+
+def _written_fields(node: Node, content: dict[Any, Any]) -> Iterator[tuple[str, str]]:
+    """Each unrendered text that the YAML gives the node, by the path of the field that it fills."""
+    entry = entry_of(node, content)
+    source = entry_named(content, "sources", node.source_name) if node.source_name else {}
+    parts = [
+        ("", {"source_description": source.get("description")}),
+        ("", source | {"description": ""}),
+        ("", entry),
+    ]
+    parts += [(f"columns.{name}.", entry_named(entry, "columns", name)) for name in node.columns]
+    for prefix, part in parts:
+        for key in part.keys() & _DESCRIBING:
+            yield from _leaves(prefix + key, part[key])
+
+
+def _with_copies(node: Node, keys: set[str]) -> list[str]:
+    """dbt keeps `meta` and `tags` both in and beside `config`, and dbt 2 on each column too."""
+    shared = {path for key in keys if (path := key.removeprefix("config.")).startswith(("meta", "tags"))}
+    prefixes = ["", "config.", *(f"columns.{name}." for name in node.columns)] if shared else []
+    return sorted(keys | {prefix + path for path in shared for prefix in prefixes})
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,23 @@
+"""Finding a node in the YAML that describes it, since dbt's artifacts keep neither lines nor templates."""
+
+from typing import Any
+
+from sitegen.manifest.nodes import Node
+
+
+def entry_of(node: Node, content: dict[Any, Any]) -> dict[Any, Any]:
+    """`content` is the parsed file at the node's `properties_path`. Empty where the node is not in it."""
+    if node.resource_type == "source":
+        return entry_named(entry_named(content, "sources", node.source_name), "tables", node.name)
+    section = "analyses" if node.resource_type == "analysis" else f"{node.resource_type}s"
+    return entry_named(content, section, node.name)
+
+
+def entry_named(parent: dict[Any, Any], key: str, name: str) -> dict[Any, Any]:
+    entries = parent.get(key)
+    listed = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+    return next((entry for entry in listed if is_called(str(entry.get("name")), name)), {})
+
+
+def is_called(written: str, name: str) -> bool:
+    return written.strip('"`').lower() == name.strip('"`').lower()
