@@ -19,24 +19,35 @@ from sitegen.site.settings import Settings
 from sitegen.site.theme import DEFAULT_THEME, theme_files
 from sitegen.site.urls import json_url
 
-# The draft's folder, and a page: a node's is encoded, since it may go to another process.
-Task = tuple[str, Site, bytes | Page]
 # What a file was made from, and how it stood on disk afterwards: size, time and inode.
 Record = tuple[str, int, int, int]
 
 
-def _page_writer(templates: Templates) -> Callable[[Task], None]:
-    painter, nodes = Painter(templates), msgspec.json.Decoder(NodePage)
+class _NodeTask(msgspec.Struct):
+    draft: str
+    site: Site
+    page: NodePage
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """JSON crosses a pipe several times faster than a pickle of so many small objects."""
+        return _decode_task, (msgspec.json.encode(self),)
+
+
+def _decode_task(encoded: bytes) -> _NodeTask:
+    return msgspec.json.decode(encoded, type=_NodeTask)
+
+
+def _page_writer(templates: Templates) -> Callable[[_NodeTask | tuple[str, Site, Page]], None]:
+    painter = Painter(templates)
     painter.prepare()
 
-    def write(task: Task) -> None:
-        draft, site, page = task
-        if isinstance(page, Page):
-            _write(f"{draft}/{page.url}", painter.paint(site, page))
+    def write(task: _NodeTask | tuple[str, Site, Page]) -> None:
+        if isinstance(task, _NodeTask):
+            _write(f"{task.draft}/{task.page.url}", painter.paint_node(task.site, task.page))
+            _write(f"{task.draft}/{json_url(task.page.url)}", node_json(task.page.entry))
         else:
-            node = nodes.decode(page)
-            _write(f"{draft}/{node.url}", painter.paint_node(site, node))
-            _write(f"{draft}/{json_url(node.url)}", node_json(node.entry))
+            draft, site, page = task
+            _write(f"{draft}/{page.url}", painter.paint(site, page))
 
     return write
 
@@ -59,30 +70,33 @@ class SiteWriter:
 
     def write(self, plan: Plan, folder: Path) -> int:
         """Returns how many pages had to be rendered."""
-        look = cache.digest(msgspec.json.encode([plan.site, self._templates], order="deterministic")).encode()
-        nodes = {node.url: msgspec.json.encode(node) for node in plan.nodes}
-        keys = {url: cache.digest(look, node) for url, node in nodes.items()}
-        keys |= {json_url(url): key for url, key in keys.items()}
-        keys |= {page.url: cache.digest(look, msgspec.json.encode(page)) for page in plan.pages}
-        keys |= {path: cache.digest(content) for path, content in plan.files.items()}
+        keys = self._keys(plan)
         records = cache.load(self._cache_path, self._version, dict[str, Record])
         kept = {path for path, key in keys.items() if records.get(path, ()) == _record(folder, path, key)}
-        kept -= {path for url in nodes if not kept >= {url, json_url(url)} for path in (url, json_url(url))}
+        nodes = [node for node in plan.nodes if not kept.issuperset([node.url, json_url(node.url)])]
+        kept.difference_update(*([node.url, json_url(node.url)] for node in nodes))
         pages = [page for page in plan.pages if page.url not in kept]
         with replacing(folder, keys) as draft:
-            tasks: list[Task] = [
-                (str(draft), plan.site, node) for url, node in nodes.items() if url not in kept
-            ]
-            finish = self._workers.begin(self._job, tasks)
-            self._workers.here(self._job, [(str(draft), plan.site, page) for page in pages])
+            place = str(draft)
+            finish = self._workers.begin(self._job, [_NodeTask(place, plan.site, node) for node in nodes])
+            self._workers.here(self._job, [(place, plan.site, page) for page in pages])
             for path in kept:
-                link_or_copy(f"{folder}/{path}", f"{draft}/{path}")
+                link_or_copy(f"{folder}/{path}", f"{place}/{path}")
             for path in plan.files.keys() - kept:
-                _write(f"{draft}/{path}", plan.files[path])
+                _write(f"{place}/{path}", plan.files[path])
             finish()
             records = {path: record for path, key in keys.items() if (record := _record(draft, path, key))}
         cache.save(self._cache_path, self._version, records)
-        return len(tasks) + len(pages)
+        return len(nodes) + len(pages)
+
+    def _keys(self, plan: Plan) -> dict[str, str]:
+        """For every file of the site, a digest of all that it is made from."""
+        encode = msgspec.json.encode
+        look = cache.digest(encode([plan.site, self._templates], order="deterministic")).encode()
+        keys = {node.url: cache.digest(look, encode(node)) for node in plan.nodes}
+        keys |= {json_url(url): key for url, key in keys.items()}
+        keys |= {page.url: cache.digest(look, encode(page)) for page in plan.pages}
+        return keys | {path: cache.digest(content) for path, content in plan.files.items()}
 
 
 def _record(folder: Path, path: str, key: str) -> Record | None:

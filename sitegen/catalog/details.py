@@ -1,9 +1,8 @@
 """The small things that each type of node declares, as text. Only what is named here is published."""
 
+import math
 import re
 from typing import Any
-
-import msgspec
 
 from sitegen.catalog.entries import Column
 from sitegen.manifest.nodes import Manifest, Node
@@ -122,7 +121,9 @@ def _plain(value: object) -> object:
         return plain_meta(value)
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return msgspec.to_builtins(value, enc_hook=str)
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return str(value)
 
 
 def _group_owner(node: Node, manifest: Manifest) -> dict[str, Any] | None:

@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _IN_JINJA = re.compile(r"""(\b(?:ref|source)\s*\([^()]*\))|('[^']*'|"[^"]*")|\b([\w.]+)(?=\()""")
+_JINJA_KEYWORD = re.compile(r"^(\{%[-+]?\s*)(\w+)")
 _QUOTED = re.compile(r"""(?<![=\s])\s*['"]([^'"=,]*)['"]""")
 _VERSION = re.compile(r"""\bv(?:ersion)?\s*=\s*['"]?([\w.]+)""")
 _PYGMENTS_CLASSES = {"Keyword": "k", "Comment": "c", "String": "s", "Number": "n", "Function": "f"}
@@ -69,7 +70,7 @@ def _token(token: str) -> str:
 
 def _jinja(tag: str, links: Mapping[str, str]) -> str:
     parts = _IN_JINJA.split(tag)
-    html = [escape(parts[0], quote=False)]
+    html = [_JINJA_KEYWORD.sub(r'\1<span class="k">\2</span>', escape(parts[0], quote=False))]
     for call, text, function, rest in zip(*[iter(parts[1:])] * 4, strict=True):
         if text:
             html.append(_span("s", text))
