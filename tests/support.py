@@ -60,6 +60,7 @@ class Project:
 
     def rows(self, sql, database="db.duckdb"):
         with duckdb.connect(self.root / database) as connection:
+            connection.execute("set file_search_path = ?", [str(self.root)])
             return connection.execute(sql).fetchall()
 
     def artifact(self, name):

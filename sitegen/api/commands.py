@@ -129,7 +129,7 @@ def _as_before(options: Options, recorded: Mapping[str, Any]) -> Options:
         for field in fields(Options)
         if (value := recorded.get(field.name))
         and not getattr(options, field.name)
-        and field.name != "project_dir"
+        and field.name not in ("project_dir", "version_check")
     }
     return replace(options, **changes)  # type: ignore[arg-type]
 

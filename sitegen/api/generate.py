@@ -8,6 +8,7 @@ from sitegen.api.folders import site_folder
 from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.render import Extend, SiteReport, render_site
+from sitegen.api.review import site_additions
 from sitegen.api.workers import Workers
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import REFABLE
@@ -56,7 +57,7 @@ def generate(
     check_output(site_folder(options, output))
     with project_lock(options), Workers() as workers:
         install_missing(options, progress)
-        extend = _additions(options, base)
+        extend = site_additions(options, base)
         workspace = Workspace.open(options, "generate", progress)
         facts, run = gather(workspace, Gathering(build=build, samples=samples, column_stats=column_stats))
         site = write_outputs(workspace, facts, run, output, extend, workers)
@@ -104,12 +105,12 @@ def generate_from_artifacts(
         progress.note(note)
     root = (options.project_dir or Path()).resolve()
     site = render_site(
-        facts, project_root=root, target_dir=target, output=output, extend=_additions(options, base)
+        facts,
+        project_root=root,
+        target_dir=target,
+        output=output,
+        extend=site_additions(options, base, from_artifacts=True),
     )
     for warning in site.warnings:
         progress.warn(warning)
     return Generated(site, facts, Outcome(facts.manifest, Run(run_id="", command="", started_at=0)))
-
-
-def _additions(options: Options, base: str | None) -> Extend | None:
-    return None

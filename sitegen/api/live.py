@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from sitegen.api.deps import install_missing
 from sitegen.api.facts import COMMAND, Gathering, gather
 from sitegen.api.folders import project_folder, target_folder
-from sitegen.api.generate import _additions, write_outputs
+from sitegen.api.generate import write_outputs
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
 from sitegen.api.recording import new_run
 from sitegen.api.render import SiteReport
+from sitegen.api.review import site_additions
 from sitegen.api.workers import Workers
 from sitegen.api.workspace import Workspace
 from sitegen.manifest.graph import Graph
@@ -48,7 +49,7 @@ class LiveProject:
             else:
                 facts, run = gather(workspace, Gathering(only=stale))
             self.facts, self.last_run = facts, run
-            extend = _additions(self._options, None)
+            extend = site_additions(self._options, None)
             return write_outputs(workspace, facts, run, self._output, extend, self._workers)
 
     def close(self) -> None:

@@ -19,6 +19,7 @@ class Options:
     packages_install_path: Path | None = None
     vars: Mapping[str, Any] = field(default_factory=dict)
     threads: int | None = None
+    version_check: bool = True  # of `require-dbt-version`
 
     select: Sequence[str] = ()
     exclude: Sequence[str] = ()

@@ -27,7 +27,9 @@ from sitegen.warehouse.database import Database
 
 
 def open_project(options: Options, offline: bool = False) -> Project:
-    choice = TargetChoice(options.profiles_dir, options.profile, options.target, options.threads, offline)
+    choice = TargetChoice(
+        options.profiles_dir, options.profile, options.target, options.threads, options.version_check, offline
+    )
     return load_project(
         find_project_root(options.project_dir), choice, options.vars, options.packages_install_path
     )

@@ -72,7 +72,7 @@ def _without_effect(name: str, **settings: Any) -> Decorator[Any]:
 
 
 _IDLE_SWITCHES = (
-    *("partial-parse", "static-parser", "version-check", "send-anonymous-usage-stats", "populate-cache"),
+    *("partial-parse", "static-parser", "send-anonymous-usage-stats", "populate-cache"),
     *("cache-selected-only", "use-colors", "use-colors-file", "debug", "write-json", "show-all-deprecations"),
 )
 
@@ -85,6 +85,12 @@ project_flags = together(
     flag("--log-path", type=FOLDER, env="LOG_PATH", help="Where the SQL log goes instead of logs/."),
     flag("--vars", callback=yaml_mapping, metavar="YAML", help="Variables, such as '{day: 2}'."),
     flag("--threads", type=click.IntRange(1), metavar="N", help="How many nodes run at once."),
+    flag(
+        "--version-check/--no-version-check",
+        default=True,
+        env="VERSION_CHECK",
+        help="Respect require-dbt-version.",
+    ),
     switch("warn-error", help="Treat warnings as errors."),
     flag(
         "--warn-error-options",

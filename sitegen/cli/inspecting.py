@@ -123,7 +123,7 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
 
     terminal = Terminal(quiet, to_stderr=True)
     for preview in adhoc.show(options_from(given), inline, None if limit < 0 else limit, terminal):
-        columns, rows, _ = preview.reply
+        columns, rows = preview.reply.columns, preview.reply.rows
         if output == "json":
             records = [dict(zip(columns, row, strict=True)) for row in rows]
             click.echo(

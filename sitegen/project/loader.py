@@ -16,7 +16,7 @@ from sitegen.project.generic_tests import Subject, tests_of
 from sitegen.project.linking import Linker
 from sitegen.project.macro_files import describe_macros, read_macros
 from sitegen.project.primary_keys import infer_primary_keys
-from sitegen.project.project import Project
+from sitegen.project.project import Project, check_installed
 from sitegen.project.properties import Described, read_docs, read_properties, renderer_for
 from sitegen.project.unit_tests import unit_tests
 from sitegen.project.versions import each_version
@@ -30,6 +30,7 @@ Sections = Mapping[str, list[Described]]
 
 def load_manifest(project: Project, flags: dict[str, Any], warnings: Warnings) -> tuple[Manifest, Invocation]:
     """Raises every mistake that it finds at once."""
+    check_installed(project)
     mistakes = Mistakes()
     library = read_macros(project, mistakes)
     invocation = Invocation(

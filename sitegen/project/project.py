@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.files import read_text
+from sitegen.project.deps.versions import satisfies
 from sitegen.project.entry import Entry
 from sitegen.project.locate import PROJECT_FILE
 from sitegen.project.package import Package, read_project_file
@@ -15,6 +17,8 @@ from sitegen.templating.environments import Templates
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.registry import warehouse_class
+from sitegen.version import DBT_VERSION
+from sitegen.yamlfile import parse_mapping
 
 DEFAULT_THREADS = 4
 
@@ -69,6 +73,7 @@ class TargetChoice:
     profile: str | None = None
     target: str | None = None
     threads: int | None = None
+    checks_version: bool = True
     offline: bool = False  # nothing will connect, so neither credentials nor a profile need exist
 
 
@@ -97,6 +102,8 @@ def load_project(
     renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=templates)
     own = Package.load(root, unrendered, renderer)
     packages = [own, *_installed_packages(own, renderer, packages_dir)]
+    if choice.checks_version:
+        _check_requirements(packages)
     return Project(packages, profile, warehouse, target, cli_vars, templates, renderer.environment_reads > 0)
 
 
@@ -134,3 +141,23 @@ def _installed_packages(own: Package, renderer: SettingsRenderer, folder: Path |
         if package.name == own.name or packages.setdefault(package.name, package) is not package:
             raise package.settings.error(f"Two projects are called '{package.name}'.", "name")
     return list(packages.values())
+
+
+def _check_requirements(packages: list[Package]) -> None:
+    for package in packages:
+        bounds = [part for text in package.settings.names("require-dbt-version") for part in text.split(",")]
+        if bounds and not satisfies(DBT_VERSION, bounds):
+            cause = f"'{package.name}' requires dbt {', '.join(bounds)}, and sitegen behaves as dbt {DBT_VERSION}."
+            raise package.settings.error(
+                cause, "require-dbt-version", "Pass --no-version-check to try anyway."
+            )
+
+
+def check_installed(project: Project) -> None:
+    for name in ("packages.yml", "dependencies.yml"):
+        if (file := project.root / name).is_file():
+            declared = Entry(parse_mapping(read_text(file, name), name), name)
+            if len(declared.items("packages")) >= len(project.packages):
+                raise declared.error(
+                    "Some of these packages are not installed.", "packages", "Run `sitegen deps`."
+                )

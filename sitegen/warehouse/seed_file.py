@@ -74,7 +74,7 @@ class SeedFile:
     @classmethod
     def read(cls, path: Path, shown_as: str, delimiter: str, declared: Mapping[str, str]) -> "SeedFile":
         seed = cls(path, shown_as, delimiter)
-        names = seed._header()
+        names = seed.header()
         seed.columns = [SeedColumn(name, "text", f"c{index}") for index, name in enumerate(names)]
         seed._infer({name.lower(): data_type for name, data_type in declared.items()})
         return seed
@@ -119,7 +119,7 @@ class SeedFile:
             "auto_detect=false, hive_partitioning=false)"
         )
 
-    def _header(self) -> list[str]:
+    def header(self) -> list[str]:
         try:
             with self.path.open(encoding="utf-8-sig", newline="") as file:
                 rows = csv.reader(file, delimiter=self.delimiter)
@@ -206,6 +206,11 @@ class SeedFile:
             hint = "Put double quotes around a value that holds the delimiter, and delete any title or note rows."
         elif "nvalid unicode" in message:
             cause, hint = "The file is not UTF-8 text.", "Save it as UTF-8."
+        elif "invalid state" in message:
+            cause, hint = (
+                "The file mixes line endings, or has a stray quote.",
+                "Save it again from an editor.",
+            )
         elif "unterminated quote" in message.lower():
             cause, hint = "A quoted value is not closed.", 'Write a quote inside a quoted value as "".'
         return SitegenError(

@@ -1,12 +1,15 @@
 """DuckDB will not drop a table that a foreign key points to, so the tables that point step aside."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
-from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.duckdb.profile import literal
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
+
+_FOREIGN_KEY = re.compile(r", (?:CONSTRAINT \S+ )?FOREIGN KEY \((.+?)\) REFERENCES (.+?)\((.+?)\)")
 
 Name = tuple[str, ...]
 References = Mapping[Name, set[str]]  # a table, and the tables of its schema that point to it
@@ -34,13 +37,18 @@ def dependents_set_aside(session: Session, table: Relation, pointing: References
     saved = [_set_aside(session, table.replace_path(identifier=name)) for name in dependents]
     yield
     for dependent, copy, definition in reversed(saved):
-        session.execute(f"use {dependent.without_identifier()}; {definition}")
-        try:
-            session.execute(f"insert into {dependent} select * from {copy}; drop table {copy}")
-        except DatabaseError as error:
-            error.hint = f"{dependent} has rows that would lose their parent. Drop it, then build both."
-            raise
+        session.execute(f"use {dependent.without_identifier()}")
+        definition = _FOREIGN_KEY.sub(partial(_key_if_met, session, copy), definition)
+        session.execute(f"{definition}\ninsert into {dependent} select * from {copy}; drop table {copy}")
     session.execute(f"use {session.warehouse.quote(session.warehouse.database)}")
+
+
+def _key_if_met(session: Session, rows: Relation, key: re.Match[str]) -> str:
+    """Rows that have lost their parent are kept without the key, until their own model is built again."""
+    columns, parent, parent_columns = key.groups()
+    matched = f"row({columns}) in (select row({parent_columns}) from {parent})"
+    known = " and ".join(f"{column} is not null" for column in columns.split(", "))
+    return "" if session.rows(f"select 1 from {rows} where {known} and not {matched} limit 1") else key[0]
 
 
 def _deepest_first(name: Name, pointing: References) -> list[str]:

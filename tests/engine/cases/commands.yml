@@ -1,0 +1,129 @@
+tests that share a query keep their own counts and errors:
+  files:
+    models/a.sql: "select * from (values (1, 'children''s', 'A'), (1, null, 'a'), (1, 'x', 'b')) t(id, section, code)"
+    models/b.sql: select code collate nocase as code from {{ ref('a') }}
+    models/s.yml: |
+      models:
+        - name: a
+          columns:
+            - {name: id, data_tests: [unique, not_null]}
+            - name: section
+              data_tests:
+                - accepted_values: {name: lone, values: ["children's", x]}
+                - accepted_values: {name: doubled, values: ["children''s", x]}
+            - {name: nope, data_tests: [not_null]}
+        - name: b
+          columns: [{name: code, data_tests: [unique, not_null]}]
+  run: build --indirect-selection eager --exclude b
+  exit: 1
+  statuses: {a: success, unique_a_id: fail, not_null_a_id: pass, lone: pass, doubled: pass, not_null_a_nope: error}
+  says: [Found 1 failing row]
+a collation counts in a unique test:
+  files:
+    models/a.sql: "select unnest(['A', 'a']) collate nocase as code"
+    models/s.yml: "models: [{name: a, columns: [{name: code, data_tests: [unique, not_null]}]}]"
+  run: build
+  exit: 1
+  statuses: {a: success, unique_a_code: fail, not_null_a_code: pass}
+freshness:
+  - before: |
+      create table dated as select current_date as loaded_at;
+      create table old as select now() - interval 3 day as loaded_at, 1 as kind union all select now(), 2;
+      create table nothing (loaded_at timestamp)
+    files:
+      models/s.yml: |
+        sources:
+          - name: main
+            loaded_at_field: loaded_at
+            freshness: {warn_after: {count: 2, period: day}}
+            tables:
+              - name: dated
+              - {name: old, config: {freshness: {filter: kind = 1}}}
+              - {name: queried, identifier: old, config: {loaded_at_query: "select min(loaded_at) from {{ this }}", freshness: {error_after: {count: 1, period: day}}}}
+              - name: nothing
+              - {name: unchecked, freshness: null}
+              - name: absent
+    run: source freshness
+    exit: 1
+    says: [fresh   source main.dated, stale   source main.old, expired source main.queried, It has no rows, is not loaded]
+    never_says: [unchecked]
+    file_has: {target/sources.json: '"status":"runtime error"'}
+  - {run: "source freshness --select source:main.old source:main.dated"}
+run-operation:
+  - files:
+      macros/m.sql: |
+        {% macro make(n) %}{% do run_query('create table t as select ' ~ n ~ ' as n') %}{{ print('made ' ~ n) }}{% endmacro %}
+    run: "run-operation make --args '{n: 7}' --quiet"
+    prints: made 7
+    rows: {from t: ["7"]}
+  - {run: "run-operation make --args '{n: 7}'", exit: 1, says: [already exists]}
+  - {run: run-operation mkae, exit: 1, says: ["Did you mean 'make'?"]}
+show and compile build nothing:
+  - files: {models/a.sql: "select range as n, '[bold]x' as t from range({{ 4 + 5 }})"}
+    run: show --select a --limit 2
+    prints: n t 0 [bold]x 1 [bold]x
+  - {run: "show --inline 'select {{ 1 + 1 }} as two' --output json", says: ['"two": 2']}
+  - run: compile --select a
+    says: [range(9)]
+    file_has: {target/compiled/shop/models/a.sql: range(9)}
+    rows: {select count(*) from information_schema.tables: ["0"]}
+debug:
+  - {run: debug, says: [duckdb, works], absent: [db.duckdb]}
+  - {files: {profiles.yml: ""}, run: debug, exit: 1}
+clean keeps recorded results and refuses what is not its own:
+  - {files: {models/a.sql: select 1}, run: run}
+  - {run: clean, absent: [target], file_has: {.sitegen/.gitignore: "*"}}
+  - files: {dbt_project.yml: "name: shop\nprofile: shop\nclean-targets: [logs, models]"}
+    run: clean
+    exit: 2
+    file_has: {models/a.sql: select 1, logs/sql.log: select 1}
+  - files: {dbt_project.yml: "name: shop\nprofile: shop\nclean-targets: [../]"}
+    run: clean
+    exit: 2
+state and defer:
+  - files:
+      profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb, schema: dev}, prod: {type: duckdb, path: db.duckdb, schema: prod}}}"
+      macros/m.sql: "{% macro one() %}1{% endmacro %}"
+      models/a.sql: select 1 as id
+      models/b.sql: select id + {{ one() }} as id from {{ ref('a') }}
+      models/c.sql: select nope
+    run: run --target prod --target-path prod
+    exit: 1
+  - {run: ls -s state:modified --state prod, prints: ""}
+  - {run: ls -s result:error --state prod, prints: shop.c}
+  - files: {macros/m.sql: "{% macro one() %}10{% endmacro %}"}
+    run: run -s state:modified --defer --state prod
+    statuses: {b: success}
+    rows: {from dev.b: ["11"]}
+  - {run: ls -s state:new, exit: 2, says: [--state]}
+secrets are masked and kept out of models:
+  - files:
+      profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb, settings: {TimeZone: \"{{ env_var('DBT_ENV_SECRET_ZONE') }}\"}}}}"
+      models/a.sql: select 1
+    run: run
+    env: {DBT_ENV_SECRET_ZONE: hunter2hunter2}
+    exit: 2
+    says: ["*****"]
+    never_says: [hunter2]
+  - files: {models/a.sql: "select '{{ env_var('DBT_ENV_SECRET_ZONE') }}'"}
+    run: parse
+    env: {DBT_ENV_SECRET_ZONE: UTC}
+    exit: 2
+    says: [is a secret]
+a custom materialization can wrap a built-in one:
+  files:
+    macros/m.sql: |
+      {% materialization logged, default %}
+        {{ log('building ' ~ this.name, info=true) }}
+        {{ return(dbt.materialization_table_default()) }}
+      {% endmaterialization %}
+      {% materialization test, default %}
+        {{ log('testing ' ~ model.name, info=true) }}
+        {{ return(dbt.materialization_test_default()) }}
+      {% endmaterialization %}
+    models/a.sql: "{{ config(materialized='logged') }} select null as id"
+    models/s.yml: "models: [{name: a, columns: [{name: id, data_tests: [not_null, unique]}]}]"
+  run: build
+  exit: 1
+  says: [building a, testing unique_a_id]
+  statuses: {a: success, not_null_a_id: fail, unique_a_id: pass}
