@@ -16,7 +16,7 @@ lint: .venv/.testing
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-oracle: .venv-dbt/.installed  ## Install dbt-core, which the differential tests compare with
+oracle: .venv-dbt/.installed .venv-snowflake/.installed .venv-bigquery/.installed  ## dbt-core and the emulators
 
 bench: .venv/.testing  ## Install the peers and time them beside sitegen
 	$(BIN)/python -m benchmarks $(BENCH_FLAGS)
@@ -28,6 +28,12 @@ bench: .venv/.testing  ## Install the peers and time them beside sitegen
 
 .venv/.testing: .venv/.installed
 	$(BIN)/python $(PIP) --editable '.[test,lint]'
+	touch $@
+
+# Each has an environment of its own, since their dependencies conflict with ours.
+.venv-%/.installed: tests/warehouses/emulators/%.txt
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/python $(PIP) --requirement $<
 	touch $@
 
 .venv-dbt/.installed:

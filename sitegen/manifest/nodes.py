@@ -19,6 +19,7 @@ class Column(Struct, kw_only=True, gc=False):
     tags: list[str] = []
     constraints: list[dict[str, Any]] = []
     quote: bool | None = None
+    policy_tags: list[str] = []  # BigQuery's column-level security
     line: int = 0  # ours: in the node's YAML file; 0 when unknown
 
 

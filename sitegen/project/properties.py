@@ -69,6 +69,7 @@ class Described:
             column.meta = entry.mapping("meta") | entry.child("config").mapping("meta")
             column.tags = column_tags(entry)
             column.constraints = constraints(entry)
+            column.policy_tags = entry.names("policy_tags")
             column.quote = entry.get("quote")
         return column
 

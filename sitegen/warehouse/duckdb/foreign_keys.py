@@ -46,7 +46,7 @@ def dependents_set_aside(session: Session, table: Relation, pointing: References
 def _key_if_met(session: Session, rows: Relation, key: re.Match[str]) -> str:
     """Rows that have lost their parent are kept without the key, until their own model is built again."""
     columns, parent, parent_columns = key.groups()
-    matched = f"row({columns}) in (select row({parent_columns}) from {parent})"
+    matched = f"({columns}) in (select {parent_columns} from {parent})"
     known = " and ".join(f"{column} is not null" for column in columns.split(", "))
     return "" if session.rows(f"select 1 from {rows} where {known} and not {matched} limit 1") else key[0]
 

@@ -54,7 +54,7 @@ files:
   models/portable.sql: |
     select
       {{ dbt.dateadd('quarter', 'n', 'day') }} as a, {{ dbt.dateadd('week', -2, 'day') }} as b,
-      {% for part in ['week', 'day', 'month', 'year', 'hour'] %}{{ dbt.datediff("date '2024-01-10'", 'day', part) }} as diff_{{ part }},{% endfor %}
+      {% for part in ['week', 'day', 'month', 'year', 'hour'] %}{{ dbt.datediff("date '2023-12-20'", 'day', part) }} as diff_{{ part }},{% endfor %}
       {{ dbt.last_day('day', 'quarter') }} as c, {{ dbt.date_trunc('month', 'day') }} as d, {{ dbt.date(2024, 2, 29) }} as e,
       {{ dbt.split_part("'a-b'", "'-'", 3) }} as f, {{ dbt.split_part("'a-b'", "'-'", -1) }} as g, {{ dbt.right("'abc'", 2) }} as h,
       {{ dbt.position("'b'", "'abc'") }} as i, {{ dbt.replace("'abc'", "'b'", "''") }} as j, {{ dbt.length("'abc'") }} as k,
