@@ -134,12 +134,12 @@ class _Assembler:
     def _attach_tests(self, entries: dict[str, Entry]) -> dict[str, Test]:
         """Returns those that may be listed. The rest count only towards their hidden nodes' health."""
         listed = {}
-        for node in self.public.of_type(*TESTS):
+        for number, node in enumerate(self.public.of_type(*TESTS)):
             parents = [parent for parent in self.graph.parents[node.unique_id] if parent in entries]
             subjects = subjects_of(node, parents, self.facts.manifest)
             shown = [subject for subject in subjects if subject in self.columns]
             sealed = node.is_hidden or any(entries[parent].hidden for parent in parents)
-            test = make_test(node, shown, self.outcomes.of_test(node), self.guard, sealed)
+            test = make_test(node, number, shown, self.outcomes.of_test(node), self.guard, sealed)
             if not sealed and test.outcome.status in ("fail", "warn"):
                 test.sample = self.column_maker.row_values.sample(node.unique_id)
             if test.column and shown and (column := self.columns[shown[0]].find(test.column)):

@@ -1,6 +1,5 @@
 """A node's columns: what the warehouse, the SQL and the project's YAML each say, joined by name."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -10,6 +9,7 @@ from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
 from sitegen.catalog.entries import Column
 from sitegen.catalog.inheritance import inherited_descriptions, pii_columns
+from sitegen.catalog.privacy import published_type
 from sitegen.catalog.row_values import RowValues
 from sitegen.catalog.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
@@ -58,7 +58,7 @@ class ColumnMaker:
         columns = ColumnsByName(
             Column(
                 name=found.name,
-                type=_without_values(found.type),
+                type=published_type(found.type),
                 description="" if node.environment_keys else found.comment or "",
             )
             for found in (table.columns if table else ())
@@ -112,8 +112,3 @@ def _describe(columns: ColumnsByName, documented: declared.Column, complete: boo
 
 def _constraint(constraint: dict[str, Any]) -> str:
     return str(constraint.get("type", "")).replace("_", " ")
-
-
-def _without_values(type_name: str) -> str:
-    """An enum's type spells its values, which may have been taken from rows."""
-    return re.sub(r"\(('(?:[^']|'')*'[,\s]*)+\)", "", type_name) if "'" in type_name else type_name

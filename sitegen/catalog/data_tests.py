@@ -1,6 +1,5 @@
 """Tests as readers see them, and the foreign keys that tests and constraints declare."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 
@@ -25,7 +24,9 @@ def subjects_of(test: Node, parents: list[str], manifest: Manifest) -> list[str]
     return [parent for parent in parents if manifest.nodes[parent].display_name == names] or parents[-1:]
 
 
-def make_test(node: Node, subjects: list[str], outcome: Outcome, guard: SqlGuard, sealed: bool) -> Test:
+def make_test(
+    node: Node, number: int, subjects: list[str], outcome: Outcome, guard: SqlGuard, sealed: bool
+) -> Test:
     """A `sealed` test is hidden or reads a hidden node, so only its kind and result are given."""
     generic = node.test_metadata
     if generic:
@@ -36,8 +37,8 @@ def make_test(node: Node, subjects: list[str], outcome: Outcome, guard: SqlGuard
     test.column = node.column_name or ""
     test.severity = str(node.config.get("severity") or "error").lower()
     if node.is_hidden or (generic and (sealed or node.environment_keys)):
-        # dbt spells a generic test's arguments out in its name and id.
-        test.id, test.name = f"test.{hashlib.sha256(node.unique_id.encode()).hexdigest()[:16]}", kind
+        # dbt spells a generic test's arguments out in its name and id, and a digest could be guessed at.
+        test.id, test.name = f"test.{number}", kind
     if sealed:
         test.sql_note = "Its SQL is withheld, because it involves something hidden from the catalog."
         return test

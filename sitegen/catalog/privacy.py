@@ -31,6 +31,11 @@ def published_path(path: str) -> str:
     return path.rpartition("/")[2] if path.startswith(("/", "..")) or path[1:2] == ":" else path
 
 
+def published_type(type_name: str) -> str:
+    """An enum's type spells its values, which may have been taken from rows."""
+    return re.sub(r"\(('(?:[^']|'')*'[,\s]*)+\)", "", type_name) if "'" in type_name else type_name
+
+
 def _publishable(node: Node) -> Node:
     if node.is_hidden:
         return msgspec.structs.replace(node, description="", columns={})

@@ -1,8 +1,10 @@
 """Pages to HTML, through the theme's templates."""
 
 import traceback
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 from urllib.parse import quote
 
@@ -81,6 +83,7 @@ class Painter:
             # Taking the context keeps Jinja from working a constant out once, for every page.
             "page": jinja2.pass_context(lambda _, url: self._root + url),
             "column_links": lambda *arguments: column_links(self._root, *arguments),
+            "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
             "by_column": _by_column,
             "line_numbers": lambda code: "\n".join(map(str, range(1, code.count("\n") + 2))),
             "type_name": wording.type_name,

@@ -67,7 +67,7 @@ def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, a
 
 
 def _site(catalog: Catalog, settings: Settings, urls: set[str]) -> Site:
-    types = dict([*SECTIONS.items()][:6]) | {"macro": "macros"} | SECTIONS  # the rare ones last
+    types = SECTIONS | {"macro": "macros"}
     sections = [(listing_url(name), title_of(name), layer_of_type(kind)) for kind, name in types.items()]
     facets = [(listing_url(name), title_of(name)) for name in ("folders", *FACETS)]
     return Site(

@@ -41,6 +41,7 @@ def report_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator[
     coverage = measure_coverage(catalog)
     problems = _problem_rows(catalog, links)
     yield _home(catalog, coverage, problems, links, local)
+    yield Page("404.html", "404.html")
     yield Page("lineage.html", "lineage.html")
     yield from paginated("problems.html", "problems.html", problems, {"total": len(problems)})
     yield from _tests(catalog, links)

@@ -52,7 +52,7 @@ class Site:
         for name, page in pages.items():
             for link in page.links:
                 url = urlsplit(link)
-                if url.scheme in ("http", "https", "mailto"):
+                if url.scheme in ("http", "https", "mailto", "data"):
                     continue
                 path = posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(url.path)))
                 path = path if url.path else name

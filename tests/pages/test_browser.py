@@ -31,6 +31,7 @@ ONE_OF_EACH = {
         "semantic-models/trips.html",
         "erd.html",
         "runs.html",
+        "404.html",
     ],
     "library_with_rows": [
         "index.html",

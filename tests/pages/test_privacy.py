@@ -22,8 +22,7 @@ def test_the_markers_were_there_to_leak(library):
 
 def test_no_marker_reaches_a_site_made_from_dbts_artifacts(dbt, tmp_path):
     project = Project(shutil.copytree(LIBRARY, tmp_path / "LEAKpath"))
-    environment = ENVIRONMENT | {"LIBRARY_YAML": "x"}  # a manifest holds descriptions only as rendered
-    project.run("build", "--exclude", "resource_type:test", command=dbt, env=environment, code=1)
+    project.run("build", "--exclude", "resource_type:test", command=dbt, env=ENVIRONMENT, code=1)
     site = generate(project, "--from-artifacts", "target")
     assert site.node("models/broken")["build"]["status"] == "error"
     assert site.holding("LEAK") == []
