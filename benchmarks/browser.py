@@ -30,6 +30,12 @@ TIMES_SOONER = 5
 KEYSTROKE_MS = 50
 ACTION_MS = 100
 ROUNDS = 5
+# Some peers' pages report to other hosts; here they reach none.
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 STOPWATCH = Path(__file__).with_suffix(".js")
 
 
@@ -183,7 +189,7 @@ def explorer_figures(browser: Browser, base: str, subjects: Subjects) -> Iterato
 
 def measure(site: Path, peers: list[list[str]]) -> Iterator[Figure]:
     with sync_playwright() as playwright, serving(site, port=0) as server:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
         subjects = choose_subjects(browser, site, server.url)
         yield from page_figures(browser, server.url, subjects, peers)
         yield from search_figures(browser, server.url, subjects.typical)

@@ -86,6 +86,8 @@ class _Handler(BaseHTTPRequestHandler):
         build = live.build if live else None
         if found := self._live_file(path, query) or folder.read(path):
             self._send(HTTPStatus.OK, found, build)
+        elif not folder.read("/"):
+            self._send(HTTPStatus.NOT_FOUND, _plain_page("The site has not been generated yet"), build)
         elif not path.endswith("/") and folder.read(f"{path}/"):
             location = f"./{quote(path.rpartition('/')[2])}/"
             self._reply(HTTPStatus.FOUND, {"Location": location}, b"")

@@ -95,6 +95,7 @@ def test_starts_on_a_broken_project_that_has_no_site(project, page):
         server.wait_for("Error: models/schema.yml")
         page.goto(f"{server.url}models/totals.html")
         expect(overlay(page)).to_contain_text("models/schema.yml")
+        shows(page, "has not been generated yet")
         project.write(FILES)
         shows(page, "First words")
 

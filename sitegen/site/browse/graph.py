@@ -84,7 +84,7 @@ def _folders(entries: list[Entry], project: str) -> dict[str, tuple[str, ...]]:
         inside[("outside the project",) if entry.type == "outside" else folder_of(entry, project)].append(
             entry
         )
-    folders = {}
+    folders: dict[str, tuple[str, ...]] = {}
     for folder, members in inside.items():
         divided = len(members) > CROWDED_FOLDER and len({entry.layer for entry in members}) > 1
         folders |= {entry.id: (*folder, f"{entry.layer} layer") if divided else folder for entry in members}

@@ -61,7 +61,7 @@ class Explorer {
 
   /** @param {Card} card */
   inspectGroup(card) {
-    this.go({ card: card.key, node: this.state.column && this.state.node }, null);
+    this.go({ card: card.key, node: this.state.column && this.state.node }, card.nodes[0]);
   }
 
   /** @param {GraphNode} node */
@@ -89,11 +89,11 @@ class Explorer {
     else this.centreOn(node);
   }
 
-  /** @param {GraphNode} node Brings its card into view, or else goes to it. */
+  /** @param {GraphNode} node Brings its card into view, out of a folder if need be. */
   pointOut(node) {
     const card = this.#scene.cardOf.get(node);
     if (card?.nodes.length === 1) this.canvas.pointOut(card);
-    else this.centreOn(node);
+    else this.inspect(node);
   }
 
   /** One step back: from a card's details, from a column to its node, and from a node to none. */
@@ -140,14 +140,13 @@ class Explorer {
     const { graph } = this;
     const node = graph.byId.get(asked.node);
     await graph.load([node, graph.byId.get(asked.card)].flatMap((other) => other ?? []));
-    const start = node &&
-      asked.column &&
-      graph.column({ node, column: asked.column }) && { node, column: asked.column };
+    const wanted = node && asked.column ? { node, column: asked.column } : undefined;
+    const start = wanted && graph.column(wanted) ? wanted : undefined;
     const state = start ? asked : { ...asked, column: "" };
     const isSame = this.#trace?.start.node === node && this.#trace?.start.column === state.column;
     const trace = start ? (isSame ? this.#trace : await traceColumn(graph, start)) : undefined;
     const scope = trace ? traceScope(trace, state) : nodeScope(graph, state);
-    if (node && asked.column && !start) scope.notice = `${node.name} has no column “${asked.column}”.`;
+    if (wanted && !start) scope.notice = `${wanted.node.name} has no column “${wanted.column}”.`;
     return { state, scope, trace, scene: await makeScene(graph, scope, state) };
   }
 

@@ -48,10 +48,14 @@ class SearchShard {
 
   /** @param {Term} term How well it matches each text. */
   matches({ text, spellings }) {
+    // Typing on can only lose matches, so the texts that a shorter term missed need no second look.
+    const shorter = this.#matches.get(text.slice(0, -1));
     if (this.#matches.size > REMEMBERED_TERMS) this.#matches.clear();
     return getOrAdd(this.#matches, [text, ...spellings].join("\n"), () => {
       const matches = new Uint8Array(this.folded.length);
-      for (let at = 0; at < matches.length; at++) matches[at] = matchOf(this.folded[at], text);
+      for (let at = 0; at < matches.length; at++) {
+        if (!shorter || shorter[at]) matches[at] = matchOf(this.folded[at], text);
+      }
       for (const word of spellings) {
         for (let at = 0; at < matches.length; at++)
           matches[at] ||= this.folded[at].includes(word) ? Match.TYPO : 0;
@@ -146,6 +150,7 @@ class SearchIndex {
       }
     };
     await Promise.all([loadInTurn(), loadInTurn(), loadInTurn()]);
+    this.search("e", "", 1); // so that the engine has compiled the loops before the first keystroke
     this.progress = 1;
     onProgress();
   }
