@@ -5,6 +5,7 @@ Nodes refer to each other by their number in the first file.
 """
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
@@ -57,7 +58,8 @@ def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str]
     files = data_script("graph/index", index | {"traits": list(traits), "nodes": nodes})
     for number, start in enumerate(range(0, len(entries), NODES_PER_SHARD)):
         details = [
-            _details(e, checks[e.id], numbers, plain) for e in entries[start : start + NODES_PER_SHARD]
+            _details(e, catalog, checks[e.id], numbers, plain)
+            for e in entries[start : start + NODES_PER_SHARD]
         ]
         files |= data_script(f"graph/{number}", {"stamp": stamp, "nodes": details})
     return files
@@ -131,11 +133,13 @@ def _node(
 
 
 def _details(
-    entry: Entry, checks: list[Check], numbers: Mapping[str, int], plain: Callable[[str], str]
+    entry: Entry,
+    catalog: Catalog,
+    checks: list[Check],
+    numbers: Mapping[str, int],
+    plain: Callable[[str], str],
 ) -> dict[str, object]:
     columns = [column for column in entry.columns if not column.missing]
-    in_edges = {(ref.node, ref.column) for column in columns for ref in column.inputs}
-    in_edges |= {(edge.node, edge.column) for edge in entry.indirect}
     return {
         "summary": _shortened(plain(entry.description), LONGEST_SUMMARY),
         "reason": entry.lineage_reason,
@@ -151,14 +155,26 @@ def _details(
             )
             for column in columns
         ],
-        "uses": [(numbers[edge.node], edge.column, edge.role) for edge in entry.indirect]
-        + [(numbers[r.node], r.column, "read") for r in entry.reads if (r.node, r.column) not in in_edges],
+        "uses": [(numbers[node_id], column, role) for node_id, column, role in _uses(entry, catalog)],
         "tests": [_test(check, numbers) for check in checks],
         "problems": [
             (numbers.get(problem.node), problem.status, problem.summary)
             for problem in (*entry.health.problems, *entry.health.upstream)
         ],
     }
+
+
+def _uses(entry: Entry, catalog: Catalog) -> list[tuple[str, str, str]]:
+    """Node, column and role of what it reads other than to make a value."""
+    if entry.type == "semantic_model":  # no SQL to trace: it reads the columns that its fields name
+        fields = " ".join(field.formula or field.name for field in entry.columns).lower()
+        words = {word.strip('"') for word in re.findall(r'"[^"]+"|\w+', fields)}
+        parents = (catalog.entries[parent] for parent in entry.parents)
+        return [(p.id, c.name, "read") for p in parents for c in p.columns if c.name.lower() in words]
+    indirect = [(edge.node, edge.column, str(edge.role)) for edge in entry.indirect]
+    known = {(ref.node, ref.column) for column in entry.columns for ref in column.inputs}
+    known |= {(edge.node, edge.column) for edge in entry.indirect}
+    return indirect + [(r.node, r.column, "read") for r in entry.reads if (r.node, r.column) not in known]
 
 
 def _test(check: Check, numbers: Mapping[str, int]) -> tuple[object, ...]:

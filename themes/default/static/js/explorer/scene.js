@@ -24,7 +24,7 @@ const FORMULA_LINE = /.{1,29}(?:[ (]|$)|.{30}/gu;
 const MORE_ROW = "more";
 
 /** @type {Record<string, string>} */
-const ROLE_WORDS = { filter: "Filter", join: "Join", group: "Group by", sort: "Sort", read: "Only named" };
+const ROLE_WORDS = { filter: "Filter", join: "Join", group: "Group by", sort: "Sort", read: "Other use" };
 
 /**
  * @param {Graph} graph

@@ -101,7 +101,9 @@ function traceScope({ start, origin, impact }, state) {
   const all = [...origin.edges, ...impact.edges];
   const hasValue = (/** @type {GraphNode} */ node) => node === start.node || impact.columns.has(node);
   const isValue = (/** @type {Edge} */ { kind, from, to }) =>
-    kind === "whole" ? hasValue(from) && isConsumer(to) : kind !== "shape";
+    kind === "whole"
+      ? (hasValue(from) || isConsumer(from)) && isConsumer(to)
+      : kind !== "shape" || isConsumer(to);
   const edges = state.edges === "values" ? all.filter(isValue) : all;
   const nodes = new Set([start.node]);
   for (const { from, to } of edges) nodes.add(from).add(to);

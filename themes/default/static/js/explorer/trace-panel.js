@@ -80,7 +80,12 @@ function impactLists(start, impact, explorer) {
       (node) => node.traits.owner || typeName(node),
     ),
     columnList("Columns made from it", refs, explorer),
-    nodeList("Models that filter on it, join on it or name it", shaped.keys(), show, rolesOf),
+    nodeList(
+      "Models that filter on it, join on it or name it",
+      [...shaped.keys()].filter((node) => !isConsumer(node)),
+      show,
+      rolesOf,
+    ),
     nodeList("Models that may use it", unsure, show, (node) => (node.url ? node.traits.lineage : "hidden")),
     nodeList(
       "Models below those",

@@ -123,7 +123,7 @@ async function traceImpact(graph, start) {
     for (const reader of readers.keys()) followInto(graph, reader, frontier, impact, next);
     frontier = next;
   }
-  addWholeNodes(impact, start);
+  addWholeNodes(graph, impact, start);
   return impact;
 }
 
@@ -159,13 +159,17 @@ function followInto(graph, reader, frontier, impact, next) {
 }
 
 /**
- * A model whose rows may change touches everything below it. Any touched model touches its consumers.
+ * A model whose rows may change touches everything below it. Any touched model touches those of its
+ * consumers that do not say which columns they use.
+ * @param {Graph} graph
  * @param {Impact} impact
  * @param {ColumnRef} start
  */
-function addWholeNodes({ columns, shaped, unsure, whole, below, edges }, start) {
+function addWholeNodes(graph, { columns, shaped, unsure, whole, below, edges }, start) {
   const lit = [start.node, ...columns.keys()];
-  const consumers = lit.flatMap((node) => node.outputs.filter(isConsumer));
+  const consumers = lit.flatMap((node) =>
+    node.outputs.filter((other) => isConsumer(other) && !graph.details(other).uses.length),
+  );
   for (const node of [...shaped.keys(), ...unsure, ...consumers]) whole.add(node);
   for (const node of reach(whole, "outputs").keys()) whole.add(node);
   for (const to of whole) {
