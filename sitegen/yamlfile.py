@@ -82,8 +82,11 @@ class _Builder:
         if isinstance(node, yaml.ScalarNode):
             try:
                 return self.loader.construct_object(node)
-            except ValueError as error:
-                raise SitegenError(f"'{node.value}' is not valid: {error}.", line=line) from None
+            except (ValueError, LookupError, AttributeError):
+                kind = node.tag.rpartition(":")[2]
+                raise SitegenError(
+                    f"'{node.value}' is not a valid {kind}.", line=line, hint="Put it in quotes."
+                ) from None
         if depth > MAX_DEPTH:
             raise _too_deep(line)
         if self.values > MAX_VALUES:

@@ -1,21 +1,27 @@
 """The steps that every kind of node goes through: a first render, its config, and its relation's name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.nodes import Node
 from sitegen.project import configs
 from sitegen.project.configs import Config
 from sitegen.project.package import Package
 from sitegen.project.project import Project
 from sitegen.project.properties import Described
+from sitegen.templating.built_ins import naming
 from sitegen.templating.context import Context
-from sitegen.templating.invocation import Invocation
+from sitegen.templating.invocation import Invocation, copied
 from sitegen.templating.node_code import evaluate, locate, render_code
 from sitegen.templating.settings import from_environment
 
-_NAME_PARTS = ("database", "schema", "alias")
+_NAMERS: Mapping[str, Callable[..., str]] = {
+    "database": naming.generate_database_name,
+    "schema": naming.generate_schema_name,
+    "alias": naming.generate_alias_name,
+}
 
 
 def declared_node(kind: str, described: Described, *names: str) -> Node:
@@ -106,11 +112,12 @@ class NodeBuilder:
 
     def _name_relation(self, node: Node) -> None:
         context, config = self.context(node), node.config
-        for part in _NAME_PARTS:
-            macro = f"generate_{part}_name"
-            shape = [context.resolve("model")] if context.is_overridden(macro) else []
-            context.names.pop("model", None)
-            name = config.get(f"target_{part}") or context.call(macro, config.get(part), *shape)
+        for part, built_in in _NAMERS.items():
+            name = config.get(f"target_{part}")
+            if not name and context.is_overridden(built_in.__name__):
+                name = context.call(built_in.__name__, config.get(part), copied(node_json(node)))
+            elif not name:
+                name = built_in(context, config.get(part))
             setattr(node, part, name if name is None else str(name).strip())
         if node.has_relation or config.get("store_failures"):
             node.relation_name = self.warehouse.relation_of(node).render()

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -12,6 +12,7 @@ from jinja2.nativetypes import NativeCodeGenerator
 from jinja2.sandbox import SandboxedEnvironment
 
 from sitegen.errors import SitegenError
+from sitegen.templating.pieces import Piece, split
 
 
 class Unknown(jinja2.ChainableUndefined):
@@ -92,6 +93,7 @@ class Templates:
             for lenient in (False, True)
         }
         self.globals: Mapping[str, Any] = self._environments[False, False].globals
+        self._split: dict[tuple[str, bool], Sequence[str | Piece]] = {}
         self._code: dict[tuple[str, bool], CodeType] = {}
         self._templates: dict[tuple[str, bool, bool], jinja2.Template] = {}
 
@@ -111,12 +113,34 @@ class Templates:
         """Raises a SitegenError whose line, until it has a path, counts within `text`."""
         if not has_jinja(text):
             return text
-        template = self.get(text, native, lenient)
-        try:
-            context = template.new_context(scope, shared=True)  # type: ignore[arg-type]
-            return template.environment.concat(template.root_render_func(context))
-        except Exception as error:
-            raise explain(error, template) from None
+        environment = self._environments[native, lenient]
+        context = environment.context_class(environment, scope, None, {})  # type: ignore[arg-type]
+        output: list[Any] = []
+        for piece in self._pieces(text, native):
+            if isinstance(piece, str):
+                output.append(piece)
+                continue
+            template, context.vars = self.get(piece.template, native, lenient), dict(piece.strings)
+            try:
+                output += template.root_render_func(context)
+            except Exception as error:
+                explained = explain(error, template)
+                if explained.path is None and explained.line:
+                    explained.line += text.count("\n", 0, piece.offset)
+                raise explained from None
+        return environment.concat(output)
+
+    def _pieces(self, text: str, native: bool) -> Sequence[str | Piece]:
+        if (text, native) not in self._split:
+            pieces = split(text)
+            try:
+                for piece in pieces or ():
+                    if isinstance(piece, Piece):
+                        self.get(piece.template, native)
+            except SitegenError:  # the whole text decides whether this is a mistake, and where
+                pieces = None
+            self._split[text, native] = [Piece(text, {}, 0)] if pieces is None else pieces
+        return self._split[text, native]
 
 
 def _compile(environment: jinja2.Environment, text: str) -> CodeType:

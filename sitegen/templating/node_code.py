@@ -9,8 +9,6 @@ from sitegen.templating.context import BoundMacro, Context
 
 # In a test's arguments, a bare call such as ref('orders') is Jinja too.
 _BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$")
-# Nearly every argument of that kind names one node, which needs no template to be compiled.
-_NAMES_NODE = re.compile(r"""\s*(ref|source)\(\s*['"]([\w.]+)['"]\s*(?:,\s*['"]([\w.]+)['"]\s*)?\)\s*""")
 _NEED_NO_FIRST_RENDER = ("test_unique", "test_not_null")
 
 
@@ -38,8 +36,6 @@ def locate(error: SitegenError, context: Context) -> SitegenError:
 
 
 def evaluate(context: Context, expression: str) -> Any:
-    if call := _NAMES_NODE.fullmatch(expression):
-        return context.call(*filter(None, call.groups()))
     return context.render("{{ " + expression + " }}", native=True)
 
 

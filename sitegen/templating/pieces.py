@@ -1,0 +1,66 @@
+"""Cutting a template into pieces that many templates share, since compiling Jinja is most of parsing.
+
+`select * from {{ ref('orders') }}` becomes the text `select * from ` and the template `{{ ref(_0) }}` with
+`_0` set to 'orders'. Jinja still compiles and runs every tag, but only once for each distinct one.
+"""
+
+import re
+from typing import NamedTuple
+
+from sitegen.errors import SitegenError
+from sitegen.templating.blocks import markup
+
+_SELF_CONTAINED = ("if", "for", "call", "filter")
+_STATELESS = frozenset({*_SELF_CONTAINED, *(f"end{name}" for name in _SELF_CONTAINED), "elif", "else", "do"})
+_STRING = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_UNLIFTABLE = re.compile(r"""\\|['"]\s*['"]""")  # escapes, and strings that Jinja would join
+
+
+class Piece(NamedTuple):
+    template: str
+    strings: dict[str, str]
+    offset: int  # in the whole text
+
+
+def split(text: str) -> list[str | Piece] | None:
+    """None where one piece could affect another, as with `set`, or where the text is not well formed."""
+    try:
+        marks = list(markup(text))
+    except SitegenError:
+        return None
+    if "\r" in text or any(mark.name not in _STATELESS for mark in marks if mark.kind == "%"):
+        return None
+    pieces: list[str | Piece] = []
+    depth = start = end = 0
+    for mark in marks:
+        if depth == 0:
+            start = mark.start
+            pieces.append(_trimmed(text, end, start))
+        depth += (mark.name in _SELF_CONTAINED) - mark.name.startswith("end")
+        if depth == 0:
+            end = mark.end
+            if mark.kind != "#":
+                pieces.append(_lifted(text[start:end], start))
+    pieces.append(_trimmed(text, end, len(text)).removesuffix("\n"))
+    return None if depth else [piece for piece in pieces if piece]
+
+
+def _trimmed(text: str, start: int, end: int) -> str:
+    """The text between two tags, less the whitespace that their minus signs take."""
+    between = text[start:end]
+    if start and text[start - 3] == "-":
+        between = between.lstrip()
+    return between.rstrip() if text[end + 2 : end + 3] == "-" else between
+
+
+def _lifted(template: str, offset: int) -> Piece:
+    strings: dict[str, str] = {}
+
+    def lift(literal: re.Match[str]) -> str:
+        name = f"_{len(strings)}"
+        strings[name] = literal[0][1:-1]
+        return f" {name} " + "\n" * literal[0].count("\n")
+
+    if template.startswith("{{") and not _UNLIFTABLE.search(template):
+        template = _STRING.sub(lift, template)
+    return Piece(template, strings, offset)
