@@ -12,7 +12,7 @@ from sitegen.lineage.project import trace_project
 from sitegen.progress import Progress
 
 
-def lineage(
+def column_lineage(
     subject: str,
     options: Options = Options(),
     progress: Progress | None = None,
@@ -24,7 +24,7 @@ def lineage(
     return reporter.upstream(*find_subject(subject, reporter.facts, reporter.lineage))
 
 
-def impact(
+def column_impact(
     subject: str,
     options: Options = Options(),
     progress: Progress | None = None,

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sitegen.catalog.details import owner_of
 from sitegen.catalog.inheritance import column_key
-from sitegen.catalog.tested_columns import columns_tested
+from sitegen.catalog.tested_columns import columns_tested, semantic_names
 from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Manifest
@@ -123,8 +123,8 @@ class ColumnGraph:
                     reached.append(consumer)
         for parent in [column.node, *by_value]:
             for child in self._dependants(parent):
-                if child not in self._lineage or self._lineage[child].status != "traced":
-                    by_rows.setdefault(child, Touch("unknown", parent))
+                if touch := self._beyond_the_edges(parent, child, changed):
+                    by_rows.setdefault(child, touch)
         self._add_all_below(by_rows, list(by_rows))
         nodes = by_value | {
             node_id: touch
@@ -132,6 +132,16 @@ class ColumnGraph:
             if touch.how != "rows" or node_id not in by_value
         }
         return self._with_consumers(column.node, reached[1:], nodes, set(by_rows), changed)
+
+    def _beyond_the_edges(self, parent: str, child: str, changed: set[ColumnRef]) -> Touch | None:
+        """How a child may be touched whose edges are not all known."""
+        if child in self._lineage:
+            return None if self._lineage[child].status == "traced" else Touch("unknown", parent)
+        names = semantic_names(self._manifest.nodes[child])
+        if not names:
+            return Touch("unknown", parent)
+        named = next((name for name in names if ColumnRef(parent, name) in changed), None)
+        return Touch("reads", parent, named) if named else None
 
     def impact_of_rows(self, node_id: str) -> Impact:
         """What a change to the node's rows, or its removal, would touch."""

@@ -1,4 +1,4 @@
-"""Which columns a test is about."""
+"""Which columns a test or a semantic model is about."""
 
 import re
 
@@ -36,3 +36,10 @@ def declared_columns(test: Node) -> set[ColumnRef] | None:
         if node_id and isinstance(name, str) and _PLAIN_NAME.fullmatch(name)
     }
     return keys if len(keys) == len(columns) else None
+
+
+def semantic_names(node: Node) -> list[str]:
+    """The words, in lower case, that a semantic model's entities, dimensions and measures are made of."""
+    parts = [part for kind in ("entities", "dimensions", "measures") for part in node.details.get(kind) or []]
+    expressions = " ".join(str(part.get("expr") or part.get("name")) for part in parts).lower()
+    return [*re.findall(r"\w+", expressions), *re.findall(r'"([^"]+)"', expressions)]

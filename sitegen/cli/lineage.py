@@ -58,7 +58,7 @@ def lineage(
     elif namespace:
         raise click.UsageError("--namespace goes with --format openlineage.")
     else:
-        _print(api.lineage(subject, options, terminal, from_artifacts=from_artifacts), form)
+        _print(api.column_lineage(subject, options, terminal, from_artifacts=from_artifacts), form)
 
 
 @click.command()
@@ -75,7 +75,9 @@ def impact(subject: str, form: str, from_artifacts: Path | None, **given: Any) -
     from sitegen.cli.terminal import Terminal
 
     _print(
-        api.impact(subject, options_from(given), Terminal(to_stderr=True), from_artifacts=from_artifacts),
+        api.column_impact(
+            subject, options_from(given), Terminal(to_stderr=True), from_artifacts=from_artifacts
+        ),
         form,
     )
 

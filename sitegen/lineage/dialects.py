@@ -21,6 +21,8 @@ class Rules:
     unnest_spreads_structs: bool = False  # UNNEST in FROM gives one column for each field
     first_values_column: tuple[str, int] = ("column", 1)  # the name and number of VALUES' first column
     pseudo_columns: frozenset[str] = frozenset()
+    # Functions of which the parser would lose an argument that is a column, as in `date_trunc(grain, day)`.
+    misread_calls: frozenset[str] = frozenset()
 
     @property
     def is_duckdb(self) -> bool:
@@ -49,6 +51,7 @@ def words(text: str) -> frozenset[str]:
 
 _POSTGRES = Rules(
     dialect="postgres",
+    misread_calls=words("date_bin date_trunc"),
     has_json_arrow=True,
     folds_to="lower",
     lateral_aliases=False,
@@ -56,6 +59,7 @@ _POSTGRES = Rules(
 )
 _SPARK = Rules(
     dialect="spark",
+    misread_calls=words("date_trunc trunc"),
     quote="`",
     backslash_escapes=True,
     first_values_column=("col", 1),
@@ -63,6 +67,7 @@ _SPARK = Rules(
 )
 _TRINO = Rules(
     dialect="trino",
+    misread_calls=words("date_add date_diff date_trunc"),
     lateral_aliases=False,
     unnest_spreads_structs=True,
     first_values_column=("_col", 0),
@@ -77,6 +82,7 @@ _BY_ADAPTER = {
         using_keys_first=False,
         first_values_column=("col", 0),
         pseudo_columns=words("rowid"),
+        misread_calls=words("apply date_diff date_trunc datediff datetrunc decode reduce time_bucket"),
     ),
     "postgres": _POSTGRES,
     "alloydb": _POSTGRES,
@@ -85,7 +91,10 @@ _BY_ADAPTER = {
     "materialize": replace(_POSTGRES, dialect="materialize"),
     "risingwave": replace(_POSTGRES, dialect="risingwave"),
     "redshift": Rules(
-        dialect="redshift", backslash_escapes=True, pseudo_columns=words("$path $size sysdate")
+        dialect="redshift",
+        misread_calls=words("date_trunc"),
+        backslash_escapes=True,
+        pseudo_columns=words("$path $size sysdate"),
     ),
     "snowflake": Rules(
         dialect="snowflake",

@@ -37,7 +37,6 @@ from sitegen.lineage.values import (
     map_field,
 )
 
-_PARAMETER = Value(frozenset(), Degree.CONSTANT, "parameter")
 _VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
 _NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a name, whose case means nothing
 _NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, *ROW_MAKERS, exp.Anonymous, exp.Struct, exp.Cast)
@@ -60,6 +59,19 @@ def evaluate_all(node: exp.Expr, scope: Scope) -> list[Value]:
     if call is None:
         return [_value(node, scope, [])]
     return [field.value for field in for_each_match(call, scope, lambda: _value(node, scope, []))]
+
+
+def evaluate_condition(condition: exp.Expr, scope: Scope) -> list[Value]:
+    """The values of the parts that AND joins, in an order that does not depend on how they were written."""
+    values: list[Value] = []
+    waiting = [condition]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, exp.And | exp.Paren | exp.Where | exp.Having | exp.Qualify):
+            waiting += node.iter_expressions()
+        else:
+            values += evaluate_all(node, scope)
+    return sorted(values, key=lambda value: value.digest)
 
 
 def for_each_match(call: exp.Columns, scope: Scope, compute: Callable[[], Value]) -> list[Field]:
@@ -92,9 +104,11 @@ def _calculation(
     waiting = [root]
     while waiting:
         node = waiting.pop()
-        resolver = _RESOLVERS.get(type(node)) if node is not root else None
+        while type(node) is exp.Paren:
+            node = node.this
         if node is skip:
             continue
+        resolver = _RESOLVERS.get(type(node)) if node is not root else None
         if resolver and (value := resolver(node, scope, mentions)):
             inputs.update(value.inputs)
             trail.append(value.digest)
@@ -214,6 +228,18 @@ def _dynamic_name(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Valu
     return resolve_name(exp.to_column(node.name, dialect=scope.context.rules.dialect).parts, scope)
 
 
+def _slice_end(node: exp.Placeholder, scope: Scope, mentions: list[Mention]) -> Value | None:
+    """`items[:count]` is parsed as if `:count` were a parameter."""
+    is_slice = isinstance(node.parent, exp.Bracket) and isinstance(node.this, str)
+    return resolve_name([exp.to_identifier(node.this)], scope) if is_slice else None
+
+
+def _niladic(node: exp.Func, scope: Scope, mentions: list[Mention]) -> Value | None:
+    """In DuckDB a column called `current_user` wins over the function."""
+    column = scope.context.rules.is_duckdb and find_name([exp.to_identifier(node.sql_name())], scope)
+    return scope.read(column) if column else None
+
+
 def _columns(node: exp.Columns, scope: Scope, mentions: list[Mention]) -> Value:
     matched = next((level.matched for level in scope.outwards() if level.matched), None)
     if matched is None or node.args.get("unpack"):
@@ -294,9 +320,11 @@ def _comprehension(node: exp.Comprehension, scope: Scope, mentions: list[Mention
 
 def _with_parameters(parameters: list[Any], body: list[Any], scope: Scope, mentions: list[Mention]) -> Value:
     inner = scope.inner()
-    for parameter in filter(None, parameters):
+    depth = sum(level.is_lambda for level in scope.outwards())
+    for position, parameter in enumerate(filter(None, parameters)):
         name = scope.name_of(parameter.find(exp.Identifier) or parameter)
-        inner.merged[scope.context.rules.key(name)] = scope.field(name, _PARAMETER)
+        field = scope.field(name, Value(frozenset(), Degree.CONSTANT, f"parameter {depth} {position}"))
+        inner.merged[field.key] = field
     return computed("lambda", [_value(part, inner, mentions) for part in body if part])
 
 
@@ -341,6 +369,10 @@ _RESOLVERS: dict[type, Callable[[Any, Scope, list[Mention]], Value | None]] = {
     exp.PositionalColumn: _positional,
     exp.Parameter: _positional,
     exp.DynamicIdentifier: _dynamic_name,
+    exp.Placeholder: _slice_end,
+    **dict.fromkeys(
+        [exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.CurrentUser, exp.SessionUser], _niladic
+    ),
     exp.Columns: _columns,
     exp.Paren: _paren,
     exp.Null: _null,

@@ -1,5 +1,7 @@
 """What tracing has to know of particular functions, beyond what the parser knows."""
 
+from collections.abc import Iterator
+
 from sqlglot import exp
 
 from sitegen.lineage.dialects import words
@@ -85,6 +87,14 @@ def is_aggregated(node: exp.Expr) -> bool:
     return False
 
 
+def aggregates_in(nodes: list[exp.Expr]) -> Iterator[exp.Expr]:
+    """The outermost aggregates of these expressions, short of those of subqueries."""
+    for node in nodes:
+        yield from filter(
+            is_aggregate, node.dfs(prune=lambda part: isinstance(part, exp.Query) or is_aggregate(part))
+        )
+
+
 def is_json_arrow(node: exp.Lambda) -> bool:
     """`f(payload -> 'key')` is parsed as a lambda whatever `f` is."""
     call = node.parent
@@ -92,4 +102,4 @@ def is_json_arrow(node: exp.Lambda) -> bool:
         takes_lambda = isinstance(call, exp.Transform | exp.ArrayFilter | exp.Reduce)
         return not takes_lambda or node.arg_key == "this"
     is_the_list = node.index == 0 and not isinstance(call.parent, exp.Dot) and node.this.is_string
-    return call.name.lower() not in _TAKE_LAMBDAS or is_the_list
+    return call.name.lower().rstrip() not in _TAKE_LAMBDAS or is_the_list

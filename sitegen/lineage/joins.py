@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage.expressions import evaluate_all
+from sitegen.lineage.expressions import evaluate_all, evaluate_condition
 from sitegen.lineage.names import column_of
 from sitegen.lineage.parsing import line_of
 from sitegen.lineage.pivots import resolve_match_recognize, resolve_pivot
@@ -93,7 +93,7 @@ def _join(join: exp.Join, scope: Scope, left_start: int, right_start: int) -> No
         value
         for name in ("on", "match_condition")
         if join.args.get(name)
-        for value in evaluate_all(join.args[name], scope)
+        for value in evaluate_condition(join.args[name], scope)
     ]
     is_filter = join.kind in ("SEMI", "ANTI")
     if join.args.get("using") or join.method == "NATURAL":

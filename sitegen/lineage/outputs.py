@@ -1,5 +1,6 @@
 """The columns that a query was found to give, checked against those that its relation has."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sitegen.lineage.names import column_of
@@ -25,7 +26,7 @@ def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
         for name, words in request.added_columns.items()
     }
     if request.own_columns is None:
-        values = {field.name: field.value for field in fields} | added
+        values = {field.name: field.value for field in _with_likely(result, scope)} | added
         return Outputs(values, not result.rests, result.rests[0].why if result.rests else None)
     actual = [name for name, _ in request.own_columns]
     matched, extra = _match(fields, actual, is_open=bool(result.rests))
@@ -37,6 +38,17 @@ def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
     missing = [name for name in actual if name not in values]
     values |= {field.name: field.value for field in extra}
     return Outputs(values, not (result.rests and extra), _mismatch(missing, len(extra)))
+
+
+def _with_likely(result: Relation, scope: Scope) -> Iterator[Field]:
+    """The columns, with the documented ones in the place of those that are not known."""
+    for field in result.fields:
+        if field.rest is None:
+            yield field
+            continue
+        for likely in (scope.field(name, field.rest.column(name)) for name in field.rest.likely):
+            if likely.key not in field.rest.hidden and likely.key not in result.by_key:
+                yield likely
 
 
 def _bookkeeping(name: str, words: list[str], fields: list[Field]) -> Value:

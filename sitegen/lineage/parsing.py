@@ -1,5 +1,6 @@
 """SQL text to one query, with the tokens that it was parsed from."""
 
+import logging
 from dataclasses import dataclass
 
 from sqlglot import Dialect, exp
@@ -7,11 +8,15 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from sitegen.lineage.dialects import Rules
-from sitegen.lineage.repairs import CLOSING, OPENING, repaired
+from sitegen.lineage.repairs import CLOSING, OPENING, call_closed_at, keep_arguments, repaired
 from sitegen.lineage.values import Untraceable
+
+# What the parser warns of quotes SQL, and our status says all that matters.
+logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 MAX_DEPTH = 1000
 TOO_DEEP = "Its SQL is nested too deeply."
+_ARGUMENT_ERRORS = ("Required keyword", "The number of provided arguments")
 _ENDS_A_JOIN = (TokenType.ON, TokenType.USING, TokenType.UNION, TokenType.WHERE)
 
 
@@ -27,23 +32,36 @@ def parse(sql: str, rules: Rules) -> Statement:
     dialect = Dialect.get_or_raise(rules.dialect)
     try:
         tokens = dialect.tokenize(sql)
-        _check_depth(tokens)
-        try:
-            trees = dialect.parser().parse(tokens, sql)
-        except ParseError:
-            if not rules.is_duckdb:
-                raise
-            tokens = repaired(tokens)
-            trees = dialect.parser().parse(tokens, sql)
     except TokenError:
         raise Untraceable("Its SQL could not be parsed.") from None
-    except ParseError as error:
-        line = error.errors[0].get("line") if error.errors else None
-        raise Untraceable(f"Its SQL could not be parsed{f' at line {line}' if line else ''}.") from None
+    _check_depth(tokens)
+    text = sql.lower()
+    if any(name in text for name in rules.misread_calls):
+        keep_arguments(tokens, rules.misread_calls)
+    tokens, trees = _parse_tokens(tokens, sql, dialect, may_repair=rules.is_duckdb)
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1:
         raise Untraceable("Its SQL is not a single query.")
     return Statement(sql, dialect, tokens, statements[0])
+
+
+def _parse_tokens(
+    tokens: list[Token], sql: str, dialect: Dialect, may_repair: bool
+) -> tuple[list[Token], list[exp.Expr | None]]:
+    """Each retry has removed a cause of failure for good, so there is an end to them."""
+    while True:
+        try:
+            return tokens, dialect.parser().parse(tokens, sql)
+        except ParseError as error:
+            place = error.errors[0] if error.errors else {}
+        is_about_arguments = str(place.get("description")).startswith(_ARGUMENT_ERRORS)
+        if is_about_arguments and (name := call_closed_at(tokens, place["line"], place["col"])):
+            keep_arguments(tokens, {name})
+        elif may_repair:
+            tokens, may_repair = repaired(tokens), False
+        else:
+            line = place.get("line")
+            raise Untraceable(f"Its SQL could not be parsed{f' at line {line}' if line else ''}.")
 
 
 def _check_depth(tokens: list[Token]) -> None:

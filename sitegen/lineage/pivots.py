@@ -59,6 +59,10 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
     scope.shape_rows("group", "pivot", scope.read_all(keys))
     if not on:
         return keys + [field for node in aggregates for field in project(node, scope, [])]
+    if any(find_columns_call(node, scope) for node in aggregates):
+        scope.doubt(
+            f"The PIVOT on line {line_of(pivot)} aggregates COLUMNS(), whose cells cannot be told apart."
+        )
     chooser = [evaluate(node, scope) for node in on]
     totals = [evaluate(node.unalias(), scope) for node in aggregates] or [_COUNT]
     labels = [_labels(target, scope) for target in targets]
@@ -190,7 +194,7 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
         scope.field(_name(column, scope), _folded([field.value for field in same], line))
         for column, same in zip(value_names, zip(*rows, strict=False), strict=False)
     ]
-    labels = digest_of(item.alias.lower() for item in items)
+    labels = digest_of([*[field.key for field in everything], *[item.alias for item in items]])
     label = scope.field(_name(name, scope), Value(frozenset(), Degree.CONSTANT, labels, "unpivot name", line))
     others = _others(named, scope, {field.key for field in everything})
     return (

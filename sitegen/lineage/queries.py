@@ -7,13 +7,12 @@ from sitegen.lineage.expressions import evaluate
 from sitegen.lineage.joins import read_joined
 from sitegen.lineage.parsing import line_of
 from sitegen.lineage.pivots import resolve_pivot
+from sitegen.lineage.request import EPHEMERAL_PREFIX
 from sitegen.lineage.scope import Effects, Scope, Source
 from sitegen.lineage.selects import has_limit, order_and_limit, resolve_select
 from sitegen.lineage.set_operations import resolve_set_operation
 from sitegen.lineage.sources import with_column_list, with_distinct_names
 from sitegen.lineage.values import Degree, Relation, Untraceable, Value, computed, either
-
-EPHEMERAL_PREFIX = "__dbt__cte__"
 
 
 def resolve_query(query: exp.Expr, outer: Scope, is_limited: bool = False) -> Relation:
@@ -100,7 +99,8 @@ def _with_ctes(query: exp.Expr, outer: Scope) -> Scope:
         scope.ctes.update(ctes)  # each may name a later one
     for key, cte in ctes.items():
         scope.ctes[key] = cte
-        cte.resolve()  # in order and at once, so that a long chain needs no deep stack
+        if not key.lower().startswith(EPHEMERAL_PREFIX):  # what a parent's own parent reads is not read here
+            cte.resolve()  # in order and at once, so that a long chain needs no deep stack
     return scope
 
 
@@ -114,7 +114,6 @@ class Cte:
         self._node = node
         self._effects = Effects()
         self._scope = scope.inner(self._effects)
-        self._visible = scope.ctes
         self._may_recurse = is_recursive or scope.context.rules.implicit_recursion
         self._result: Relation | None = None
         self._is_resolving = False

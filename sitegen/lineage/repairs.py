@@ -1,27 +1,62 @@
-"""Valid DuckDB that the parser rejects, put in a form that it accepts by adding parentheses and FROM."""
+"""Valid SQL that the parser rejects or misreads, put in a form that it takes. Only tokens are changed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from sqlglot.tokenizer_core import Token, TokenType
+
+from sitegen.lineage.dialects import words
 
 OPENING = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 CLOSING = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 _AFTER_A_QUERY = frozenset(
     TokenType[name] for name in ("ORDER_BY", "LIMIT", "OFFSET", "UNION", "EXCEPT", "INTERSECT", "SEMICOLON")
 )
+_UNRESERVED = words("alter drop force grant insert install lock map regexp revoke rlike rollback xor")
 _NAMES = (TokenType.VAR, TokenType.IDENTIFIER)
 
 
+def keep_arguments(tokens: list[Token], names: Collection[str]) -> None:
+    """The parser leaves alone the arguments of a function that it does not know. A space makes one so."""
+    for token, following in pairwise(tokens):
+        if following.token_type is TokenType.L_PAREN and token.text.lower() in names:
+            token.token_type, token.text = TokenType.VAR, f"{token.text} "
+
+
+def call_closed_at(tokens: list[Token], line: int, column: int) -> str | None:
+    """The function whose closing parenthesis is at this place, unless its arguments are kept already."""
+    openings: list[int] = []
+    for index, token in enumerate(tokens):
+        if token.token_type is TokenType.L_PAREN:
+            openings.append(index)
+        elif token.token_type is TokenType.R_PAREN and openings:
+            name = tokens[openings.pop() - 1]
+            if (token.line, token.col) == (line, column) and name.text.isidentifier():
+                return name.text.lower()
+    return None
+
+
 def repaired(tokens: list[Token]) -> list[Token]:
-    for token in tokens:
-        if token.token_type is TokenType.VAR and token.text.lower() == "pivot_longer":
+    """DuckDB's unreserved words, its PIVOT and UNPIVOT statements in full, and VALUES as any query."""
+    for index, token in enumerate(tokens):
+        word, is_call = (
+            token.text.lower(),
+            index + 1 < len(tokens) and tokens[index + 1].token_type in OPENING,
+        )
+        if token.token_type in (TokenType.STRING, TokenType.IDENTIFIER):
+            continue
+        if word in _UNRESERVED and not is_call:
+            token.token_type = TokenType.IDENTIFIER
+        elif word == "pivot_longer":
             token.token_type = TokenType.UNPIVOT
+        elif word == "values" and tokens[index - 2].text.lower() == "name":
+            token.token_type, token.text = TokenType.VAR, "value"
     edit = _Edit(tokens)
     for index, kind in enumerate(edit.kinds):
         if kind in (TokenType.PIVOT, TokenType.UNPIVOT) and not edit.is_standard_pivot(index):
             edit.pivot_statement(index)
-        elif kind is TokenType.VALUES and edit.kinds[index - 1] is TokenType.R_PAREN:  # after a CTE
+        elif kind is TokenType.VALUES and edit.kinds[index - 1] in (TokenType.L_PAREN, TokenType.R_PAREN):
             edit.wrap(index, edit.query_end(index), as_table=True)
     return edit.result()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
+from sitegen.lineage.dialects import rules_for
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.nodes import RELATIONS, Node
 from sitegen.manifest.results import Compiled, Facts, Table
@@ -13,6 +14,7 @@ from sitegen.manifest.results import Compiled, Facts, Table
 Columns = list[tuple[str, str]]  # each name, with its type if that has fields of its own, or else ""
 Name = tuple[str, str, str]  # database, schema and table; "" for a part that is not known
 
+EPHEMERAL_PREFIX = "__dbt__cte__"
 DEFAULT_SCHEMAS = ("main", "public")
 _WORD = re.compile(r"\w+")
 _INCREMENTAL_BRANCH = re.compile(r"is_incremental\(\)[^%]*%\}(.*?)\{%-?\s*endif", re.DOTALL)
@@ -26,6 +28,7 @@ class Input(Struct, gc=False, omit_defaults=True):
     names: list[Name]
     columns: Columns
     complete: bool = True  # False when there may be more columns than these
+    documented: list[str] = []  # where its columns are not known: those that `*` is likely to give
     # What the node and, by lower-case name, its columns were called before a rename. Fingerprints use these.
     former_node: str = ""
     former_columns: dict[str, str] = {}
@@ -50,6 +53,7 @@ class RequestBuilder:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._nodes = facts.manifest.nodes
+        self._rules = rules_for(facts.manifest.adapter_type)
         self._built = {
             node_id: _top_level_columns(table)
             for node_id, table in (facts.tables or {}).items()
@@ -113,6 +117,11 @@ class RequestBuilder:
             found.complete = lineage.all_columns
         else:
             found.complete = False
+            found.documented = [
+                self._rules.stored(column.name, bool(column.quote))
+                for column in node.columns.values()
+                if "." not in column.name
+            ]
         return found
 
 
@@ -134,7 +143,7 @@ def _last_word(name: str) -> str:
 
 def _names(node: Node) -> list[Name]:
     if node.is_ephemeral:
-        return [("", "", f"__dbt__cte__{name}") for name in dict.fromkeys([node.alias, node.name]) if name]
+        return [("", "", EPHEMERAL_PREFIX + name) for name in dict.fromkeys([node.alias, node.name]) if name]
     names = [(node.database or "", node.schema, node.alias or node.name)]
     if deferred := node.details.get("defer_relation"):
         names.append((deferred.get("database") or "", deferred["schema"], deferred["alias"]))

@@ -76,6 +76,7 @@ class Scope:
         "matched",
         "merged",
         "outer",
+        "positions_read",
         "sources",
         "subqueries",
         "trail",
@@ -94,6 +95,7 @@ class Scope:
         self.aliases: dict[str, Value] = {}
         # Whether, in the clause being read, an alias wins over the column that has its name.
         self.hides_column: Callable[[exp.Expr, Value], bool] | None = None
+        self.positions_read = 0  # how many of the first outputs GROUP BY or ORDER BY has counted through
         self.windows: dict[str, exp.Window] = {}
         self.matched: Value | None = None  # the column that COLUMNS() stands for just now
         self.subqueries: dict[int, Value] = {}  # by the id of their node, so that each is resolved once

@@ -3,15 +3,15 @@
 from sqlglot import exp
 
 from sitegen.lineage.edges import Role
-from sitegen.lineage.expressions import evaluate_all
+from sitegen.lineage.expressions import evaluate_all, evaluate_condition
 from sitegen.lineage.formulas import Mention
-from sitegen.lineage.functions import is_aggregated
+from sitegen.lineage.functions import aggregates_in, is_aggregated
 from sitegen.lineage.joins import read_from
 from sitegen.lineage.nested import members
 from sitegen.lineage.projections import project
 from sitegen.lineage.scope import Scope
 from sitegen.lineage.stars import exclude
-from sitegen.lineage.values import Field, Relation, Value, computed
+from sitegen.lineage.values import Degree, Field, Relation, Value, computed
 
 _GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
 
@@ -28,7 +28,7 @@ def resolve_select(select: exp.Select, outer: Scope, is_limited: bool) -> Relati
     _shape(clauses.get("connect"), "join", scope)
     aliases_first = scope.context.rules.aliases_first
     scope.hides_column = (lambda name, _: not is_aggregated(name)) if aliases_first else None
-    keys = _group(clauses["group"], fields, mentions, scope) if clauses.get("group") else []
+    keys = _group(select, fields, mentions, scope)
     _having(clauses.get("having"), keys, scope)
     _filter(select, scope, "qualify")
     for window in scope.windows.values():
@@ -67,7 +67,7 @@ def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Me
 
 def _shape(clause: exp.Expr | None, role: Role, scope: Scope) -> None:
     if clause:
-        scope.shape_rows(role, clause.key, evaluate_all(clause, scope))
+        scope.shape_rows(role, clause.key, evaluate_condition(clause, scope))
 
 
 def _filter(select: exp.Select, scope: Scope, *names: str) -> None:
@@ -75,10 +75,16 @@ def _filter(select: exp.Select, scope: Scope, *names: str) -> None:
         _shape(select.args.get(name), "filter", scope)
 
 
-def _group(group: exp.Group, fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
+def _group(select: exp.Select, fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
+    group = select.args.get("group")
+    if group is None:
+        is_possible = any(field.value.degree is Degree.AGGREGATE for field in fields)
+        if is_possible and any(aggregates_in(select.expressions)):
+            scope.shape_rows("group", "group", [])
+        return []
     written = group.expressions
     if (group.args.get("all") and not written) or (len(written) == 1 and isinstance(written[0], exp.Star)):
-        keys = _keys_of_group_by_all(fields, mentions, scope)
+        keys = _keys_of_group_by_all(select, fields, mentions, scope)
     else:
         keys = _grouping_keys(group, fields, scope)
     if any(isinstance(part, _GROUPINGS) for part in group.iter_expressions()):
@@ -96,24 +102,26 @@ def _grouping_keys(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Va
     return _by_position(node, fields, scope) or evaluate_all(node, scope)
 
 
-def _keys_of_group_by_all(fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
+def _keys_of_group_by_all(
+    select: exp.Select, fields: list[Field], mentions: list[Mention], scope: Scope
+) -> list[Value]:
     """Whatever the select list mentions outside an aggregate, short of its own aliases."""
-    aliases = {id(value) for value in scope.aliases.values()} - {
-        id(field.value) for _, field in scope.columns
-    }
+    aggregated = {id(part) for call in aggregates_in(select.expressions) for part in call.dfs()}
     scope.read_all(field for field in fields if field.rest)
-    return [
-        scope.read(value)
-        for node, value in mentions
-        if not is_aggregated(node) and not (id(value) in aliases and _names_an_alias(node, scope))
-    ]
+    keys = (
+        value for node, value in mentions if id(node) not in aggregated and not _names_an_alias(node, scope)
+    )
+    return list({key.digest: scope.read(key) for key in keys}.values())
 
 
 def _names_an_alias(node: exp.Expr, scope: Scope) -> bool:
     if not isinstance(node, exp.Column) or node.table:
         return False
     key = scope.key_of(node.this)
-    return key in scope.aliases and not any(key in source.relation.by_key for source in scope.sources)
+    relations = [source.relation for source in scope.sources]
+    return key in scope.aliases and not any(
+        key in relation.by_key or relation.rests for relation in relations
+    )
 
 
 def _having(having: exp.Having | None, keys: list[Value], scope: Scope) -> None:
@@ -131,7 +139,8 @@ def _having(having: exp.Having | None, keys: list[Value], scope: Scope) -> None:
 def _distinct(distinct: exp.Distinct, fields: list[Field], scope: Scope) -> bool:
     """Whether it is DISTINCT ON, which lets ORDER BY choose rows."""
     if on := distinct.args.get("on"):
-        keys = [key for node in on.expressions or [on] for key in _sort_keys(node, fields, scope)]
+        outputs = Relation(fields)
+        keys = [key for node in on.expressions or [on] for key in _sort_keys(node, outputs, scope)]
         scope.shape_rows("group", "distinct on", keys)
         return True
     scope.reshape_rows("distinct", scope.read_all(fields))
@@ -148,10 +157,11 @@ def has_limit(query: exp.Expr) -> bool:
 def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope, is_limited: bool) -> None:
     """ORDER BY always reads its keys, but chooses rows only when some are then left out."""
     if order := query.args.get("order"):
+        outputs = Relation(fields)
         keys = [
             computed(f"{item.args.get('desc') or False} {item.args.get('nulls_first')}", [key])
             for item in order.expressions
-            for key in _sort_keys(item.this, fields, scope)
+            for key in _sort_keys(item.this, outputs, scope)
         ]
         if is_limited or has_limit(query):
             scope.shape_rows("sort", "order", keys)
@@ -164,24 +174,26 @@ def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope, is_limit
             _shape(clause, "filter", scope)
 
 
-def _sort_keys(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
+def _sort_keys(node: exp.Expr, outputs: Relation, scope: Scope) -> list[Value]:
     """Here a bare name means a column of the result before one of the input."""
     bare = node.this if isinstance(node, exp.Collate) else node
     bare = bare.unnest() if isinstance(bare, exp.Paren) else bare
     if isinstance(bare, exp.Star) or (isinstance(bare, exp.Var) and bare.name.upper() == "ALL"):
-        return scope.read_all(fields)
+        return scope.read_all(outputs.fields)
     if isinstance(bare, exp.Column) and not bare.table and isinstance(bare.this, exp.Identifier):
         key = scope.key_of(bare.this)
-        named = scope.aliases.get(key) or next((field.value for field in fields if field.key == key), None)
-        if named:
-            return [scope.read(named)]
-    return _by_position(bare, fields, scope) or evaluate_all(node, scope)
+        if key in scope.aliases or key in outputs.by_key:
+            return [scope.read(scope.aliases.get(key) or outputs.by_key[key].value)]
+    return _by_position(bare, outputs.fields, scope) or evaluate_all(node, scope)
 
 
 def _by_position(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
     """`group by 2`. Dropping the first column would make it mean the third."""
     if isinstance(node, exp.PositionalColumn) and node.find_ancestor(exp.Order):
         node = node.this
-    if not (isinstance(node, exp.Literal) and node.is_int):
+    position = int(node.name) if isinstance(node, exp.Literal) and node.is_int else 0
+    if not 0 < position <= len(fields):
         return []
-    return scope.read_all(fields[: int(node.name)])[-1:]
+    scope.read_all(fields[scope.positions_read : position])
+    scope.positions_read = max(scope.positions_read, position)
+    return [fields[position - 1].value]

@@ -85,8 +85,10 @@ def _by_position(operator: exp.SetOperation, branches: list[Relation], scope: Sc
 def _by_name(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:
     """Also the best guess at a match by position, where a branch has unknown columns."""
     rests = [rest for branch in branches for rest in branch.rests]
-    for rest in rests:
-        scope.doubt(rest.why)
+    known = [rest.known for rest in rests if rest.known]
+    is_sure = len(known) == len(rests) and len({value.inputs for value in known}) == 1
+    if rests and not (is_sure and operator.args.get("by_name")):
+        scope.doubt(rests[0].why)  # which branches have a name cannot be told
 
     def column(name: str) -> Value:
         return either([column_of(branch, name, scope) or NULL for branch in branches], operator.key)
@@ -102,4 +104,8 @@ def _by_name(operator: exp.SetOperation, branches: list[Relation], scope: Scope)
         return [scope.field(node.name, column(node.name)) for node in listed]
     fields = [replace(field, value=column(field.name)) for field in first_seen.values()]
     has_rest = rests and (is_open or branches[0].rests)
-    return [*fields, rest_field(Rest(column, rests[0].why))] if has_rest else fields
+    return (
+        [*fields, rest_field(Rest(column, rests[0].why, either(known) if is_sure else None))]
+        if has_rest
+        else fields
+    )

@@ -68,7 +68,11 @@ class Tables:
             return self._column(table, spellings.setdefault(self._rules.key(name), name), "")
 
         shown = table.node.split(".", 1 if table.node.startswith(OUTSIDE) else 2)[-1]
-        return Rest(column, f"The columns of {'its own table' if shown == SELF else shown} are not known.")
+        return Rest(
+            column,
+            f"The columns of {'its own table' if shown == SELF else shown} are not known.",
+            likely=table.documented,
+        )
 
     def _column(self, table: Input, name: str, kind: str) -> Value:
         lower, formula = name.lower(), self._rules.spell(name)

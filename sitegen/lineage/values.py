@@ -61,6 +61,7 @@ class Rest(Struct, frozen=True, gc=False):
     why: str  # published
     known: Value | None = None  # what feeds all of them, where that can be said without their names
     hidden: frozenset[str] = frozenset()  # keys that are certainly not among them
+    likely: Sequence[str] = ()  # names that are documented, and so may be among them
     endings: tuple[str, ...] = ("",)  # in lower case; each of their names has one
 
 

@@ -34,6 +34,18 @@ def test_a_model_that_was_never_built_is_right_or_says_so(case):
         assert lineage.status == "traced" or not lineage.all_columns or "not known" in lineage.reason
 
 
+@cases(is_duckdb=True)
+def test_the_same_inside_a_cte_a_subquery_and_a_union(case):
+    for form in (
+        "with wrapped as (\n{}\n), again as (select * from wrapped) select * from again",
+        "select x.* from (\n{}\n) as x",
+        "with wrapped as (\n{}\n) from wrapped union all by name from wrapped",
+    ):
+        lineage = traced(form.format(case.sql), own_columns=case.columns)
+        is_unsure = "union" in form and "depend on the data" in (lineage.reason or "")
+        assert labels_of(lineage) == case.labels | ({"(status)": "partial"} if is_unsure else {}), form
+
+
 @cases(is_duckdb=False)
 def test_other_dialects_and_unknown_tables(case):
     lineage = traced(case.sql, case.group)

@@ -63,7 +63,7 @@ def _only(name: str, node_ids: list[str]) -> str:
 def _column(name: str, node_id: str, column: str, facts: Facts, lineage: Mapping[str, NodeLineage]) -> str:
     known, is_complete = columns_of(node_id, facts, lineage)
     by_lower = {known_name.lower(): known_name for known_name in known}
-    column = column.strip('"`')
+    column = column if column in known else column.strip('"`')
     if column in known or column.lower() in by_lower or not is_complete:
         return column if column in known else by_lower.get(column.lower(), column)
     shown = ", ".join(known[:_COLUMNS_SHOWN]) + (", …" if len(known) > _COLUMNS_SHOWN else "")

@@ -178,3 +178,15 @@ table v;
 -- # a sample
 select a from t using sample 100 percent (bernoulli);
 -- a: t.a
+
+-- # a unit of time from a column
+select date_trunc(unit, d) as x, date_diff(unit, d, date '2025-01-01') as y from (select if(a > 3, 'month', 'day') as unit, date '2024-01-01' + b as d from t);
+-- x: t.a t.b; y: t.a t.b
+
+-- # a column named like a function without parentheses
+select current_date as z from (select b as "current_date" from t);
+-- z: t.b
+
+-- # words that only the parser reserves
+select map, install + 1 as next, map {1: force} as m from (select a as map, b as install, id as force from t);
+-- map: t.a; next: t.b; m: t.id

@@ -117,3 +117,7 @@ select (select sum(x) from unnest(l) as z(x) where x > id) as total from n;
 -- # json_each
 select e.key, value from n, json_each(j) as e;
 -- key: n.j; value: n.j
+
+-- # a slice with no start, and the other names of the list functions
+select l[:id] as head, apply(l, lambda x: x + id) as more, reduce(l, lambda x, y: x + y) as total from n;
+-- head: n.id n.l; more: n.id n.l; total: n.l

@@ -133,3 +133,7 @@ from t unpivot (x for k in (a, b)) pivot (sum(x) for k in ('a'));
 -- # unpivot in a union
 (unpivot t on a, b) union all by name (unpivot v on d);
 -- id: t.id v.id; name:; value: t.a t.b v.d
+
+-- # unpivot into VALUES
+unpivot t on a, b into name kind values amount;
+-- id: t.id; kind:; amount: t.a t.b

@@ -57,3 +57,7 @@ with recursive first as (select z from second), second as (select a as z from t)
 -- # keys come first after USING
 select * from (select b, a from t) as x full join (select c, a from u) as y using (a);
 -- a: t.a u.a; b: t.b; c: u.c; (join): t.a u.a
+
+-- # a function of the user's, named like one that takes other arguments
+select split_part(a, b, id, 1, 2, 3, 4) as z, levenshtein(a) as y, date_trunc(b, now()) as x from t;
+-- z: t.a t.b t.id; y: t.a; x: t.b
