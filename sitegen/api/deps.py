@@ -20,11 +20,10 @@ def deps(
     lock_only: bool = False,
     add_package: str | None = None,
     source: str = "hub",
-    version_check: bool = True,
 ) -> list[Package]:
     """Installs what package-lock.yml names, first writing it if the declared packages have changed."""
     progress = progress or Progress()
-    packages = packages_of(options, progress, version_check)
+    packages = packages_of(options, progress)
     if add_package:
         from sitegen.project.deps.adding import new_entry
 
@@ -41,10 +40,10 @@ def install_missing(options: Options, progress: Progress | None = None) -> list[
     return installed
 
 
-def packages_of(options: Options, progress: Progress, version_check: bool = True) -> Packages:
+def packages_of(options: Options, progress: Progress) -> Packages:
     root = find_project_root(options.project_dir)
     folder: Path | None = options.packages_install_path
-    return Packages(root, _renderer(options.vars), progress, folder and root / folder, version_check)
+    return Packages(root, _renderer(options.vars), progress, folder and root / folder, options.version_check)
 
 
 def _renderer(variables: Mapping[str, Any]) -> Render:

@@ -49,9 +49,7 @@ def offline_facts(options: Options) -> Facts:
             seed.config.get("delimiter") or ",",
         )
         with suppress(SitegenError):  # its columns stay unknown; building it explains why
-            names = [
-                column.name for column in SeedFile.read(path, seed.original_file_path, delimiter, {}).columns
-            ]
+            names = SeedFile(path, seed.original_file_path, delimiter).header()
             facts.tables[seed.unique_id] = Table(
                 kind="table", columns=[TableColumn(name, "") for name in names]
             )

@@ -19,15 +19,7 @@ from sitegen.cli.flags import options_from, project_flags
     show_default=True,
     help="Where the added package comes from.",
 )
-@click.option(
-    "--version-check/--no-version-check",
-    default=True,
-    envvar="DBT_VERSION_CHECK",
-    help="Pass over releases that need another version of dbt.",
-)
-def deps(
-    upgrade: bool, lock_only: bool, add_package: str | None, source: str, version_check: bool, **flags: Any
-) -> None:
+def deps(upgrade: bool, lock_only: bool, add_package: str | None, source: str, **flags: Any) -> None:
     """Install the packages that packages.yml names."""
     from sitegen.api import deps as api
     from sitegen.cli.terminal import Terminal
@@ -39,13 +31,8 @@ def deps(
         lock_only=lock_only,
         add_package=add_package,
         source=source,
-        version_check=version_check,
     )
     for package in packages:
         click.echo(f"{'Locked' if lock_only else 'Installed'} {package}.")
     if not packages:
         click.echo("The project declares no packages.")
-
-
-# Other commands accept --no-version-check and ignore it; here it has a meaning.
-deps.params = [param for param in deps.params if param.expose_value or param.name != "version_check"]

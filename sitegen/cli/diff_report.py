@@ -11,7 +11,8 @@ from sitegen.catalog.diff.report import HEADINGS, WORST_FIRST, Affected, Change,
 
 MARKER = "<!-- sitegen docs diff -->"  # the review workflow finds its earlier comment by this
 MAX_MARKDOWN_BYTES = 60_000  # GitHub takes 65,536 characters in a comment
-_LISTED = 8
+_LISTED = 6
+_BREAKS_LISTED = 30
 _MAX_CODE = 300
 _COLOURS = {"breaking": "red", "values": "yellow", "unknown": "magenta", "safe": "green"}
 _TALLIED = {
@@ -100,19 +101,22 @@ def _details(change: Change, code: _Style, prose: _Style) -> Iterator[tuple[str,
     below = change.downstream
     if change.before != change.after:
         yield from [("Before", code(change.before)), ("After", code(change.after))]
-    yield from _listed("Breaks", change.breaks, named)
+    yield from _listed("Breaks", change.breaks, named, limit=_BREAKS_LISTED)
     yield from _listed("Columns", below.columns, code)
     yield from _listed("Models", change.models_below, named)
+    yield from _listed("Metrics", [metric.name for metric in below.metrics], code)
     yield from _listed("Tests", below.tests, code)
-    yield from _listed("Exposures", below.exposures, named)
+    yield from _listed("Exposures", below.exposures, named, limit=_BREAKS_LISTED)
     yield from _listed("Owners", below.owners, code)
     yield from (("Note", prose(note)) for note in change.notes)
 
 
-def _listed(label: str, items: list[T], show: Callable[[T], str]) -> Iterator[tuple[str, str]]:
-    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+def _listed(
+    label: str, items: list[T], show: Callable[[T], str], limit: int = _LISTED
+) -> Iterator[tuple[str, str]]:
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     if items:
-        yield label, ", ".join(map(show, items[:_LISTED])) + more
+        yield label, ", ".join(map(show, items[:limit])) + more
 
 
 def one_line(text: str) -> str:

@@ -41,7 +41,12 @@ class MacroReach:
 
     def called_by(self, macro_id: str) -> list[str]:
         macro = self._manifest.macros[macro_id]
-        return self._direct(macro.macro_sql, macro.depends_on.macros)
+        called = self._direct(macro.macro_sql, macro.depends_on.macros)
+        if not self.is_built_in(macro):
+            return called
+        # In dbt's own macros, `date_part(` is SQL, whatever a package may call one of its macros.
+        packages = {*self._built_in, self._manifest.project_name}
+        return [key for key in called if self._manifest.macros[key].package_name in packages]
 
     def _closure(self, direct: frozenset[str]) -> tuple[Macro, ...]:
         if direct not in self._closures:

@@ -88,6 +88,7 @@ def _card(change: Change, links: Links) -> ChangeCard:
         "Breaks": linked(change.breaks),
         "Columns": [(None, name) for name in below.columns],
         "Models": linked(change.models_below),
+        "Metrics": linked(below.metrics),
         "Tests": [(None, name) for name in below.tests],
         "Exposures": linked(below.exposures),
         "Owners": [(None, name) for name in below.owners],

@@ -1,5 +1,6 @@
 """What `docs check` holds against a catalog, each finding with its place in the project's files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,6 +93,8 @@ def _bare_columns(catalog: Catalog, places: Places) -> Iterator[Finding]:
 
 def _missing_columns(coverage: Coverage, places: Places) -> Iterator[Finding]:
     for entry, column in coverage.missing_columns:
+        if re.search(r"\(.*\)|\|\|", column.name) and not column.description:
+            continue  # an expression, listed as a column only so that it can be tested
         hint = did_you_mean(column.name, (other.name for other in entry.columns if not other.missing))
         message = f"{entry.name}.{column.name} is documented, but there is no such column. {hint or ''}"
         yield Finding("missing-column", message.strip(), places.of_column(entry.id, column.name))

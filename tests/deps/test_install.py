@@ -152,6 +152,22 @@ def test_credentials_in_an_address_are_sent_but_never_shown(project, hub):
     assert installed(project) == {"packed": "1.0.0"}
 
 
+def test_the_version_check_can_be_turned_off(project, hub):
+    hub.release("acme/base", "1.0.0", dbt=["<1.0.0"])
+    declare(project, from_hub("base"))
+    project.run("deps", "--no-version-check")
+    assert installed(project) == {"base": "1.0.0"}
+
+
+def test_docs_generate_installs_what_is_missing(project, hub):
+    hub.release("acme/base", "1.0.0", entries={"top/macros/m.sql": "{% macro answer() %}42{% endmacro %}"})
+    declare(project.write({"models/a.sql": "select {{ base.answer() }} as n"}), from_hub("base"))
+    project.run("docs", "diff", "--base", commit(project.root))
+    assert not (project.root / "dbt_packages").exists()
+    project.run("docs", "generate")
+    assert project.rows("from a") == [(42,)]
+
+
 def test_a_moved_package_is_installed_with_a_warning(project, hub):
     hub.release("acme/base", "1.0.0", redirectnamespace="newco")
     declare(project, from_hub("base"))

@@ -32,7 +32,7 @@ FILES = {
             schema: main
             tables:
               - name: events
-                columns: [{name: id}, {name: gone}]
+                columns: [{name: id}, {name: gone}, {name: "id || 'x'"}]
     """,
 }
 ALWAYS = [

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from sitegen.catalog import entries
+from sitegen.catalog.privacy import published_type
 from sitegen.errors import SitegenError
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.nodes import Node
@@ -61,6 +62,7 @@ class NodeState(Struct, kw_only=True, gc=False, omit_defaults=True):
     name: str
     hidden: bool = False
     parents: list[str] = []
+    tables_spelled_out: list[str] = []  # the `table` of each node that its SQL names without `ref`
     is_described: bool = False
     tests: list[TestState] = []
     materialized: str = ""
@@ -131,19 +133,22 @@ class StateMaker:
         return Baseline(project=self.catalog.project, origin=self.origin, target=target, nodes=nodes)
 
     def state(self, node_id: str) -> NodeState:
-        node, entry = self.facts.manifest.nodes[node_id], self.catalog.entries[node_id]
+        nodes = self.facts.manifest.nodes
+        node, entry = nodes[node_id], self.catalog.entries[node_id]
         traced = self.lineage.get(node_id, _UNTRACED)
+        spelled_out = (table for table in traced.tables if table not in node.depends_on.nodes)
         is_built = node_id in (self.facts.tables or {})
         state = NodeState(
             type=entry.type,
             name=entry.name,
             hidden=entry.hidden,
             parents=entry.parents,
+            tables_spelled_out=[key_of(nodes[key].alias) for key in spelled_out if key in nodes],
             is_described=bool(entry.description and node.description.strip()),
             tests=[_test_state(test) for test in entry.tests],
             materialized=entry.materialized,
             promise="" if entry.hidden else _promise(node),
-            table=digest(node.alias.lower()) if node.has_relation else "",
+            table=key_of(node.alias) if node.has_relation else "",
             settings=self._settings(node),
             code=self._code(node, entry),
             source_sql=entry.code.source if entry.code else "",
@@ -160,16 +165,16 @@ class StateMaker:
         return state
 
     def own_macros(self, node: Node) -> list[str]:
-        return [macro.macro_sql for macro in self.reach.of(node) if not self.reach.is_built_in(macro)]
+        return [
+            _trimmed(macro.macro_sql) for macro in self.reach.of(node) if not self.reach.is_built_in(macro)
+        ]
 
     def _code(self, node: Node, entry: entries.Entry) -> str:
         if node.resource_type == "seed":
             return node.checksum[:16] if re.fullmatch(r"[0-9a-f]{64}", node.checksum) else ""
         if node.resource_type == "metric":
             return digest(*entry.details.values())
-        return digest(
-            *(code.strip().replace("\r\n", "\n") for code in (node.raw_code, *self.own_macros(node)))
-        )
+        return digest(_trimmed(node.raw_code), *self.own_macros(node))
 
     def _settings(self, node: Node) -> dict[str, str]:
         config = node.config
@@ -214,7 +219,7 @@ class StateMaker:
 
     def _columns(self, node: Node, entry: entries.Entry, traced: NodeLineage) -> list[ColumnState]:
         table = (self.facts.tables or {}).get(node.unique_id)
-        types = {column.name: column.type for column in table.columns} if table else {}
+        types = {column.name: published_type(column.type) for column in table.columns} if table else {}
         public = {column.name.lower(): column for column in entry.columns}
         documented = {name.strip('"`').lower(): column for name, column in node.columns.items()}
         # A relation may be older than the SQL, so the SQL has the last word.
@@ -235,6 +240,11 @@ class StateMaker:
                 state = ColumnState("", key_of(name), "", "", "", fingerprint, False)
             states.append(state)
         return states
+
+
+def _trimmed(code: str) -> str:
+    """dbt keeps a file's line endings, and cuts a macro out at a slightly different place."""
+    return code.strip().replace("\r\n", "\n")
 
 
 def _test_state(test: entries.Test) -> TestState:

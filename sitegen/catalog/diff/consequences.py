@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from sitegen.catalog.diff.head import Head
-from sitegen.catalog.diff.report import Affected, Downstream
+from sitegen.catalog.diff.report import COMPUTES_FROM, Affected, Downstream
 from sitegen.catalog.impact import ColumnGraph, Impact, Touch
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 
 T = TypeVar("T")
+_SEMANTIC = ("semantic_model", "metric", "saved_query")
 _VERBS = {
-    "value": "computes from",
+    "value": COMPUTES_FROM,
     "filter": "filters on",
     "join": "joins on",
     "group": "groups by",
@@ -32,25 +33,25 @@ class Consequences:
         models = {node_id: traced for node_id, traced in probed.items() if node_id in self._entries}
         self.graph = ColumnGraph(head.facts.manifest, {**head.lineage, **models})
 
-    def publish_names(self, node_id: str, names: Iterable[str]) -> None:
-        """Columns that are gone, and that the base showed."""
-        if not self._entries[node_id].hidden:
-            self._public[node_id].update(name.lower() for name in names)
+    def publish_name(self, node_id: str, column: str) -> None:
+        """A column that is gone, and that the base showed."""
+        self._public[node_id].add(column.lower())
 
     def downstream(self, impacts: list[Impact], carriers: Iterable[ColumnRef] = ()) -> Downstream:
         """`carriers` are further columns that the change reaches through `*`."""
         touches: dict[str, Touch] = {}
         for impact in impacts:
             touches |= {key: touch for key, touch in impact.nodes.items() if key not in touches}
-        models = [self.affected(key, touch) for key, touch in touches.items() if key in self._entries]
+        nodes = [self.affected(key, touch) for key, touch in touches.items() if key in self._entries]
         exposures = [self.affected(key) for key in _once(impact.exposures for impact in impacts)]
         columns = _once([carriers, *(impact.columns for impact in impacts)])
-        owners = (self._owner(affected.id) for affected in models + exposures)
+        owners = (self._owner(affected.id) for affected in nodes + exposures)
         return Downstream(
             columns=[
                 self._column(ref.node, ref.column) for ref in columns if self._is_public(ref.node, ref.column)
             ],
-            models=models,
+            models=[node for node in nodes if self._entries[node.id].type not in _SEMANTIC],
+            metrics=[node for node in nodes if self._entries[node.id].type in _SEMANTIC],
             tests=[self.affected(key).name for key in _once(impact.tests for impact in impacts)],
             exposures=exposures,
             owners=[owner for owner in dict.fromkeys(owners) if owner],
@@ -62,7 +63,7 @@ class Consequences:
             return Affected(node_id, entry.name, "" if entry.hidden else how)
         if test := self._tests.get(node_id):
             subjects = ", ".join(self._entries[subject].name for subject in test.nodes)
-            return Affected(node_id, f"{test.title} ({subjects})" if subjects else test.title, how)
+            return Affected(node_id, f"{test.title} ({subjects})" if subjects else test.title)
         # A test's own name and id can spell out what the catalog withholds.
         return Affected("", "a test that the catalog does not name")
 

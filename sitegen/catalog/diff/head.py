@@ -123,7 +123,7 @@ def _without(table: Input, keys: set[str]) -> Input:
 
 
 def with_what_the_base_knows(facts: Facts, base: Baseline) -> Facts:
-    """Without a database, the columns of sources and of unchanged opaque models are taken from the base."""
+    """Without a database, the base's columns stand in for those that no SQL here can tell."""
     tables = dict(facts.tables or {})
     for node_id, old in base.nodes.items():
         node, compiled = facts.manifest.nodes.get(node_id), facts.compiled.get(node_id)
@@ -134,8 +134,9 @@ def with_what_the_base_knows(facts: Facts, base: Baseline) -> Facts:
             or not all(column.name for column in old.columns)
         ):
             continue
-        is_opaque = node.language != "sql" or compiled is None or compiled.guessed
-        if node.resource_type == "source" or (is_opaque and node.raw_code.strip() == old.source_sql.strip()):
+        is_opaque = node.language != "sql" or compiled is None
+        is_unchanged = node.raw_code.strip() == old.source_sql.strip()
+        if node.resource_type == "source" or (is_opaque and is_unchanged) or (compiled and compiled.guessed):
             columns = [TableColumn(column.name, column.type) for column in old.columns]
             tables[node_id] = Table(kind="table", columns=columns)
     return replace(facts, tables=tables)

@@ -51,6 +51,15 @@ class Pair:
             (self.old_columns[key], new) for key, new in self.new_columns.items() if key in self.old_columns
         ]
 
+    @property
+    def traces_alike(self) -> bool:
+        """Whether lineage shows that the two compute the same."""
+        same_rows = (
+            self.old.is_traced and self.new.is_traced and self.old.fingerprints == self.new.fingerprints
+        )
+        old, new = ([(c.key, c.fingerprint) for c in state.columns] for state in (self.old, self.new))
+        return same_rows and old == new
+
     def change(
         self,
         kind: str,

@@ -14,6 +14,7 @@ HEADINGS: dict[Severity, str] = {
     "unknown": "Effect unknown",
     "safe": "Safe",
 }
+COMPUTES_FROM = "computes from"
 
 
 class Affected(Struct, frozen=True, gc=False):
@@ -27,6 +28,7 @@ class Downstream(Struct, kw_only=True, gc=False):
 
     columns: list[str] = []
     models: list[Affected] = []
+    metrics: list[Affected] = []  # with semantic models and saved queries
     tests: list[str] = []
     exposures: list[Affected] = []
     owners: list[str] = []
@@ -51,9 +53,10 @@ class Change(Struct, kw_only=True, gc=False):
 
     @property
     def models_below(self) -> list[Affected]:
-        """Those downstream that `breaks` does not name already."""
+        """Those that `breaks` does not name, with `how` only where `columns` does not show it."""
         named = {affected.id for affected in self.breaks}
-        return [model for model in self.downstream.models if model.id not in named]
+        below = (model for model in self.downstream.models if model.id not in named)
+        return [Affected(m.id, m.name) if m.how.startswith(COMPUTES_FROM) else m for m in below]
 
     def cannot_be_safe(self, reason: str) -> None:
         self.notes.append(reason)

@@ -1,0 +1,163 @@
+"""Following one change downstream, to say what it touches and whether it can be called safe."""
+
+from dataclasses import dataclass, field
+
+from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
+from sitegen.catalog.diff.consequences import Consequences
+from sitegen.catalog.diff.head import Head
+from sitegen.catalog.diff.pair import Pair
+from sitegen.catalog.diff.report import Affected, Change
+from sitegen.catalog.impact import Impact, Touch
+from sitegen.lineage.edges import OUTSIDE, ColumnRef
+from sitegen.manifest.nodes import REFABLE
+
+_KEEPS_OLD_COLUMNS = (None, "ignore", "fail")  # values of `on_schema_change`
+
+
+@dataclass
+class Finding:
+    pair: Pair
+    change: Change
+    column: ColumnState | None = None
+    holders: list[tuple[Pair, ColumnState]] = field(default_factory=list)  # it, and its copies through `*`
+    readers: dict[str, Touch] = field(default_factory=dict)  # what still names a column that is gone
+    misfits: dict[str, str] = field(default_factory=dict)  # what no longer fits the new columns, and why
+
+
+class Judge:
+    def __init__(self, base: Baseline, head: Head, consequences: Consequences) -> None:
+        self._base, self._head, self._entries = base, head, head.catalog.entries
+        self._consequences, self._graph = consequences, consequences.graph
+        self._former_children: dict[str, list[str]] = {}
+        for node_id, state in base.nodes.items():
+            for parent in state.parents:
+                self._former_children.setdefault(parent, []).append(node_id)
+
+    def judge(self, finding: Finding) -> None:
+        """Fills in the change's `downstream` and `breaks`, and settles its severity."""
+        change, pair = finding.change, finding.pair
+        if finding.holders:
+            self._judge_move(finding)
+        elif finding.column:
+            self._judge_column(finding, finding.column)
+        elif change.node not in self._entries:
+            self._judge_removal(finding)
+        elif change.kind == "relation_moved" or change.kind.endswith("_renamed"):
+            self._judge_new_name(finding)
+        elif change.severity != "safe":
+            change.downstream = self._consequences.downstream([self._graph.impact_of_rows(change.node)])
+        untraced = next((state for state in (pair.new, pair.old) if not state.is_traced), None)
+        if untraced and change.severity in ("safe", "unknown"):
+            reason = "" if pair.is_hidden else untraced.reason
+            change.cannot_be_safe(f"It is not fully traced. {reason}".strip())
+
+    def _impact(self, finding: Finding, node_id: str, column: ColumnState) -> Impact:
+        """A withheld column's name is in the lineage, or in the SQL of what still reads it."""
+        known = self._head.lineage[node_id].columns if node_id in self._head.lineage else ()
+        named = [touch.column or "" for touch in finding.readers.values()]
+        name = column.name or next((name for name in [*known, *named] if key_of(name) == column.key), "")
+        return self._graph.impact(ColumnRef(node_id, name))
+
+    def _judge_column(self, finding: Finding, column: ColumnState) -> None:
+        change = finding.change
+        impact = self._impact(finding, change.node, column)
+        change.downstream = self._consequences.downstream([impact])
+        is_read = impact.nodes or impact.exposures or finding.pair.old.promise
+        if change.severity == "breaking" and not is_read:
+            change.severity = "values"
+
+    def _judge_move(self, finding: Finding) -> None:
+        """A column was added, removed or renamed."""
+        change = finding.change
+        impacts = [self._impact(finding, pair.node_id, column) for pair, column in finding.holders]
+        self._add_breakage(finding, impacts)
+        if change.breaks:
+            change.severity = "breaking"
+            return
+        if change.kind != "column_added":
+            pairs = [pair for pair, _ in finding.holders]
+            if any(self._keeps_old_columns(pair.node_id) for pair in pairs):
+                change.cannot_be_safe("An incremental table that has the column needs a full refresh.")
+            is_exposed = any(self._exposures_of(pair.node_id) for pair in pairs)
+            _weigh_outsiders(change, {pair.old.promise for pair in pairs}, is_exposed)
+        if any(touch.how == "unknown" for impact in impacts for touch in impact.nodes.values()):
+            change.cannot_be_safe("Something downstream is not fully traced, and may depend on it.")
+
+    def _add_breakage(self, finding: Finding, impacts: list[Impact]) -> None:
+        """A model that fails holds up everything below it, whichever columns that reads."""
+        change = finding.change
+        broken = [node_id for node_id in [*finding.readers, *finding.misfits] if node_id in self._entries]
+        carriers = [ColumnRef(pair.node_id, column.name) for pair, column in finding.holders[1:]]
+        nearest = {ref.node: Touch("value", change.node, change.column) for ref in carriers}
+        nearest |= {node_id: finding.readers.get(node_id, Touch("rows", change.node)) for node_id in broken}
+        below = map(self._graph.impact_of_rows, broken)
+        change.downstream = self._consequences.downstream([Impact(nodes=nearest), *impacts, *below], carriers)
+        change.breaks = [self._consequences.affected(key, touch) for key, touch in finding.readers.items()]
+        change.breaks += [self._affected(node_id, why) for node_id, why in finding.misfits.items()]
+
+    def _judge_removal(self, finding: Finding) -> None:
+        """Whatever used it by `ref` has been edited or removed too, or the project would not parse."""
+        change, old = finding.change, finding.pair.old
+        children = self._former_children.get(change.node, [])
+        exposures = [child for child in children if self._base.nodes[child].type == "exposure"]
+        readers = [child for child in children if child in self._entries and child not in exposures]
+        nearest = Impact(
+            nodes=dict.fromkeys(readers, Touch("rows", change.node)),
+            exposures=[exposure for exposure in exposures if exposure in self._entries],
+        )
+        change.downstream = self._consequences.downstream(
+            [nearest, *map(self._graph.impact_of_rows, readers)]
+        )
+        if old.type in REFABLE and old.table:
+            self._weigh_lost_table(finding, [], is_exposed=bool(exposures))
+
+    def _judge_new_name(self, finding: Finding) -> None:
+        change, old, new = finding.change, finding.pair.old, finding.pair.new
+        change.downstream = self._consequences.downstream([self._graph.impact_of_rows(change.node)])
+        if old.table and (change.kind == "relation_moved" or old.table != new.table):
+            self._weigh_lost_table(finding, self._exposures_of(change.node), is_exposed=False)
+
+    def _weigh_lost_table(self, finding: Finding, exposures: list[str], is_exposed: bool) -> None:
+        """A table is no longer kept up under its old name. Only `ref` follows it."""
+        change, old = finding.change, finding.pair.old
+        change.breaks = [
+            self._affected(node_id, "names it without ref") for node_id in self._naming(old.table)
+        ]
+        change.breaks += [self._affected(node_id, "reads it by name") for node_id in exposures]
+        if change.breaks:
+            change.severity = "breaking"
+        else:
+            _weigh_outsiders(change, {old.promise}, is_exposed)
+
+    def _naming(self, table: str) -> list[str]:
+        """The nodes that spelled out the table's name in the base, and that now find no node under it."""
+        spelled = (key for key, state in self._base.nodes.items() if table in state.tables_spelled_out)
+        return [
+            node_id
+            for node_id in filter(self._head.lineage.__contains__, spelled)
+            for name in self._head.lineage[node_id].tables
+            if name.startswith(OUTSIDE) and key_of(name.rpartition(".")[2]) == table
+        ]
+
+    def _keeps_old_columns(self, node_id: str) -> bool:
+        node = self._head.nodes[node_id]
+        return (
+            node.materialized == "incremental" and node.config.get("on_schema_change") in _KEEPS_OLD_COLUMNS
+        )
+
+    def _exposures_of(self, node_id: str) -> list[str]:
+        return [child for child in self._entries[node_id].children if self._entries[child].type == "exposure"]
+
+    def _affected(self, node_id: str, how: str) -> Affected:
+        entry = self._entries[node_id]
+        return Affected(node_id, entry.name, "" if entry.hidden else how)
+
+
+def _weigh_outsiders(change: Change, promises: set[str], is_exposed: bool) -> None:
+    if "contract" in promises:
+        change.severity = "breaking"
+        change.notes.append("An enforced contract promised it.")
+    elif is_exposed:
+        change.cannot_be_safe("An exposure reads the table, and what it takes from there is not known.")
+    elif "public" in promises:
+        change.cannot_be_safe("The model is public, so other projects may read it.")
