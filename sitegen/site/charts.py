@@ -55,7 +55,8 @@ def segments(counts: Mapping[Status, int]) -> list[Segment]:
 def gauge(freshness: Freshness) -> Gauge:
     """Where the age lies against the thresholds. An age far past them is drawn at the edge."""
     limits = [("warn", freshness.warn_after), ("fail", freshness.error_after)]
-    starts = [("pass", 0.0), *((status, at) for status, at in limits if at is not None)]
+    worst = freshness.error_after if freshness.error_after is not None else math.inf
+    starts = [("pass", 0.0), *((status, min(at, worst)) for status, at in limits if at is not None)]
     last = max(at for _, at in starts) or 1.0
     age = max(freshness.age or 0.0, 0.0)
     span = min(max(last * 1.3, age * 1.1), last * 2.5)

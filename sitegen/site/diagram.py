@@ -119,19 +119,26 @@ def _dot(diagram: Diagram, sizes: list[tuple[int, int]], downwards: bool) -> str
     gap = 0.6 if downwards else 1.1 if diagram.boxes[0].rows else 0.8
     lines = [
         f"digraph {{ rankdir={direction} nodesep=0.2 ranksep={gap}",
-        'node [shape=box fixedsize=true label="" fontsize=1] edge [arrowhead=none]',
+        'node [shape=box fixedsize=true label=""] edge [arrowhead=none]',
     ]
     for number, (box, (width, height)) in enumerate(zip(diagram.boxes, sizes, strict=True)):
         size = f"width={width / _POINTS_PER_INCH:.3f} height={height / _POINTS_PER_INCH:.3f}"
-        if box.rows:  # a stack of equal fields: two for the heading, then one for each row
-            fields = "".join(f"|<r{row}>" for row in range(len(box.rows)))
-            size += f' shape=record label="|{fields}"'
-        lines.append(f"{number} [{size}]")
+        lines.append(f"{number} [{_table(width, len(box.rows)) if box.rows else size}]")
     for number, arrow in enumerate(diagram.arrows):
         start = f"{arrow.start}:{_port(arrow.start_row)}{leaves}"
         end = f"{arrow.end}:{_port(arrow.end_row)}{leaves if arrow.start == arrow.end else enters}"
         lines.append(f'{start} -> {end} [color="#{number:06x}"]')  # the plain format has colors, but no ids
     return "\n".join([*lines, "}"])
+
+
+def _table(width: int, rows: int) -> str:
+    """Empty cells to attach arrows to. A record's fields would make Graphviz load the system's fonts."""
+    heights = [2 * ROW_HEIGHT, *[ROW_HEIGHT] * rows]
+    cells = "".join(
+        f'<tr><td port="r{row}" width="{width}" height="{height}" fixedsize="true"></td></tr>'
+        for row, height in enumerate(heights)
+    )
+    return f'shape=plain fixedsize=false label=<<table border="0" cellspacing="0">{cells}</table>>'
 
 
 def _tip(arrow: Arrow, downwards: bool) -> str:
@@ -141,7 +148,7 @@ def _tip(arrow: Arrow, downwards: bool) -> str:
 
 
 def _port(row: int | None) -> str:
-    return "" if row is None else f"r{row}:"
+    return "" if row is None else f"r{row + 1}:"
 
 
 def _height(box: Box) -> int:

@@ -3,7 +3,7 @@
 import pytest
 
 from sitegen.catalog.column_types import types_disagree
-from tests.pages.support import generate
+from tests.pages.support import Site, generate
 
 SHOP = {
     "models/base.sql": "{{ config(materialized='table') }} select 1 as id",
@@ -144,7 +144,8 @@ def test_the_erd_has_tested_and_declared_keys(project):
             """,
         }
     )
-    text = generate(project).text("erd.html")
+    assert project.run("docs", "generate").stderr == ""  # Graphviz has no fonts to complain of
+    text = Site(project.root / "target/site").text("erd.html")
     assert "people boss_id people id Passing" in text
     assert "pets owner_id people id Constraint" in text
     assert "pets vet_id people id Constraint" in text
