@@ -19,6 +19,14 @@ class Rules:
     implicit_recursion: bool = False  # a CTE may name itself without RECURSIVE
     using_keys_first: bool = True  # `*` puts the keys of a USING join before the other columns
     unnest_spreads_structs: bool = False  # UNNEST in FROM gives one column for each field
+    value_tables: bool = False  # the alias of UNNEST is the element itself, and its fields are columns
+    paths_in_from: bool = False  # `from orders o, o.items` unnests
+    names_by_function: bool = False  # `max(a)` without an alias is called `max`, and a cast as its column
+    exploded_column: str | None = None  # the name of `explode(a)` without an alias
+    # A cell of PIVOT is named by its value and its aggregate's alias: in that order, the other way round, by
+    # the value with its quotes, or with the alias only where there are several aggregates.
+    pivot_names: Literal["value first", "alias first", "quoted value", "alias if several"] = "value first"
+    unpivots_value_first: bool = False
     first_values_column: tuple[str, int] = ("column", 1)  # the name and number of VALUES' first column
     pseudo_columns: frozenset[str] = frozenset()
     # Functions of which the parser would lose an argument that is a column, as in `date_trunc(grain, day)`.
@@ -51,6 +59,7 @@ def words(text: str) -> frozenset[str]:
 
 _POSTGRES = Rules(
     dialect="postgres",
+    names_by_function=True,
     misread_calls=words("date_bin date_trunc"),
     has_json_arrow=True,
     folds_to="lower",
@@ -59,6 +68,8 @@ _POSTGRES = Rules(
 )
 _SPARK = Rules(
     dialect="spark",
+    exploded_column="col",
+    pivot_names="alias if several",
     misread_calls=words("date_trunc trunc"),
     quote="`",
     backslash_escapes=True,
@@ -92,12 +103,15 @@ _BY_ADAPTER = {
     "risingwave": replace(_POSTGRES, dialect="risingwave"),
     "redshift": Rules(
         dialect="redshift",
+        names_by_function=True,
+        paths_in_from=True,
         misread_calls=words("date_trunc"),
         backslash_escapes=True,
         pseudo_columns=words("$path $size sysdate"),
     ),
     "snowflake": Rules(
         dialect="snowflake",
+        pivot_names="quoted value",
         backslash_escapes=True,
         other_comments=("//",),
         folds_to="upper",
@@ -109,6 +123,10 @@ _BY_ADAPTER = {
     ),
     "bigquery": Rules(
         dialect="bigquery",
+        value_tables=True,
+        paths_in_from=True,
+        pivot_names="alias first",
+        unpivots_value_first=True,
         other_comments=("#",),
         quote="`",
         backslash_escapes=True,
@@ -127,6 +145,7 @@ _BY_ADAPTER = {
     "fabric": replace(_TSQL, dialect="fabric"),
     "oracle": Rules(
         dialect="oracle",
+        pivot_names="quoted value",
         folds_to="upper",
         lateral_aliases=False,
         implicit_recursion=True,

@@ -39,7 +39,7 @@ from sitegen.lineage.values import (
 
 _VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
 _NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a name, whose case means nothing
-_NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, *ROW_MAKERS, exp.Anonymous, exp.Struct, exp.Cast)
+_NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, *ROW_MAKERS, exp.Anonymous, exp.Cast)
 
 
 def evaluate(node: exp.Expr, scope: Scope, mentions: list[Mention] | None = None) -> Value:
@@ -118,7 +118,7 @@ def _calculation(
         if isinstance(node, _NOTABLE):
             degree = max(degree, _degree_of_call(node))
             makes_rows = makes_rows or returns_rows(node)
-            has_parts = has_parts or isinstance(node, exp.Struct) or _is_nested_cast(node)
+            has_parts = has_parts or _is_nested_cast(node)
         _push_children(node, waiting, trail)
     value = Value(frozenset(inputs), Degree.TRANSFORM if degree is Degree.COPY else degree, digest_of(trail))
     if makes_rows:
@@ -152,13 +152,9 @@ def _is_nested_cast(node: exp.Expr) -> bool:
 
 
 def _with_parts(node: exp.Expr, value: Value, scope: Scope) -> Value:
-    """Keep the fields of a struct apart while it is only built, collected or picked."""
+    """Keep the fields of a struct apart while it is only collected or picked."""
     if isinstance(node, exp.Cast):
         return replace(value, type=node.to if _is_nested_cast(node) else None)
-    if isinstance(node, exp.Struct):
-        return replace(value, members=Relation(_struct_fields(node, scope)))
-    if isinstance(node, exp.Array) and node.expressions:
-        return replace(value, element=either([_value(item, scope, []) for item in node.expressions]))
     inner, is_collected = node, False
     while isinstance(inner, (*WRAPPERS, *PICKERS, exp.ArrayAgg)):
         is_collected = is_collected or isinstance(inner, exp.ArrayAgg)
@@ -166,12 +162,12 @@ def _with_parts(node: exp.Expr, value: Value, scope: Scope) -> Value:
     if inner is node or inner is None:
         return value
     part = nested.influenced(_value(inner, scope, []), _calculation(node, scope, [], skip=inner))
-    if is_collected:
-        return replace(value, element=part)
-    return replace(value, type=part.type, members=part.members, element=part.element)
+    return replace(value, element=part) if is_collected else value.with_parts_of(part)
 
 
-def _struct_fields(node: exp.Struct, scope: Scope) -> list[Field]:
+def _struct(node: exp.Struct, scope: Scope, mentions: list[Mention]) -> Value | None:
+    if isinstance(node.parent, exp.ToMap):  # its keys are expressions too
+        return None
     fields = []
     for position, item in enumerate(node.expressions, 1):
         if star_of(item):
@@ -179,11 +175,17 @@ def _struct_fields(node: exp.Struct, scope: Scope) -> list[Field]:
         elif isinstance(item, exp.Columns) and item.args.get("unpack"):
             fields += match_columns(item, scope, evaluate)
         elif isinstance(item, exp.PropertyEQ):
-            fields.append(scope.field(item.this.name, _value(item.expression, scope, [])))
+            fields.append(scope.field(item.this.name, _value(item.expression, scope, mentions)))
         else:
             name = item.output_name or f"_field_{position}"
-            fields.append(scope.field(name, _value(item.unalias(), scope, [])))
-    return fields
+            fields.append(scope.field(name, _value(item.unalias(), scope, mentions)))
+    return whole_row(fields, scope)
+
+
+def _list(node: exp.Array, scope: Scope, mentions: list[Mention]) -> Value:
+    items = [_value(item, scope, mentions) for item in node.expressions]
+    value = computed("list", items)
+    return replace(value, element=either(items)) if items and items[0].is_nested else value
 
 
 def _column(node: exp.Column, scope: Scope, mentions: list[Mention]) -> Value | None:
@@ -350,8 +352,7 @@ def _subquery(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
         if query.unnest().args.get("kind") == "STRUCT":
             value = replace(value, members=Relation(fields))
         elif len(fields) == 1:
-            only = fields[0].value
-            value = replace(value, type=only.type, members=only.members, element=only.element)
+            value = value.with_parts_of(fields[0].value)
         scope.subqueries[id(node)] = replace(value, degree=max(value.degree, Degree.TRANSFORM))
     mentions.append((node, scope.subqueries[id(node)]))
     return scope.subqueries[id(node)]
@@ -376,6 +377,8 @@ _RESOLVERS: dict[type, Callable[[Any, Scope, list[Mention]], Value | None]] = {
     exp.Columns: _columns,
     exp.Paren: _paren,
     exp.Null: _null,
+    exp.Struct: _struct,
+    exp.Array: _list,
     exp.Dot: _dot,
     exp.Bracket: _subscript,
     exp.StructExtract: _subscript,

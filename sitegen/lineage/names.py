@@ -78,7 +78,8 @@ def column_of(relation: Relation, name: str, scope: Scope) -> Value | None:
 
 
 def whole_row(fields: list[Field], scope: Scope) -> Value:
-    return replace(computed("row", scope.read_all(fields)), members=Relation(fields))
+    value = computed(" ".join(["row", *[field.key for field in fields]]), scope.read_all(fields))
+    return replace(value, members=Relation(fields))
 
 
 def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: Scope) -> Found | None:
@@ -137,7 +138,7 @@ def _guesses(part: exp.Expr, scope: Scope) -> list[Value]:
 def _fields_of_elements(part: exp.Expr, scope: Scope) -> list[Value]:
     """In BigQuery the fields of what is unnested are columns too, and its type may not be known."""
     rules = scope.context.rules
-    if rules.dialect != "bigquery":
+    if not rules.value_tables:
         return []
     rows = [source.row for source in scope.sources if source.row and not source.relation.rests]
     return [member(row, part.name, rules) for row in rows if row.inputs and not row.is_nested]

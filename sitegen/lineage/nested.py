@@ -92,9 +92,7 @@ def element(value: Value, rules: Rules) -> Value:
     declared = _declared(value, rules, exp.DType.ARRAY)
     item = computed("unnest", [value], f"unnest({value.formula})" if value.formula else "", value.line)
     if value.element:
-        return replace(
-            item, type=value.element.type, members=value.element.members, element=value.element.element
-        )
+        return item.with_parts_of(value.element)
     return replace(item, type=_nested_only(declared.expressions[0])) if declared else item
 
 

@@ -115,26 +115,25 @@ def _cell_name(
     labels: tuple[exp.Expr, ...], aggregate: list[exp.Expr], aggregate_count: int, scope: Scope
 ) -> tuple[str, bool]:
     """The name, and whether it is surely the one that the warehouse gives."""
-    dialect = scope.context.rules.dialect
+    style = scope.context.rules.pivot_names
     parts = [_label_name(label, scope) for label in labels]
     alias = aggregate[0].args.get("alias") if aggregate and isinstance(aggregate[0], exp.Alias) else None
     if alias is None and aggregate_count > 1:
         return "_".join([*parts, scope.context.formulas.generate(aggregate[0])]), False
-    if alias is None and dialect == "bigquery" and parts[0][:1].isdigit():
+    if alias is None and style == "alias first" and parts[0][:1].isdigit():
         return f"_{parts[0]}", True
-    if alias is None or (aggregate_count == 1 and dialect in ("spark", "databricks")):
+    if alias is None or (aggregate_count == 1 and style == "alias if several"):
         return "_".join(parts), True
     suffix = [scope.name_of(alias)]
-    return "_".join(suffix + parts if dialect == "bigquery" else parts + suffix), True
+    return "_".join(suffix + parts if style == "alias first" else parts + suffix), True
 
 
 def _label_name(label: exp.Expr, scope: Scope) -> str:
-    dialect = scope.context.rules.dialect
     if isinstance(label, exp.Alias):
         return scope.name_of(label.args["alias"])
     if isinstance(label, exp.Tuple):
         return "_".join(_label_name(part, scope) for part in label.expressions)
-    if dialect in ("snowflake", "oracle"):
+    if scope.context.rules.pivot_names == "quoted value":
         return scope.context.formulas.generate(label)
     literal = label.this if isinstance(label, exp.Cast) else label
     return str(literal.this).lower() if isinstance(literal, exp.Boolean) else literal.name or literal.sql()
@@ -198,7 +197,7 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
     label = scope.field(_name(name, scope), Value(frozenset(), Degree.CONSTANT, labels, "unpivot name", line))
     others = _others(named, scope, {field.key for field in everything})
     return (
-        [*others, *values, label] if scope.context.rules.dialect == "bigquery" else [*others, label, *values]
+        [*others, *values, label] if scope.context.rules.unpivots_value_first else [*others, label, *values]
     )
 
 

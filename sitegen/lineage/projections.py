@@ -76,19 +76,19 @@ def _unaliased(node: exp.Expr, value: Value, scope: Scope) -> Field:
         return scope.field(_spelling(name, value, scope), value, is_named=isinstance(node, exp.Column))
     if value.degree is Degree.COPY:
         return scope.field(min(value.inputs).column, value, is_named=False)
-    dialect = scope.context.rules.dialect
-    if dialect in ("postgres", "redshift"):
+    rules = scope.context.rules
+    if rules.names_by_function:
         while isinstance(node, exp.Cast | exp.Window | exp.Filter):
             node = node.this
         if isinstance(node, exp.Column):
             return scope.field(scope.name_of(node.this), value)
-    if isinstance(node, exp.Explode) and dialect in ("spark", "databricks"):
-        return scope.field("col", value, is_named=False)
+    if isinstance(node, exp.Explode) and rules.exploded_column:
+        return scope.field(rules.exploded_column, value, is_named=False)
     # A name is published as it is, so it must not hold a literal.
     if node.find(exp.Literal, exp.Query, exp.RawString, exp.ByteString, exp.JSONPath, exp.Interval):
         return scope.field(f"_line_{line_of(node)}", value, is_named=False)
     text = scope.context.formulas.generate(node)
-    if dialect in ("postgres", "redshift"):
+    if rules.names_by_function:
         text = text.partition("(")[0]
     return scope.field(text.replace("count(*)", "count_star()"), value, is_named=False)
 

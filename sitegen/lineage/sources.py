@@ -12,7 +12,7 @@ from sitegen.lineage.names import find_name
 from sitegen.lineage.parsing import line_of, parse
 from sitegen.lineage.scope import Scope, Source
 from sitegen.lineage.table_functions import read_function, read_nested_path
-from sitegen.lineage.values import OPAQUE, Field, Relation
+from sitegen.lineage.values import Field, Relation
 
 _FILE_NAME = re.compile(r"[/\\]|\.(csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst|db|duckdb)$", re.IGNORECASE)
 
@@ -93,7 +93,7 @@ def _table(table: exp.Table, parts: list[exp.Expr], scope: Scope) -> Source:
 
 def _is_path_into_a_row(parts: list[exp.Expr], scope: Scope) -> bool:
     """`from orders o, o.items` in BigQuery and Redshift."""
-    if scope.context.rules.dialect not in ("bigquery", "redshift"):
+    if not scope.context.rules.paths_in_from:
         return False
     key = scope.key_of(parts[0])
     is_table = any(source.key == key for level in scope.outwards() for source in level.sources)
@@ -115,11 +115,10 @@ def with_column_list(relation: Relation, alias: exp.Expr | None, scope: Scope) -
     if not alias or not names or (alias.parent and alias.parent.meta_get("has_named_columns")):
         return relation
     values = scope.read_all(relation.fields[: len(names)])
-    if any(field.rest for field in relation.fields[: len(names)]):
-        values = [field.value for field in relation.fields if not field.rest or field.rest.known][
-            : len(names)
-        ]
-        values += [relation.rests[0].known or OPAQUE] * (len(names) - len(values))
+    if any(field.rest for field in relation.fields[:-1][: len(names)]):
+        scope.doubt(relation.rests[0].why)  # the places of the columns after these are not known
+    elif relation.rests:
+        values += values[-1:] * (len(names) - len(values))
     elif len(values) < len(names):
         scope.doubt(f"The list of columns on line {line_of(alias)} is longer than its table.")
     fields = [

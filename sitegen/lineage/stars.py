@@ -65,7 +65,7 @@ def _columns_before_modifiers(node: exp.Expr, scope: Scope, evaluate: Evaluate) 
         keys = [scope.key_of(part) for part in node.parts[:-1]]
         for level in scope.outwards():
             if source := find_source(keys, level):
-                if source.row and scope.context.rules.dialect == "bigquery":
+                if source.row and scope.context.rules.value_tables:
                     return [(None, field) for field in members(source.row, scope.context.rules)]
                 return [(source, field) for field in source.relation.fields]
         struct = resolve_name(node.parts[:-1], scope)

@@ -109,7 +109,7 @@ def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
     position = computed("position", [*items, OPAQUE], f"position in {items[0].formula}", items[0].line)
     offset = call.args.get("offset") or node.args.get("ordinality")
     names = node.args["alias"].columns if node.args.get("alias") else []
-    if rules.dialect == "bigquery":
+    if rules.value_tables:
         source = _value_table(items[0], names[0] if names else None, scope)
         node.meta["has_named_columns"] = True
     else:
@@ -117,7 +117,7 @@ def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
         source = Source("unnest", Relation(fields), row=items[0] if len(fields) == 1 else None)
     fields = source.relation.fields
     if offset:
-        default = "offset" if rules.dialect == "bigquery" else "ordinality"
+        default = "offset" if rules.value_tables else "ordinality"
         fields = [
             *fields,
             scope.field(scope.name_of(offset) if isinstance(offset, exp.Expr) else default, position),

@@ -45,6 +45,9 @@ class Value(Struct, frozen=True, gc=False):
     def is_nested(self) -> bool:
         return self.type is not None or self.members is not None or self.element is not None
 
+    def with_parts_of(self, other: "Value") -> "Value":
+        return replace(self, type=other.type, members=other.members, element=other.element)
+
     @property
     def operand(self) -> str:
         return self.formula if self.is_atom else f"({self.formula})"

@@ -46,6 +46,10 @@ def joins(size):
     return f"select {', '.join(f'v{number}.d as d{number}' for number in range(size))} from t {joined}", None
 
 
+def nested_structs(size):
+    return "select " + "({'x': " * size + "a" + "}).x" * size + " as z from t", None
+
+
 def calls(sql, tables):
     profile = cProfile.Profile()
     lineage = profile.runcall(traced, sql, tables=tables)
@@ -56,7 +60,15 @@ def calls(sql, tables):
 
 @pytest.mark.parametrize(
     ("shape", "size"),
-    [(wide, 2000), (chain, 300), (unions, 1200), (long_sum, 1200), (aliases, 1000), (joins, 200)],
+    [
+        (wide, 2000),
+        (chain, 300),
+        (unions, 1200),
+        (long_sum, 1200),
+        (aliases, 1000),
+        (joins, 200),
+        (nested_structs, 24),
+    ],
 )
 def test_work_is_linear(shape, size):
     traced("select 1")
