@@ -1,24 +1,30 @@
 """Adding to an incremental model's table."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from sitegen.errors import SitegenError
 from sitegen.runner.relations import create_from_query, own_relation, rebuild
 from sitegen.templating.built_ins.incremental import can_add_to_table
 from sitegen.templating.context import Context
+from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
 
 
 @contextmanager
 def staged(context: Context, beside: Relation, sql: str) -> Iterator[Relation]:
-    """A query's rows in a temporary table. After a failure, the end of the session removes it."""
+    """A query's rows in a temporary table."""
+    warehouse, session = context.warehouse, context.live[1]
     table: Relation = context.call("make_temp_relation", beside)
     create_from_query(context, table, sql, temporary=True)
-    yield table
-    session = context.live[1]
-    if not context.warehouse.has_transactional_ddl:
-        session.commit()
-    session.execute(context.warehouse.drop_sql(table))
+    try:
+        yield table
+    except SitegenError:
+        session.rollback()
+        with suppress(DatabaseError):  # it goes by itself in the end
+            session.execute(warehouse.drop_sql(table))
+        raise
+    session.execute(warehouse.drop_sql(table))
 
 
 def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]:
@@ -29,8 +35,7 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
         return rebuild(context, sql, "table")
     target, _ = own_relation(context, "table")
     with staged(context, target, sql) as new_rows:
-        if context.warehouse.has_transactional_ddl:
-            session.begin()
+        session.begin_for_ddl()
         adapter.expand_target_column_types(new_rows, target)
         columns = context.call("process_schema_changes", config["on_schema_change"], new_rows, target)
         arguments = {
@@ -40,6 +45,4 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
             "dest_columns": columns or context.warehouse.columns(session, target),
             "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
         }
-        statements = strategy(arguments)
-        session.begin()
-        return target, session.execute(statements).rows_affected
+        return target, context.warehouse.change_rows(session, strategy(arguments)).rows_affected

@@ -60,10 +60,14 @@ def materialize(context: Context, sql: str) -> int | None:
             context.call("run_hooks", config["pre-hook"], inside_transaction=True)
         # A lone statement is atomic already, and cheaper without a transaction around it.
         if any(config.get(key) for key in ("post-hook", "grants", "persist_docs", "indexes")):
-            session.begin()
+            session.begin_for_ddl()
+        old = (
+            runtime.database.find(session, context.warehouse.relation_of(node)) if config["grants"] else None
+        )
         relation, rows = build(context, sql)
         if relation and config["grants"]:
-            context.call("apply_grants", relation, config["grants"], should_revoke=True)
+            revoke = context.call("should_revoke", old, _was_replaced(context))
+            context.call("apply_grants", relation, config["grants"], should_revoke=revoke)
         if relation and config["persist_docs"]:
             context.call("persist_docs", relation, context.resolve("model"))
         if config["post-hook"]:
@@ -74,6 +78,12 @@ def materialize(context: Context, sql: str) -> int | None:
         if config["post-hook"]:
             context.call("run_hooks", config["post-hook"], inside_transaction=False)
     return rows
+
+
+def _was_replaced(context: Context) -> bool:
+    """Seeds count as kept, as in dbt, which empties and refills them."""
+    name = context.node.materialized
+    return name in ("view", "table") or (name != "snapshot" and context.call("should_full_refresh"))
 
 
 def _built_in(context: Context) -> Build:

@@ -10,6 +10,8 @@ from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.seed_file import SeedFile
 
+_CONVERSION = re.compile("conver|invalid input|out of range|not recognized|too long|could not parse", re.I)
+
 
 def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
     node, warehouse, session = context.node, context.warehouse, context.live[1]
@@ -19,11 +21,14 @@ def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
         context.invocation.progress.warn(warning)
     adapter = context.resolve("adapter")
     names = [adapter.quote_seed_column(column.name, node.config["quote_columns"]) for column in seed.columns]
-    types = [c.kind if c.declared else warehouse.seed_types.get(c.kind, c.kind) for c in seed.columns]
+    translate = warehouse.column_class.translate_type
+    types = [
+        translate(c.kind) if c.declared else warehouse.seed_types.get(c.kind, c.kind) for c in seed.columns
+    ]
     columns = "(" + ", ".join(map(" ".join, zip(names, types, strict=True))) + ")"
 
     def create(relation: Relation) -> int:
-        session.begin()
+        session.begin_for_ddl()
         try:
             warehouse.load_seed(session, relation, node.config, columns, names, seed)
         except DatabaseError as error:
@@ -31,15 +36,13 @@ def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
         return seed.row_count
 
     target, old = own_relation(context, "table")
-    rows = replace_relation(context, target, old, create)
-    context.call("create_indexes", target)
-    return target, rows
+    return target, replace_relation(context, target, old, create)
 
 
 def _at_offending_row(error: DatabaseError, seed: SeedFile) -> SitegenError:
-    quoted = (value for _, value in re.findall(r"""(['"])(.+?)\1""", error.cause))
-    line = next(filter(None, map(seed.line_holding, quoted)), None)
-    hint = (
-        "Check the value against the seed's `column_types`; dates are written 2024-01-31." if line else None
-    )
-    return SitegenError(error.cause, seed.shown_as, line, hint)
+    """Databases quote the value that they could not convert."""
+    quoted = re.findall(r"""(['"])(.+?)\1""", error.cause) if _CONVERSION.search(error.cause) else []
+    lines = (seed.line_holding(value) for _, value in quoted)
+    line = next((line for line in lines if line and line > seed.header_line), None)
+    hint = "Check the value against the seed's `column_types`; dates are written 2024-01-31."
+    return SitegenError(error.cause, seed.shown_as, line, hint if line else error.hint)

@@ -60,8 +60,8 @@ class _Snapshot:
         repeated = f"select {keys} from {rows} where {known} group by {keys} having count(*) > 1"
         if count := self.session.rows(f"select count(*) from ({repeated}) as repeated")[0][0]:
             raise SitegenError(
-                f"The query of the snapshot {self.context.node.name} repeats {count} value(s) of its unique_key "
-                f"({', '.join(self.keys.values())}). The history was left as it was.",
+                f"The query of the snapshot {self.context.node.name} repeats {count} value(s) of its "
+                f"unique_key ({', '.join(self.keys.values())}). The history was left as it was.",
                 hint="Make the query give one row for each key.",
             )
 
@@ -79,9 +79,8 @@ class _Snapshot:
         } | ({"dbt_is_deleted": f"'{deleted}'"} if self.marks_deleted else {})
         data = [column.quoted for column in columns]
         values = [*data, *(f"{value} as {self.meta[name]}" for name, value in meta.items())]
-        return ", ".join(
-            [*data, *(self.meta[name] for name in meta)]
-        ), f"select {', '.join(values)} from {rows}"
+        names = [*data, *(self.meta[name] for name in meta)]
+        return ", ".join(names), f"select {', '.join(values)} from {rows}"
 
     def create(self, rows: Relation) -> int | None:
         count = create_from_query(
@@ -92,21 +91,16 @@ class _Snapshot:
 
     def extend(self, rows: Relation) -> int | None:
         columns = self._data_columns(rows)
-        if self.context.warehouse.has_transactional_ddl:
-            self.session.begin()
+        self.session.begin_for_ddl()
         self._fit_table(rows, columns)
         with ExitStack() as temporary:
             changed = temporary.enter_context(staged(self.context, self.target, self._changed(rows)))
+            steps = [self._close_versions(changed), self._open_versions(changed, columns, deleted=False)]
             if self.deletes != "ignore":
                 gone = temporary.enter_context(staged(self.context, self.target, self._gone(rows)))
-            self.session.begin()
-            self._close_versions(changed)
-            count = self._open_versions(changed, columns, deleted=False)
-            if self.deletes != "ignore":
-                self._close_versions(gone)
-                if self.marks_deleted:
-                    self._open_versions(gone, columns, deleted=True)
-            return count
+                marks = [self._open_versions(gone, columns, deleted=True)] if self.marks_deleted else []
+                steps = [self._close_versions(gone), *marks, *steps]
+            return self.context.warehouse.change_rows(self.session, ";\n".join(steps)).rows_affected
 
     def _fit_table(self, rows: Relation, columns: list[Column]) -> None:
         context = self.context
@@ -128,7 +122,8 @@ class _Snapshot:
 
     @property
     def _current(self) -> str:
-        return f"(select *, {self._key_columns} from {self.target} as history where {self._is_open('history')}) as {OLD}"
+        versions = f"select *, {self._key_columns} from {self.target} as history"
+        return f"({versions} where {self._is_open('history')}) as {OLD}"
 
     @property
     def _same_key(self) -> str:
@@ -154,16 +149,18 @@ class _Snapshot:
         now, old_id = self.context.call("snapshot_get_time"), self.meta["dbt_scd_id"]
         new_id = self.context.call("snapshot_hash_arguments", [old_id, now])
         return (
-            f"select {OLD}.*, {old_id} as {_OWN}old_id, {now} as {_OWN}at, {new_id} as {_OWN}id from {self._current}\n"
-            f"where not ({self._was_deleted}) and not exists (select 1 from {rows} as {NEW} where {self._same_key})"
+            f"select {OLD}.*, {old_id} as {_OWN}old_id, {now} as {_OWN}at, {new_id} as {_OWN}id\n"
+            f"from {self._current}\nwhere not ({self._was_deleted})\n"
+            f"and not exists (select 1 from {rows} as {NEW} where {self._same_key})"
         )
 
-    def _close_versions(self, rows: Relation) -> None:
-        self.session.execute(
-            f"update {self.target} as history set {self.meta['dbt_valid_to']} = ended.{_OWN}at from {rows} as ended\n"
+    def _close_versions(self, rows: Relation) -> str:
+        return (
+            f"update {self.target} as history set {self.meta['dbt_valid_to']} = ended.{_OWN}at\n"
+            f"from {rows} as ended\n"
             f"where history.{self.meta['dbt_scd_id']} = ended.{_OWN}old_id and {self._is_open('history')}"
         )
 
-    def _open_versions(self, rows: Relation, columns: list[Column], deleted: bool) -> int | None:
+    def _open_versions(self, rows: Relation, columns: list[Column], deleted: bool) -> str:
         names, query = self._versions(rows, columns, deleted)
-        return self.session.execute(f"insert into {self.target} ({names})\n{query}").rows_affected
+        return f"insert into {self.target} ({names})\n{query}"

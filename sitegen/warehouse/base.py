@@ -2,22 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
 from sitegen.warehouse.column import Column
-from sitegen.warehouse.connection import Access, Connection
+from sitegen.warehouse.connection import Access, Connection, Reply, is_surely_one_statement
 from sitegen.warehouse.expressions import Expressions
 from sitegen.warehouse.relation import Policy, Relation, quote
 from sitegen.warehouse.seed_file import SeedFile
 from sitegen.warehouse.session import Session
 
 Config = Mapping[str, Any]
+
+
+class OwnViews(Protocol):
+    """The project's views. Unlike anyone else's, they can be built again if they have to be dropped."""
+
+    def __contains__(self, view: Relation) -> bool: ...
+
+    def report_dropped(self, view: Relation, reason: str) -> None: ...
 
 
 class Warehouse(ABC):
@@ -29,6 +37,9 @@ class Warehouse(ABC):
     default_quoting: ClassVar[Policy] = Policy()
     max_identifier_length: ClassVar[int | None] = None
     can_replace: ClassVar[bool] = False  # has an atomic `create or replace table`
+    can_rename_views: ClassVar[bool] = True
+    can_rename_indexed_tables: ClassVar[bool] = False
+    has_transactions: ClassVar[bool] = True  # that span several requests
     has_transactional_ddl: ClassVar[bool] = True
     subqueries_need_alias: ClassVar[bool] = False
     incremental_strategies: ClassVar[tuple[str, ...]] = ("append", "delete+insert", "merge", "microbatch")
@@ -39,6 +50,7 @@ class Warehouse(ABC):
         "primary_key",
         "foreign_key",
     )
+    key_constraint_suffix: ClassVar[str] = ""
     materializations: ClassVar[tuple[str, ...]] = ()  # beyond view, table and incremental
     unsupported_configs: ClassVar[tuple[str, ...]] = ()  # dbt's, which would change the result if ignored
     quotes_seed_columns: ClassVar[bool] = True
@@ -92,6 +104,10 @@ class Warehouse(ABC):
         """The form in which two spellings of one name are equal."""
         return name if quoted else name.lower()
 
+    def fold_column(self, name: str) -> str:
+        """The same, for a column's name as the database reports it."""
+        return self.fold(name, quoted=True)
+
     def stored_name(self, relation: Relation) -> tuple[str, ...]:
         names = (relation.database or self.database, relation.schema or "", relation.identifier or "")
         return tuple(map(self.fold, names, relation.quote_policy))
@@ -144,6 +160,11 @@ class Warehouse(ABC):
     @abstractmethod
     def query_columns(self, session: Session, sql: str) -> list[Column]: ...
 
+    def query_columns_after(self, session: Session, header: str, sql: str) -> list[Column]:
+        """For a query that needs what its `sql_header` sets up."""
+        session.execute(header)
+        return self.query_columns(session, sql)
+
     @abstractmethod
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
         """Those that exist, under the same keys, in a few queries for them all."""
@@ -166,12 +187,25 @@ class Warehouse(ABC):
         words = ["create", "or replace" * self.can_replace, "temporary" * temporary, kind_of(relation)]
         return " ".join(filter(None, [*words, relation.render(), columns]))
 
+    def create_as_sql(self, relation: Relation, config: Config, temporary: bool, sql: str) -> str:
+        return f"{self.create_sql(relation, config, temporary)} as (\n{sql}\n)"
+
     def create_with_columns_sql(
         self, relation: Relation, config: Config, columns: str, names: str, sql: str
     ) -> str:
         """A table with declared columns and constraints, filled from a query that gives `names`."""
         head = self.create_sql(relation, config, False, columns)
         return f"{head};\ninsert into {relation.render()} ({names})\n{sql}"
+
+    def declarations_sql(self, table: Relation, config: Config, sql: str) -> str:
+        """Variables that the query of an incremental model expects to find declared."""
+        return ""
+
+    def create_schema_sql(self, schema: Relation) -> str:
+        return f"create schema if not exists {schema}"
+
+    def drop_schema_sql(self, schema: Relation) -> str:
+        return f"drop schema if exists {schema} cascade"
 
     def drop_sql(self, relation: Relation) -> str:
         return f"drop {kind_of(relation)} if exists {relation.render()}"
@@ -182,9 +216,6 @@ class Warehouse(ABC):
 
     def refresh_sql(self, view: Relation) -> str:
         return f"refresh materialized view {view.render()}"
-
-    def retype_sql(self, relation: Relation, column: str, data_type: str) -> str:
-        return f"alter table {relation.render()} alter column {self.quote(column)} type {data_type}"
 
     def comment_sql(self, relation: Relation, column: str | None, text: str) -> str:
         subject = f"{kind_of(relation)} {relation.render()}"
@@ -200,7 +231,7 @@ class Warehouse(ABC):
         return f"create {unique}index {self.quote(name)} on {relation.render()}{using} ({columns})"
 
     def overwrite_sql(
-        self, target: Relation, rows: Relation, columns: Sequence[Column], config: Config
+        self, session: Session, target: Relation, rows: Relation, columns: Sequence[Column], config: Config
     ) -> str:
         """The `insert_overwrite` strategy."""
         names = ", ".join(column.quoted for column in columns)
@@ -208,6 +239,14 @@ class Warehouse(ABC):
 
     def null_safe_equals(self, left: str, right: str) -> str:
         return f"{left} is not distinct from {right}"
+
+    def join_key_equals(self, left: str, right: str) -> str:
+        """Null-safe too, in a form that the database can join on."""
+        return self.null_safe_equals(left, right)
+
+    def required_filters(self, alias: str, config: Config) -> list[str]:
+        """Conditions, always true, without which the database would refuse to scan the table."""
+        return []
 
     def timestamp_literal(self, text: str) -> str:
         """`2024-01-31 00:00:00+00:00`, to compare with a column of any date or time type."""
@@ -220,8 +259,53 @@ class Warehouse(ABC):
         """Keep whatever depends on `old` while it is dropped and made again."""
         yield
 
-    def apply_grants(self, session: Session, relation: Relation, grants: Mapping[str, list[str]]) -> bool:
-        """Make the relation's grants exactly these. False where there are no grants."""
+    def altering(self, session: Session, relation: Relation, own: OwnViews) -> AbstractContextManager[None]:
+        """Look after the views that would keep the relation, or one of its columns, from going."""
+        return nullcontext()
+
+    def free_constraint_names(self, session: Session, old: Relation, names: Sequence[str]) -> None:  # noqa: B027
+        """Let the table that will replace `old` use these names while both exist."""
+
+    def replaces_in_place(self, session: Session, old: Relation, new: Relation, config: Config) -> bool:
+        """Whether `create or replace` can turn the one into the other."""
+        return self.can_replace and old.type == new.type
+
+    def swap(self, session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> None:
+        """Put `staging` in the place of `old`, under the name `new`."""
+        session.execute(self.drop_sql(old))
+        session.execute(self.rename_sql(staging, new))
+
+    def change_rows(self, session: Session, statements: str) -> Reply:
+        """Run inserts, updates and deletes so that all take effect or none."""
+        if self.has_transactional_ddl:
+            session.begin()
+            return session.execute(statements)
+        session.commit()  # DDL since the last `begin` will have ended that transaction unseen
+        with nullcontext() if is_surely_one_statement(statements) else session.transaction():
+            return session.execute(statements)
+
+    def retype(self, session: Session, table: Relation, column: str, data_type: str) -> None:
+        name = self.quote(column)
+        session.execute(f"alter table {table.render()} alter column {name} type {data_type}")
+
+    def comment_columns(self, session: Session, relation: Relation, described: Mapping[str, Config]) -> None:
+        """`described` holds the columns' properties, by their names in lower case."""
+        statements = [
+            self.comment_sql(relation, column.name, described[column.name.lower()]["description"])
+            for column in self.columns(session, relation)
+            if column.name.lower() in described
+        ]
+        if statements:
+            session.execute(";\n".join(statements))
+
+    def keeps_grants(self, relation: Relation, config: Config) -> bool:
+        """Whether a relation that was just replaced has the grants of the old one."""
+        return False
+
+    def apply_grants(
+        self, session: Session, relation: Relation, grants: Mapping[str, list[str]], revoke: bool
+    ) -> bool:
+        """With `revoke`, take all others away. False where there are no grants."""
         return False
 
     def load_seed(
@@ -235,12 +319,15 @@ class Warehouse(ABC):
     ) -> None:
         """Create the table and fill it, in the open transaction. `columns` is `(name type, ...)`."""
         session.execute(self.create_sql(relation, config, False, columns))
-        for rows in seed.batches(1_000):
+        self.insert_seed(session, relation, names, seed)
+
+    def insert_seed(self, session: Session, table: Relation, names: Sequence[str], seed: SeedFile) -> None:
+        for rows in seed.batches(5_000):
             values = ",\n".join(
                 "(" + ", ".join("null" if text is None else self.literal(text) for text in row) + ")"
                 for row in rows
             )
-            session.execute(f"insert into {relation.render()} ({', '.join(names)}) values\n{values}")
+            session.execute(f"insert into {table.render()} ({', '.join(names)}) values\n{values}")
 
     def run_python(self, session: Session, code: str, dbt: Any, into: Relation, temporary: bool) -> None:
         raise SitegenError(f"Python models are not supported on {self.type}.")

@@ -25,6 +25,7 @@ class Column:
     FLOATS: ClassVar[tuple[str, ...]] = ("real", "float", "float4", "float8", "double", "double precision")
     INTEGERS: ClassVar[tuple[str, ...]] = ("smallint", "integer", "bigint", "int", "int2", "int4", "int8")
     NUMERICS: ClassVar[tuple[str, ...]] = ("numeric", "decimal")
+    WIDE_DECIMAL: ClassVar[str] = "decimal(38,9)"
 
     @classmethod
     def translate_type(cls, dtype: str) -> str:

@@ -23,6 +23,7 @@ class Reply(NamedTuple):
     columns: Sequence[str] = ()
     rows: Sequence[tuple[Any, ...]] = ()
     rows_affected: int | None = None
+    types: Sequence[Any] = ()  # of the columns, in the client library's own terms
 
 
 class DatabaseError(SitegenError):
@@ -34,12 +35,39 @@ class DatabaseError(SitegenError):
         self.sql_line = sql_line
 
 
+class NotFound(DatabaseError):
+    """What the statement names does not exist, as far as the role can see."""
+
+
+class NotAQuery(DatabaseError):
+    def __init__(self) -> None:
+        super().__init__("Only queries may run here, and this statement could change the database.")
+
+
+class ConnectionLost(DatabaseError):
+    def __init__(self, reason: str, sql: str = "") -> None:
+        hint = "The statement may or may not have taken effect. `sitegen retry` runs what failed again."
+        super().__init__(f"The connection to the database was lost: {reason}", sql, hint=hint)
+
+
+def is_surely_one_statement(sql: str) -> bool:
+    return ";" not in sql.rstrip().removesuffix(";")
+
+
 class Connection(ABC):
     """One connection, in autocommit until `begin`. Every failure is a DatabaseError."""
 
     @abstractmethod
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
         """Run one statement or several."""
+
+    def read(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
+        """Run one query, with whatever means the database has to refuse anything more."""
+        return self.execute(sql, bindings)
+
+    def is_in_transaction(self) -> bool | None:
+        """A script may begin or end one by itself. None where the client cannot tell."""
+        return None
 
     def begin(self) -> None:
         self.execute("begin")

@@ -16,8 +16,10 @@ class Policy(NamedTuple):
     identifier: bool = True
 
     def updated(self, changes: "Mapping[str, Any] | Policy | None") -> "Policy":
-        if not changes or isinstance(changes, Policy):
-            return changes or self
+        if isinstance(changes, Policy):
+            return changes
+        if not changes:
+            return self
         return self._replace(**{part: changes[part] for part in PARTS if changes.get(part) is not None})
 
     def get_part(self, part: str) -> bool:
@@ -136,7 +138,8 @@ class Relation(Mapping[str, Any]):
     def incorporate(self, path: Mapping[str, Any] | None = None, **changes: Any) -> Self:
         for policy in ("quote_policy", "include_policy"):
             changes[policy] = getattr(self, policy).updated(changes.get(policy))
-        return replace(self, **(path or {}), **changes, subquery=None)
+        parts = {part: name for part, name in (path or {}).items() if part in PARTS}
+        return replace(self, **parts, **changes, subquery=None)
 
     def replace_path(self, **path: str | None) -> Self:
         return self.incorporate(path)
@@ -166,5 +169,6 @@ class Relation(Mapping[str, Any]):
 
 
 def quote(identifier: str, character: str = '"') -> str:
-    escaped = "\\`" if character == "`" else character * 2
-    return character + str(identifier).replace(character, escaped) + character
+    if character == "`":
+        return "`" + str(identifier).replace("\\", "\\\\").replace("`", "\\`") + "`"
+    return character + str(identifier).replace(character, character * 2) + character

@@ -1,19 +1,20 @@
 """One thread's use of a connection: logging, the access guard and transactions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sitegen.warehouse.connection import Access, Connection, DatabaseError, Reply
+from sitegen.warehouse.connection import Access, Connection, ConnectionLost, DatabaseError, NotAQuery, Reply
 
 if TYPE_CHECKING:
     from sitegen.warehouse.base import Warehouse
 
 SqlLog = Callable[[str, str], None]  # (who sent it, the statement)
+T = TypeVar("T")
 
 
 class Session:
-    """Connects when it is first used."""
+    """Connects when it is first used, and again after a connection is lost."""
 
     def __init__(self, warehouse: "Warehouse", access: Access, log: SqlLog) -> None:
         self.warehouse = warehouse
@@ -35,38 +36,78 @@ class Session:
         return self._connection
 
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
-        connection = self.connection
+        self.connection  # noqa: B018 (having no database comes before any refusal)
         if self.access is not Access.WRITE:
             self.warehouse.check_allowed(sql, self.access)
-        self._log(self.label, sql)
-        return connection.execute(sql, bindings)
+        self.log(sql)
+        if self.access is Access.READ:
+            return self._repeatable(lambda connection: connection.read(sql, bindings))
+        return self._attempt(lambda connection: connection.execute(sql, bindings))
+
+    def _attempt(self, action: Callable[[Connection], T]) -> T:
+        connection = self.connection
+        try:
+            return action(connection)
+        except KeyboardInterrupt:
+            connection.cancel()
+            raise
+        except ConnectionLost:
+            # The rest of a transaction must fail too, so its connection stays until the rollback.
+            if not self.in_transaction:
+                self._disconnect()
+            raise
+        finally:
+            if self._connection and (state := connection.is_in_transaction()) is not None:
+                self.in_transaction = state
+
+    def _repeatable(self, action: Callable[[Connection], T]) -> T:
+        """For what changes nothing, and so can be tried again on a new connection."""
+        try:
+            return self._attempt(action)
+        except ConnectionLost:
+            if self.in_transaction:
+                raise
+        return self._attempt(action)
 
     def rows(self, sql: str) -> Sequence[tuple[Any, ...]]:
         return self.execute(sql).rows
 
     def log(self, sql: str) -> None:
-        """Record a statement that a warehouse sends through its client's own means."""
         self._log(self.label, sql)
 
+    def announce_change(self, what: str) -> None:
+        """Before a change that is made through the client's own means, and not through `execute`."""
+        if self.access is not Access.WRITE:
+            raise NotAQuery
+        self.log(what)
+
     def begin(self) -> None:
-        if not self.in_transaction and self.access is not Access.READ:
+        if not self.in_transaction and self.access is not Access.READ and self.warehouse.has_transactions:
             self.log("begin")
-            self.connection.begin()
+            self._repeatable(lambda connection: connection.begin())
             self.in_transaction = True
+
+    def begin_for_ddl(self) -> None:
+        """Begin only where CREATE, ALTER and DROP would be part of the transaction, and not end it."""
+        if self.warehouse.has_transactional_ddl:
+            self.begin()
 
     def commit(self) -> None:
         if self.in_transaction:
             self.log("commit")
-            self.connection.commit()
+            self._attempt(lambda connection: connection.commit())
             self.in_transaction = False
 
     def rollback(self) -> None:
         if self.in_transaction and self._connection:
             self.in_transaction = False
             self.log("rollback")
-            # The error that led here matters more, and a broken connection has rolled back anyway.
-            with suppress(DatabaseError):
+            try:
                 self._connection.rollback()
+            except ConnectionLost:
+                self._disconnect()
+            except DatabaseError:
+                pass  # the error that led here matters more
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -93,11 +134,14 @@ class Session:
 
     def cancel(self) -> None:
         self.cancelled = True
-        if self._connection:
-            self._connection.cancel()
+        if connection := self._connection:
+            connection.cancel()
 
     def close(self) -> None:
-        if self._connection:
-            self.rollback()
-            self._connection.close()
-            self._connection = None
+        self.rollback()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()

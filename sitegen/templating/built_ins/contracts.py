@@ -16,6 +16,10 @@ def has_foreign_key(node: Node) -> bool:
     return any(constraint["type"] == "foreign_key" for constraint in node.all_constraints)
 
 
+def constraint_names(node: Node) -> list[str]:
+    return [constraint["name"] for constraint in node.constraints if constraint.get("name")]
+
+
 def _name(context: Context, column: Column) -> str:
     return context.warehouse.quote(column.name) if column.quote else column.name
 
@@ -58,8 +62,11 @@ def get_assert_columns_equivalent(context: Context, sql: str) -> str:
 
 
 def _types_of(context: Context, sql: str, header: str | None) -> dict[str, str]:
-    columns = context.call("get_column_schema_from_query", sql, header)
-    return {context.warehouse.fold(column.name, quoted=True): column.dtype for column in columns}
+    if header and context.runtime is not None:
+        columns = context.warehouse.query_columns_after(context.live[1], header, sql)
+    else:
+        columns = context.call("get_column_schema_from_query", sql)
+    return {context.warehouse.fold_column(column.name): column.dtype for column in columns}
 
 
 def _family(data_type: str | None) -> str | None:
@@ -86,7 +93,9 @@ def _clauses(context: Context, constraints: list[dict[str, Any]]) -> list[str]:
                 if constraint.get("name") and "columns" in constraint
                 else ""
             )
-            clauses.append(name + _clause(context, constraint))
+            clause = name + _clause(context, constraint)
+            suffix = context.warehouse.key_constraint_suffix if constraint["type"].endswith("_key") else ""
+            clauses.append(clause if clause.lower().endswith(suffix) else f"{clause} {suffix}")
         elif constraint.get("warn_unsupported", True):
             warning = SitegenError(f"{context.warehouse.type} has no `{constraint['type']}` constraints.")
             context.invocation.warnings.warn(

@@ -37,7 +37,7 @@ def keys_match(context: Context, left: Sequence[str], right: Sequence[str]) -> s
     """A null part of a composite key matches a null, but a key that is all null matches nothing."""
     if len(left) == 1:
         return f"{left[0]} = {right[0]}"
-    same = map(context.warehouse.null_safe_equals, left, right)
+    same = map(context.warehouse.join_key_equals, left, right)
     return " and ".join([*same, "(" + " or ".join(f"{key} is not null" for key in left) + ")"])
 
 
@@ -97,12 +97,15 @@ def get_merge_sql(
     dest_columns: Sequence[Column],
     incremental_predicates: Any = None,
 ) -> str:
+    if not unique_key and not context.node.config.get("merge_insert_condition"):
+        return get_insert_into_sql(context, target, source, dest_columns)
     config = context.node.config
     match = _match(context, unique_key, DESTINATION) if unique_key else "false"
+    filters = context.warehouse.required_filters(DESTINATION, config)
     lines = [
         f"merge into {target} as {DESTINATION}",
         f"using {source} as {SOURCE}",
-        f"on {_all_of([match, *as_list(incremental_predicates)])}",
+        f"on {_all_of([match, *as_list(incremental_predicates), *filters])}",
     ]
     if unique_key:
         lines.append(f"when matched{_also(config.get('merge_update_condition'))} then update set")
@@ -154,7 +157,7 @@ def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> Any:
 
 def get_incremental_insert_overwrite_sql(context: Context, arg_dict: Arguments) -> str:
     target, source, _, columns, _ = _in_order(arg_dict)
-    return context.warehouse.overwrite_sql(target, source, columns, context.node.config)
+    return context.warehouse.overwrite_sql(context.live[1], target, source, columns, context.node.config)
 
 
 def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str:

@@ -1,7 +1,8 @@
 """Creating, changing and dropping relations: the pieces that materializations are made of."""
 
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from sitegen.errors import SitegenError
@@ -11,12 +12,41 @@ from sitegen.templating.context import Context
 from sitegen.templating.statements import send
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.session import Session
 
 
 def _run(context: Context, sql: str) -> str:
     if context.runtime is not None:
         send(context, sql, auto_begin=False, fetch=False)
     return ""
+
+
+class ProjectViews:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __contains__(self, view: Relation) -> bool:
+        warehouse = self._context.warehouse
+        return any(
+            warehouse.stored_name(warehouse.relation_of(node)) == warehouse.stored_name(view)
+            for node in self._context.live[0].manifest.nodes.values()
+            if node.has_relation and node.resource_type != "source"
+            if node.alias.lower() == str(view.identifier).lower()
+        )
+
+    def report_dropped(self, view: Relation, reason: str) -> None:
+        self._context.live[0].database.forget(view)
+        self._context.invocation.progress.warn(
+            f"{view} was dropped until its model runs again, since {self._context.node.name} "
+            f"has changed under it: {reason}"
+        )
+
+
+@contextmanager
+def _altering(context: Context, relation: Relation) -> Iterator[Session]:
+    session = context.live[1]
+    with context.warehouse.altering(session, relation, ProjectViews(context)):
+        yield session
 
 
 def with_header(context: Context, sql: str) -> str:
@@ -33,14 +63,16 @@ def create_table_as(
     if contracts.is_enforced(context):
         context.call("get_assert_columns_equivalent", compiled_code)
     if not contracts.is_enforced(context) or temporary:
-        sql = f"{warehouse.create_sql(table, config, temporary)} as (\n{compiled_code}\n)"
+        sql = warehouse.create_as_sql(table, config, temporary, compiled_code)
     else:
         columns = context.call("get_table_columns_and_constraints")
         query = context.call("get_select_subquery", compiled_code)
         sql = warehouse.create_with_columns_sql(
             table, config, columns, contracts.column_names(context), query
         )
-    return with_header(context, sql) + ";"
+    own = warehouse.relation_of(context.node)
+    declarations = warehouse.declarations_sql(own, config, compiled_code) if temporary else ""
+    return f"{declarations}{with_header(context, sql)};"
 
 
 def get_create_table_as_sql(context: Context, temporary: bool, relation: Relation, sql: str) -> Any:
@@ -51,8 +83,7 @@ def create_view_as(context: Context, relation: Relation, sql: str) -> str:
     if contracts.is_enforced(context):
         context.call("get_assert_columns_equivalent", sql)
     view = relation if relation.is_materialized_view else relation.incorporate(type="view")
-    head = context.warehouse.create_sql(view, context.node.config, False)
-    return with_header(context, f"{head} as (\n{sql}\n);")
+    return with_header(context, context.warehouse.create_as_sql(view, context.node.config, False, sql)) + ";"
 
 
 def get_create_view_as_sql(context: Context, relation: Relation, sql: str) -> Any:
@@ -70,7 +101,10 @@ def get_drop_sql(context: Context, relation: Relation) -> str:
 
 
 def drop_relation(context: Context, relation: Relation) -> str:
-    return _run(context, context.call("get_drop_sql", relation))
+    if context.runtime is not None:
+        with _altering(context, relation):
+            _run(context, context.call("get_drop_sql", relation))
+    return ""
 
 
 def drop_relation_if_exists(context: Context, relation: Relation | None) -> Any:
@@ -86,15 +120,18 @@ def truncate_relation(context: Context, relation: Relation) -> str:
 
 
 def create_schema(context: Context, relation: Relation) -> str:
-    return _run(context, f"create schema if not exists {relation.without_identifier()}")
+    return _run(context, context.warehouse.create_schema_sql(relation.without_identifier()))
 
 
 def drop_schema(context: Context, relation: Relation) -> str:
-    return _run(context, f"drop schema if exists {relation.without_identifier()} cascade")
+    return _run(context, context.warehouse.drop_schema_sql(relation.without_identifier()))
 
 
 def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> str:
-    return _run(context, context.warehouse.retype_sql(relation, column_name, new_column_type))
+    if context.runtime is not None:
+        with _altering(context, relation) as session:
+            context.warehouse.retype(session, relation, column_name, new_column_type)
+    return ""
 
 
 def alter_relation_add_remove_columns(
@@ -105,8 +142,10 @@ def alter_relation_add_remove_columns(
 ) -> str:
     for column in add_columns or ():
         _run(context, f"alter table {relation.render()} add column {column.quoted} {column.exact_type}")
-    for column in remove_columns or ():
-        _run(context, f"alter table {relation.render()} drop column {column.quoted}")
+    if remove_columns and context.runtime is not None:
+        with _altering(context, relation) as session:
+            for column in remove_columns:
+                session.execute(f"alter table {relation.render()} drop column {column.quoted}")
     return ""
 
 
@@ -155,14 +194,17 @@ def get_create_index_sql(context: Context, relation: Relation, index_dict: Mappi
 
 
 def should_revoke(context: Context, existing_relation: Any, full_refresh_mode: bool = True) -> bool:
-    return bool(existing_relation)
+    """A new relation has only the grants that the database gives by default, and those stay."""
+    if not existing_relation:
+        return False
+    return not full_refresh_mode or context.warehouse.keeps_grants(existing_relation, context.node.config)
 
 
 def apply_grants(
     context: Context, relation: Relation, grant_config: Mapping[str, Any] | None, should_revoke: bool = True
 ) -> str:
     grants = {privilege: as_list(grantees) for privilege, grantees in (grant_config or {}).items()}
-    if grants and not context.warehouse.apply_grants(context.live[1], relation, grants):
+    if grants and not context.warehouse.apply_grants(context.live[1], relation, grants, should_revoke):
         context.invocation.progress.warn(
             f"{context.warehouse.type} has no grants, so `grants` has no effect."
         )
@@ -189,12 +231,9 @@ def alter_relation_comment(context: Context, relation: Relation, relation_commen
 
 
 def alter_column_comment(context: Context, relation: Relation, column_dict: Mapping[str, Any]) -> str:
-    described = {name.lower(): column["description"] for name, column in column_dict.items()}
-    return ";\n".join(
-        context.warehouse.comment_sql(relation, column.name, described[column.name.lower()])
-        for column in context.warehouse.columns(context.live[1], relation)
-        if column.name.lower() in described
-    )
+    described = {name.lower(): column for name, column in column_dict.items()}
+    context.warehouse.comment_columns(context.live[1], relation, described)
+    return ""
 
 
 MACROS = (

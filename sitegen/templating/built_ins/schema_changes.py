@@ -22,14 +22,14 @@ def incremental_validate_on_schema_change(
 def diff_columns(
     context: Context, source_columns: Iterable[Column], target_columns: Iterable[Column]
 ) -> list[Column]:
-    present = {context.warehouse.fold(column.name, quoted=True) for column in target_columns}
-    return [column for column in source_columns if context.warehouse.fold(column.name, True) not in present]
+    present = {context.warehouse.fold_column(column.name) for column in target_columns}
+    return [column for column in source_columns if context.warehouse.fold_column(column.name) not in present]
 
 
 def retyped(context: Context, new: Iterable[Column], old: Iterable[Column]) -> Pairs:
     """(new, old) for each column whose type differs."""
-    by_name = {context.warehouse.fold(column.name, quoted=True): column for column in old}
-    pairs = ((column, by_name.get(context.warehouse.fold(column.name, quoted=True))) for column in new)
+    by_name = {context.warehouse.fold_column(column.name): column for column in old}
+    pairs = ((column, by_name.get(context.warehouse.fold_column(column.name))) for column in new)
     return [(a, b) for a, b in pairs if b and a.exact_type != b.exact_type and not a.can_expand_to(b)]
 
 
@@ -80,7 +80,8 @@ def check_values_fit(context: Context, rows: Relation, conversions: Pairs) -> No
         if not column.is_string():
             differs = f"{expressions.cast(converted, column.exact_type)} <> {column.quoted}"
         elif into.is_number() or into.dtype.lower().startswith(("decimal", "numeric")):
-            differs = f"{expressions.cast(converted, 'decimal(38,9)')} <> {expressions.cast(column.quoted, 'decimal(38,9)')}"
+            wide = column.WIDE_DECIMAL
+            differs = f"{expressions.cast(converted, wide)} <> {expressions.cast(column.quoted, wide)}"
         else:
             continue
         problem = (

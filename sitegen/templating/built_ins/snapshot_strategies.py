@@ -59,9 +59,9 @@ def snapshot_check_strategy(
             "get_columns_in_query", f"select {listed} from (\n{node['compiled_code']}\n) as checked"
         )
         stored = {
-            warehouse.fold(c.name, True) for c in warehouse.columns(context.live[1], context.resolve("this"))
+            warehouse.fold_column(c.name) for c in warehouse.columns(context.live[1], context.resolve("this"))
         }
-        if all(warehouse.fold(name, True) in stored for name in checked):
+        if all(warehouse.fold_column(name) in stored for name in checked):
             same = (
                 warehouse.null_safe_equals(f"{snapshotted_rel}.{n}", f"{current_rel}.{n}")
                 for n in map(warehouse.quote, checked)

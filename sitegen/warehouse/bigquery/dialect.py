@@ -1,0 +1,143 @@
+"""BigQuery's type names, and the `dbt.*` macros whose SQL differs there."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.expressions import Expressions
+from sitegen.warehouse.relation import quote
+
+_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"})
+
+
+def literal(text: str) -> str:
+    return f"'{text.translate(_ESCAPES)}'"
+
+
+@dataclass
+class BigQueryColumn(Column):
+    fields: Sequence[Self] = ()  # of a RECORD
+    mode: str = "NULLABLE"
+
+    TYPE_LABELS: ClassVar[dict[str, str]] = {"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"}
+    QUOTE_CHARACTER = "`"
+    STRINGS = ("string",)
+    FLOATS = ("float64",)
+    INTEGERS = ("int64",)
+    NUMERICS = ("numeric", "bignumeric")
+    WIDE_DECIMAL = "bignumeric"
+
+    @classmethod
+    def create_from_field(cls, field: Any) -> Self:
+        inner = [cls.create_from_field(each) for each in field.fields]
+        return cls(field.name, cls.translate_type(field.field_type), fields=inner, mode=field.mode)
+
+    @classmethod
+    def string_type(cls, size: int) -> str:
+        return "STRING"
+
+    @classmethod
+    def numeric_type(cls, dtype: str, precision: Any, scale: Any) -> str:
+        return dtype  # a cast takes no sizes
+
+    @property
+    def quoted(self) -> str:
+        return ".".join(quote(part, "`") for part in self.column.split("."))
+
+    @property
+    def exact_type(self) -> str:
+        inner = ", ".join(f"{field.quoted} {field.exact_type}" for field in self.fields)
+        item = f"STRUCT<{inner}>" if inner else self.dtype
+        return f"ARRAY<{item}>" if self.mode == "REPEATED" else item
+
+    data_type = expanded_data_type = exact_type
+
+    def is_string(self) -> bool:
+        return super().is_string() and self.mode != "REPEATED"
+
+    def literal(self, value: Any) -> str:
+        return f"cast({value} as {self.data_type})"
+
+    def flatten(self) -> list[Self]:
+        leaves = [leaf for field in self.fields for leaf in field.flatten()]
+        named = [type(self)(f"{self.column}.{leaf.column}", leaf.dtype, mode=leaf.mode) for leaf in leaves]
+        return named or [self]
+
+
+class BigQueryExpressions(Expressions):
+    def safe_cast(self, field: Any, type: str) -> str:
+        return f"safe_cast({field} as {type})"
+
+    def except_(self) -> str:
+        return " except distinct "
+
+    def intersect(self) -> str:
+        return " intersect distinct "
+
+    def escape_single_quotes(self, expression: str) -> str:
+        return str(expression).replace("'", "\\'")
+
+    def string_literal(self, value: Any) -> str:
+        needs_long_form = re.search(r"\n|(?<!\\)'", str(value))
+        return f"'''{value}'''" if needs_long_form else super().string_literal(value)
+
+    def hash(self, field: str) -> str:
+        return f"to_hex({super().hash(field)})"
+
+    def position(self, substring_text: str, string_text: str) -> str:
+        return f"strpos({string_text}, {substring_text})"
+
+    def split_part(self, string_text: str, delimiter_text: str, part_number: Any) -> str:
+        parts = f"split({string_text}, {delimiter_text})"
+        if isinstance(part_number, int) and part_number < 0:
+            return f"array_reverse({parts})[safe_ordinal({-part_number})]"
+        return f"{parts}[safe_ordinal({part_number})]"
+
+    def bool_or(self, expression: str) -> str:
+        return f"logical_or({expression})"
+
+    def listagg(
+        self,
+        measure: str,
+        delimiter_text: str = "','",
+        order_by_clause: str | None = None,
+        limit_num: int | None = None,
+    ) -> str:
+        parts = [f"{measure}, {delimiter_text}", order_by_clause, f"limit {limit_num}" if limit_num else None]
+        return f"string_agg({' '.join(filter(None, parts))})"
+
+    def array_construct(self, inputs: Sequence[Any] = (), data_type: str = "integer") -> str:
+        return f"[{', '.join(map(str, inputs))}]" if inputs else f"array<{data_type}>[]"
+
+    def array_append(self, array: str, new_element: Any) -> str:
+        return self.array_concat(array, self.array_construct([new_element]))
+
+    def array_concat(self, array_1: str, array_2: str) -> str:
+        return f"array_concat({array_1}, {array_2})"
+
+    def date(self, year: int, month: int, day: int) -> str:
+        return f"date({year}, {month}, {day})"
+
+    def dateadd(self, datepart: str, interval: Any, from_date_or_timestamp: str) -> str:
+        return f"datetime_add(cast({from_date_or_timestamp} as datetime), interval ({interval}) {datepart})"
+
+    def datediff(self, first_date: str, second_date: str, datepart: str) -> str:
+        return f"datetime_diff(cast({second_date} as datetime), cast({first_date} as datetime), {datepart})"
+
+    def date_trunc(self, datepart: str, date: str) -> str:
+        return f"timestamp_trunc(cast({date} as timestamp), {datepart})"
+
+    def current_timestamp(self) -> str:
+        return "current_timestamp()"
+
+    current_timestamp_backcompat = current_timestamp_in_utc_backcompat = current_timestamp
+    snapshot_get_time = current_timestamp
+
+    def generate_series(self, upper_bound: int) -> str:
+        return f"select generated_number from unnest(generate_array(1, {upper_bound})) as generated_number"
+
+    def snapshot_hash_arguments(self, args: Iterable[str]) -> str:
+        texts = [f"coalesce(cast({arg} as string), '')" for arg in args]
+        return "to_hex(md5(concat(" + ", '|', ".join(texts) + ")))"

@@ -1,0 +1,257 @@
+"""What BigQuery can do."""
+
+import json
+import os
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.results import Table
+from sitegen.sqltext import as_list, without_final_semicolon
+from sitegen.warehouse.base import Config, OwnViews, kind_of
+from sitegen.warehouse.bigquery import catalog, dialect, layout
+from sitegen.warehouse.bigquery.dialect import BigQueryColumn, BigQueryExpressions
+from sitegen.warehouse.bigquery.layout import Partitioning
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.connection import Access, Connection, Reply
+from sitegen.warehouse.read_only import QueryRules, outline
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.seed_file import SeedFile
+from sitegen.warehouse.server import Grant, ServerWarehouse
+from sitegen.warehouse.session import Session
+
+if TYPE_CHECKING:
+    from sitegen.warehouse.bigquery.connection import BigQueryConnection
+
+_KINDS = {"VIEW": "view", "MATERIALIZED_VIEW": "materialized_view", "EXTERNAL": "external"}
+_DML = {"insert", "update", "delete", "merge"}
+
+
+class BigQuery(ServerWarehouse):
+    type = "bigquery"
+    column_class = BigQueryColumn
+    expressions_class = BigQueryExpressions
+    query_rules = QueryRules("bigquery")
+    max_identifier_length = 1024
+    can_replace = True
+    can_rename_views = has_transactions = has_transactional_ddl = False
+    incremental_strategies = ("append", "merge", "insert_overwrite", "microbatch")
+    constraint_types = ("not_null", "primary_key", "foreign_key")
+    key_constraint_suffix = "not enforced"
+    unbuildable_configs = ("catalog_name", "grant_access_to")
+    seed_types: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("integer", "bigint"), "int64"),
+        "decimal(38,0)": "bignumeric",
+        "float8": "float64",
+        "text": "string",
+        "timestamp": "datetime",
+        "timestamptz": "timestamp",
+    }
+    profile_aliases: ClassVar[Mapping[str, str]] = {
+        "project": "database",
+        "dataset": "schema",
+        "retries": "job_retries",
+        "timeout_seconds": "job_execution_timeout_seconds",
+    }
+    required_fields = ("method", "database", "schema")
+    secret_fields = ("token", "refresh_token", "client_secret", "keyfile_json")
+    shown_fields = ("method", "execution_project", "location", "priority", "maximum_bytes_billed")
+
+    def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
+        usual = {"database": os.environ.get("GOOGLE_CLOUD_PROJECT")}
+        super().__init__({**usual, **profile}, base_dir, flags, quoting)
+        self._credentials: Any = None
+
+    def credentials(self) -> list[str]:
+        key = self.profile.get("keyfile_json")
+        parts = [key.get("private_key"), key.get("private_key_id")] if isinstance(key, Mapping) else []
+        return [*super().credentials(), *map(str, filter(None, parts))]
+
+    def connect(self, access: Access) -> Connection:
+        with self.client_library():
+            from sitegen.warehouse.bigquery import connection, sign_in
+        self._credentials = self._credentials or sign_in.credentials(self.profile, self.base_dir)
+        return connection.BigQueryConnection(self.profile, self._credentials)
+
+    @contextmanager
+    def configured(self, session: Session, config: Config) -> Iterator[None]:
+        api = _api(session)
+        api.node_config = config
+        try:
+            yield
+        finally:
+            api.node_config = {}
+
+    # Names
+
+    def literal(self, text: str) -> str:
+        return dialect.literal(text)
+
+    def fold(self, name: str, quoted: bool) -> str:
+        return name
+
+    def fold_column(self, name: str) -> str:
+        return name.lower()
+
+    def temporary(self, relation: Relation, suffix: str) -> Relation:
+        return self.suffixed(relation, suffix).incorporate(type="table")
+
+    # Looking
+
+    def list_schemas(self, session: Session, in_database_of: Relation) -> list[str]:
+        return _api(session).datasets(self.stored_name(in_database_of)[0])
+
+    def list_relations(self, session: Session, schema: Relation) -> list[Relation]:
+        project, dataset, _ = self.stored_name(schema)
+        return [
+            self.relation(project, dataset, table.table_id, _KINDS.get(table.table_type, "table"))
+            for table in _api(session).tables(project, dataset)
+        ]
+
+    def columns(self, session: Session, relation: Relation) -> list[Column]:
+        table = _api(session).table(self.stored_name(relation))
+        return _columns(table.schema if table else ())
+
+    def query_columns(self, session: Session, sql: str) -> list[Column]:
+        return self.query_columns_after(session, "", sql)
+
+    def query_columns_after(self, session: Session, header: str, sql: str) -> list[Column]:
+        return _columns(session.execute(f"{header}\nselect * from (\n{sql}\n) where false limit 0").types)
+
+    def describe_schema(
+        self, session: Session, database: str, schema: str, names: Collection[str]
+    ) -> Mapping[str, Table]:
+        tables = catalog.describe_dataset(session, f"{self.quote(database)}.{self.quote(schema)}")
+        return {name: table for name in names if (table := catalog.look_up(tables, name))}
+
+    def last_modified(self, session: Session, relation: Relation) -> datetime | None:
+        table = _api(session).table(self.stored_name(relation))
+        return table.modified if table else None
+
+    # SQL for the materializations
+
+    def default_incremental_strategy(self, config: Config) -> str:
+        return "merge"
+
+    def create_sql(self, relation: Relation, config: Config, temporary: bool, columns: str = "") -> str:
+        self.check_buildable(config)
+        clauses = layout.view_clauses(config) if relation.is_view else layout.table_clauses(config, temporary)
+        return " ".join([super().create_sql(relation, config, False, columns), *clauses])
+
+    def create_with_columns_sql(
+        self, relation: Relation, config: Config, columns: str, names: str, sql: str
+    ) -> str:
+        return f"{self.create_sql(relation, config, False, columns)} as\n{sql}"
+
+    def declarations_sql(self, table: Relation, config: Config, sql: str) -> str:
+        if "_dbt_max_partition" not in sql or not (partitioning := Partitioning.of(config)):
+            return ""
+        newest = f"select max({partitioning.field}) from {table} where {partitioning.field} is not null"
+        return f"declare _dbt_max_partition {partitioning.data_type} default ({newest});\n"
+
+    def drop_sql(self, relation: Relation) -> str:
+        kind = "external table" if relation.type == "external" else kind_of(relation)
+        return f"drop {kind} if exists {relation.render()}"
+
+    def comment_sql(self, relation: Relation, column: str | None, text: str) -> str:
+        subject = "" if column is None else f" alter column {self.quote(column)}"
+        options = f"options(description={self.literal(text)})"
+        return f"alter {kind_of(relation)} {relation.render()}{subject} set {options}"
+
+    def index_sql(self, relation: Relation, name: str, index: Config) -> None:
+        return None
+
+    def overwrite_sql(
+        self, session: Session, target: Relation, rows: Relation, columns: Sequence[Column], config: Config
+    ) -> str:
+        """Replaces the listed `partitions`, or else those that the new rows fall in."""
+        if not (partitioning := Partitioning.of(config)):
+            raise SitegenError("The insert_overwrite strategy needs a `partition_by` config.")
+        start = partitioning.start_sql(partitioning.field)
+        starts, conditions = as_list(config.get("partitions")), []
+        if not starts:  # written out, since only constants keep BigQuery from scanning every partition
+            found = [value for (value,) in session.rows(f"select distinct {start} from {rows}")]
+            starts = sorted(partitioning.value_sql(value) for value in found if value is not None)
+            conditions = [f"{partitioning.field} is null"] if None in found else []
+        conditions += [f"{start} in ({', '.join(starts)})"] if starts else []
+        names = ", ".join(column.quoted for column in columns)
+        insert = f"insert into {target} ({names})\nselect {names} from {rows}"
+        return f"delete from {target} where {' or '.join(conditions)};\n{insert}" if conditions else insert
+
+    def required_filters(self, alias: str, config: Config) -> list[str]:
+        if not (config.get("require_partition_filter") and (partitioning := Partitioning.of(config))):
+            return []
+        return [f"{alias}.{partitioning.field} is null or {alias}.{partitioning.field} is not null"]
+
+    def timestamp_literal(self, text: str) -> str:
+        # A date is also read as a DATETIME or a TIMESTAMP, and a time with no zone as UTC.
+        return self.literal(text.removesuffix("+00:00").removesuffix(" 00:00:00"))
+
+    # Changing
+
+    def replaces_in_place(self, session: Session, old: Relation, new: Relation, config: Config) -> bool:
+        if not super().replaces_in_place(session, old, new, config):
+            return False
+        table = _api(session).table(self.stored_name(old)) if old.is_table else None
+        return table is None or layout.is_laid_out_as(table, config)
+
+    def swap(self, session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> None:
+        # A table with keys cannot be renamed, and a copy is free.
+        session.execute(self.drop_sql(old))
+        session.execute(f"create table {new.render()} copy {staging.render()}")
+        session.execute(self.drop_sql(staging))
+
+    def change_rows(self, session: Session, statements: str) -> Reply:
+        # A transaction has to fit in one script. A project's own strategy may do more than it allows.
+        verbs = [each.split(" ")[0] for each in (outline(statements, "bigquery") or "").split(" ; ")]
+        if len(verbs) > 1 and _DML.issuperset(verbs):
+            statements = f"begin transaction;\n{without_final_semicolon(statements)}\n;\ncommit transaction"
+        return session.execute(statements)
+
+    def retype(self, session: Session, table: Relation, column: str, data_type: str) -> None:
+        self.retype_by_copying(session, table, column, data_type)
+
+    def comment_columns(self, session: Session, relation: Relation, described: Mapping[str, Config]) -> None:
+        session.announce_change(f"-- the descriptions of the columns of {relation}")
+        _api(session).describe_fields(self.stored_name(relation), described)
+
+    def insert_seed(self, session: Session, table: Relation, names: Sequence[str], seed: SeedFile) -> None:
+        session.announce_change(f"-- a load job into {table}")
+        keys = [column.name for column in seed.columns]
+        with tempfile.TemporaryFile() as file:
+            for row in chain.from_iterable(seed.batches(10_000)):
+                file.write(json.dumps(dict(zip(keys, row, strict=True))).encode() + b"\n")
+            if seed.row_count:
+                _api(session).load(self.stored_name(table), file)
+
+    def keeps_grants(self, relation: Relation, config: Config) -> bool:
+        return True
+
+    def current_grants(self, session: Session, relation: Relation) -> Iterable[Grant]:
+        project, dataset, name = self.stored_name(relation)
+        region = self.quote(f"region-{_api(session).table((project, dataset, name)).location.lower()}")
+        rows = session.rows(
+            "select privilege_type, grantee\n"
+            f"from {self.quote(project)}.{region}.INFORMATION_SCHEMA.OBJECT_PRIVILEGES\n"
+            f"where object_schema = {self.literal(dataset)} and object_name = {self.literal(name)}\n"
+            "and not ends_with(grantee, ':' || session_user())"
+        )
+        return [Grant(*row) for row in rows]
+
+    def grant_sql(self, verb: str, relation: Relation, grant: Grant) -> str:
+        return super().grant_sql(
+            verb, relation, Grant(self.quote(grant.privilege), self.literal(grant.grantee))
+        )
+
+
+def _api(session: Session) -> "BigQueryConnection":
+    return cast("BigQueryConnection", session.connection)
+
+
+def _columns(fields: Iterable[Any]) -> list[Column]:
+    return [BigQueryColumn.create_from_field(field) for field in fields]

@@ -1,0 +1,1 @@
+"""PostgreSQL, through psycopg, as dbt-postgres configures it."""

@@ -1,0 +1,228 @@
+"""Replacing or altering a relation without losing what depends on it.
+
+PostgreSQL ties a view to the relation that it reads, not to its name. Where dbt drops with CASCADE,
+the views here are pointed at the new relation, in the same transaction. Nothing uses CASCADE, so any
+other kind of dependent makes the server refuse.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from sitegen.warehouse.base import OwnViews, kind_of
+from sitegen.warehouse.connection import ConnectionLost, DatabaseError
+from sitegen.warehouse.postgres.catalog import KINDS, RELATIONS, is_named
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.session import Session
+
+# Two threads that each hold a table and want the view that joins them would deadlock, so they take turns.
+TAKE_TURN = "select pg_advisory_xact_lock(hashtext('sitegen: dependent views'))"
+
+_READERS = """pg_depend d join pg_rewrite r on r.oid = d.objid and r.ev_class <> d.refobjid
+    and d.classid = 'pg_rewrite'::regclass and d.refclassid = 'pg_class'::regclass
+    and r.rulename = '_RETURN'"""
+_DEFINITION = """format('%s%s as %s', c.oid::regclass,
+    ' with (' || array_to_string(c.reloptions, ', ') || ')', rtrim(pg_get_viewdef(c.oid), ';'))"""
+# All that a view has besides its query, as statements. The grants start from none, whatever the defaults.
+_BELONGINGS = """array(
+    select pg_get_indexdef(indexrelid) from pg_index where indrelid = c.oid
+    union all select pg_get_triggerdef(oid) from pg_trigger where tgrelid = c.oid
+    union all select pg_get_ruledef(oid) from pg_rewrite where ev_class = c.oid and rulename <> '_RETURN'
+    union all select format('comment on %s is %L', case when objsubid > 0
+        then format('column %s.%I', c.oid::regclass, attname)
+        else format('%s %s', case c.relkind when 'm' then 'materialized view' else 'view' end,
+        c.oid::regclass) end, description)
+        from pg_description left join pg_attribute on attrelid = objoid and attnum = objsubid
+        where objoid = c.oid and classoid = 'pg_class'::regclass
+    union all select format('alter view %s alter %I set default %s', c.oid::regclass, attname,
+        pg_get_expr(adbin, adrelid))
+        from pg_attrdef join pg_attribute on attrelid = adrelid and attnum = adnum where adrelid = c.oid
+    union all select distinct format('revoke all on %s from %s', c.oid::regclass,
+        case grantee when 0 then 'public' else grantee::regrole::text end)
+        from pg_default_acl, aclexplode(defaclacl) where defaclobjtype = 'r' and grantee <> c.relowner
+) || array(
+    select format('grant %s%s on %s to %s%s', privilege_type, ' (' || quote_ident(attname) || ')',
+        c.oid::regclass, case grantee when 0 then 'public' else grantee::regrole::text end,
+        case when is_grantable then ' with grant option' end)
+    from (select null, c.relacl union all select attname, attacl from pg_attribute where attrelid = c.oid)
+        as lists (attname, acl), aclexplode(acl)
+)"""
+
+
+class View(NamedTuple):
+    relation: Relation
+    owner: str
+    may_alter: bool
+    definition: str  # what follows `create view`
+    belongings: list[str]
+
+    @property
+    def owner_sql(self) -> str:
+        return f"alter {kind_of(self.relation)} {self.relation} owner to {self.owner}"
+
+    @property
+    def create_sql(self) -> str:
+        create = f"create {kind_of(self.relation)} {self.definition}"
+        return ";\n".join([create, self.owner_sql, *self.belongings])
+
+
+class Dependents(NamedTuple):
+    oid: int
+    has_views: bool
+    foreign_keys: list[list[str]]  # each a table, and the name and definition of its constraint
+
+    @classmethod
+    def of(cls, session: Session, relation: Relation) -> "Dependents":
+        found = session.rows(
+            f"select c.oid, exists (select from {_READERS} where d.refobjid = c.oid), array(\n"
+            "select array[k.conrelid::regclass::text, quote_ident(k.conname), pg_get_constraintdef(k.oid)]\n"
+            "from pg_constraint k where k.confrelid = c.oid and k.conrelid <> c.oid and k.conparentid = 0)\n"
+            f"from {RELATIONS} where {is_named(session, relation)}"
+        )
+        return cls(*found[0]) if found else cls(0, False, [])
+
+
+def swap(session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> bool:
+    """False if `old` had to stay, and was given the contents of `staging` instead."""
+    warehouse = session.warehouse
+    dependents = Dependents.of(session, old)
+    replace = f"{warehouse.drop_sql(old)};\n{warehouse.rename_sql(staging, new)}"
+    if not (dependents.has_views or dependents.foreign_keys):
+        # A view may itself be among the dependents that another thread is working on.
+        session.execute(replace if old.is_table else f"{TAKE_TURN};\n{replace}")
+        return True
+    session.execute(TAKE_TURN)
+    readers = _views(session, dependents.oid, indirect=False)
+    if not all(view.may_alter for view in readers) and _refill(session, old, staging, dependents):
+        return False
+    _check_may_alter(readers, old)
+    with _foreign_keys_aside(session, dependents):
+        if not _repoint(session, readers, staging, old, new):
+            with _views_aside(session, old, dependents.oid, own):
+                session.execute(replace)
+    return True
+
+
+@contextmanager
+def altering(session: Session, relation: Relation, own: OwnViews) -> Iterator[None]:
+    dependents = Dependents.of(session, relation)
+    if not dependents.has_views:
+        yield
+        return
+    with session.transaction():
+        session.execute(TAKE_TURN)
+        with _views_aside(session, relation, dependents.oid, own):
+            yield
+
+
+def _views(session: Session, oid: int, indirect: bool) -> list[View]:
+    """Each comes after those that it reads. Only with `indirect` do they have their belongings."""
+    further = f"union select r.ev_class, depth + 1 from {_READERS} join reading on d.refobjid = reading.oid"
+    rows = session.rows(
+        "with recursive reading (oid, depth) as (\n"
+        f"select r.ev_class, 1 from {_READERS} where d.refobjid = {oid}\n{further if indirect else ''})\n"
+        "select n.nspname, c.relname, c.relkind, c.relowner::regrole::text,\n"
+        "pg_has_role(c.relowner, 'usage'),\n"
+        f"{_DEFINITION} || case when not c.relispopulated then ' with no data' else '' end,\n"
+        f"{_BELONGINGS if indirect else 'array[]::text[]'}\n"
+        f"from {RELATIONS} join (select oid, max(depth) as depth from reading group by oid) as found\n"
+        "on found.oid = c.oid order by depth, c.oid"
+    )
+    database = session.warehouse.database
+    return [View(Relation(database, schema, name, KINDS[kind]), *rest) for schema, name, kind, *rest in rows]
+
+
+def _repoint(
+    session: Session, readers: Sequence[View], staging: Relation, old: Relation, new: Relation
+) -> bool:
+    """Redefine the views where they stand, which works while their columns keep their types."""
+    if any(view.relation.is_materialized_view for view in readers):
+        return False
+    warehouse = session.warehouse
+    backup = warehouse.suffixed(old, "__dbt_backup")
+    steps = [
+        # This changes nothing but locks each view before the table, in the order that its readers do.
+        *(view.owner_sql for view in readers),
+        warehouse.rename_sql(old, backup),
+        warehouse.rename_sql(staging, new),
+        *(f"create or replace view {view.definition}" for view in readers),
+        warehouse.drop_sql(backup),
+    ]
+    return _refusal(session, ";\n".join(steps)) is None
+
+
+@contextmanager
+def _views_aside(session: Session, relation: Relation, oid: int, own: OwnViews) -> Iterator[None]:
+    """Drop the views and make them again. Only the project's own may turn out not to fit any more."""
+    views = _views(session, oid, indirect=True)
+    _check_may_alter(views, relation)
+    for view in reversed(views):
+        session.execute(session.warehouse.drop_sql(view.relation))
+    yield
+    lost = {view.relation: error.cause for view in views if (error := _refusal(session, view.create_sql))}
+    if outsiders := [str(view) for view in lost if view not in own]:
+        raise DatabaseError(
+            f"This change to {relation} would break {', '.join(outsiders)}, which this project does not "
+            f"build: {next(iter(lost.values()))}",
+            hint="Nothing was changed. Keep what that view reads, or drop it and make it again afterwards.",
+        )
+    for lost_view, reason in lost.items():
+        own.report_dropped(lost_view, reason)
+
+
+def _check_may_alter(views: Sequence[View], relation: Relation) -> None:
+    if view := next((view for view in views if not view.may_alter), None):
+        raise DatabaseError(
+            f"{relation} cannot be changed this way: {view.relation} reads it, and is {view.owner}'s.",
+            hint=f"Nothing was changed. Have that view dropped, or grant {view.owner} to the target's role.",
+        )
+
+
+@contextmanager
+def _foreign_keys_aside(session: Session, dependents: Dependents) -> Iterator[None]:
+    for table, name, _ in dependents.foreign_keys:
+        session.execute(f"alter table {table} drop constraint {name}")
+    yield
+    for table, name, definition in dependents.foreign_keys:
+        add = f"alter table {table} add constraint {name} {definition}"
+        # Rows may have lost their parent until their own table is rebuilt. New rows are still checked.
+        if _refusal(session, add):
+            session.execute(f"{add} not valid")
+
+
+def _refill(session: Session, old: Relation, staging: Relation, dependents: Dependents) -> bool:
+    """For when another role's view reads `old`. False unless the two have the same shape."""
+    (shape, _), (new_shape, query) = (_shape(session, relation) for relation in (old, staging))
+    if shape != new_shape or old.type != staging.type or old.is_materialized_view:
+        return False
+    with _foreign_keys_aside(session, dependents):
+        if old.is_view:
+            session.execute(f"create or replace view {old} as {query}")
+        else:
+            session.execute(f"truncate {old};\ninsert into {old} select * from {staging}")
+    session.execute(session.warehouse.drop_sql(staging))
+    return True
+
+
+def _shape(session: Session, relation: Relation) -> tuple[list[str], str | None]:
+    """Its columns and constraints, and a view's query."""
+    shape, query = session.rows(
+        "select array(select concat_ws(' ', attname, atttypid, atttypmod, attnotnull) from pg_attribute\n"
+        "where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum)\n"
+        "|| array(select pg_get_constraintdef(oid) from pg_constraint where conrelid = c.oid order by 1),\n"
+        f"pg_get_viewdef(c.oid) from {RELATIONS} where {is_named(session, relation)}"
+    )[0]
+    return shape, query
+
+
+def _refusal(session: Session, statements: str) -> DatabaseError | None:
+    """Try the statements. If the server refuses, they are undone and the transaction goes on."""
+    session.execute("savepoint sitegen_attempt")
+    try:
+        session.execute(f"{statements};\nrelease sitegen_attempt")
+    except ConnectionLost:
+        raise
+    except DatabaseError as error:
+        session.execute("rollback to sitegen_attempt; release sitegen_attempt")
+        return error
+    return None

@@ -1,0 +1,67 @@
+"""PostgreSQL's type names, and the `dbt.*` macros whose SQL differs there."""
+
+from typing import Any, Self
+
+from sitegen.errors import SitegenError
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.expressions import Expressions
+
+_PERIODS_A_YEAR = {"quarter": 4, "month": 12}
+_EPOCH_FACTORS = {
+    "hour": "/ 3600",
+    "minute": "/ 60",
+    "second": "",
+    "millisecond": "* 1000",
+    "microsecond": "* 1000000",
+}
+
+
+class PostgresColumn(Column):
+    @classmethod
+    def from_server(cls, name: str, data_type: str) -> Self:
+        """From what `format_type` gives."""
+        column = cls.from_description(name, data_type)
+        return column if column.is_string() or column.is_numeric() else cls(name, data_type)
+
+    @property
+    def data_type(self) -> str:
+        return self.dtype if self.is_string() and self.char_size is None else super().data_type
+
+    expanded_data_type = data_type
+
+
+class PostgresExpressions(Expressions):
+    def any_value(self, expression: str) -> str:
+        return f"min({expression})"  # `any_value` came with version 16
+
+    def split_part(self, string_text: str, delimiter_text: str, part_number: Any) -> str:
+        if not isinstance(part_number, int) or part_number >= 0:
+            return super().split_part(string_text, delimiter_text, part_number)
+        # Counting from the end came with version 14.
+        return f"reverse(split_part(reverse({string_text}), reverse({delimiter_text}), {-part_number}))"
+
+    def dateadd(self, datepart: str, interval: Any, from_date_or_timestamp: str) -> str:
+        step = "3 month" if str(datepart).lower() == "quarter" else f"1 {datepart}"
+        return f"({from_date_or_timestamp} + interval '{step}' * ({interval}))"
+
+    def datediff(self, first_date: str, second_date: str, datepart: str) -> str:
+        """The boundaries crossed. The types are dbt's: integer for days and weeks, otherwise float."""
+        part = str(datepart).lower()
+        return f"({_ordinal(second_date, part)} - {_ordinal(first_date, part)})"
+
+
+def _ordinal(moment: str, part: str) -> str:
+    """A number that goes up by one at the start of each period."""
+    day = f"cast({moment} as date)"
+    if part == "year":
+        return f"date_part('year', {day})"
+    if part in _PERIODS_A_YEAR:
+        return f"(date_part('year', {day}) * {_PERIODS_A_YEAR[part]} + date_part('{part}', {day}))"
+    if part == "day":
+        return day
+    if part == "week":
+        return f"(({day} - date '0001-01-07') / 7)"  # the era's first Sunday
+    if part in _EPOCH_FACTORS:
+        seconds = f"date_part('epoch', date_trunc('{part}', cast({moment} as timestamp)))"
+        return f"round({seconds} {_EPOCH_FACTORS[part]})"
+    raise SitegenError(f"`datediff` does not know the date part '{part}' on PostgreSQL.")

@@ -1,0 +1,165 @@
+"""What the warehouses that run on a server have in common."""
+
+import uuid
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.results import Table
+from sitegen.warehouse.base import Config, Warehouse, kind_of
+from sitegen.warehouse.connection import Access, DatabaseError, NotAQuery
+from sitegen.warehouse.read_only import QueryRules
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.seed_file import SeedFile
+from sitegen.warehouse.session import Session
+
+
+class Grant(NamedTuple):
+    """Both parts as they are written in SQL."""
+
+    privilege: str
+    grantee: str
+
+    @property
+    def folded(self) -> tuple[str, ...]:
+        return tuple(part.strip('"').lower() for part in self)
+
+
+class ServerWarehouse(Warehouse):
+    query_rules: ClassVar[QueryRules]
+    profile_aliases: ClassVar[Mapping[str, str]] = {}
+    required_fields: ClassVar[tuple[str, ...]] = ("database", "schema")
+    shown_fields: ClassVar[tuple[str, ...]] = ()
+    secret_fields: ClassVar[tuple[str, ...]] = ()
+    # Unlike `unsupported_configs`, these fail only the node's build, so its project can still be read.
+    unbuildable_configs: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
+        aliases = self.profile_aliases
+        fields = {aliases.get(key, key): value for key, value in profile.items() if value not in (None, "")}
+        super().__init__(fields, base_dir, flags, quoting)
+        for key in self.required_fields:
+            if key not in fields:
+                spellings = [key, *(alias for alias in aliases if aliases[alias] == key)]
+                raise SitegenError(f"A {self.type} target needs `{'` or `'.join(spellings)}`.")
+        self.database, self.schema = str(fields["database"]), str(fields["schema"])
+
+    def target_fields(self) -> dict[str, Any]:
+        shown = {key: self.profile.get(key) for key in (*self.shown_fields, "database", "schema")}
+        return shown | {alias: shown[key] for alias, key in self.profile_aliases.items() if key in shown}
+
+    def credentials(self) -> list[str]:
+        return [str(self.profile[key]) for key in self.secret_fields if key in self.profile]
+
+    def check_allowed(self, sql: str, access: Access) -> None:
+        if not self.query_rules.allows(sql):
+            raise NotAQuery
+
+    @contextmanager
+    def client_library(self) -> Iterator[None]:
+        """Around the imports that need the warehouse's extra."""
+        try:
+            yield
+        except ImportError as error:
+            raise SitegenError(
+                f"The client library for {self.type} is not installed ({error.name or error}).",
+                hint=f"In the source that you installed sitegen from, run: pip install '.[{self.type}]'",
+            ) from None
+
+    def check_buildable(self, config: Config) -> None:
+        if name := next(filter(config.get, self.unbuildable_configs), None):
+            raise self.cannot_build(name)
+
+    def cannot_build(self, setting: str) -> SitegenError:
+        hint = "Build this model with dbt. `sitegen docs generate` can still describe it."
+        return SitegenError(f"The config `{setting}` is not supported on {self.type}.", hint=hint)
+
+    @abstractmethod
+    def describe_schema(
+        self, session: Session, database: str, schema: str, names: Collection[str]
+    ) -> Mapping[str, Table]:
+        """At least those of `names` that exist. All the names are as stored."""
+
+    def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
+        wanted: dict[tuple[str, str], dict[str, str]] = {}
+        for key, relation in relations.items():
+            database, schema, name = self.stored_name(relation)
+            wanted.setdefault((database, schema), {})[key] = name
+        tables: dict[str, Table] = {}
+        for (database, schema), names in wanted.items():
+            found = self.describe_schema(session, database, schema, names.values())
+            tables |= {key: found[name] for key, name in names.items() if name in found}
+        return tables
+
+    def load_seed(
+        self,
+        session: Session,
+        relation: Relation,
+        config: Config,
+        columns: str,
+        names: Sequence[str],
+        seed: SeedFile,
+    ) -> None:
+        if self.has_transactional_ddl:
+            return super().load_seed(session, relation, config, columns, names, seed)
+        # Nothing would undo a load that stops half way, so the table is made from a finished copy.
+        copy = self.temporary(relation, f"__dbt_seed{uuid.uuid4().hex[:8]}")
+        session.execute(self.create_sql(copy, config, True, columns))
+        try:
+            self.insert_seed(session, copy, names, seed)
+            session.execute(self.create_as_sql(relation, config, False, f"select * from {copy}"))
+        finally:
+            with suppress(DatabaseError):  # it goes by itself in the end
+                session.execute(self.drop_sql(copy))
+        return None
+
+    def retype_by_copying(self, session: Session, table: Relation, column: str, data_type: str) -> None:
+        """Where ALTER cannot convert values. The old column goes only once the new one is filled."""
+        name, copy = self.quote(column), self.quote(f"{column}__dbt_alter")
+        alter = f"alter table {table.render()}"
+        session.execute(f"{alter} add column if not exists {copy} {data_type}")
+        session.execute(
+            f"update {table.render()} set {copy} = {self.expressions.cast(name, data_type)} where true"
+        )
+        session.execute(f"{alter} drop column {name}")
+        session.execute(f"{alter} rename column {copy} to {name}")
+
+    @abstractmethod
+    def current_grants(self, session: Session, relation: Relation) -> Iterable[Grant]:
+        """Apart from the owner's."""
+
+    def grant_sql(self, verb: str, relation: Relation, grant: Grant) -> str:
+        direction = "to" if verb == "grant" else "from"
+        return (
+            f"{verb} {grant.privilege} on {kind_of(relation)} {relation.render()} {direction} {grant.grantee}"
+        )
+
+    def apply_grants(
+        self, session: Session, relation: Relation, grants: Mapping[str, list[str]], revoke: bool
+    ) -> bool:
+        listed = (Grant(privilege, grantee) for privilege in grants for grantee in grants[privilege])
+        wanted = {grant.folded: grant for grant in listed}
+        held = {grant.folded: grant for grant in self.current_grants(session, relation)} if revoke else {}
+        for verb, these, unless in (("revoke", held, wanted), ("grant", wanted, held)):
+            for key in sorted(these.keys() - unless.keys()):
+                session.execute(self.grant_sql(verb, relation, these[key]))
+        return True
+
+
+def whole_number(fields: Config, key: str, default: int | None = None) -> int | None:
+    """`env_var` gives text, so a number may come either way."""
+    value = fields.get(key)
+    if value is not None and not str(value).isdecimal():
+        raise SitegenError(f"`{key}` must be a whole number, not '{value}'.")
+    return default if value is None else int(value)
+
+
+def is_on(fields: Config, key: str) -> bool:
+    return str(fields.get(key)).lower() == "true"
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -1,0 +1,1 @@
+"""Snowflake, through snowflake-connector-python, as dbt-snowflake configures it."""

@@ -1,0 +1,108 @@
+"""Connecting to Snowflake, and running statements on it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import snowflake.connector
+from snowflake.connector import errors
+from snowflake.connector.constants import FIELD_ID_TO_NAME
+from snowflake.connector.util_text import split_statements
+
+from sitegen.warehouse.base import Config
+from sitegen.warehouse.connection import (
+    Connection,
+    ConnectionLost,
+    DatabaseError,
+    NotFound,
+    Reply,
+    is_surely_one_statement,
+)
+from sitegen.warehouse.read_only import outline
+from sitegen.warehouse.server import first_line, whole_number
+from sitegen.warehouse.snowflake.sign_in import connector_arguments
+
+_MISSING = (2003, 2043)  # "does not exist or not authorized", for an object and for SHOW
+_SESSION_GONE = (390104, 390111, 390112, 390114)
+_LINE = re.compile(r"\bline (\d+) at position")
+_ROW_VALUES = re.compile(r"(Row Values: ).*", re.S)
+_CANCEL_SECONDS = 10
+
+
+def connect(profile: Config, base_dir: Path) -> "SnowflakeConnection":
+    arguments = connector_arguments(profile, base_dir)
+    waits = partial(_waits, whole_number(profile, "connect_retries", 1) or 0)
+    try:
+        return SnowflakeConnection(snowflake.connector.connect(**arguments, backoff_policy=waits))
+    except (errors.Error, ConnectionLost) as error:
+        hint = "Check the target in profiles.yml; `sitegen debug` shows what was read."
+        raise DatabaseError(f"Snowflake cannot be reached: {first_line(error)}", hint=hint) from None
+
+
+def _waits(retries: int) -> Iterator[int]:
+    """Seconds between the tries of a request, which is safe to repeat since it keeps its id.
+
+    The connector would go on for ever, and its own limit would also end long queries.
+    """
+    yield from (2**attempt for attempt in range(retries + 3))
+    raise ConnectionLost("Snowflake does not answer.")
+
+
+class SnowflakeConnection(Connection):
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._is_busy = False
+
+    def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
+        """The server takes one statement at a time."""
+        if is_surely_one_statement(sql):
+            return self._send(sql, bindings)
+        reply = Reply()
+        for statement, _ in split_statements(StringIO(sql)):
+            if outline(statement, "snowflake") != "":
+                reply = self._send(statement, bindings)
+        return reply
+
+    def read(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
+        return self._send(sql, bindings, num_statements=1)
+
+    def _send(self, sql: str, bindings: Sequence[Any] | None, **options: Any) -> Reply:
+        self._is_busy = True
+        try:
+            with self._client.cursor() as cursor:
+                cursor.execute(sql, bindings, **options)
+                described, rows = cursor.description or [], cursor.fetchall()
+        except errors.Error as error:
+            raise _explained(error, sql) from None
+        finally:
+            self._is_busy = False
+        names = [column.name for column in described]
+        counts = [index for index, name in enumerate(names) if name.lower().startswith("number of rows")]
+        changed = sum(int(rows[0][index]) for index in counts) if counts and rows else None
+        types = [(FIELD_ID_TO_NAME[c.type_code], c.internal_size, c.precision, c.scale) for c in described]
+        return Reply(names, rows, changed, types)
+
+    def cancel(self) -> None:
+        if self._is_busy:
+            with suppress(errors.Error, ConnectionLost), self._client.cursor() as cursor:
+                sql = f"select system$cancel_all_queries({self._client.session_id})"
+                cursor.execute(sql, timeout=_CANCEL_SECONDS)
+
+    def close(self) -> None:
+        with suppress(errors.Error, ConnectionLost):
+            self._client.close(retry=False)
+
+
+def _explained(error: errors.Error, sql: str) -> DatabaseError:
+    cause = _ROW_VALUES.sub(r"\1(not shown)", str(error).strip())
+    is_cut_off = isinstance(error, errors.OperationalError) and not error.sfqid
+    if is_cut_off or error.errno in _SESSION_GONE or str(error.sqlstate).startswith("08"):
+        return ConnectionLost(first_line(error), sql)
+    line = _LINE.search(cause)
+    return (NotFound if error.errno in _MISSING else DatabaseError)(
+        cause, sql, int(line[1]) if line else None
+    )

@@ -1,0 +1,88 @@
+"""Snowflake's type names, and the `dbt.*` macros whose SQL differs there."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from sitegen.warehouse.column import Column
+from sitegen.warehouse.expressions import Expressions
+
+_USUAL_TEXT_SIZE = 2**24
+_SPATIAL = ("geography", "geometry")
+_RESULT_TYPES = {"TEXT": "VARCHAR", "REAL": "FLOAT"}
+
+
+class SnowflakeColumn(Column):
+    INTEGERS = ()  # they are all NUMBER(38,0)
+    NUMERICS = ("number", "tinyint", "byteint", *Column.NUMERICS, *Column.INTEGERS)
+
+    @classmethod
+    def from_description(cls, name: str, raw_data_type: str) -> Self:
+        return super().from_description(name, raw_data_type.partition(" COLLATE ")[0])
+
+    @classmethod
+    def from_result(
+        cls, name: str, kind: str, size: int | None, precision: int | None, scale: int | None
+    ) -> Self:
+        if kind == "FIXED":
+            return cls(name, "NUMBER", numeric_precision=precision, numeric_scale=scale)
+        return cls(name, _RESULT_TYPES.get(kind, kind), size if kind == "TEXT" else None)
+
+    def string_size(self) -> int:
+        return self.char_size or _USUAL_TEXT_SIZE
+
+
+class SnowflakeExpressions(Expressions):
+    def cast(self, field: Any, type: str) -> str:
+        return f"to_{type.lower()}({field})" if type.lower() in _SPATIAL else super().cast(field, type)
+
+    def safe_cast(self, field: Any, type: str) -> str:
+        if type.lower() in _SPATIAL:
+            return f"try_to_{type.lower()}({field})"
+        if type.lower() == "variant":
+            return self.cast(field, type)
+        text = self.string_literal(field) if isinstance(field, int | float) else field  # it takes only text
+        return f"try_cast({text} as {type})"
+
+    def escape_single_quotes(self, expression: str) -> str:
+        return str(expression).replace("'", "\\'")
+
+    def right(self, string_text: str, length_expression: Any) -> str:
+        return f"iff({length_expression} = 0, '', {super().right(string_text, length_expression)})"
+
+    def bool_or(self, expression: str) -> str:
+        return f"boolor_agg({expression})"
+
+    def listagg(
+        self,
+        measure: str,
+        delimiter_text: str = "','",
+        order_by_clause: str | None = None,
+        limit_num: int | None = None,
+    ) -> str:
+        order = f" within group ({order_by_clause})" if order_by_clause else ""
+        if limit_num:
+            first = f"array_slice(array_agg({measure}){order}, 0, {limit_num})"
+            return f"array_to_string({first}, {delimiter_text})"
+        return f"listagg({measure}, {delimiter_text}){order}"
+
+    def array_construct(self, inputs: Sequence[Any] = (), data_type: str = "integer") -> str:
+        return f"array_construct({', '.join(map(str, inputs))})"
+
+    def date(self, year: int, month: int, day: int) -> str:
+        return f"date_from_parts({year}, {month}, {day})"
+
+    def current_timestamp(self) -> str:
+        return "convert_timezone('UTC', current_timestamp())"
+
+    def current_timestamp_in_utc_backcompat(self) -> str:
+        return self.cast(self.current_timestamp(), self.type_timestamp())
+
+    def generate_series(self, upper_bound: int) -> str:
+        number = "row_number() over (order by null)"  # seq4() alone may leave gaps
+        return f"select {number} as generated_number from table(generator(rowcount => {upper_bound}))"
+
+    def snapshot_get_time(self) -> str:
+        return self.cast(self.current_timestamp(), "timestamp_ntz")
+
+    def snapshot_string_as_time(self, timestamp: str) -> str:
+        return self.cast(f"'{timestamp}'", "timestamp_ntz")

@@ -1,0 +1,169 @@
+"""What the official connector sends to Snowflake. The emulator would forgive most of it being wrong."""
+
+import base64
+import signal
+import threading
+
+import jwt
+import pytest
+from cryptography.hazmat.primitives import serialization as keys
+
+from sitegen.warehouse.connection import ConnectionLost, DatabaseError
+from sitegen.warehouse.snowflake import catalog
+from tests.warehouses.servers import PASSWORD, wait_until
+from tests.warehouses.targets import TABLE
+
+NOTHING = "select 1 as status"
+
+
+def login(snowflake, **fields):
+    snowflake.rows("select 1", **fields)
+    return [each for each in snowflake.tap.requests if "login-request" in each.path][-1].body["data"]
+
+
+def statements(snowflake, pattern):
+    return [
+        " ".join(each.sql.replace(f"analytics.{snowflake.schema}.", "").split())
+        for each in snowflake.tap.sent(pattern)
+    ]
+
+
+def test_signing_in_with_a_password_sends_no_telemetry(snowflake):
+    sent = login(snowflake, account="my_org", query_tag="nightly")
+    assert (sent["ACCOUNT_NAME"], sent["LOGIN_NAME"], sent["PASSWORD"]) == ("my-org", "admin", PASSWORD)
+    assert sent["SESSION_PARAMETERS"]["QUERY_TAG"] == "nightly"
+    assert [each.path for each in snowflake.tap.requests if "telemetry" in each.path] == []
+
+
+def test_signing_in_with_a_key_in_each_form(snowflake, private_key):
+    def encoded(encoding):
+        return private_key.private_bytes(
+            encoding, keys.PrivateFormat.PKCS8, keys.BestAvailableEncryption(b"phrase")
+        )
+
+    pem = encoded(keys.Encoding.PEM).decode()
+    snowflake.write({"key.p8": pem}).configure(password=None, private_key_passphrase="phrase")
+    der = base64.b64encode(encoded(keys.Encoding.DER)).decode()
+    for fields in ({"private_key_path": "key.p8"}, {"private_key": pem}, {"private_key": der}):
+        token = login(snowflake, **fields)["TOKEN"]
+        assert jwt.decode(token, private_key.public_key(), ["RS256"])["sub"] == "LOCAL.ADMIN"
+    with pytest.raises(DatabaseError, match="The private key cannot be read"):
+        login(snowflake, private_key=pem, private_key_passphrase="wrong")
+
+
+def test_a_refresh_token_is_exchanged_first(snowflake):
+    snowflake.tap.answer = lambda request: (
+        "token-request" in request.path and (200, {"access_token": "fresh"})
+    )
+    client = {"oauth_client_id": "id", "oauth_client_secret": "secret"}
+    sent = login(snowflake, authenticator="oauth", token="lasting", password=None, **client)
+    assert (sent["AUTHENTICATOR"], sent["TOKEN"]) == ("OAUTH", "fresh")
+    assert snowflake.tap.requests[0].body == b"grant_type=refresh_token&refresh_token=lasting"
+
+
+def test_single_sign_on_keeps_its_token_for_the_other_threads(snowflake):
+    from sitegen.warehouse.snowflake.sign_in import connector_arguments
+
+    profile = snowflake.warehouse(authenticator="externalbrowser", password=None).profile
+    arguments = connector_arguments(profile, snowflake.root)
+    assert (arguments["authenticator"], arguments["client_store_temporary_credential"]) == (
+        "externalbrowser",
+        True,
+    )
+
+
+def test_configs_reach_the_statements(snowflake):
+    snowflake.tap.instead = {
+        "^(alter session|use warehouse|alter table .* recluster)": NOTHING,
+        "current_warehouse": "select 'USUAL' as name",
+        "^(create .*) copy grants(.*)": r"\1\2",
+    }
+    configs = {
+        "a": "materialized='table', cluster_by=['id', 'day'], automatic_clustering=true",
+        "b": "materialized='table', transient=false, copy_grants=true, query_tag=\"it's b\"",
+        "c": "secure=true, snowflake_warehouse='big'",
+        "d": "materialized='table', table_format='iceberg'",
+    }
+    snowflake.write(
+        {f"models/{k}.sql": f"{{{{ config({v}) }}}}select 1 id, 2 day" for k, v in configs.items()}
+    )
+    assert "`table_format: iceberg` is not supported" in snowflake.run("run", code=1).output
+    assert statements(snowflake, "^(create or|alter|use)") == [
+        "create or replace transient table a as (select * from ( select 1 id, 2 day ) order by id, day);",
+        "alter table a cluster by (id, day);",
+        "alter table a resume recluster;",
+        "alter session set query_tag = 'it''s b'",
+        "create or replace table b copy grants as ( select 1 id, 2 day );",
+        "alter session unset query_tag",
+        "use warehouse big",
+        "create or replace secure view c as ( select 1 id, 2 day );",
+        'use warehouse "USUAL"',
+    ]
+
+
+def test_only_the_grants_that_differ_are_changed(snowflake):
+    held = "('OWNERSHIP', 'ROLE', 'OWNER'), ('SELECT', 'ROLE', 'KEPT'), ('SELECT', 'ROLE', 'Old')"
+    snowflake.tap.instead = {
+        "^show grants": f"select * from (values {held}) as t (privilege, granted_to, grantee_name)",
+        "^(grant|revoke)": NOTHING,
+    }
+    config = "{{ config(materialized='incremental', grants={'select': ['kept', 'new']}) }}"
+    snowflake.write({"models/a.sql": config + "select 1 as id"}).run("run")
+    snowflake.tap.requests.clear()
+    snowflake.run("run")
+    expected = ['revoke SELECT on table a from "Old"', "grant select on table a to new"]
+    assert statements(snowflake, "^(grant|revoke)") == expected
+
+
+def test_names_are_folded_to_upper_case_unless_quoted(snowflake):
+    quoted = "{{ config(materialized='incremental', quoting={'identifier': true}) }}select 1 as \"Id\""
+    properties = "models: [{name: a, description: 설명, config: {persist_docs: {relation: true}}}]"
+    snowflake.write(
+        {"models/a.sql": TABLE + "select 1 as id", "models/Mixed.sql": quoted, "models/p.yml": properties}
+    )
+    snowflake.run("run")
+    snowflake.run("docs", "generate", "--build")
+    assert snowflake.rows('select "Id" from @."Mixed"') == [(1,), (1,)]
+    assert snowflake.catalog("Mixed")["columns"]["id"]["name"] == "Id"
+    table = snowflake.catalog("a")
+    assert (table["columns"]["id"]["name"], table["metadata"]["comment"]) == ("ID", "설명")
+
+
+def test_a_long_listing_is_read_page_by_page(snowflake, monkeypatch):
+    monkeypatch.setattr(catalog, "PAGE", 2)
+    snowflake.tap.instead = {
+        "limit 2$": "select 'A' as name, 'TABLE' as kind union all select 'B', 'VIEW'",
+        "limit 2 from 'B'$": "select 'C' as name, 'TABLE' as kind, 'Y' as is_dynamic",
+    }
+    assert snowflake.relations() == {"a": "table", "b": "view", "c": "dynamic_table"}
+
+
+def test_an_interrupt_cancels_the_sessions_queries(snowflake):
+    cancelled = threading.Event()
+
+    def answer(request):
+        if "system$cancel_all_queries" in request.sql:
+            cancelled.set()
+        if "slow" in request.sql:
+            cancelled.wait(60)
+            return 200, {"success": False, "code": "000604", "message": "SQL execution canceled", "data": {}}
+        return None
+
+    snowflake.tap.answer, snowflake.tap.instead = answer, {"cancel_all": NOTHING}
+    with snowflake.write({"models/a.sql": TABLE + "select 1 as slow"}).started("run") as process:
+        wait_until(lambda: snowflake.tap.sent("slow"), "the query runs")
+        process.send_signal(signal.SIGINT)
+        assert "Interrupted" in process.communicate(timeout=60)[0]
+    assert cancelled.is_set()
+
+
+def test_a_server_that_stops_answering_is_given_up_on(snowflake, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    snowflake.tap.answer = lambda request: "doomed" in request.sql and (503, {})
+    with snowflake.session() as session:
+        with pytest.raises(ConnectionLost):
+            session.execute("select 1 as doomed")
+        assert list(session.rows("select 1 as id")) == [(1,)]
+    ids = [each.path.partition("requestId=")[2].partition("&")[0] for each in snowflake.tap.sent("doomed")]
+    assert len(ids) > 1
+    assert len(set(ids)) == 1  # so the server would run it only once
