@@ -119,6 +119,7 @@ class _Assembler:
             entry.lineage_reason = self.guard.reason(entry.id, traced.reason or "")
             entry.indirect = self.column_maker.edges(traced.indirect)
             entry.reads = self.column_maker.edges(traced.reads)
+            entry.reshapes = self.column_maker.edges(traced.reshapes)
 
     def _code(self, node: Node) -> Code:
         code = Code(language=node.language, source=node.raw_code)

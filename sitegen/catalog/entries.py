@@ -167,6 +167,7 @@ class Entry(Struct, kw_only=True, gc=False):
     lineage_reason: str = ""
     indirect: list[IndirectEdge] = []
     reads: list[ColumnRef] = []
+    reshapes: list[ColumnRef] = []  # those that decide which rows are the same, as under DISTINCT
 
     @property
     def is_checked(self) -> bool:
