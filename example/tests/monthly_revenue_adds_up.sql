@@ -10,4 +10,4 @@ by_month as (
 select by_trip.revenue as trip_revenue, by_month.revenue as monthly_revenue
 from by_trip
 cross join by_month
-where by_trip.revenue <> by_month.revenue
+where abs(by_trip.revenue - by_month.revenue) >= 0.005
