@@ -13,6 +13,7 @@ from sitegen.api.options import Options
 from sitegen.api.workspace import open_project
 from sitegen.errors import SitegenError
 from sitegen.git import Git
+from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Facts, Table, TableColumn
 from sitegen.progress import Progress
 from sitegen.project.locate import PROJECT_FILE, find_project_root
@@ -39,21 +40,25 @@ def with_packages(options: Options, progress: Progress, lender: Options | None =
 
 
 def offline_facts(options: Options) -> Facts:
-    """`tables` holds the seeds alone, with the columns of their files."""
+    """`tables` holds the seeds alone."""
     facts = compile_offline(options)
+    facts.tables = seed_tables(options, facts.manifest)
+    return facts
+
+
+def seed_tables(options: Options, manifest: Manifest) -> dict[str, Table]:
+    """From the header of each seed's file. Their types are not known."""
     roots = {package.name: package.root for package in open_project(options, offline=True).packages}
-    facts.tables = {}
-    for seed in facts.manifest.of_type("seed"):
+    tables = {}
+    for seed in manifest.of_type("seed"):
         path, delimiter = (
             roots[seed.package_name] / seed.original_file_path,
             seed.config.get("delimiter") or ",",
         )
         with suppress(SitegenError):  # its columns stay unknown; building it explains why
             names = SeedFile(path, seed.original_file_path, delimiter).header()
-            facts.tables[seed.unique_id] = Table(
-                kind="table", columns=[TableColumn(name, "") for name in names]
-            )
-    return facts
+            tables[seed.unique_id] = Table(kind="table", columns=[TableColumn(name, "") for name in names])
+    return tables
 
 
 def facts_at(commit: str, options: Options, progress: Progress) -> Facts | None:

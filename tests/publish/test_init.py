@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -5,6 +6,8 @@ import subprocess
 import pytest
 import yaml
 
+from sitegen.api.init import init
+from sitegen.project.scaffold import workflows as scaffold
 from tests.gitsupport import commit, contents, git
 from tests.support import Project, unavailable
 
@@ -63,10 +66,30 @@ def test_workflows_fit_the_repository(tmp_path):
         assert done.stdout == f"sitegen[snowflake] @ git+{SOURCE}\n"
 
 
-def test_with_no_known_source_the_workflow_stops_rather_than_ask_an_index(project, monkeypatch):
-    from sitegen.api.init import init
-    from sitegen.project.scaffold import workflows as scaffold
+@pytest.mark.parametrize(
+    ("origin", "source"),
+    [
+        (
+            {"url": "https://robot:hunter2@example.com/org/sitegen.git", "vcs_info": {"commit_id": "abc"}},
+            "git+https://example.com/org/sitegen.git@abc",
+        ),
+        ({"url": "{root}/tools/sitegen", "dir_info": {}}, "./tools/sitegen"),
+        ({"url": "{root}/../checkout", "dir_info": {}}, "git+https://example.com/org/sitegen.git@{commit}"),
+    ],
+)
+def test_the_source_is_where_this_copy_came_from(project, tmp_path, monkeypatch, origin, source):
+    commit(project.root)
+    checkout = Project(tmp_path / "checkout").write({"README.md": ""}).root
+    source = source.format(commit=commit(checkout))
+    git(checkout, "remote", "add", "origin", "git@example.com:org/sitegen.git")
+    record = json.dumps(origin).replace("{root}", project.root.as_uri())
+    files = {"sitegen-1.dist-info/direct_url.json": record, "sitegen-1.dist-info/METADATA": "Name: sitegen"}
+    monkeypatch.syspath_prepend(Project(tmp_path / "installed").write(files).root)
+    init(project.root, github=True)
+    assert step(workflows(project.root)["sitegen-review"], "Install sitegen")["env"]["SOURCE"] == source
 
+
+def test_with_no_known_source_the_workflow_stops_rather_than_ask_an_index(project, monkeypatch):
     monkeypatch.setattr(scaffold, "_own_source", lambda top: None)
     commit(project.root)
     assert "SITEGEN_SOURCE" in init(project.root, github=True).next_steps[0]
