@@ -173,6 +173,7 @@ def _uses(entry: Entry, catalog: Catalog) -> list[tuple[str, str, str]]:
         return [(p.id, c.name, "read") for p in parents for c in p.columns if c.name.lower() in words]
     indirect = [(edge.node, edge.column, str(edge.role)) for edge in entry.indirect]
     known = {(ref.node, ref.column) for column in entry.columns for ref in column.inputs}
+    known -= {(ref.node, ref.column) for ref in entry.reshapes}
     known |= {(edge.node, edge.column) for edge in entry.indirect}
     return indirect + [(r.node, r.column, "read") for r in entry.reads if (r.node, r.column) not in known]
 
