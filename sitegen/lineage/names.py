@@ -119,11 +119,16 @@ def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Sco
     if not guesses or (scope.hides_column and scope.hides_column(parts[0], guesses[0])):
         return alias
     for guess in guesses:
-        if guess.degree is Degree.COPY and guess.inputs <= scope.context.reads:
-            return guess  # `lower(status) as status` has shown that there is such a column
+        if _is_known_to_exist(guess, scope):
+            return guess
     if any(guess.degree is Degree.COPY for guess in guesses):
         doubt_name(parts, scope)
     return alias
+
+
+def _is_known_to_exist(guess: Value, scope: Scope) -> bool:
+    """An earlier `raw.status` or `lower(status) as status` has shown that the table has such a column."""
+    return guess.degree is Degree.COPY and guess.inputs <= scope.context.reads
 
 
 def _guesses(part: exp.Expr, scope: Scope) -> list[Value]:
@@ -151,7 +156,7 @@ def _guess(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
         return None
     for level in scope.outwards():
         if guesses := _guesses(parts[0], level) + _fields_of_elements(parts[0], level):
-            seen = [guess for guess in guesses if guess.inputs and guess.inputs <= scope.context.reads]
+            seen = [guess for guess in guesses if _is_known_to_exist(guess, scope)]
             if len(guesses) > 1 and len(seen) != 1:
                 doubt_name(parts, scope)
             return _members(either(seen if len(seen) == 1 else guesses, "or"), parts[1:], scope)

@@ -15,14 +15,12 @@ from sitegen.lineage.sources import with_column_list, with_distinct_names
 from sitegen.lineage.values import Degree, Relation, Untraceable, Value, computed, either
 
 
-def resolve_query(query: exp.Expr, outer: Scope, is_limited: bool = False) -> Relation:
-    """`is_limited`: a LIMIT just outside its parentheses applies to its ORDER BY."""
+def resolve_query(query: exp.Expr, outer: Scope) -> Relation:
     scope = _with_ctes(query, outer)
     if isinstance(query, exp.Select):
-        return resolve_select(query, scope, is_limited)
+        return resolve_select(query, scope)
     if isinstance(query, exp.Subquery):
-        is_inner_limited = (is_limited or has_limit(query)) and not query.args.get("order")
-        result = resolve_query(query.this, scope, is_inner_limited)
+        result = resolve_query(query.this, scope)
     elif isinstance(query, exp.SetOperation):
         result = resolve_set_operation(query, scope)
     elif isinstance(query, exp.Values):
@@ -39,10 +37,10 @@ def resolve_query(query: exp.Expr, outer: Scope, is_limited: bool = False) -> Re
         raise Untraceable(
             f"The statement{f' on line {line}' if line else ''} is not a query that can be traced."
         )
-    return _ordered(query, result, scope, is_limited)
+    return _ordered(query, result, scope)
 
 
-def _ordered(query: exp.Expr, result: Relation, outer: Scope, is_limited: bool) -> Relation:
+def _ordered(query: exp.Expr, result: Relation, outer: Scope) -> Relation:
     if not (query.args.get("order") or has_limit(query)):
         return result
     scope = outer.inner()
@@ -51,8 +49,8 @@ def _ordered(query: exp.Expr, result: Relation, outer: Scope, is_limited: bool) 
     scope.sources += [Source(scope.key_of(table), result) for table in tables]
     scope.aliases = _names_in_branches(query, result, scope)
     scope.trail.append(result.digest)
-    order_and_limit(query, result.fields, scope, is_limited)
-    return scope.result(result.fields, result.tables)
+    order = order_and_limit(query, result.fields, scope)
+    return scope.result(result.fields, result.tables, order)
 
 
 def _names_in_branches(query: exp.Expr, result: Relation, scope: Scope) -> dict[str, Value]:

@@ -152,9 +152,10 @@ class Scope:
     def doubt(self, reason: str) -> None:
         self.effects.doubts.append(reason)
 
-    def result(self, fields: list[Field], tables: frozenset[str]) -> Relation:
+    def result(self, fields: list[Field], tables: frozenset[str], order: Sequence[Value] = ()) -> Relation:
         """A query that only picks columns has the rows, and so the digest, of its input."""
-        return Relation(fields, self.trail[0] if len(self.trail) == 1 else digest_of(self.trail), tables)
+        digest = self.trail[0] if len(self.trail) == 1 else digest_of(self.trail)
+        return Relation(fields, digest, tables, order)
 
     @property
     def is_lambda(self) -> bool:

@@ -1,5 +1,7 @@
 """One SELECT, clause by clause, in the order in which its names become visible."""
 
+from collections.abc import Sequence
+
 from sqlglot import exp
 
 from sitegen.lineage.edges import Role
@@ -16,7 +18,7 @@ from sitegen.lineage.values import Degree, Field, Relation, Value, computed
 _GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
 
 
-def resolve_select(select: exp.Select, outer: Scope, is_limited: bool) -> Relation:
+def resolve_select(select: exp.Select, outer: Scope) -> Relation:
     scope, clauses = outer.inner(), select.args
     read_from(select, scope)
     scope.windows = {window.name.lower(): window for window in clauses.get("windows") or []}
@@ -34,11 +36,11 @@ def resolve_select(select: exp.Select, outer: Scope, is_limited: bool) -> Relati
     for window in scope.windows.values():
         evaluate_all(window, scope)
     if distinct := clauses.get("distinct"):
-        is_limited |= _distinct(distinct, fields, scope)
-    order_and_limit(select, fields, scope, is_limited)
+        _distinct(distinct, fields, scope)
+    order = order_and_limit(select, fields, scope)
     if clauses.get("kind") == "VALUE" and _is_table(select):
         fields = members(fields[0].value, scope.context.rules)
-    return scope.result(fields, scope.tables)
+    return scope.result(fields, scope.tables, order)
 
 
 def _is_table(query: exp.Expr) -> bool:
@@ -136,15 +138,13 @@ def _having(having: exp.Having | None, keys: list[Value], scope: Scope) -> None:
         scope.hides_column = usual
 
 
-def _distinct(distinct: exp.Distinct, fields: list[Field], scope: Scope) -> bool:
-    """Whether it is DISTINCT ON, which lets ORDER BY choose rows."""
+def _distinct(distinct: exp.Distinct, fields: list[Field], scope: Scope) -> None:
     if on := distinct.args.get("on"):
         outputs = Relation(fields)
         keys = [key for node in on.expressions or [on] for key in _sort_keys(node, outputs, scope)]
         scope.shape_rows("group", "distinct on", keys)
-        return True
-    scope.reshape_rows("distinct", scope.read_all(fields))
-    return False
+    else:
+        scope.reshape_rows("distinct", scope.read_all(fields))
 
 
 def has_limit(query: exp.Expr) -> bool:
@@ -154,24 +154,32 @@ def has_limit(query: exp.Expr) -> bool:
     return bool((limit and not is_unlimited) or query.args.get("offset"))
 
 
-def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope, is_limited: bool) -> None:
-    """ORDER BY always reads its keys, but chooses rows only when some are then left out."""
-    if order := query.args.get("order"):
-        outputs = Relation(fields)
-        keys = [
-            computed(f"{item.args.get('desc') or False} {item.args.get('nulls_first')}", [key])
-            for item in order.expressions
-            for key in _sort_keys(item.this, outputs, scope)
-        ]
-        if is_limited or has_limit(query):
-            scope.shape_rows("sort", "order", keys)
+def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope) -> Sequence[Value]:
+    """ORDER BY always reads its keys, but chooses rows only when some are then left out. Returns the keys."""
+    keys, distinct = _order(query, fields, scope), query.args.get("distinct")
+    if keys and (has_limit(query) or (isinstance(distinct, exp.Distinct) and distinct.args.get("on"))):
+        scope.shape_rows("sort", "order", keys)
     for name in ("sort", "cluster", "distribute"):
         if query.args.get(name):
             evaluate_all(query.args[name], scope)
     for name in ("limit", "offset", "sample"):
-        clause = query.args.get(name)
-        if clause and (name == "sample" or has_limit(query)):
-            _shape(clause, "filter", scope)
+        if name == "sample" or has_limit(query):
+            _shape(query.args.get(name), "filter", scope)
+    return keys
+
+
+def _order(query: exp.Expr, fields: list[Field], scope: Scope) -> Sequence[Value]:
+    """Without an ORDER BY of its own, a query that only passes rows on keeps that of its input."""
+    order = query.args.get("order")
+    if order is None:
+        keeps_order = len(scope.sources) == 1 and not query.args.get("group")
+        return scope.sources[0].relation.order if keeps_order else ()
+    outputs = Relation(fields)
+    return [
+        computed(f"{item.args.get('desc') or False} {item.args.get('nulls_first')}", [key])
+        for item in order.expressions
+        for key in _sort_keys(item.this, outputs, scope)
+    ]
 
 
 def _sort_keys(node: exp.Expr, outputs: Relation, scope: Scope) -> list[Value]:

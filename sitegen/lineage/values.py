@@ -85,17 +85,24 @@ def rest_field(rest: Rest) -> Field:
 class Relation:
     """The result of a query or a table."""
 
-    __slots__ = ("by_key", "digest", "fields", "rests", "tables")
+    __slots__ = ("by_key", "digest", "fields", "order", "rests", "tables")
 
-    def __init__(self, fields: list[Field], digest: str = "", tables: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        fields: list[Field],
+        digest: str = "",
+        tables: frozenset[str] = frozenset(),
+        order: Sequence[Value] = (),
+    ) -> None:
         self.fields = fields
         self.digest = digest  # equal for relations whose rows are chosen alike
         self.tables = tables  # the nodes that its rows come from
+        self.order = order  # what its rows are sorted by, which matters if a LIMIT follows
         self.by_key = {field.key: field for field in reversed(fields)}
         self.rests = [field.rest for field in fields if field.rest] if "" in self.by_key else []
 
     def with_fields(self, fields: list[Field]) -> "Relation":
-        return Relation(fields, self.digest, self.tables)
+        return Relation(fields, self.digest, self.tables, self.order)
 
     def map_values(self, change: Callable[[Value], Value]) -> "Relation":
         return self.with_fields([map_field(field, change) for field in self.fields])

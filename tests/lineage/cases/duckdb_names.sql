@@ -94,6 +94,10 @@ select a from t order by b, 1 fetch first 2 rows only;
 (select a from t order by b, a) limit 2;
 -- a: t.a; (sort): t.a t.b
 
+-- # a limit on a CTE that is ordered
+with sorted as (select a from t order by b, a) select a from sorted limit 3;
+-- a: t.a; (sort): t.a t.b
+
 -- # a limit from a subquery
 select a from t order by a limit (select max(d) from v);
 -- a: t.a; (filter): v.d; (sort): t.a

@@ -59,5 +59,9 @@ select * from (select b, a from t) as x full join (select c, a from u) as y usin
 -- a: t.a u.a; b: t.b; c: u.c; (join): t.a u.a
 
 -- # a function of the user's, named like one that takes other arguments
-select split_part(a, b, id, 1, 2, 3, 4) as z, levenshtein(a) as y, date_trunc(b, now()) as x from t;
--- z: t.a t.b t.id; y: t.a; x: t.b
+select split_part(a, b, id, 1, 2, 3, 4) as z, levenshtein(a) as y from t;
+-- z: t.a t.b t.id; y: t.a
+
+-- # a unit of time from a column
+select date_trunc(unit, now()) as z from e, unnest(tags) as unit;
+-- z: e.tags

@@ -38,6 +38,10 @@ select id from t where exists (select 1 from raw where x = a);
 select z from t, (select a as z from raw);
 -- z: raw.a
 
+-- # a name that may be an unknown table's or a pivot's
+select x from raw, (pivot t on a using sum(b));
+-- x: raw.x t.a t.b; (group): t.id; (status): partial
+
 -- # a union of unknown tables
 select x from (select * from raw union all select * from other);
 -- x: other.x raw.x; (status): partial
