@@ -12,60 +12,56 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sitegen.api.adhoc import run_operation, show
-    from sitegen.api.commands import (
-        build,
-        compile,
-        ls,
-        parse,
-        retry,
-        run,
-        seed,
-        snapshot,
-        source_freshness,
-        test,
-    )
-    from sitegen.api.generate import Generated, generate, generate_from_artifacts
-    from sitegen.api.options import Options
-    from sitegen.api.outcome import Outcome
-    from sitegen.errors import SitegenError
-    from sitegen.progress import Progress
+    from sitegen.api.adhoc import run_operation as run_operation
+    from sitegen.api.adhoc import show as show
+    from sitegen.api.check import check as check
+    from sitegen.api.commands import build as build
+    from sitegen.api.commands import compile as compile
+    from sitegen.api.commands import ls as ls
+    from sitegen.api.commands import parse as parse
+    from sitegen.api.commands import run as run
+    from sitegen.api.commands import seed as seed
+    from sitegen.api.commands import snapshot as snapshot
+    from sitegen.api.commands import source_freshness as source_freshness
+    from sitegen.api.commands import test as test
+    from sitegen.api.deps import deps as deps
+    from sitegen.api.generate import Generated as Generated
+    from sitegen.api.generate import generate as generate
+    from sitegen.api.generate import generate_from_artifacts as generate_from_artifacts
+    from sitegen.api.lineage import column_impact as column_impact
+    from sitegen.api.lineage import column_lineage as column_lineage
+    from sitegen.api.lineage import openlineage as openlineage
+    from sitegen.api.options import Options as Options
+    from sitegen.api.outcome import Outcome as Outcome
+    from sitegen.api.publish import publish as publish
+    from sitegen.api.retry import retry as retry
+    from sitegen.api.review import diff as diff
+    from sitegen.api.serve import serving as serving
+    from sitegen.errors import SitegenError as SitegenError
+    from sitegen.progress import Progress as Progress
+    from sitegen.site.publishing import Destination as Destination
 else:
-    _MODULES = (
-        "errors",
-        "progress",
-        "api.options",
-        "api.outcome",
-        "api.commands",
-        "api.adhoc",
-        "api.generate",
-    )
+    _PLACES = {
+        "api.adhoc": "run_operation show",
+        "api.check": "check",
+        "api.commands": "build compile ls parse run seed snapshot source_freshness test",
+        "api.deps": "deps",
+        "api.generate": "Generated generate generate_from_artifacts",
+        "api.lineage": "column_impact column_lineage openlineage",
+        "api.options": "Options",
+        "api.outcome": "Outcome",
+        "api.publish": "publish",
+        "api.retry": "retry",
+        "api.review": "diff",
+        "api.serve": "serving",
+        "errors": "SitegenError",
+        "progress": "Progress",
+        "site.publishing": "Destination",
+    }
+    __all__ = " ".join(_PLACES.values()).split()
 
     def __getattr__(name):
-        if name not in __all__:
-            raise AttributeError(name)
-        modules = (import_module(f"sitegen.{module}") for module in _MODULES)
-        return next(getattr(module, name) for module in modules if hasattr(module, name))
-
-
-__all__ = [
-    "Generated",
-    "Options",
-    "Outcome",
-    "Progress",
-    "SitegenError",
-    "build",
-    "compile",
-    "generate",
-    "generate_from_artifacts",
-    "ls",
-    "parse",
-    "retry",
-    "run",
-    "run_operation",
-    "seed",
-    "show",
-    "snapshot",
-    "source_freshness",
-    "test",
-]
+        for module, names in _PLACES.items():
+            if name in names.split():
+                return getattr(import_module(f"sitegen.{module}"), name)
+        raise AttributeError(name)

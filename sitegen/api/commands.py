@@ -2,21 +2,17 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
-from pathlib import Path
-from typing import Any
 
 from sitegen.api import artifacts
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.recording import complete, new_run, recording
-from sitegen.api.workspace import Workspace, open_project
+from sitegen.api.workspace import Workspace
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.progress import Progress
 from sitegen.runner.freshness import has_thresholds
-from sitegen.runner.journal import Journal
 from sitegen.runner.runner import Runner
 from sitegen.warehouse.connection import Access
 
@@ -72,10 +68,10 @@ def runnable(nodes: Sequence[Node]) -> list[Node]:
 def run_command(command: str, options: Options, progress: Progress | None) -> Outcome:
     with project_lock(options):
         workspace = Workspace.open(options, command, progress)
-        return _run(workspace, command, runnable(workspace.select(*_TYPES[command])), {})
+        return run_nodes(workspace, command, runnable(workspace.select(*_TYPES[command])), {})
 
 
-def _run(
+def run_nodes(
     workspace: Workspace, command: str, nodes: list[Node], batches: Mapping[str, Sequence[str]]
 ) -> Outcome:
     run = new_run(workspace, command)
@@ -100,38 +96,6 @@ def _run(
     else:
         artifacts.write_results(workspace, run, runner.compiler.compiled, command)
     return Outcome(workspace.manifest, run)
-
-
-def retry(options: Options = Options(), progress: Progress | None = None) -> Outcome:
-    """Run again whatever the last run on this target failed, skipped or never reached, with its options."""
-    with project_lock(options):
-        project = open_project(options)
-        last = Journal(project.root, project.profile.name, project.profile.target_name).last_run()
-        if last is None:
-            raise SitegenError(f"No run is recorded for the target '{project.profile.target_name}'.")
-        opening, earlier = last
-        done = {
-            result.unique_id for result in earlier.results if not result.failed and result.status != "skipped"
-        }
-        command = opening.command if opening.command in _TYPES else "build"
-        workspace = Workspace.open(_as_before(options, opening.options), command, progress)
-        nodes = workspace.manifest.nodes
-        left = [nodes[key] for key in opening.planned if key not in done and key in nodes]
-        return _run(
-            workspace, command, left, {result.unique_id: result.failed_batches for result in earlier.results}
-        )
-
-
-def _as_before(options: Options, recorded: Mapping[str, Any]) -> Options:
-    """What is given now wins."""
-    changes = {
-        field.name: Path(value) if "Path" in str(field.type) else value
-        for field in fields(Options)
-        if (value := recorded.get(field.name))
-        and not getattr(options, field.name)
-        and field.name not in ("project_dir", "version_check")
-    }
-    return replace(options, **changes)  # type: ignore[arg-type]
 
 
 def parse(options: Options = Options(), progress: Progress | None = None) -> Manifest:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from sitegen.api.commands import BUILT, COMPILED, runnable
@@ -30,6 +30,9 @@ class Gathering:
     samples: bool = False
     column_stats: bool = False
     only: Collection[str] | None = None  # run nothing but these
+    # For `retry`, which finishes the whole command:
+    output: str | None = None
+    base: str | None = None
 
 
 def gather_facts(options: Options, build: bool | None = None, progress: Progress | None = None) -> Facts:
@@ -45,13 +48,15 @@ def gather(workspace: Workspace, how: Gathering) -> tuple[Facts, Run]:
     is_local = workspace.project.warehouse.is_local
     access = Access.WRITE if how.build else Access.LOCAL if how.build is None and is_local else Access.READ
     selected = [] if how.build is False else runnable(workspace.select(*BUILT, "source"))
-    selected = [node for node in selected if how.only is None or node.unique_id in how.only]
+    if how.only is not None:
+        only = set(how.only)
+        selected = [node for node in selected if node.unique_id in only]
     run = new_run(workspace, COMMAND)
     facts = Facts(manifest=workspace.manifest, generated_at=run.started_at)
     with workspace.connect(access, selected) as runtime:
         runner = Runner(runtime, both_renders=True)
         if selected:
-            _run(workspace, runner, run, selected)
+            _run(workspace, runner, run, selected, how)
         workspace.progress.stage("compile")
         _compile_the_rest(workspace, runner, facts)
         facts.results, facts.runs = workspace.journal.read()
@@ -65,7 +70,7 @@ def gather(workspace: Workspace, how: Gathering) -> tuple[Facts, Run]:
     return facts, run
 
 
-def _run(workspace: Workspace, runner: Runner, run: Run, selected: list[Node]) -> None:
+def _run(workspace: Workspace, runner: Runner, run: Run, selected: list[Node], how: Gathering) -> None:
     access = runner.runtime.database.access
     sources = [node for node in selected if node.resource_type == "source"]
     nodes = [] if access is Access.READ else [node for node in selected if node.resource_type != "source"]
@@ -73,7 +78,7 @@ def _run(workspace: Workspace, runner: Runner, run: Run, selected: list[Node]) -
         nodes = _without_history(workspace, runner, nodes)
     if not nodes and not sources:
         return
-    with recording(workspace, run, nodes + sources) as record:
+    with recording(workspace, run, nodes + sources, gathering=asdict(replace(how, only=None))) as record:
         if nodes:
             workspace.progress.stage("build", len(nodes) + len(workspace.manifest.of_type("operation")))
             record(runner.build(nodes, tests_block=access is Access.WRITE))

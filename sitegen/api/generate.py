@@ -9,14 +9,17 @@ from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.render import Extend, SiteReport, render_site
 from sitegen.api.review import site_additions
+from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import REFABLE
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
 from sitegen.site.output import check_output
+from sitegen.site.settings import read_settings
 
 if TYPE_CHECKING:
+    from sitegen.api.facts import Gathering
     from sitegen.api.workspace import Workspace
 
 
@@ -49,18 +52,32 @@ def generate(
 
     `build=True` builds everything anywhere, and `build=False` nothing.
     """
-    from sitegen.api.deps import install_missing
-    from sitegen.api.facts import Gathering, gather
+    from sitegen.api.facts import Gathering
     from sitegen.api.lock import project_lock
+
+    folder = str(output.resolve()) if output else None
+    how = Gathering(build=build, samples=samples, column_stats=column_stats, output=folder, base=base)
+    with project_lock(options):
+        return generate_while_locked(options, progress, how)
+
+
+def generate_while_locked(options: Options, progress: Progress | None, how: "Gathering") -> Generated:
+    from sitegen.api.deps import install_missing
+    from sitegen.api.facts import gather
     from sitegen.api.workspace import Workspace
 
+    # What can be found wrong with the request is found before the build, not after it.
+    output = Path(how.output) if how.output else None
     check_output(site_folder(options, output))
-    with project_lock(options), Workers() as workers:
-        install_missing(options, progress)
-        extend = site_additions(options, base)
-        workspace = Workspace.open(options, "generate", progress)
-        facts, run = gather(workspace, Gathering(build=build, samples=samples, column_stats=column_stats))
-        site = write_outputs(workspace, facts, run, output, extend, workers)
+    install_missing(options, progress)
+    extend = site_additions(options, how.base)
+    workspace = Workspace.open(options, "generate", progress)
+    read_settings(workspace.project.root)
+    with Workers() as workers:
+        tracer = Tracer(workspace.target_dir, workers)
+        tracer.get_ready(len(workspace.manifest.of_type("model")))
+        facts, run = gather(workspace, how)
+        site = write_outputs(workspace, facts, run, output, extend, workers, tracer)
     return Generated(site, facts, Outcome(facts.manifest, run))
 
 
@@ -69,16 +86,24 @@ def write_outputs(
     facts: Facts,
     run: Run,
     output: Path | None,
-    extend: Extend | None,
+    extend: Extend,
     workers: Workers,
+    tracer: Tracer,
 ) -> SiteReport:
     from sitegen.api import artifacts
 
     workspace.progress.stage("write the site")
+    tracer.begin(facts)
     artifacts.write_all(workspace, facts, run)
     root, target = workspace.project.root, workspace.target_dir
     site = render_site(
-        facts, project_root=root, target_dir=target, output=output, extend=extend, workers=workers
+        facts,
+        project_root=root,
+        target_dir=target,
+        output=output,
+        extend=extend,
+        workers=workers,
+        tracer=tracer,
     )
     for warning in site.warnings:
         workspace.progress.warn(warning)
@@ -103,14 +128,11 @@ def generate_from_artifacts(
     facts, notes = read_artifacts_with_notes(folder)
     for note in notes:
         progress.note(note)
-    root = (options.project_dir or Path()).resolve()
-    site = render_site(
-        facts,
-        project_root=root,
-        target_dir=target,
-        output=output,
-        extend=site_additions(options, base, from_artifacts=True),
+    root, extend = (
+        (options.project_dir or Path()).resolve(),
+        site_additions(options, base, from_artifacts=True),
     )
+    site = render_site(facts, project_root=root, target_dir=target, output=output, extend=extend)
     for warning in site.warnings:
         progress.warn(warning)
     return Generated(site, facts, Outcome(facts.manifest, Run(run_id="", command="", started_at=0)))

@@ -13,6 +13,7 @@ from sitegen.api.options import Options
 from sitegen.api.recording import new_run
 from sitegen.api.render import SiteReport
 from sitegen.api.review import site_additions
+from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.api.workspace import Workspace
 from sitegen.manifest.graph import Graph
@@ -32,6 +33,7 @@ class LiveProject:
         self._options, self._progress, self._output = options, progress, output
         self._root = find_project_root(options.project_dir)
         self._workers = Workers()
+        self._tracer = Tracer(target_folder(self._root, options), self._workers)
         self.facts: Facts | None = None
         self.last_run: Run | None = None
         self.watched_paths = [self._root]
@@ -50,7 +52,7 @@ class LiveProject:
                 facts, run = gather(workspace, Gathering(only=stale))
             self.facts, self.last_run = facts, run
             extend = site_additions(self._options, None)
-            return write_outputs(workspace, facts, run, self._output, extend, self._workers)
+            return write_outputs(workspace, facts, run, self._output, extend, self._workers, self._tracer)
 
     def close(self) -> None:
         self._workers.close()

@@ -20,8 +20,8 @@ def new_run(workspace: Workspace, command: str) -> Run:
 
 
 @contextmanager
-def recording(workspace: Workspace, run: Run, planned: Sequence[Node]) -> Iterator[Record]:
-    options = options_as_flags(workspace.options)
+def recording(workspace: Workspace, run: Run, planned: Sequence[Node], **details: object) -> Iterator[Record]:
+    options = options_as_flags(workspace.options) | details
     with workspace.journal.recording(run, options, [node.unique_id for node in planned]) as recorder:
 
         def record(results: Results) -> None:

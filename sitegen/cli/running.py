@@ -18,11 +18,11 @@ def _command(name: str, function: str, summary: str, selects: bool = True) -> cl
     @click.command(name, help=summary)
     @together(*[selection_flags] * selects, running_flags, project_flags, quiet_flag)
     def command(quiet: bool, **given: Any) -> None:
-        from sitegen.api import commands
+        import sitegen
         from sitegen.cli.terminal import Terminal
 
         with Terminal(quiet) as terminal:
-            outcome = getattr(commands, function)(options_from(given), terminal)
+            outcome = getattr(sitegen, function)(options_from(given), terminal)
         terminal.summarise(outcome)
         raise click.exceptions.Exit(0 if outcome.succeeded else 1)
 

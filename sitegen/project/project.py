@@ -15,9 +15,9 @@ from sitegen.project.profiles import Profile, ProfileNotFound, find_profile, own
 from sitegen.templating.basics import MISSING, plain
 from sitegen.templating.environments import Templates
 from sitegen.templating.settings import SettingsRenderer
+from sitegen.version import DBT_VERSION
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.registry import warehouse_class
-from sitegen.version import DBT_VERSION
 from sitegen.yamlfile import parse_mapping
 
 DEFAULT_THREADS = 4

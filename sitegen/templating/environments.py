@@ -14,6 +14,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from sitegen.errors import SitegenError
 from sitegen.templating.pieces import Piece, split
 
+MAX_RESULT_SIZE = 10_000_000
+
 
 class Unknown(jinja2.ChainableUndefined):
     """While parsing, anything may be done with a missing value: it may well exist when the node runs."""
@@ -28,7 +30,16 @@ class Unknown(jinja2.ChainableUndefined):
     jinja_pass_arg = None
 
 
+def _size_of_result(operator: str, left: Any, right: Any) -> int:
+    if operator == "**":
+        return (abs(left).bit_length() - 1) * right if isinstance(left, int) and isinstance(right, int) else 0
+    items, times = (right, left) if isinstance(left, int) else (left, right)
+    return len(items) * times if isinstance(items, str | list | tuple) and isinstance(times, int) else 0
+
+
 class _Sandbox(SandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**"})
+
     def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
         super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], undefined=undefined)
         self.filters |= dict.fromkeys(("as_text", "as_bool", "as_number", "as_native"), lambda value: value)
@@ -36,6 +47,13 @@ class _Sandbox(SandboxedEnvironment):
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return not isinstance(value, ModuleType) and super().is_safe_attribute(obj, attr, value)
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        if _size_of_result(operator, left, right) > MAX_RESULT_SIZE:
+            raise SitegenError(
+                f"The result of `{operator}` would be past the limit of {MAX_RESULT_SIZE:,} items or bits."
+            )
+        return super().call_binop(context, operator, left, right)
 
     def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:
         raise SitegenError(f"Templates may not use the attribute '{attribute}'.")
@@ -158,6 +176,8 @@ def explain(error: Exception, template: jinja2.Template) -> SitegenError:
         explained = error
     elif isinstance(error, jinja2.UndefinedError):
         explained = UndefinedName(str(error))
+    elif isinstance(error, RecursionError):
+        explained = SitegenError("Something here, such as a variable, refers to itself or nests too deeply.")
     elif isinstance(error, jinja2.TemplateError):
         explained = SitegenError(f"{error}.")
     else:

@@ -25,6 +25,7 @@ _DECORATION = "[$€£¥₩%, ]"
 # What one value looks like, tried in this order: a pattern, and the type that it must also cast to.
 _SHAPES: dict[str, tuple[str, str | None]] = {
     "integer": (rf"[-+]?{_DIGITS}(\.0*)?", "integer"),
+    "words": (r"[A-EG-SU-Za-eg-su-z].*", None),  # early, to spare most text the other patterns
     "bigint": (rf"[-+]?{_DIGITS}(\.0*)?", "bigint"),
     "huge": (rf"[-+]?{_DIGITS}", "decimal(38,0)"),
     "code": (r"[-+]?\d+", None),
@@ -153,14 +154,28 @@ class SeedFile:
             raise refuse(f"Two columns are called '{repeated}'.", "Rename one.")
 
     def _infer(self, declared: Mapping[str, str]) -> None:
-        found = ", ".join(f"list(distinct {_shape_sql(column.value_sql)})" for column in self.columns)
-        with self._query(f"select count(*), {found} from {self._reader()}") as result:
-            self.row_count, *shapes = result.fetchone()
-        for column, seen in zip(self.columns, shapes, strict=True):
+        undeclared = [column for column in self.columns if column.name.lower() not in declared]
+        self.row_count, shapes = self._shapes([column.value_sql for column in undeclared])
+        for column, seen in zip(undeclared, shapes, strict=True):
+            self._choose_kind(column, seen)
+        for column in self.columns:
             if column.name.lower() in declared:
                 column.kind, column.declared = declared[column.name.lower()], True
-            else:
-                self._choose_kind(column, set(seen or ()) - {None})
+
+    def _shapes(self, values: list[str]) -> tuple[int, list[set[str]]]:
+        """The number of rows, and the shapes in each column. Stacked, they need each pattern compiled once."""
+        listed = ", ".join(["null", *values])
+        stacked = (
+            f"select unnest(range({len(values) + 1})) as place, trim(unnest([{listed}]::text[])) as cell"
+        )
+        sql = f"select place, {_SHAPE_OF_CELL}, count(*) from ({stacked} from {self._reader()}) group by all"
+        with self._query(sql) as result:
+            found = result.fetchall()
+        shapes: list[set[str]] = [set() for _ in values]
+        for place, shape, _ in found:
+            if shape:
+                shapes[place - 1].add(shape)
+        return sum(count for place, _, count in found if place == 0), shapes
 
     def _choose_kind(self, column: SeedColumn, shapes: set[str]) -> None:
         raw = column.value_sql
@@ -168,8 +183,7 @@ class SeedFile:
         # With any other delimiter, the comma in 1,200 may well be a decimal point.
         if self.delimiter == "," and "decorated" in shapes and shapes <= _NUMBERS | {"decorated"}:
             trimmed = f"regexp_replace({trimmed}, {literal(_DECORATION)}, '', 'g')"
-            with self._query(f"select list(distinct {_shape_sql(trimmed)}) from {self._reader()}") as result:
-                shapes = set(result.fetchone()[0]) - {None}
+            shapes = self._shapes([trimmed])[1][0]
         column.kind = next((kind for kind, takes in _KINDS.items() if shapes <= takes), "text")
         if column.kind in ("integer", "bigint"):
             column.value_sql = f"split_part({trimmed}, '.', 1)"
@@ -191,7 +205,7 @@ class SeedFile:
         import duckdb
 
         try:
-            with duckdb.connect() as connection:
+            with duckdb.cursor() as connection:
                 yield connection.execute(sql)
         except duckdb.Error as error:
             raise self._explain(str(error)) from None
@@ -218,10 +232,15 @@ class SeedFile:
         )
 
 
-def _shape_sql(value: str) -> str:
-    trimmed = f"trim({value})"
-    branches = [f"when {value} is null or lower({trimmed}) in ('', 'null') then null"]
-    for shape, (pattern, data_type) in _SHAPES.items():
-        casts = f" and try_cast({trimmed} as {data_type}) is not null" if data_type else ""
-        branches.append(f"when regexp_full_match({trimmed}, {literal(pattern)}){casts} then '{shape}'")
-    return f"case {' '.join(branches)} else 'text' end"
+def _branch(shape: str, pattern: str, data_type: str | None) -> str:
+    casts = f" and try_cast(cell as {data_type}) is not null" if data_type else ""
+    return f"when regexp_full_match(cell, {literal(pattern)}){casts} then '{shape}'"
+
+
+_SHAPE_OF_CELL = " ".join(
+    [
+        "case when cell is null or cell = '' or (strlen(cell) = 4 and lower(cell) = 'null') then null",
+        *(_branch(shape, *rule) for shape, rule in _SHAPES.items()),
+        "else 'text' end",
+    ]
+)
