@@ -70,6 +70,11 @@ def _trace(options: Options, progress: Progress | None, from_artifacts: Path | N
     from sitegen.project.locate import find_project_root
 
     facts = gather_facts(options, build=False, progress=progress)
+    built = facts.tables or {}
+    if any(seed.unique_id not in built for seed in facts.manifest.of_type("seed")):
+        from sitegen.api.offline import seed_tables
+
+        facts.tables = seed_tables(options, facts.manifest) | built
     with Workers() as workers:
         tracer = Tracer(target_folder(find_project_root(options.project_dir), options), workers)
         return Reporter(facts, tracer.trace(facts))

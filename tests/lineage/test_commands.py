@@ -102,6 +102,14 @@ def test_json_is_the_same_from_artifacts(run):
     assert json.loads(again.stdout) == report
 
 
+def test_a_project_that_was_never_built_is_traced_from_its_seeds_files(project):
+    project.write(
+        {"seeds/people.csv": "id,name\n1,a\n", "models/copy.sql": "select * from {{ ref('people') }}"}
+    )
+    assert project.run("lineage", "copy.name").stdout == "copy.name  passthrough\n└─ people.name  seed\n"
+    assert not (project.root / "db.duckdb").exists()
+
+
 def test_without_a_column_the_whole_model_is_meant(run):
     assert "big.id  passthrough\n└─ totals.id" in run("lineage", "big").stdout
     assert "touches 1 node, 1 exposure." in run("impact", "big").stdout
