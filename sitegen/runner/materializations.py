@@ -7,7 +7,7 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro
 from sitegen.runner.external import build_external, build_table_function
 from sitegen.runner.incremental import build_incremental
-from sitegen.runner.relations import own_relation, rebuild
+from sitegen.runner.relations import rebuild
 from sitegen.runner.seeds import build_seed
 from sitegen.runner.snapshots import build_snapshot
 from sitegen.sqltext import is_blank
@@ -15,14 +15,6 @@ from sitegen.templating.context import Context
 from sitegen.warehouse.relation import Relation
 
 Build = Callable[[Context, str], tuple[Relation | None, int | None]]  # what it built, and the rows written
-
-
-def _build_materialized_view(context: Context, sql: str) -> tuple[Relation, int | None]:
-    target, old = own_relation(context, "materialized_view")
-    if old and old.is_materialized_view and not context.call("should_full_refresh"):
-        context.live[1].execute(context.warehouse.refresh_sql(target))
-        return target, None
-    return rebuild(context, sql, "materialized_view")
 
 
 _EVERYWHERE: Mapping[str, Build] = {
@@ -33,7 +25,7 @@ _EVERYWHERE: Mapping[str, Build] = {
     "snapshot": build_snapshot,
 }
 _WHERE_DECLARED: Mapping[str, Build] = {
-    "materialized_view": _build_materialized_view,
+    "materialized_view": partial(rebuild, kind="materialized_view"),
     "external": build_external,
     "table_function": build_table_function,
 }
@@ -83,7 +75,9 @@ def materialize(context: Context, sql: str) -> int | None:
 def _was_replaced(context: Context) -> bool:
     """Seeds count as kept, as in dbt, which empties and refills them."""
     name = context.node.materialized
-    return name in ("view", "table") or (name != "snapshot" and context.call("should_full_refresh"))
+    return name in ("view", "table", "materialized_view") or (
+        name != "snapshot" and context.call("should_full_refresh")
+    )
 
 
 def _built_in(context: Context) -> Build:

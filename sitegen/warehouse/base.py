@@ -41,6 +41,7 @@ class Warehouse(ABC):
     can_rename_indexed_tables: ClassVar[bool] = False
     has_transactions: ClassVar[bool] = True  # that span several requests
     has_transactional_ddl: ClassVar[bool] = True
+    has_nested_columns: ClassVar[bool] = False  # so `address.zip` in a contract is a field of a struct
     subqueries_need_alias: ClassVar[bool] = False
     incremental_strategies: ClassVar[tuple[str, ...]] = ("append", "delete+insert", "merge", "microbatch")
     constraint_types: ClassVar[tuple[str, ...]] = (
@@ -213,9 +214,6 @@ class Warehouse(ABC):
     def rename_sql(self, relation: Relation, to: Relation) -> str:
         name = to.include(database=False, schema=False).render()
         return f"alter {kind_of(relation)} {relation.render()} rename to {name}"
-
-    def refresh_sql(self, view: Relation) -> str:
-        return f"refresh materialized view {view.render()}"
 
     def comment_sql(self, relation: Relation, column: str | None, text: str) -> str:
         subject = f"{kind_of(relation)} {relation.render()}"

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from sitegen.warehouse.relation import quote
 
 _SIZED = re.compile(r"([^(]+)\((\d+)(?:,\s*(\d+))?\)")
+_SIZE = re.compile(r"\(\d[\d, ]*\)")
 
 
 @dataclass
@@ -75,6 +76,11 @@ class Column:
         return self.dtype
 
     expanded_data_type = data_type
+
+    @property
+    def contract_type(self) -> str:
+        """What a contract and a query must agree on. The table takes the declared sizes."""
+        return _SIZE.sub("", self.exact_type)
 
     def is_string(self) -> bool:
         return self.dtype.lower() in self.STRINGS

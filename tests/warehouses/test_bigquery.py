@@ -163,6 +163,28 @@ def test_nested_fields_comments_and_sizes_are_in_the_catalog(bigquery):
     assert [leaf.quoted for leaf in address.flatten()] == ["`address`.`zip`", "`address`.`point`.`x`"]
 
 
+def test_a_contract_names_nested_fields_with_dots(bigquery):
+    properties = """
+        models:
+          - name: a
+            config: {contract: {enforced: true}}
+            constraints: [{type: primary_key, columns: [id]}]
+            columns:
+              - {name: id, data_type: integer}
+              - {name: buyer.address.zip, data_type: text}
+              - {name: items, data_type: array}
+              - {name: items.n, data_type: int64}
+        """
+    model = TABLE + "select id, struct(struct(%s as zip) as address) as buyer, [struct(id as n)] as items"
+    model += " from (select cast(1 as int64) as id)"
+    bigquery.write({"models/a.sql": model % "'100'", "models/p.yml": properties}).run("run")
+    columns = "id INT64, buyer struct<address struct<zip STRING>>, items array<struct<n int64>>"
+    assert f"`a` ( {columns}, primary key (id) not enforced ) as" in statements(bigquery, "^create or")[0]
+    assert (
+        "buyer: the contract has" in bigquery.write({"models/a.sql": model % "1"}).run("run", code=1).output
+    )
+
+
 def test_nested_types_are_taken_apart():
     inner = "ARRAY<STRUCT<n NUMERIC(10, 2) NOT NULL>>"
     whole = f"STRUCT<`a, <b` ARRAY<INT64>, 品目 {inner}>"
@@ -177,7 +199,7 @@ def test_nested_types_are_taken_apart():
 def test_only_the_grants_that_differ_are_changed(bigquery):
     viewer = "roles/bigquery.dataViewer"
     bigquery.tap.instead = {
-        "OBJECT_PRIVILEGES": f"select '{viewer}' as role, who from unnest(['group:kept', 'group:old']) as who",
+        "OBJECT_PRIVILEGES": f"select '{viewer}' as p, g from unnest(['group:kept', 'group:old']) as g",
         "^(grant|revoke)": "select 1 as status",
     }
     config = f"{{{{ config(grants={{'{viewer}': ['group:kept', 'group:new']}}) }}}}"

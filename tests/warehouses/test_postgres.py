@@ -49,8 +49,10 @@ def test_other_peoples_views_survive_with_all_that_they_have(built, new_id):
         grant select on @."Their; 뷰" to @_analyst;
         alter default privileges in schema @ grant select on tables to public"""
     )
-    state = """select relname, relkind, reloptions, relowner, relacl::text, obj_description(oid), relhasindex,
-        col_description(oid, 1), array(select (attacl, atthasdef)::text from pg_attribute where attrelid = oid)
+    state = """select relname, relkind, reloptions, relowner, obj_description(oid), relhasindex,
+        coalesce(relacl, acldefault('r', relowner))::text,
+        col_description(oid, 1), array(select (attacl, atthasdef)::text from pg_attribute
+        where attrelid = oid)
         from pg_class where relnamespace = '@'::regnamespace and relname <> 'a' order by 1"""
     before = built.rows(state)
     assert "dropped" not in built.write({"models/a.sql": f"{TABLE}select {new_id} as id"}).run("run").output
@@ -155,6 +157,21 @@ def test_named_keys_foreign_keys_and_indexes_last_through_rebuilds(postgres):
     assert postgres.rows("select relpersistence from pg_class where oid = '@.child'::regclass") == [("u",)]
 
 
+def test_a_materialized_view_follows_its_model_and_a_contract_takes_any_text_type(built):
+    properties = """
+        models:
+          - name: a
+            config: {contract: {enforced: true}}
+            columns: [{name: id, data_type: smallint}, {name: name, data_type: varchar(3)}]
+        """
+    for factor in (2, 3):
+        model = (
+            f"{{{{ config(materialized='materialized_view') }}}}select {factor} * id from {{{{ ref('a') }}}}"
+        )
+        built.write({"models/b.sql": model, "models/p.yml": properties}).run("run")
+        assert built.rows("select * from @.b") == [(factor,)]
+
+
 def test_grants_follow_the_config_and_spare_default_privileges(postgres):
     for name in ("first", "second", "usual"):
         role(postgres, name)
@@ -166,8 +183,8 @@ def test_grants_follow_the_config_and_spare_default_privileges(postgres):
             {f"models/a_{k}.sql": f"{{{{ config(materialized='{k}', {config}) }}}}select 1" for k in kinds}
         )
         postgres.run("run")
-    assert grantees(postgres, "a_table") == ["second", "usual"]
-    assert grantees(postgres, "a_incremental") == grantees(postgres, "a_materialized_view") == ["second"]
+    assert grantees(postgres, "a_table") == grantees(postgres, "a_materialized_view") == ["second", "usual"]
+    assert grantees(postgres, "a_incremental") == ["second"]
 
 
 def test_a_role_that_may_only_read_gets_comments_sizes_and_counts(postgres):
@@ -328,11 +345,23 @@ def test_datediff_and_the_example_give_what_dbt_gives(postgres, dbt):
         "2000-01-02 00:00:00.000001",
         "2024-02-29 13:30:30.5",
     ]
-    parts = ["year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond"]
+    parts = [
+        "year",
+        "quarter",
+        "month",
+        "week",
+        "day",
+        "hour",
+        "minute",
+        "second",
+        "millisecond",
+        "microsecond",
+    ]
     times = f"(select unnest(array{moments}::timestamp[]) as t)"
     cells = ", ".join(f"{{{{ dbt.datediff('a.t', 'b.t', '{part}') }}}} as {part}s" for part in parts)
     postgres.copy_example().write({"models/differences.sql": f"select {cells} from {times} a, {times} b"})
-    columns = """select table_name::text, array_agg((column_name, data_type)::text order by ordinal_position)
+    columns = """select table_name::text,
+        array_agg((column_name, data_type)::text order by ordinal_position)
         from information_schema.columns where table_schema = '@' group by 1"""
 
     def outcome(**how):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Column, Node
 from sitegen.templating.context import Context
@@ -33,8 +35,30 @@ def _type(context: Context, column: Column) -> str:
     return column.data_type
 
 
+def _columns(context: Context) -> list[Column]:
+    columns = list(context.node.columns.values())
+    return _nested(context, columns) if context.warehouse.has_nested_columns else columns
+
+
+def _nested(context: Context, columns: list[Column]) -> list[Column]:
+    """Make `address.zip` part of the type of `address`, which need not be listed itself."""
+    listed = {column.name: column for column in columns}
+    fields: dict[str, list[Column]] = {}
+    for column in columns:
+        parent, _, rest = column.name.partition(".")
+        fields.setdefault(parent, []).extend([replace(column, name=rest)] if rest else [])
+    for name in filter(fields.get, fields):
+        parent_column = listed.get(name, Column(name=name))
+        inner = ", ".join(f"{_name(context, f)} {_type(context, f)}" for f in _nested(context, fields[name]))
+        is_array = (parent_column.data_type or "").lower().startswith("array")
+        listed[name] = replace(
+            parent_column, data_type=f"array<struct<{inner}>>" if is_array else f"struct<{inner}>"
+        )
+    return [listed[name] for name in fields]
+
+
 def column_names(context: Context) -> str:
-    return ", ".join(_name(context, column) for column in context.node.columns.values())
+    return ", ".join(_name(context, column) for column in _columns(context))
 
 
 def get_select_subquery(context: Context, sql: str) -> str:
@@ -42,7 +66,7 @@ def get_select_subquery(context: Context, sql: str) -> str:
 
 
 def get_assert_columns_equivalent(context: Context, sql: str) -> str:
-    columns = context.node.columns.values()
+    columns = _columns(context)
     if not columns:
         raise SitegenError("An enforced contract needs the model's columns to be listed in YAML.")
     nulls = ", ".join(
@@ -54,7 +78,7 @@ def get_assert_columns_equivalent(context: Context, sql: str) -> str:
         f"  {name}: the contract has {promised.get(name, 'no such column')}, "
         f"the query {actual.get(name, 'no such column')}"
         for name in promised | actual
-        if _family(promised.get(name)) != _family(actual.get(name))
+        if promised.get(name) != actual.get(name)
     ]
     if faults:
         raise SitegenError("\n".join(["The query does not match the model's contract.", *faults]))
@@ -66,20 +90,14 @@ def _types_of(context: Context, sql: str, header: str | None) -> dict[str, str]:
         columns = context.warehouse.query_columns_after(context.live[1], header, sql)
     else:
         columns = context.call("get_column_schema_from_query", sql)
-    return {context.warehouse.fold_column(column.name): column.dtype for column in columns}
-
-
-def _family(data_type: str | None) -> str | None:
-    """Sizes are not compared: the table takes the declared ones."""
-    is_sized = data_type and data_type.endswith(")") and data_type.partition("(")[2][:1].isdigit()
-    return data_type.partition("(")[0] if data_type and is_sized else data_type
+    return {context.warehouse.fold_column(column.name): column.contract_type for column in columns}
 
 
 def get_table_columns_and_constraints(context: Context) -> str:
     node = context.node
     lines = [
         " ".join([_name(context, column), _type(context, column), *_clauses(context, column.constraints)])
-        for column in node.columns.values()
+        for column in _columns(context)
     ]
     return "(\n    " + ",\n    ".join(lines + _clauses(context, node.constraints)) + "\n)"
 

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -21,7 +22,7 @@ from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, Connection, Reply
 from sitegen.warehouse.read_only import QueryRules, outline
 from sitegen.warehouse.relation import Relation
-from sitegen.warehouse.seed_file import SeedFile
+from sitegen.warehouse.seed_file import SeedColumn, SeedFile
 from sitegen.warehouse.server import Grant, ServerWarehouse
 from sitegen.warehouse.session import Session
 
@@ -42,6 +43,7 @@ class BigQuery(ServerWarehouse):
     can_rename_views = has_transactions = has_transactional_ddl = False
     incremental_strategies = ("append", "merge", "insert_overwrite", "microbatch")
     constraint_types = ("not_null", "primary_key", "foreign_key")
+    has_nested_columns = True
     key_constraint_suffix = "not enforced"
     unbuildable_configs = ("catalog_name", "grant_access_to")
     seed_types: ClassVar[Mapping[str, str]] = {
@@ -223,6 +225,7 @@ class BigQuery(ServerWarehouse):
     def insert_seed(self, session: Session, table: Relation, names: Sequence[str], seed: SeedFile) -> None:
         session.announce_change(f"-- a load job into {table}")
         keys = [column.name for column in seed.columns]
+        seed = replace(seed, columns=list(map(_in_standard_form, seed.columns)))
         with tempfile.TemporaryFile() as file:
             for row in chain.from_iterable(seed.batches(10_000)):
                 file.write(json.dumps(dict(zip(keys, row, strict=True))).encode() + b"\n")
@@ -234,7 +237,8 @@ class BigQuery(ServerWarehouse):
 
     def current_grants(self, session: Session, relation: Relation) -> Iterable[Grant]:
         project, dataset, name = self.stored_name(relation)
-        region = self.quote(f"region-{_api(session).table((project, dataset, name)).location.lower()}")
+        location = _api(session).table((project, dataset, name)).location or "US"
+        region = self.quote(f"region-{location.lower()}")
         rows = session.rows(
             "select privilege_type, grantee\n"
             f"from {self.quote(project)}.{region}.INFORMATION_SCHEMA.OBJECT_PRIVILEGES\n"
@@ -251,6 +255,13 @@ class BigQuery(ServerWarehouse):
 
 def _api(session: Session) -> "BigQueryConnection":
     return cast("BigQueryConnection", session.connection)
+
+
+def _in_standard_form(column: SeedColumn) -> SeedColumn:
+    """A load job reads fewer spellings than a seed may have, such as no `Z` after a DATETIME."""
+    if column.declared or column.kind not in ("date", "timestamp", "float8", "boolean"):
+        return column
+    return replace(column, value_sql=f"cast(cast({column.value_sql} as {column.kind}) as varchar)")
 
 
 def _columns(fields: Iterable[Any]) -> list[Column]:

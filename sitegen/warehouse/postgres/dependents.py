@@ -192,12 +192,14 @@ def _foreign_keys_aside(session: Session, dependents: Dependents) -> Iterator[No
 
 def _refill(session: Session, old: Relation, staging: Relation, dependents: Dependents) -> bool:
     """For when another role's view reads `old`. False unless the two have the same shape."""
-    (shape, _), (new_shape, query) = (_shape(session, relation) for relation in (old, staging))
-    if shape != new_shape or old.type != staging.type or old.is_materialized_view:
+    (shape, old_query), (new_shape, query) = (_shape(session, relation) for relation in (old, staging))
+    if shape != new_shape or old.type != staging.type or (old.is_materialized_view and query != old_query):
         return False
     with _foreign_keys_aside(session, dependents):
         if old.is_view:
             session.execute(f"create or replace view {old} as {query}")
+        elif old.is_materialized_view:
+            session.execute(f"refresh materialized view {old}")
         else:
             session.execute(f"truncate {old};\ninsert into {old} select * from {staging}")
     session.execute(session.warehouse.drop_sql(staging))

@@ -6,6 +6,7 @@ from sitegen.errors import SitegenError
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.expressions import Expressions
 
+_ALIKE = {"smallint": "integer", "real": "double precision"}  # dbt's contracts do not tell them apart
 _PERIODS_A_YEAR = {"quarter": 4, "month": 12}
 _EPOCH_FACTORS = {
     "hour": "/ 3600",
@@ -28,6 +29,10 @@ class PostgresColumn(Column):
         return self.dtype if self.is_string() and self.char_size is None else super().data_type
 
     expanded_data_type = data_type
+
+    @property
+    def contract_type(self) -> str:
+        return "text" if self.is_string() else _ALIKE.get(self.dtype, super().contract_type)
 
 
 class PostgresExpressions(Expressions):
