@@ -17,7 +17,7 @@ from sitegen.manifest.state import State
 from sitegen.progress import Progress
 from sitegen.project.loader import load_manifest
 from sitegen.project.locate import find_project_root
-from sitegen.project.project import Project, TargetChoice, load_project
+from sitegen.project.project import Project, Reusable, TargetChoice, load_project
 from sitegen.runner.journal import Journal
 from sitegen.runner.sql_log import sql_log
 from sitegen.secrecy import secret_values
@@ -26,12 +26,16 @@ from sitegen.warehouse.connection import Access
 from sitegen.warehouse.database import Database
 
 
-def open_project(options: Options, offline: bool = False) -> Project:
+def open_project(options: Options, offline: bool = False, reusable: Reusable | None = None) -> Project:
     choice = TargetChoice(
         options.profiles_dir, options.profile, options.target, options.threads, options.version_check, offline
     )
     return load_project(
-        find_project_root(options.project_dir), choice, options.vars, options.packages_install_path
+        find_project_root(options.project_dir),
+        choice,
+        options.vars,
+        options.packages_install_path,
+        reusable or Reusable(),
     )
 
 
@@ -49,8 +53,15 @@ class Workspace:
     invocation: Invocation
 
     @classmethod
-    def open(cls, options: Options, command: str, progress: Progress | None, offline: bool = False) -> Self:
-        project = open_project(options, offline)
+    def open(
+        cls,
+        options: Options,
+        command: str,
+        progress: Progress | None,
+        offline: bool = False,
+        reusable: Reusable | None = None,
+    ) -> Self:
+        project = open_project(options, offline, reusable)
         given = options_as_flags(options)
         flags = given | project.flags | {name: value for name, value in given.items() if value}
         flags |= {"which": command, "invocation_command": f"sitegen {command}"}

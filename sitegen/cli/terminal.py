@@ -5,6 +5,7 @@ import textwrap
 import threading
 import time
 from collections import Counter
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
 import click
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from sitegen.manifest.results import Result
 
 _WORDS = {"success": "ok", "runtime error": "error", "partial success": "partial"}
-_COLOURS = {"ok": "green", "pass": "green", "warn": "yellow", "stale": "yellow", "skipped": "bright_black"}
+_COLOURS = {"ok": "green", "pass": "green", "warn": "yellow", "ageing": "yellow", "skipped": "bright_black"}
 _NOUNS = {"unit_test": "unit test", "operation": "hook", "saved_query": "saved query"}
 _TALLIED = {"ok": "built", "pass": "passed", "warn": "warned", "fail": "failed", "error": "errored"}
 _SKIPPED_SHOWN = 8
@@ -30,14 +31,23 @@ def plural(count: int, noun: str) -> str:
 
 def _word(result: "Result") -> str:
     if result.freshness:
-        return {"pass": "fresh", "warn": "stale", "error": "expired"}[result.status]
+        return {"pass": "fresh", "warn": "ageing", "error": "stale"}[result.status]
     return _WORDS.get(result.status, result.status)
 
 
 def _heading(node: "Node", result: "Result") -> str:
-    word = _word(result)
-    colour = "red" if result.failed else _COLOURS.get(word, "green")
-    return f"{click.style(f'{word:<7}', fg=colour)} {_NOUNS.get(node.resource_type, node.resource_type)} {node.display_name}"
+    noun = _NOUNS.get(node.resource_type, node.resource_type)
+    return f"{_label(_word(result), result.failed)} {noun} {node.display_name}"
+
+
+@cache
+def _label(word: str, failed: bool) -> str:
+    padded = f"{word:<7}"
+    return (
+        click.style(padded, fg="red" if failed else _COLOURS.get(word, "green"))
+        if sys.stdout.isatty()
+        else padded
+    )
 
 
 class Terminal(Progress):

@@ -53,7 +53,7 @@ def load_manifest(project: Project, flags: dict[str, Any], warnings: Warnings) -
     renderers = [renderer_for(project, package, manifest.docs) for package in project.packages]
     sections: dict[str, list[Described]] = defaultdict(list)
     for package, renderer in zip(project.packages, renderers, strict=True):
-        for name, items in read_properties(package, renderer, mistakes).items():
+        for name, items in read_properties(project, package, renderer, mistakes).items():
             sections[name] += items
     describe_macros(library, sections["macros"], mistakes)
     builder = NodeBuilder(project, invocation)

@@ -1,7 +1,7 @@
 """A project's settings: its packages, its target and its variables. No model is read yet."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,18 +24,37 @@ DEFAULT_THREADS = 4
 
 
 @dataclass(frozen=True)
+class Reusable:
+    """What was made from a text, and holds for as long as that text does. It outlives an edit under --watch."""
+
+    templates: Templates = field(default_factory=Templates)
+    yaml: dict[str, tuple[str, dict[Any, Any]]] = field(
+        default_factory=dict
+    )  # by path: the text, and its value
+
+    def mapping(self, text: str, path: str) -> dict[Any, Any]:
+        if self.yaml.get(path, (None,))[0] != text:
+            self.yaml[path] = text, parse_mapping(text, path)
+        return self.yaml[path][1]
+
+
+@dataclass(frozen=True)
 class Project:
     packages: list[Package]  # the root project first
     profile: Profile
     warehouse: Warehouse
     target: dict[str, Any]
     cli_vars: Mapping[str, Any]
-    templates: Templates
+    reusable: Reusable
     settings_read_environment: bool
 
     @property
     def own(self) -> Package:
         return self.packages[0]
+
+    @property
+    def templates(self) -> Templates:
+        return self.reusable.templates
 
     @property
     def root(self) -> Path:
@@ -89,7 +108,11 @@ def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mappin
 
 
 def load_project(
-    root: Path, choice: TargetChoice, cli_vars: Mapping[str, Any], packages_dir: Path | None
+    root: Path,
+    choice: TargetChoice,
+    cli_vars: Mapping[str, Any],
+    packages_dir: Path | None,
+    reusable: Reusable,
 ) -> Project:
     unrendered = read_project_file(root)
     profile = _profile(root, unrendered, choice, cli_vars)
@@ -98,13 +121,12 @@ def load_project(
         target = _target(profile, warehouse, choice.threads)
     except SitegenError as error:
         raise error.at(profile.output.path, profile.output.line) from None
-    templates = Templates()
-    renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=templates)
+    renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=reusable.templates)
     own = Package.load(root, unrendered, renderer)
     packages = [own, *_installed_packages(own, renderer, packages_dir)]
     if choice.checks_version:
         _check_requirements(packages)
-    return Project(packages, profile, warehouse, target, cli_vars, templates, renderer.environment_reads > 0)
+    return Project(packages, profile, warehouse, target, cli_vars, reusable, renderer.environment_reads > 0)
 
 
 def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, Any]) -> Warehouse:

@@ -13,7 +13,6 @@ from sitegen.project.project import Project
 from sitegen.templating.blocks import find_blocks
 from sitegen.templating.environments import has_jinja
 from sitegen.templating.settings import SettingsRenderer
-from sitegen.yamlfile import parse_mapping
 
 SECTIONS = (
     *("models", "seeds", "snapshots", "analyses", "sources", "macros", "data_tests", "unit_tests"),
@@ -133,14 +132,14 @@ def renderer_for(project: Project, package: Package, docs: Mapping[str, Doc]) ->
 
 
 def read_properties(
-    package: Package, renderer: SettingsRenderer, mistakes: Mistakes
+    project: Project, package: Package, renderer: SettingsRenderer, mistakes: Mistakes
 ) -> Mapping[str, list[Described]]:
     sections: dict[str, list[Described]] = defaultdict(list)
     for file in package.files(package.all_folders, ".yml", ".yaml"):
         shown = package.prefix + file.path
         with mistakes.at(shown):
             text = package.read(file)
-            content = Entry(parse_mapping(text, shown), shown)
+            content = Entry(project.reusable.mapping(text, shown), shown)
             for section in filter(content.__contains__, SECTIONS):
                 is_semantic = section in ("metrics", "saved_queries")
                 later = _SEMANTIC_TEMPLATES if is_semantic else _RENDERED_LATER

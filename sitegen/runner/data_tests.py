@@ -10,7 +10,6 @@ from sitegen.runner.relations import rebuild
 from sitegen.templating.built_ins.data_tests import is_not_among
 from sitegen.templating.context import Context
 from sitegen.templating.invocation import Invocation
-from sitegen.templating.node_code import test_arguments
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
 
@@ -90,7 +89,7 @@ def screen(contexts: Sequence[Context]) -> set[str]:
 def _failure_count(context: Context) -> tuple[str, object]:
     test = context.node.test_metadata
     assert test
-    arguments = test_arguments(context, test)
+    arguments = dict(context.findings.test_arguments)
     relation, column = arguments.pop("model"), arguments["column_name"]
     if test.name == "not_null":
         return f"count(case when {column} is null then 1 end)", relation

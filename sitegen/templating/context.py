@@ -6,7 +6,7 @@ Nothing is prepared in advance: a name is looked up, and a macro compiled, when 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import jinja2
@@ -34,6 +34,7 @@ class Findings:
     configs: list[dict[str, Any]] = field(default_factory=list)
     vars: dict[str, Any] = field(default_factory=dict)
     ephemerals: dict[str, Node] = field(default_factory=dict)
+    test_arguments: dict[str, Any] = field(default_factory=dict)
     asked_if_incremental: bool = False
     was_incremental: bool = False
     read_environment: bool = False
@@ -56,6 +57,15 @@ class Overrides:
 
 
 NO_OVERRIDES = Overrides()
+
+
+@cache
+def _vocabulary() -> tuple[Mapping[str, Callable[["Context"], Any]], Callable[["Context", str], Any]]:
+    """The members and the built-in macros are written in terms of Context, so they are imported after it."""
+    from sitegen.templating.built_ins import implementation
+    from sitegen.templating.members import MEMBERS
+
+    return MEMBERS, implementation
 
 
 class Context:
@@ -112,15 +122,13 @@ class Context:
             return value
 
     def _look_up(self, name: str) -> Any:
-        from sitegen.templating.members import MEMBERS
-
-        library = self.invocation.macros
+        library, members = self.invocation.macros, _vocabulary()[0]
         if macro := library.visible(name, self.node.package_name):
             return self.bind(macro)
         if name in library.packages or name == BUILT_IN_PACKAGE:
             return PackageScope(self, name)
-        if name in MEMBERS:
-            return MEMBERS[name](self)
+        if name in members:
+            return members[name](self)
         if name in BASICS:
             return BASICS[name]
         return self.built_in(name) or self.invocation.templates.globals[name]
@@ -130,12 +138,10 @@ class Context:
 
     def built_in(self, name: str) -> "BoundMacro | None":
         """`x` goes through dispatch; `default__x` and `<warehouse>__x` are our own implementation."""
-        from sitegen.templating.built_ins import implementation
-
         prefix, _, plain = name.rpartition("__")
         if prefix and f"{prefix}__" not in self.invocation.macros.prefixes:
             return None
-        function = implementation(self, plain)
+        function = _vocabulary()[1](self, plain)
         if function is None:
             return None
         if not prefix and (override := self.invocation.macros.override_of_built_in(plain)):
@@ -252,11 +258,9 @@ class Scope(Mapping[str, Any]):
         return self._context.resolve(name)
 
     def __iter__(self) -> Iterator[str]:
-        from sitegen.templating.members import MEMBERS
-
         library = self._context.invocation.macros
         own = library.packages[self._context.node.package_name]
-        return iter({*MEMBERS, *BASICS, *library.packages, *library.packages[library.root], *own})
+        return iter({*_vocabulary()[0], *BASICS, *library.packages, *library.packages[library.root], *own})
 
     def __len__(self) -> int:
         return len(list(iter(self)))

@@ -131,29 +131,36 @@ class Templates:
         """Raises a SitegenError whose line, until it has a path, counts within `text`."""
         if not has_jinja(text):
             return text
-        environment = self._environments[native, lenient]
-        context = environment.context_class(environment, scope, None, {})  # type: ignore[arg-type]
         output: list[Any] = []
         for piece in self._pieces(text, native):
             if isinstance(piece, str):
                 output.append(piece)
                 continue
-            template, context.vars = self.get(piece.template, native, lenient), dict(piece.strings)
+            template = None
             try:
-                output += template.root_render_func(context)
+                if piece.function and callable(function := scope.get(piece.function)):
+                    value = function(*piece.strings.values())
+                    output.append(value if native else str(value))
+                else:
+                    template = self.get(piece.template, native, lenient)
+                    context = template.new_context(scope, shared=True)  # type: ignore[arg-type]
+                    context.vars.update(piece.strings)
+                    output += template.root_render_func(context)
             except Exception as error:
                 explained = explain(error, template)
-                if explained.path is None and explained.line:
-                    explained.line += text.count("\n", 0, piece.offset)
+                if explained.path is None:
+                    explained.line = (explained.line if template and explained.line else 1) + text.count(
+                        "\n", 0, piece.offset
+                    )
                 raise explained from None
-        return environment.concat(output)
+        return self._environments[native, lenient].concat(output)
 
     def _pieces(self, text: str, native: bool) -> Sequence[str | Piece]:
         if (text, native) not in self._split:
             pieces = split(text)
             try:
                 for piece in pieces or ():
-                    if isinstance(piece, Piece):
+                    if isinstance(piece, Piece) and not piece.function:
                         self.get(piece.template, native)
             except SitegenError:  # the whole text decides whether this is a mistake, and where
                 pieces = None
@@ -170,7 +177,7 @@ def _compile(environment: jinja2.Environment, text: str) -> CodeType:
         raise SitegenError("The Jinja nests too deeply to compile.", line=1) from None
 
 
-def explain(error: Exception, template: jinja2.Template) -> SitegenError:
+def explain(error: Exception, template: jinja2.Template | None) -> SitegenError:
     """Whatever a template's own code raised, with the line of that template."""
     if isinstance(error, SitegenError):
         explained = error
@@ -183,7 +190,7 @@ def explain(error: Exception, template: jinja2.Template) -> SitegenError:
     else:
         explained = SitegenError(f"{type(error).__name__}: {error}")
     trace = error.__traceback__
-    while trace and explained.path is None:
+    while template and trace and explained.path is None:
         if trace.tb_frame.f_globals.get("__jinja_template__") is template:
             explained.line = template.get_corresponding_lineno(trace.tb_lineno)
         trace = trace.tb_next

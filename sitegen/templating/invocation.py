@@ -17,6 +17,7 @@ from sitegen.templating.environments import Templates
 from sitegen.templating.macros import MacroLibrary
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.database import Database
+from sitegen.warehouse.relation import Relation
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,14 @@ class Runtime:
     database: Database
     selected: list[str] = field(default_factory=list)
     deferred: Mapping[str, Node] = field(default_factory=dict)  # unselected nodes as `--state` has them
+
+    _relations: dict[str, Relation] = field(default_factory=dict)
+
+    def relation_of(self, node: Node) -> Relation:
+        """Made once, for a node that many others name."""
+        if node.unique_id not in self._relations:
+            self._relations[node.unique_id] = self.invocation.warehouse.relation_of(node)
+        return self._relations[node.unique_id]
 
     @cached_property
     def index(self) -> NodeIndex:

@@ -39,7 +39,7 @@ def evaluate(context: Context, expression: str) -> Any:
     return context.render("{{ " + expression + " }}", native=True)
 
 
-def test_arguments(context: Context, test: GenericTest) -> dict[str, Any]:
+def _test_arguments(context: Context, test: GenericTest) -> dict[str, Any]:
     arguments = {
         name: value if name == "column_name" else _argument(context, value)
         for name, value in test.kwargs.items()
@@ -74,7 +74,7 @@ def _render_generic_test(context: Context, test: GenericTest) -> str:
     ):
         _tested_relation(context, test)
         return ""
-    arguments = test_arguments(context, test)
+    arguments = context.findings.test_arguments = _test_arguments(context, test)
     if macro is None and context.runtime is None:
         return ""
     if macro is None:

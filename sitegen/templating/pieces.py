@@ -13,6 +13,7 @@ from sitegen.templating.blocks import markup
 _SELF_CONTAINED = ("if", "for", "call", "filter")
 _STATELESS = frozenset({*_SELF_CONTAINED, *(f"end{name}" for name in _SELF_CONTAINED), "elif", "else", "do"})
 _STRING = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_PLAIN_CALL = re.compile(r"\{\{-?\s*(ref|source|doc|var)\(((?:\s*_\d\s*,)*\s*_\d\s*)\)\s*-?\}\}")
 _UNLIFTABLE = re.compile(r"""\\|['"]\s*['"]""")  # escapes, and strings that Jinja would join
 
 
@@ -20,6 +21,7 @@ class Piece(NamedTuple):
     template: str
     strings: dict[str, str]
     offset: int  # in the whole text
+    function: str | None = None  # where the piece only calls this with its strings, and so needs no template
 
 
 def split(text: str) -> list[str | Piece] | None:
@@ -63,4 +65,5 @@ def _lifted(template: str, offset: int) -> Piece:
 
     if template.startswith("{{") and not _UNLIFTABLE.search(template):
         template = _STRING.sub(lift, template)
-    return Piece(template, strings, offset)
+    call = _PLAIN_CALL.fullmatch(template)
+    return Piece(template, strings, offset, call[1] if call and call[2].count("_") == len(strings) else None)

@@ -30,7 +30,7 @@ def ref(context: "Context", *names: Any, version: Any = None, v: Any = None) -> 
     wanted = Ref(str(names[-1]), str(names[0]) if names[1:] else None, v if version is None else version)
     if context.runtime is None:
         context.findings.refs.append(wanted)
-        return this(context)
+        return _stand_in(context)
     node = context.runtime.index.ref(wanted, context.node.package_name)
     if node is None:
         raise context.runtime.index.unknown_ref(wanted)
@@ -44,13 +44,18 @@ def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
         raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
     if context.runtime is None:
         context.findings.sources.append([str(source_name), str(table_name)])
-        return this(context)
+        return _stand_in(context)
     node = context.runtime.index.source(source_name, table_name, context.node.package_name)
     if node is None:
         raise context.runtime.index.unknown_source(source_name, table_name)
     if any(key.endswith("external_location") for key in node.environment_keys):
         context.findings.read_environment = True
     return _read_from(context, node)
+
+
+def _stand_in(context: "Context") -> Relation:
+    """What `ref` and `source` give while parsing."""
+    return context.warehouse.relation(context.node.database, context.node.schema, context.node.alias)
 
 
 def _check_declared(context: "Context", parent: Node, call: str) -> None:
@@ -79,7 +84,7 @@ def _read_from(context: "Context", node: Node) -> Relation:
 def built_relation(context: "Context", node: Node) -> Relation:
     """The node's own relation, or under `--defer` the other environment's."""
     runtime, session = context.live
-    relation = context.warehouse.relation_of(node)
+    relation = runtime.relation_of(node)
     other = runtime.deferred.get(node.unique_id)
     if other and (
         context.invocation.flags.get("favor_state") or not runtime.database.find(session, relation)

@@ -45,7 +45,7 @@ freshness:
               - name: absent
     run: source freshness
     exit: 1
-    says: [fresh   source main.dated, stale   source main.old, expired source main.queried, It has no rows, is not loaded]
+    says: [fresh   source main.dated, ageing  source main.old, stale   source main.queried, It has no rows, is not loaded]
     never_says: [unchecked]
     file_has: {target/sources.json: '"status":"runtime error"'}
   - {run: "source freshness --select source:main.old source:main.dated"}
