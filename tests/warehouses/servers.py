@@ -99,7 +99,7 @@ def postgres(durable=False):
 def _environment_of(emulator):
     folder = Path(os.environ.get("SITEGEN_TEST_EMULATORS") or REPOSITORY) / f".venv-{emulator}"
     if not folder.exists():
-        unavailable(f"The {emulator} emulator is not installed: run `make emulators`")
+        unavailable(f"The {emulator} emulator is not installed: run `make oracle`")
     return folder
 
 
