@@ -149,9 +149,8 @@ class Templates:
             except Exception as error:
                 explained = explain(error, template)
                 if explained.path is None:
-                    explained.line = (explained.line if template and explained.line else 1) + text.count(
-                        "\n", 0, piece.offset
-                    )
+                    within = 1 if piece.function else explained.line or 1
+                    explained.line = within + text.count("\n", 0, piece.offset)
                 raise explained from None
         return self._environments[native, lenient].concat(output)
 
