@@ -37,7 +37,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def write_if_changed(path: str, content: bytes) -> None:
-    """For thousands of small files, where reading is cheaper than writing and pathlib costs as much as either."""
+    """For thousands of small files: reading is cheaper than writing, and pathlib costs as much again."""
     try:
         with open(path, "rb") as file:  # noqa: PTH123
             if file.read() == content:

@@ -19,7 +19,8 @@ _REASONS_SHOWN = 3
 @click.option(
     "--build/--no-build",
     default=None,
-    help="Build everything, or nothing. By default only a local DuckDB is built, and existing incremental models and snapshots are left as they stand.",
+    help="Build everything, or nothing. By default only a local DuckDB is built, and existing "
+    "incremental models and snapshots are left as they stand.",
 )
 @click.option(
     "--from-artifacts", type=FOLDER, help="Make the site from the files that dbt wrote to this folder."

@@ -124,7 +124,8 @@ class Terminal(Progress):
         troubled = [r for r in results if r.failed or (r.status == "warn" and not self._quiet)]
         for result in sorted(troubled, key=lambda result: result.failed):
             self.say(
-                f"\n{_heading(nodes[result.unique_id], result)}\n{textwrap.indent(result.message or '', ' ' * 8)}"
+                f"\n{_heading(nodes[result.unique_id], result)}\n"
+                + textwrap.indent(result.message or "", " " * 8)
             )
         skipped = [
             nodes[r.unique_id].name

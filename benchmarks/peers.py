@@ -1,0 +1,62 @@
+"""Installing the other tools, each in an environment of its own."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.measure import Tool
+
+HOME = Path(__file__).parent.parent / ".venv-peers"
+DUCKDB_OF_DBT_2 = "1.5.1"
+
+
+@dataclass(frozen=True)
+class Peers:
+    dbt_1: Tool
+    dbt_2: Tool
+    python_of_dbt_2: Tool  # makes projects in a format that its DuckDB can open
+    colibri: Tool
+
+
+def install() -> Peers:
+    dbt_1 = _environment("dbt-1", "dbt-core>=1.11,<1.12", "dbt-duckdb>=1.12,<1.13", "pytz")
+    dbt_2 = _environment("dbt-2", "dbt-core==2.0.0a4", f"duckdb=={DUCKDB_OF_DBT_2}", "pyyaml")
+    colibri = _environment("colibri", "dbt-colibri==0.3.7", "sqlglot==30.17.*")
+    driver = _duckdb_driver()
+    env = {"LD_LIBRARY_PATH": str(driver / "lib"), "ADBC_DRIVER_PATH": str(driver)}
+    return Peers(
+        Tool([dbt_1 / "dbt"]),
+        Tool([dbt_2 / "dbt"], env),
+        Tool([dbt_2 / "python"]),
+        Tool([colibri / "colibri"]),
+    )
+
+
+def _environment(name: str, *requirements: str) -> Path:
+    folder = HOME / name
+    if not (folder / ".installed").exists():
+        print(f"Installing {name}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run(
+            [folder / "bin/pip", "install", "--quiet", "--disable-pip-version-check", *requirements],
+            check=True,
+        )
+        (folder / ".installed").touch()
+    return folder / "bin"
+
+
+def _duckdb_driver() -> Path:
+    """dbt 2 reaches DuckDB through an ADBC driver, which its wheel does not hold."""
+    folder = HOME / "libduckdb"
+    manifest = folder / "duckdb.toml"
+    if not manifest.exists():
+        if not shutil.which("micromamba"):
+            raise SystemExit("dbt 2 needs conda-forge's libduckdb. Install micromamba, and run this again.")
+        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge"]
+        subprocess.run([*create, f"libduckdb={DUCKDB_OF_DBT_2}"], check=True)
+        library = next(folder.glob("lib/libduckdb.*"))
+        driver = f'[Driver]\nentrypoint = "duckdb_adbc_init"\nshared = "{library}"\n'
+        manifest.write_text(f'manifest_version = 1\nname = "duckdb"\n{driver}')
+    return folder

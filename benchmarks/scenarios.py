@@ -1,0 +1,263 @@
+"""What is timed. Every cold run gets a fresh copy of its project, and is checked for having done it all."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from benchmarks.measure import Cost, Tool
+from benchmarks.peers import Peers
+from benchmarks.report import Report, shown
+
+HERE = Path(__file__).parent
+SITEGEN = Tool([Path(sys.executable).with_name("sitegen")])
+PYTHON = Tool([sys.executable])
+
+
+def require(condition: object, what: str) -> None:
+    if not condition:
+        raise SystemExit(f"The comparison is void: {what}.")
+
+
+def results(project: Path) -> Counter[tuple[str, str]]:
+    """How many nodes of each kind ended in each way. dbt 2 calls a passing test a success."""
+    entries = json.loads((project / "target/run_results.json").read_bytes())["results"]
+    endings = ((entry["unique_id"].partition(".")[0], entry["status"].lower()) for entry in entries)
+    return Counter((kind, "success" if status == "pass" else status) for kind, status in endings)
+
+
+@dataclass
+class Bench:
+    peers: Peers
+    report: Report
+    scratch: Path
+    seed: int
+    rounds: int
+
+    def median(self, measure: Callable[[], Cost], rounds: int | None = None) -> Cost:
+        costs = sorted((measure() for _ in range(rounds or self.rounds)), key=lambda cost: cost.seconds)
+        return costs[len(costs) // 2]
+
+    def fresh(self, source: Path, name: str) -> Path:
+        shutil.rmtree(self.scratch / name, ignore_errors=True)
+        left_behind = shutil.ignore_patterns("target", "logs", ".sitegen", ".git")
+        return Path(shutil.copytree(source, self.scratch / name, symlinks=True, ignore=left_behind))
+
+    def make(self, name: str, models: int, rows: int, python: Tool = PYTHON) -> Path:
+        shutil.rmtree(self.scratch / name, ignore_errors=True)
+        size = [f"--models={models}", f"--rows={rows}", f"--seed={self.seed}"]
+        python.run(self.scratch, HERE / "make_project.py", name, *size)
+        return self.scratch / name
+
+    def generate(self, source: Path, models: int, rounds: int | None = None) -> tuple[Cost, Path]:
+        cost = self.median(lambda: SITEGEN.run(self.fresh(source, "ours"), "docs", "generate"), rounds)
+        ours = self.scratch / "ours"
+        lineage = json.loads((ours / "target/lineage.json").read_bytes())["nodes"].values()
+        require(results(ours)["model", "success"] == models, "sitegen did not build every model")
+        require(
+            sum(node["status"] == "traced" for node in lineage) == models, "sitegen did not trace every model"
+        )
+        require(len(list(ours.glob("target/site/models/*.html"))) >= models, "sitegen's site lacks pages")
+        return cost, ours
+
+    def sql_alone(self, source: Path, built: Path, rounds: int | None = None) -> Cost:
+        arguments = [HERE / "sql_alone.py", built / "target/manifest.json", "bench.duckdb"]
+        return self.median(lambda: PYTHON.run(self.fresh(source, "alone"), *arguments), rounds)
+
+    def fastest_peers(self, source: Path, ours: Path) -> Cost:
+        """With no freshness check: this alpha of dbt 2 accepts the command but checks nothing."""
+
+        def pipeline() -> Cost:
+            theirs = self.fresh(source, "theirs")
+            cost = self.peers.dbt_2.run(theirs, "build", "--write-catalog")
+            require(results(theirs) == results(ours), "dbt 2 had other results")
+            cost += self.peers.colibri.run(theirs, "generate")
+            require((theirs / "dist/index.html").exists(), "colibri wrote no site")
+            return cost
+
+        return self.median(pipeline)
+
+    def whole_job(self, models: int, rows: int = 200) -> tuple[Cost, Cost, Path]:
+        """Our cost, the fastest peers' cost, and the project."""
+        self.report.section(f"{models:,} models, {rows:,} rows a source")
+        source = self.make("source", models, rows)
+        cold, ours = self.generate(source, models)
+        peers = self.fastest_peers(self.make("source-dbt-2", models, rows, self.peers.python_of_dbt_2), ours)
+        self.report.faster(
+            "Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers, 5 if models == 1000 else None
+        )
+        return cold, peers, source
+
+    def many_rows(self) -> None:
+        cold, _, source = self.whole_job(20, 1_000_000)
+        self.report.within(
+            "The same", cold, "DuckDB alone", self.sql_alone(source, self.scratch / "ours"), 1.5
+        )
+
+    def thousand(self, with_dbt_1: bool) -> Cost:
+        """Gives our own share of the cold time."""
+        report, peers, ours = self.report, self.peers, self.scratch / "ours"
+        cold, fastest, source = self.whole_job(1000)
+        share = cold.megabytes / fastest.megabytes
+        report.row("Its peak memory", cold, "the same", f"{share:.2f}x the memory", "less", share < 1)
+        if with_dbt_1:
+            theirs = self.fresh(source, "dbt-1")
+            steps = (["build"], ["source", "freshness"], ["docs", "generate"])
+            report.faster(
+                "The same", cold, "dbt 1.11", sum((peers.dbt_1.run(theirs, *step) for step in steps), Cost())
+            )
+        alone = self.sql_alone(source, ours)
+        report.within(
+            "`build`",
+            self.median(lambda: SITEGEN.run(self.fresh(source, "built"), "build")),
+            "DuckDB alone",
+            alone,
+            1.5,
+        )
+        parse, their_parse = (
+            self.median(lambda tool=tool: tool.run(self.fresh(source, "parsed"), "parse"))
+            for tool in (SITEGEN, peers.dbt_2)
+        )
+        report.faster("Cold `parse`", parse, "dbt 2", their_parse, 2)
+        self._from_artifacts(self.scratch / "theirs")
+        self._edits(ours, cold)
+        self._other_commands(ours)
+        return Cost(cold.seconds - alone.seconds)
+
+    def _from_artifacts(self, project: Path) -> None:
+        def ours() -> Cost:
+            shutil.rmtree(project / "out", ignore_errors=True)
+            return SITEGEN.run(
+                project, "docs", "generate", "--from-artifacts", "target", "--target-path", "out"
+            )
+
+        self.peers.dbt_2.run(project, "build", "--write-catalog")
+        theirs = self.median(lambda: self.peers.colibri.run(project, "generate"))
+        self.report.faster("`docs generate --from-artifacts`", self.median(ours), "dbt-colibri", theirs, 2)
+
+    def _edits(self, project: Path, cold: Cost) -> None:
+        file = sorted(project.glob("models/marts/*/*.yml"))[0]
+        page = project / "target/site/models" / f"{file.stem}.html"
+
+        def edit() -> str:
+            mark = f"edit{time.time_ns()}"
+            file.write_text(file.read_text().replace("One row per", f"One row per {mark}", 1))
+            return mark
+
+        def regenerate() -> Cost:
+            mark = edit()
+            cost = SITEGEN.run(project, "docs", "generate", "--no-build")
+            require(mark in page.read_text(), "the edit did not reach its page")
+            return cost
+
+        self.report.within("`--no-build` after one edit", self.median(regenerate), "cold", cold, 0.2)
+        watched = self._watched(project, f"models/{page.name}", edit)
+        self.report.row(
+            "The edit under `--watch`, until Chromium shows it",
+            watched,
+            target="about 1 s",
+            holds=watched.seconds < 1.25,
+        )
+
+    def _watched(self, project: Path, page: str, edit: Callable[[], str]) -> Cost:
+        from playwright.sync_api import sync_playwright
+
+        server = SITEGEN.start(
+            project, "docs", "serve", "--watch", "--no-browser", "--port=0", stdout=subprocess.PIPE
+        )
+        try:
+            words = (word for line in server.stdout for word in line.decode().split())
+            url = next(word for word in words if word.startswith("http://"))
+            next(word for word in words if word == "Updated")
+            with sync_playwright() as playwright:
+                tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                tab.goto(f"{url.rstrip('/')}/{page}")
+
+                def once() -> Cost:
+                    tab.wait_for_timeout(2000)
+                    began, mark = time.perf_counter(), edit()
+                    with tab.expect_event("domcontentloaded"):
+                        pass
+                    require(mark in tab.content(), "the edit did not reach the browser")
+                    return Cost(time.perf_counter() - began)
+
+                return self.median(once)
+        finally:
+            server.terminate()
+            server.communicate()
+
+    def _other_commands(self, project: Path) -> None:
+        staging, mart = (
+            sorted(project.glob(f"models/{layer}/*/*.sql"))[0].stem for layer in ("staging", "marts")
+        )
+        for command in (
+            "ls",
+            f"lineage {mart}.id",
+            f"impact {staging}.id",
+            "docs diff --base target/site",
+            "docs check",
+        ):
+            cost = self.median(lambda command=command: SITEGEN.run(project, *command.split(), may_fail=True))
+            self.report.row(f"`{command}`", cost)
+
+    def ten_thousand(self, own_share_at_thousand: Cost) -> None:
+        self.report.section("10,000 models, one run")
+        source = self.make("source", 10_000, 200)
+        cold, ours = self.generate(source, 10_000, rounds=1)
+        alone = self.sql_alone(source, ours, rounds=1)
+        self.report.row("Cold `docs generate`", cold, f"DuckDB alone, {shown(alone)}")
+        own = Cost(cold.seconds - alone.seconds, megabytes=cold.megabytes - alone.megabytes)
+        self.report.within("Less DuckDB alone", own, "the same at 1,000", own_share_at_thousand, 11)
+        self.report.row("Its memory, less DuckDB alone", own, target="under 2 GB", holds=own.megabytes < 2048)
+        self.report.row("`--no-build`, warm", SITEGEN.run(ours, "docs", "generate", "--no-build"))
+
+    def small_things(self) -> None:
+        self.report.section("Start-up and seeds")
+        start, python = (
+            self.median(lambda run=run: run[0].run(self.scratch, *run[1:]), 15)
+            for run in ((SITEGEN, "--help"), (PYTHON, "-c", ""))
+        )
+        extra = start.seconds - python.seconds
+        self.report.row(
+            "`--help`", start, f"Python, {shown(python)}", f"{extra:.2f} s more", "0.1 s", extra <= 0.1
+        )
+        source = self.scratch / "seed-source"
+        (source / "seeds").mkdir(parents=True)
+        (source / "dbt_project.yml").write_text("name: seeded\nprofile: seeded\n")
+        (source / "profiles.yml").write_text(
+            "seeded: {target: a, outputs: {a: {type: duckdb, path: a.duckdb}}}"
+        )
+        columns = "id: range, code: md5(range::text), share: random(), day: today() - (range % 900)::int"
+        duckdb.sql(f"select {columns} from range(1000000)").write_csv(str(source / "seeds/big.csv"))
+        ours = self.median(lambda: SITEGEN.run(self.fresh(source, "ours"), "seed"))
+        self.report.faster(
+            "A million-row `seed`",
+            ours,
+            "dbt 1.11",
+            self.peers.dbt_1.run(self.fresh(source, "theirs"), "seed"),
+        )
+
+    def real(self, given: str) -> None:
+        """`ROOT`, or `ROOT:FOLDER` for a project that needs the files around it."""
+        root, _, inner = given.partition(":")
+        ours = self.median(
+            lambda: SITEGEN.run(self.fresh(Path(root), "ours") / inner, "docs", "generate", may_fail=True)
+        )
+
+        def with_dbt() -> Cost:
+            theirs = self.fresh(Path(root), "theirs") / inner
+            cost = self.peers.dbt_1.run(theirs, "build", may_fail=True)
+            done = [
+                results(project)["model", "success"] for project in (self.scratch / "ours" / inner, theirs)
+            ]
+            require(done[0] >= done[1], "sitegen built fewer models than dbt")
+            return cost + self.peers.dbt_1.run(theirs, "docs", "generate", may_fail=True)
+
+        self.report.faster(Path(root).name, ours, "dbt 1.11", with_dbt(), 10)
