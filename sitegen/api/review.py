@@ -87,7 +87,7 @@ def site_additions(options: Options, base: str | None, from_artifacts: bool = Fa
             additions = change_additions(
                 compare(found.stored, head, found.label), found.stored, catalog, catalog
             )
-        additions.files[BASELINE_FILE] = msgspec.json.encode(head.baseline(options.target))
+        additions.files[BASELINE_FILE] = lambda: msgspec.json.encode(head.baseline(options.target))
         return additions
 
     return extend

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 import msgspec
+from msgspec.json import encode
 
 from sitegen.api import cache
 from sitegen.api.workers import Job, Workers
@@ -30,7 +32,7 @@ class _NodeTask(msgspec.Struct):
 
     def __reduce__(self) -> tuple[object, ...]:
         """JSON crosses a pipe several times faster than a pickle of so many small objects."""
-        return _decode_task, (msgspec.json.encode(self),)
+        return _decode_task, (encode(self),)
 
 
 def _decode_task(encoded: bytes) -> _NodeTask:
@@ -69,37 +71,60 @@ class SiteWriter:
         self._workers.prepare(self._job)
 
     def write(self, plan: Plan, folder: Path) -> int:
-        """Returns how many pages had to be rendered."""
-        keys = self._keys(plan)
+        """Returns how many pages had to be rendered. The workers are given theirs before anything else."""
+        look = cache.digest(encode([plan.site, self._templates], order="deterministic")).encode()
         records = cache.load(self._cache_path, self._version, dict[str, Record])
-        kept = {path for path, key in keys.items() if records.get(path, ()) == _record(folder, path, key)}
-        nodes = [node for node in plan.nodes if not kept.issuperset([node.url, json_url(node.url)])]
-        kept.difference_update(*([node.url, json_url(node.url)] for node in nodes))
-        pages = [page for page in plan.pages if page.url not in kept]
-        with replacing(folder, keys) as draft:
-            place = str(draft)
+
+        def key_of(page: NodePage | Page) -> str:
+            return cache.digest(look, encode(page))
+
+        with replacing(folder) as draft:
+            place = str(draft.folder)
+            old = _OldSite(records, str(folder), place)
+            draft.expect([*(page.url for page in plan.pages), *chain.from_iterable(map(_paths, plan.nodes))])
+            nodes = [n for n in plan.nodes if not (n.url in records and old.reuse(key_of(n), *_paths(n)))]
             finish = self._workers.begin(self._job, [_NodeTask(place, plan.site, node) for node in nodes])
+            for node in nodes:
+                old.note(key_of(node), *_paths(node))
+            pages = [page for page in plan.pages if not old.reuse(key_of(page), page.url)]
             self._workers.here(self._job, [(place, plan.site, page) for page in pages])
-            for path in kept:
-                link_or_copy(f"{folder}/{path}", f"{place}/{path}")
-            for path in plan.files.keys() - kept:
-                _write(f"{place}/{path}", plan.files[path])
+            draft.expect(files := plan.make_files())
+            for path, content in files.items():
+                if not old.reuse(cache.digest(content), path):
+                    _write(f"{place}/{path}", content)
             finish()
-            records = {path: record for path, key in keys.items() if (record := _record(draft, path, key))}
+            records = old.new_records()
         cache.save(self._cache_path, self._version, records)
         return len(nodes) + len(pages)
 
-    def _keys(self, plan: Plan) -> dict[str, str]:
-        """For every file of the site, a digest of all that it is made from."""
-        encode = msgspec.json.encode
-        look = cache.digest(encode([plan.site, self._templates], order="deterministic")).encode()
-        keys = {node.url: cache.digest(look, encode(node)) for node in plan.nodes}
-        keys |= {json_url(url): key for url, key in keys.items()}
-        keys |= {page.url: cache.digest(look, encode(page)) for page in plan.pages}
-        return keys | {path: cache.digest(content) for path, content in plan.files.items()}
+
+class _OldSite:
+    def __init__(self, records: dict[str, Record], folder: str, draft: str) -> None:
+        self._records, self._folder, self._draft = records, folder, draft
+        self._keys: dict[str, str] = {}
+
+    def reuse(self, key: str, *paths: str) -> bool:
+        """Link these files into the draft, if all were made from `key` and are as they were left."""
+        self.note(key, *paths)
+        if any(self._records.get(path, ()) != _record(self._folder, path, key) for path in paths):
+            return False
+        for path in paths:
+            link_or_copy(f"{self._folder}/{path}", f"{self._draft}/{path}")
+        return True
+
+    def note(self, key: str, *paths: str) -> None:
+        """What these files of the draft are made from."""
+        self._keys.update(dict.fromkeys(paths, key))
+
+    def new_records(self) -> dict[str, Record]:
+        return {path: found for path, key in self._keys.items() if (found := _record(self._draft, path, key))}
 
 
-def _record(folder: Path, path: str, key: str) -> Record | None:
+def _paths(node: NodePage) -> tuple[str, str]:
+    return node.url, json_url(node.url)
+
+
+def _record(folder: str, path: str, key: str) -> Record | None:
     try:
         found = os.lstat(f"{folder}/{path}")
     except OSError:

@@ -53,7 +53,8 @@ class Tracer:
 
     def begin(self, facts: Facts) -> None:
         """Hand the workers every node that waits for no other's trace, and return at once."""
-        self._begin(_first_requests(facts))
+        if self._workers.running and not self._known:  # with a cache, building requests twice gains nothing
+            self._begin(_first_requests(facts))
 
     def _begin(self, requests: list[Request]) -> list[str]:
         encoded = list(map(msgspec.msgpack.encode, requests))

@@ -24,7 +24,9 @@ Made = TypeVar("Made")
 
 MAX_PROCESSES = 7
 WORTH_A_PROCESS = 120  # items: starting a worker costs about as much as this many nodes
-_SMALLEST_BATCH, _LARGEST_BATCH = 8, 128
+_SMALLEST_BATCH, _LARGEST_BATCH = 8, 64
+_PIPE_BYTES = 2**20  # room for a batch, and the most that Linux gives by default
+_IN_FLIGHT = 2  # batches a worker is given, so that it never waits for a caller that is busy with its own
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,29 @@ class _Bench:
         if made is None or made[0] != job:
             made = self._made[job.make] = job, job.make(*job.setup)
         return list(map(made[1], items))
+
+
+class _Line:
+    """The pipes to one worker. It replies in the order in which it was asked."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self.process = process
+        self._sending, self._receiving = threading.Lock(), threading.Lock()
+
+    def ask(self, batch: _Batch) -> list[Any]:
+        assert self.process.stdin and self.process.stdout
+        request = pickle.dumps((batch.job, batch.items))
+        with self._sending:
+            self.process.stdin.write(request)
+            self.process.stdin.flush()
+            self._receiving.acquire()
+        try:
+            results: list[Any] | None = pickle.load(self.process.stdout)
+        finally:
+            self._receiving.release()
+        if results is None:
+            raise ChildProcessError
+        return results
 
 
 class Workers:
@@ -99,7 +124,7 @@ class Workers:
 
     def prepare(self, job: Job[Item, Made]) -> None:
         """Have idle workers pay for a job's imports and set-up now."""
-        self._offer([_Batch(job, []) for _ in self._processes])
+        self._offer([_Batch(job, []) for _ in self._threads])
 
     def close(self) -> None:
         with self._changed:
@@ -109,6 +134,9 @@ class Workers:
             process.kill()
         for thread in self._threads:
             thread.join()
+        for process in self._processes:
+            with suppress(OSError), process:  # closes its pipes and waits for it
+                pass
 
     def _start_process(self) -> None:
         process = subprocess.Popen(
@@ -116,11 +144,14 @@ class Workers:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            pipesize=_PIPE_BYTES,
             start_new_session=True,  # Ctrl-C is the caller's to handle
         )
         self._processes.append(process)
-        self._threads.append(threading.Thread(target=self._feed, args=(process,), daemon=True))
-        self._threads[-1].start()
+        line = _Line(process)
+        for _ in range(_IN_FLIGHT):
+            self._threads.append(threading.Thread(target=self._feed, args=(line,), daemon=True))
+            self._threads[-1].start()
 
     def _offer(self, batches: list[_Batch]) -> None:
         if self._processes:
@@ -153,19 +184,12 @@ class Workers:
                     return batch
         return None
 
-    def _feed(self, process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdin and process.stdout
-        with suppress(OSError), process:
-            while process.poll() is None and (batch := self._next()):
-                try:
-                    process.stdin.write(pickle.dumps((batch.job, batch.items)))
-                    process.stdin.flush()
-                    results = pickle.load(process.stdout)
-                    if results is None:
-                        raise ChildProcessError
-                    batch.future.set_result(results)
-                except Exception as error:
-                    batch.future.set_exception(error)
+    def _feed(self, line: _Line) -> None:
+        while line.process.poll() is None and (batch := self._next()):
+            try:
+                batch.future.set_result(line.ask(batch))
+            except Exception as error:
+                batch.future.set_exception(error)
 
 
 def _split(items: Sequence[Item], hands: int) -> Iterator[Sequence[Item]]:

@@ -12,42 +12,40 @@ from sitegen.lineage.edges import ColumnRef
 def link_columns(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByName]) -> None:
     """`columns` lacks hidden nodes and tables outside the project, whose edges are left as they are."""
 
-    def parent_of(edge: Edge) -> Column | None:
-        if edge.node not in columns or not edge.column:
-            return None
-        column = columns[edge.node].find(edge.column)
-        if column is None:
-            column = columns[edge.node].add(edge.column)
-            column.inferred = True
-            entries[edge.node].columns.append(column)
-        return column
-
-    def followed(edges: list[Edge]) -> tuple[list[Edge], list[Column | None]]:
-        """The edges as their parents spell them, and the columns that they lead to."""
-        parents = list(map(parent_of, edges))
-        return list(map(_respelled, edges, parents)), parents
+    def follow(edges: list[Edge]) -> list[Column | None]:
+        """The column that each edge leads to. One that its parent spells otherwise is respelled in place."""
+        found: list[Column | None] = []
+        for number, edge in enumerate(edges):
+            known = columns.get(edge.node)
+            parent = known.get(edge.column) if known else None
+            if parent is None and known is not None and edge.column:
+                parent = known.find(edge.column) or _inferred(entries[edge.node], known, edge.column)
+                edges[number] = structs.replace(edge, column=parent.name)
+            found.append(parent)
+        return found
 
     for entry in entries.values():
-        only_read = dict.fromkeys(entry.reads)
+        used = {ref for column in entry.columns for ref in column.inputs}
+        used.update(ColumnRef(edge.node, edge.column) for edge in entry.indirect)
         for column in entry.columns:
             if column.inherited_from:
-                [column.inherited_from], _ = followed([column.inherited_from])
-            for ref in column.inputs:
-                only_read.pop(ref, None)
-            column.inputs, parents = followed(column.inputs)
-            for parent in filter(None, parents):
-                parent.outputs.append(ColumnRef(entry.id, column.name))
-        for edge in entry.indirect:
-            only_read.pop(ColumnRef(edge.node, edge.column), None)
-        entry.indirect, parents = followed(entry.indirect)
-        for edge, shaping in zip(entry.indirect, parents, strict=True):
+                follow(origin := [column.inherited_from])
+                [column.inherited_from] = origin
+            if column.inputs:
+                own = ColumnRef(entry.id, column.name)
+                for parent in filter(None, follow(column.inputs)):
+                    parent.outputs.append(own)
+        for edge, shaping in zip(entry.indirect, follow(entry.indirect), strict=True):
             if shaping:
                 shaping.shapes.append((entry.id, edge.role))
-        for ref in only_read:
+        for ref in entry.reads:
             # A name that no value comes from may have been guessed at, and adds no column.
-            if ref.node in columns and (read := columns[ref.node].find(ref.column)):
+            if ref not in used and ref.node in columns and (read := columns[ref.node].find(ref.column)):
                 read.shapes.append((entry.id, "read"))
 
 
-def _respelled(edge: Edge, parent: Column | None) -> Edge:
-    return structs.replace(edge, column=parent.name) if parent and parent.name != edge.column else edge
+def _inferred(entry: Entry, columns: ColumnsByName, name: str) -> Column:
+    column = columns.add(name)
+    column.inferred = True
+    entry.columns.append(column)
+    return column

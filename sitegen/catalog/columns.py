@@ -49,6 +49,7 @@ class ColumnMaker:
         self._inherited = inherited_descriptions(public, lineage)
         self._personal = pii_columns(facts.manifest, lineage, facts.tables)
         self.row_values = RowValues(facts, lineage, order, self._personal, guard)
+        self._profiled = bool(facts.profiles)
         self._withheld = guard.withheld_columns
 
     def columns(self, node: declared.Node) -> ColumnsByName:
@@ -78,9 +79,9 @@ class ColumnMaker:
         return columns
 
     def edges(self, edges: list[Edge]) -> list[Edge]:
-        """Without the names of hidden nodes' columns."""
+        """A copy, without the names of hidden nodes' columns."""
         if not self._hidden and not self._withheld:
-            return edges
+            return edges.copy()
         return list(dict.fromkeys(map(self._edge, edges)))
 
     def _edge(self, edge: Edge) -> Edge:
@@ -92,8 +93,10 @@ class ColumnMaker:
         key = ColumnRef(node_id, column.name.lower())
         if not column.description and (inherited := self._inherited.get(key)):
             column.description, column.inherited_from = inherited.description, inherited.origin
-        column.pii = key in self._personal
-        column.profile = self.row_values.profile(node_id, column.name)
+        if self._personal:
+            column.pii = key in self._personal
+        if self._profiled:
+            column.profile = self.row_values.profile(node_id, column.name)
 
 
 def _describe(columns: ColumnsByName, documented: declared.Column, complete: bool) -> None:
@@ -104,7 +107,7 @@ def _describe(columns: ColumnsByName, documented: declared.Column, complete: boo
         column.missing = complete and not is_nested_field
     column.description = documented.description or column.description
     column.tags, column.meta = documented.tags, plain_meta(documented.meta)
-    column.constraints = [_constraint(constraint) for constraint in documented.constraints]
+    column.constraints = list(map(_constraint, documented.constraints))
     if documented.data_type and column.type and types_disagree(documented.data_type, column.type):
         column.declared_type = documented.data_type
     column.type = column.type or documented.data_type or ""

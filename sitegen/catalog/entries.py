@@ -175,6 +175,10 @@ class Entry(Struct, kw_only=True, gc=False):
         return self.type in ("model", "seed", "snapshot", "source")
 
     @property
+    def feeds_columns(self) -> bool:
+        return any(column.outputs or column.shapes for column in self.columns)
+
+    @property
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
 

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
 from sitegen.lineage.edges import ColumnRef, NodeLineage
-from sitegen.manifest.nodes import Column, Manifest, Node
+from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Table
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -30,9 +30,11 @@ def inherited_descriptions(
 ) -> dict[ColumnRef, Inherited]:
     """For undocumented columns that only pass a value on, where all their inputs say the same."""
     written = {
-        key: Inherited(column.description, ColumnRef(node.unique_id, column.name))
-        for node, key, column in _documented(manifest)
-        if column.description.strip() and not node.is_hidden
+        column_key(node_id, column.name): Inherited(column.description, ColumnRef(node_id, column.name))
+        for node_id, node in manifest.nodes.items()
+        if node.columns and not node.is_hidden
+        for column in node.columns.values()
+        if column.description.strip()
     }
     sources = {
         key: [column_key(source.node, source.column) for source in column.inputs]
@@ -64,8 +66,9 @@ def pii_columns(
     A mark on a whole node covers all its columns, unless marks on some of them say which are meant.
     """
     marked = {
-        key: ColumnRef(node.unique_id, column.name)
-        for node, key, column in _documented(manifest)
+        column_key(node_id, column.name): ColumnRef(node_id, column.name)
+        for node_id, node in manifest.nodes.items()
+        for column in node.columns.values()
         if _is_marked(column.tags, column.meta)
     }
     wholly = {node_id for node_id, node in manifest.nodes.items() if _is_marked(node.tags, node.meta)}
@@ -99,15 +102,9 @@ def pii_columns(
     return marked
 
 
-def _documented(manifest: Manifest) -> Iterator[tuple[Node, ColumnRef, Column]]:
-    for node in manifest.nodes.values():
-        for column in node.columns.values():
-            yield node, column_key(node.unique_id, column.name), column
-
-
 def _is_marked(tags: list[str], meta: Mapping[str, Any]) -> bool:
     """`tags: [pii]`, `meta: {contains_pii: true}` or `meta: {classification: PII}`, but not `non_pii`."""
-    return _says_pii(tags) or _says_pii(meta)
+    return bool(tags or meta) and (_says_pii(tags) or _says_pii(meta))
 
 
 def _says_pii(value: object) -> bool:

@@ -28,21 +28,14 @@ def column_links(
     unfolded: int = 3,
 ) -> Markup:
     """`model.column` for each ref, then `filters model` for each shape. A long list is folded."""
-    items = []
-    for ref in refs[:LISTED]:
-        link = links[ref.node]
-        if ref.column:
-            label = f"{escape(link.name)}<wbr>.<b>{escape(ref.column)}</b>"
-            items.append(_item(root, link, f"#{column_anchor(ref.column)}", label))
-        else:
-            items.append(_item(root, link, "", escape(link.name)))
-    verbs: dict[str, list[str]] = {}
-    for node_id, role in shapes:
-        verbs.setdefault(node_id, []).append(_VERBS[role])
-    for node_id in list(verbs)[: LISTED - len(items)]:
-        link = links[node_id]
-        items.append(_item(root, link, "#lineage", f"<i>{', '.join(verbs[node_id])}</i> {escape(link.name)}"))
-    total = len(refs) + len(verbs)
+    items = [_column(root, links[ref.node], ref.column) for ref in refs[:LISTED]]
+    total = len(refs)
+    if shapes:
+        verbs = _verbs_by_node(shapes)
+        total += len(verbs)
+        for node_id in list(verbs)[: LISTED - len(items)]:
+            label = f"<i>{', '.join(verbs[node_id])}</i> {escape(links[node_id].name)}"
+            items.append(_item(root, links[node_id], "#lineage", label))
     if total <= unfolded + 1:
         return Markup(f'<span class="refs">{"".join(items)}</span>' if items else "")
     if total > len(items):
@@ -51,6 +44,21 @@ def column_links(
         f'<span class="refs">{"".join(items[:unfolded])}</span><details class="refs">'
         f"<summary>{total - unfolded:,} more</summary>{''.join(items[unfolded:])}</details>"
     )
+
+
+def _verbs_by_node(shapes: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    verbs: dict[str, list[str]] = {}
+    for node_id, role in shapes:
+        verbs.setdefault(node_id, []).append(_VERBS[role])
+    return verbs
+
+
+def _column(root: str, link: Link, column: str) -> str:
+    if not column:
+        return _item(root, link, "", escape(link.name))
+    model = link.name if link.name.isidentifier() else escape(link.name)
+    shown = column if column.isidentifier() else escape(column)
+    return _item(root, link, f"#{column_anchor(column)}", f"{model}<wbr>.<b>{shown}</b>")
 
 
 def _item(root: str, link: Link, anchor: str, label: str) -> str:

@@ -3,6 +3,7 @@ than Pygments, which colours the other languages."""
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
@@ -15,13 +16,17 @@ _KEYWORDS = frozenset(
     range recursive replace right row rows select semi set similar table tablesample then true try_cast
     unbounded union unnest unpivot update using values view when where window with within""".split()  # noqa: SIM905
 )
-_NAME = r"""(?:"[^"\n]*"|`[^`\n]*`|\w+)"""
-# Whatever is left open runs to the end, so that no input is scanned twice.
+_QUOTED_NAME = r""""[^"\n]*"|`[^`\n]*`"""
+_NAME = rf"(?:{_QUOTED_NAME}|\w+)"
+# Tags, comments and strings. Whatever is left open runs to the end, so that no input is scanned twice.
+_ENCLOSED = r"""\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{\#.*?(?:\#\}|\Z)
+    |--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\]|\\'(?=\w)|\\\\?)*+'?"""
 _TOKEN = re.compile(
-    rf"""\d[\d.]*\b|{_NAME}(?:\.{_NAME})*\(?|[\s,()=*+.]+
-    |\{{\{{.*?(?:\}}\}}|\Z)|\{{%.*?(?:%\}}|\Z)|\{{\#.*?(?:\#\}}|\Z)
-    |--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\]|\\'(?=\w)|\\\\?)*+'?|.""",
-    re.VERBOSE | re.DOTALL,
+    rf"\d[\d.]*\b|{_NAME}(?:\.{_NAME})*\(?|[\s,()=*+.]+|{_ENCLOSED}|.", re.VERBOSE | re.DOTALL
+)
+# A line, or as many as one token spans.
+_LINE = re.compile(
+    rf"""(?:[^\n"`'{{/-]+|{_QUOTED_NAME}|{_ENCLOSED}|[^\n])++\n*|\n+""", re.VERBOSE | re.DOTALL
 )
 _IN_JINJA = re.compile(r"""(\b(?:ref|source)\s*\([^()]*\))|('[^']*'|"[^"]*")|\b([\w.]+)(?=\()""")
 _JINJA_KEYWORD = re.compile(r"^(\{%[-+]?\s*)(\w+)")
@@ -31,29 +36,41 @@ _PYGMENTS_CLASSES = {"Keyword": "k", "Comment": "c", "String": "s", "Number": "n
 _NO_LINKS: Mapping[str, str] = {}
 
 
-class Highlighter(dict[str, str]):
-    """Remembers each token's HTML, since a project uses the same few words over and over."""
+class Highlighter:
+    """Remembers tokens and lines: a project has few words, and compiled SQL repeats most of its source."""
 
-    def highlight(self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS) -> Markup:
-        """`links` gives the URL for a relation as SQL names it, for `ref:NAME` and for `macro:NAME`."""
+    def __init__(self) -> None:
+        self._token = lru_cache(maxsize=32_768)(_token)
+        self._line = lru_cache(maxsize=8192)(self._unlinked)
+
+    def highlight(
+        self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS, root: str = ""
+    ) -> Markup:
+        """`links` gives URLs under `root` for relations as SQL names them, `ref:NAME` and `macro:NAME`."""
         if language not in ("sql", "jinja"):
             return Markup(_with_pygments(code, language))
-        tokens = _TOKEN.findall(code)
         if not links:
-            return Markup("".join(map(self.__getitem__, tokens)))
-        linked = {token: _link(links[token], token) for token in links.keys() & tokens}
-        if "{{" in code or "{%" in code:
-            linked |= {token: _jinja(token, links) for token in tokens if token[:2] in ("{{", "{%")}
-        return Markup("".join([linked.get(token) or self[token] for token in tokens]))
+            return Markup(self._line(code)[0])
+        names, html = links.keys(), []
+        for line, tokens in map(self._line, _LINE.findall(code)):
+            if 'class="j"' in line or not names.isdisjoint(tokens):
+                line = "".join([self._linked(token, links, root) for token in tokens])
+            html.append(line)
+        return Markup("".join(html))
 
-    def __missing__(self, token: str) -> str:
-        self[token] = html = _token(token)
-        return html
+    def _unlinked(self, code: str) -> tuple[str, list[str]]:
+        tokens = _TOKEN.findall(code)
+        return "".join(map(self._token, tokens)), tokens
+
+    def _linked(self, token: str, links: Mapping[str, str], root: str) -> str:
+        if token in links:
+            return _link(root + links[token], token)
+        return _jinja(token, links, root) if token[:2] in ("{{", "{%") else self._token(token)
 
 
 def _token(token: str) -> str:
     if token[:2] in ("{{", "{%"):
-        return _jinja(token, _NO_LINKS)
+        return _jinja(token, _NO_LINKS, "")
     if token[:2] in ("--", "/*", "{#"):
         return _span("c", token)
     if token[0] == "'":
@@ -68,15 +85,15 @@ def _token(token: str) -> str:
     return escape(token, quote=False)
 
 
-def _jinja(tag: str, links: Mapping[str, str]) -> str:
+def _jinja(tag: str, links: Mapping[str, str], root: str) -> str:
     parts = _IN_JINJA.split(tag)
-    html = [_JINJA_KEYWORD.sub(r'\1<span class="k">\2</span>', escape(parts[0], quote=False))]
+    html = [_JINJA_KEYWORD.sub(lambda found: found[1] + _span("k", found[2]), escape(parts[0], quote=False))]
     for call, text, function, rest in zip(*[iter(parts[1:])] * 4, strict=True):
         if text:
             html.append(_span("s", text))
         else:
             url = _ref_url(call, links) if call else links.get(f"macro:{function.rpartition('.')[2]}")
-            html.append(_link(url, call or function) if url else escape(call or function, quote=False))
+            html.append(_link(root + url, call or function) if url else escape(call or function, quote=False))
         html.append(escape(rest, quote=False))
     return f'<span class="j">{"".join(html)}</span>'
 

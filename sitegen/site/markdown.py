@@ -34,9 +34,12 @@ _CLEANER = nh3.Cleaner(
 )
 _OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES  # raw HTML is left to the cleaner
 _NEEDS_FITTING = re.compile(r"<(?:a|h\d|img|input|pre|table|li id)\b")
-_MAY_LINK = re.compile(r"\][(:]|href|src", re.IGNORECASE)
-_MARKED_UP = re.compile(r"[\\`*<>\[&#|~\n]|\b_|^\s*(?:[-+]|\d+[.)])\s")
-_SIMPLE_SPAN = re.compile(r"`(\w+)`|\*\*(\w+)\*\*")  # all the markup that most descriptions have
+# Most descriptions are one line of plain words, a few of them in code or bold, and need no parser.
+_SIMPLE = re.compile(
+    r"""(?![\d ]|.*www\.)(?:(?:[^\W_]++(?:_[^\W_]++)*+|`\w++`|\*\*[^\W_]++(?:[_ ][^\W_]++)*+\*\*)
+    (?:[,.;?)]*+(?:\ \(?|\Z)|[-'/、。](?=[^\W_]|\Z)))++(?<!\ )""",
+    re.VERBOSE,
+)
 _TARGET = re.compile(r'<(?:a|img)(?: \w+="[^"]*")*? (?:href|src)="([^"]*)"')
 _BLOCK_EDGE = re.compile(r"</?(?:p|h\d|li|td|th|br|div|pre|dt|dd|summary)\b[^<>]*>")
 _TAG = re.compile(r'<(?:[^>"]|"[^"]*")*>')
@@ -45,10 +48,9 @@ _ELSEWHERE = re.compile(r"https?://|mailto:|//", re.IGNORECASE)
 
 def plain_text(markdown: str) -> str:
     """The words alone, on one line."""
-    text = "".join(filter(None, _SIMPLE_SPAN.split(markdown)))
-    if _MARKED_UP.search(text):
-        text = unescape(_TAG.sub("", _BLOCK_EDGE.sub(" ", _sanitised(markdown))))
-    return " ".join(text.split())
+    if not markdown or _SIMPLE.fullmatch(markdown):
+        return markdown.replace("`", "").replace("**", "")
+    return " ".join(unescape(_TAG.sub("", _BLOCK_EDGE.sub(" ", _sanitised(markdown)))).split())
 
 
 def summary(markdown: str, length: int = 160) -> str:
@@ -60,17 +62,25 @@ def summary(markdown: str, length: int = 160) -> str:
 
 def links_in(markdown: str) -> list[str]:
     """The targets of the links and images that are spelled out as such."""
-    if not _MAY_LINK.search(markdown):
+    if "]" not in markdown and "<" not in markdown:
         return []
     return [unescape(target) for target in _TARGET.findall(_sanitised(markdown))]
 
 
 def to_html(markdown: str, links: Mapping[str, str], level: int, highlighter: Highlighter) -> Markup:
     """`links` gives the URL of each local target that exists; headings start at `level`."""
+    if _SIMPLE.fullmatch(markdown):
+        return Markup(f"<p>{_wrapped(_wrapped(markdown, '`', 'code'), '**', 'strong')}</p>")
     html = _sanitised(markdown)
     if _NEEDS_FITTING.search(html):
         html = _Fitter(links, level, highlighter).fit(html)
     return Markup(html.rstrip())
+
+
+def _wrapped(text: str, mark: str, tag: str) -> str:
+    pieces = text.split(mark)
+    pieces[1::2] = [f"<{tag}>{piece}</{tag}>" for piece in pieces[1::2]]
+    return "".join(pieces)
 
 
 def _sanitised(markdown: str) -> str:

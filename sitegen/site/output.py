@@ -14,6 +14,7 @@ import shutil
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sitegen.errors import SitegenError
@@ -42,26 +43,37 @@ def check_output(folder: Path) -> None:
             raise SitegenError(cause, str(folder), hint=_ELSEWHERE)
 
 
+@dataclass
+class Draft:
+    folder: Path
+    paths: set[str] = field(default_factory=set)
+
+    def expect(self, paths: Collection[str]) -> None:
+        """Make room for these files, all of which must then be written."""
+        self.paths.update(paths)
+        for subfolder in sorted(_folders_of(paths)):
+            (self.folder / subfolder).mkdir(exist_ok=True)
+
+
 @contextmanager
-def replacing(folder: Path, paths: Collection[str]) -> Iterator[Path]:
-    """A draft folder in which to write exactly `paths`. It becomes `folder` if nothing is raised."""
+def replacing(folder: Path) -> Iterator[Draft]:
+    """The draft becomes `folder` if nothing is raised."""
     real = Path(os.path.realpath(folder))
-    draft = real.with_name(f".{real.name}.sitegen-draft-{secrets.token_hex(4)}")
+    draft = Draft(real.with_name(f".{real.name}.sitegen-draft-{secrets.token_hex(4)}"))
     with _explained(folder):
-        _tidy_after_killed_runs(real, draft)
+        _tidy_after_killed_runs(real, draft.folder)
         check_output(folder)
         try:
-            for subfolder in sorted(_folders_of(paths) | {""}):
-                (draft / subfolder).mkdir(parents=True)
+            draft.folder.mkdir(parents=True)
             yield draft
-            (draft / LEDGER).write_bytes("".join(f"{path}\n" for path in sorted(paths)).encode())
+            (draft.folder / LEDGER).write_bytes("".join(f"{path}\n" for path in sorted(draft.paths)).encode())
             if real.exists():
-                _carry_over_others_files(real, draft)
-                _exchange(draft, real)
+                _carry_over_others_files(real, draft.folder)
+                _exchange(draft.folder, real)
             else:
-                draft.rename(real)
+                draft.folder.rename(real)
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            shutil.rmtree(draft.folder, ignore_errors=True)
 
 
 def link_or_copy(source: str | Path, destination: str | Path) -> None:

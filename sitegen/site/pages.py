@@ -1,6 +1,6 @@
 """A page is a template and the values that it shows. Equal values give an equal page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ class Page(Struct):
 class Additions(Struct, kw_only=True):
     """What another part of sitegen adds to a site."""
 
-    files: dict[str, bytes] = {}
+    files: dict[str, Callable[[], bytes]] = {}  # made while the pages are rendered
     pages: list[Page] = []
     marks: dict[str, str] = {}  # by node id: added, changed or breaking
 

@@ -19,6 +19,7 @@ from sitegen.site import charts, wording
 from sitegen.site.column_links import column_links
 from sitegen.site.dags import draw_best
 from sitegen.site.diagram import draw
+from sitegen.site.environment import theme_environment
 from sitegen.site.highlight import Highlighter
 from sitegen.site.links import explorer_url, problem_anchor, url_part
 from sitegen.site.markdown import summary, to_html
@@ -29,6 +30,7 @@ from sitegen.site.plan import Site
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
 
 _NO_LINKS: Mapping[str, str] = {}
+_remembering = lru_cache(maxsize=4096)  # a project says the same few things over and over
 
 
 class Templates(msgspec.Struct, frozen=True):
@@ -43,14 +45,14 @@ class Painter:
     def __init__(self, templates: Templates) -> None:
         self._templates = templates
         self._highlighter = Highlighter()
-        self._plain_prose = lru_cache(maxsize=4096)(self._prose)
-        self._environment = _environment(templates)
+        self._plain_prose = _remembering(self._prose)
+        self._environment = theme_environment(dict(templates.sources), trusted=not templates.overridden)
         self._environment.filters |= self._filters()
         self._environment.globals |= self._globals()
         self._root = ""  # of the page being rendered
 
     def prepare(self) -> None:
-        """Compile what most pages need."""
+        """Load what most pages need."""
         for name in ("node.html", "base.html"):
             self._guarded(name, self._environment.get_template, name)
 
@@ -79,14 +81,15 @@ class Painter:
             raise SitegenError(cause).at(path, line, dict(self._templates.sources).get(name)) from None
 
     def _filters(self) -> dict[str, Any]:
+        numbers = _remembering(lambda last: "\n".join(map(str, range(1, last + 1))))
         return {
             # Taking the context keeps Jinja from working a constant out once, for every page.
             "page": jinja2.pass_context(lambda _, url: self._root + url),
             "column_links": lambda *arguments: column_links(self._root, *arguments),
             "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
             "by_column": _by_column,
-            "line_numbers": lambda code: "\n".join(map(str, range(1, code.count("\n") + 2))),
-            "type_name": wording.type_name,
+            "line_numbers": lambda code: numbers(code.count("\n") + 1),
+            "type_name": _remembering(wording.type_name),
             "markdown": self._markdown,
             "highlight": self._highlight,
             "summary": summary,
@@ -97,11 +100,11 @@ class Painter:
             "size": wording.size,
             "percent": wording.percent,
             "moment": lambda at: Markup(wording.moment(at)),
-            "column_anchor": column_anchor,
+            "column_anchor": _remembering(column_anchor),
             "test_anchor": anchor_of_test,
             "problem_anchor": problem_anchor,
             "json_url": json_url,
-            "url_part": url_part,
+            "url_part": _remembering(url_part),
             "file_url": lambda path, pattern: pattern.replace("{path}", quote(path)),
         }
 
@@ -113,7 +116,7 @@ class Painter:
             "SECTIONS": SECTIONS,
             "RUN": wording.RUN_WORDS,
             "NEIGHBOURS_DRAWN": NEIGHBOURS_DRAWN,
-            "listing_url": listing_url,
+            "listing_url": _remembering(listing_url),
             "explorer_url": explorer_url,
             "draw": draw,
             "draw_best": draw_best,
@@ -122,11 +125,10 @@ class Painter:
             "gauge": charts.gauge,
         }
 
-    def _rooted(self, links: Mapping[str, str]) -> dict[str, str]:
-        return {target: self._root + url for target, url in links.items()}
-
     def _markdown(self, text: str, links: Mapping[str, str] = _NO_LINKS, level: int = 3) -> Markup:
-        return self._prose(text, level, self._rooted(links)) if links else self._plain_prose(text, level)
+        if not links:
+            return self._plain_prose(text, level)
+        return self._prose(text, level, {target: self._root + url for target, url in links.items()})
 
     def _prose(self, text: str, level: int, links: Mapping[str, str] = _NO_LINKS) -> Markup:
         language = wording.language_of(text)
@@ -134,7 +136,7 @@ class Painter:
         return Markup(f'<div class="prose"{attribute}>{to_html(text, links, level, self._highlighter)}</div>')
 
     def _highlight(self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS) -> Markup:
-        return self._highlighter.highlight(code, language, self._rooted(links) if links else links)
+        return self._highlighter.highlight(code, language, links, self._root)
 
 
 def _by_column(tests: list[Test]) -> dict[str, list[Test]]:
@@ -143,20 +145,3 @@ def _by_column(tests: list[Test]) -> dict[str, list[Test]]:
         if test.column:
             found.setdefault(test.column, []).append(test)
     return found
-
-
-def _environment(templates: Templates) -> jinja2.Environment:
-    sources = dict(templates.sources)
-    kind = jinja2.Environment
-    if templates.overridden:  # they came with the project, and are trusted no more than its SQL
-        from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-        kind = ImmutableSandboxedEnvironment
-    return kind(
-        loader=jinja2.FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )

@@ -1,5 +1,6 @@
 """Everything that a site will hold, before any page is rendered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +48,7 @@ class Plan:
     site: Site
     nodes: list[NodePage]
     pages: list[Page]
-    files: dict[str, bytes]
+    make_files: Callable[[], dict[str, bytes]]  # all that is not a page; workers need not wait for it
     warnings: list[str]
 
 
@@ -57,13 +58,17 @@ def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, a
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
     pages = [*report_pages(catalog, links, local), *listing_pages(catalog, links), *additions.pages]
     site = _site(catalog, settings, {page.url for page in pages})
-    files = theme.static_files(settings) | data_files(catalog, links.urls) | additions.files
-    files |= {url: path.read_bytes() for url, path in local.assets.items()}
-    files["llms.txt"] = llms_txt(catalog, site.title, links.urls)
+
+    def make_files() -> dict[str, bytes]:
+        files = theme.static_files(settings) | data_files(catalog, links.urls)
+        files |= {url: make() for url, make in additions.files.items()}
+        files |= {url: path.read_bytes() for url, path in local.assets.items()}
+        return files | {"llms.txt": llms_txt(catalog, site.title, links.urls)}
+
     warnings = [
         f"A description links to {target}, which is not in the site." for target in sorted(local.broken)
     ]
-    return Plan(site, nodes, pages, files, warnings)
+    return Plan(site, nodes, pages, make_files, warnings)
 
 
 def _site(catalog: Catalog, settings: Settings, urls: set[str]) -> Site:

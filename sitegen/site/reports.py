@@ -37,6 +37,14 @@ class TestRow(Struct, gc=False):
     whole: Test | None  # a test of no node has no other page to be shown on
 
 
+class RunRow(Struct, gc=False):
+    command: str
+    started_at: float
+    seconds: float | None
+    counts: dict[Status, int]
+    timeline: charts.Timeline | None
+
+
 def report_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator[Page]:
     coverage = measure_coverage(catalog)
     problems = _problem_rows(catalog, links)
@@ -142,15 +150,13 @@ def _runs(catalog: Catalog, links: Links) -> Page:
     biggest = sorted(catalog.runs, key=lambda run: len(run.steps), reverse=True)[:1]
     drawn = [*catalog.runs[: _TIMELINES - 1], *biggest]
     runs = [
-        {
-            "command": run.command,
-            "started_at": run.started_at,
-            "seconds": run.seconds,
-            "counts": run.counts,
-            "timeline": charts.timeline(run, links)
-            if run.steps and any(run is other for other in drawn)
-            else None,
-        }
+        RunRow(
+            run.command,
+            run.started_at,
+            run.seconds,
+            run.counts,
+            charts.timeline(run, links) if run.steps and any(run is other for other in drawn) else None,
+        )
         for run in catalog.runs
     ]
     slowest = [(links[entry.id], seconds) for seconds, entry in timed[:_SLOWEST]]

@@ -15,9 +15,10 @@ from tests.support import Project
 
 
 def write_site(folder, files):
-    with replacing(folder, files) as draft:
+    with replacing(folder) as draft:
+        draft.expect(files)
         for path, content in files.items():
-            (draft / path).write_bytes(content)
+            (draft.folder / path).write_bytes(content)
 
 
 def contents(folder):
@@ -101,9 +102,10 @@ import itertools, pathlib, sys
 from sitegen.site.output import replacing
 paths = [f"{n % 3}/{n}" for n in range(30)]
 for edition in itertools.count():
-    with replacing(pathlib.Path(sys.argv[1]), paths) as draft:
+    with replacing(pathlib.Path(sys.argv[1])) as draft:
+        draft.expect(paths)
         for path in paths:
-            (draft / path).write_text(str(edition))
+            (draft.folder / path).write_text(str(edition))
     print(flush=True)
 """
 

@@ -2,6 +2,8 @@
 
 import os
 import random
+import re
+import shutil
 import subprocess
 import sys
 
@@ -14,6 +16,9 @@ from sitegen.api.render import render_site
 from sitegen.api.workers import Job, Workers
 from sitegen.lineage import trace
 from sitegen.manifest.results import Facts, Result, TableColumn
+from sitegen.site import environment, markdown
+from sitegen.site.highlight import Highlighter
+from sitegen.site.theme import DEFAULT_THEME
 from tests.pages.support import Site
 
 
@@ -95,6 +100,50 @@ def test_workers_write_the_same_site_and_small_projects_start_none(facts, tmp_pa
         assert set(_until_a_worker_helps(workers)) > {os.getpid()}
         render(facts, tmp_path / "helped", workers=workers)
     assert everything(tmp_path / "alone") == everything(tmp_path / "helped")
+
+
+def test_the_theme_renders_the_same_in_the_sandbox(facts, tmp_path):
+    shutil.copytree(DEFAULT_THEME / "templates", tmp_path / "theme/templates")
+    (tmp_path / "sitegen.yml").write_text("theme: theme")
+    render_site(facts, project_root=tmp_path, target_dir=tmp_path / "sandboxed")
+    (tmp_path / "sitegen.yml").unlink()
+    render_site(facts, project_root=tmp_path, target_dir=tmp_path / "direct")
+    assert everything(tmp_path / "sandboxed") == everything(tmp_path / "direct")
+
+
+def test_a_compiled_template_that_is_stale_or_damaged_is_not_used(tmp_path, monkeypatch):
+    def rendered(source):
+        return environment.theme_environment({"a": source}, trusted=True).get_template("a").render(x="<")
+
+    monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path))
+    assert [rendered("one{{ x }}"), rendered("two{{ x }}")] == ["one&lt;", "two&lt;"]
+    [kept] = tmp_path.rglob("*.theme/*")
+    kept.write_bytes(kept.read_bytes().replace(b"two", b"six"))
+    assert rendered("two{{ x }}") == "two&lt;"
+
+
+def test_a_simple_description_is_what_the_parser_would_make_of_it(monkeypatch):
+    def both(text):
+        return markdown.to_html(text, {}, 2, Highlighter()), markdown.plain_text(text)
+
+    chance = random.Random(3)
+    pieces = [
+        *"ab1 ,.;?)(-'/、。_*`:@가",
+        *"   ",
+        "www",
+        "**a**",
+        "**a b**",
+        "`a_b`",
+        "`_`",
+        "a_b",
+        "x.com",
+        "http",
+    ]
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 7))) for _ in range(40_000)]
+    quick = {text: both(text) for text in texts if markdown._SIMPLE.fullmatch(text)}
+    monkeypatch.setattr(markdown, "_SIMPLE", re.compile("(?!)"))
+    assert len(quick) > 500
+    assert [text for text, made in quick.items() if made != both(text)] == []
 
 
 def _process_ids():
