@@ -42,6 +42,7 @@ class Warehouse(ABC):
     has_transactions: ClassVar[bool] = True  # that span several requests
     has_transactional_ddl: ClassVar[bool] = True
     has_nested_columns: ClassVar[bool] = False  # so `address.zip` in a contract is a field of a struct
+    comments_view_columns_on_create: ClassVar[bool] = False  # and at no later time
     subqueries_need_alias: ClassVar[bool] = False
     incremental_strategies: ClassVar[tuple[str, ...]] = ("append", "delete+insert", "merge", "microbatch")
     constraint_types: ClassVar[tuple[str, ...]] = (

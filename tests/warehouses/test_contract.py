@@ -103,6 +103,14 @@ def test_incremental_models_merge_append_and_follow_new_columns(shop):
     assert shop.relations() == dict.fromkeys(configs, "table")
 
 
+def test_sync_all_columns_drops_adds_and_retypes(shop):
+    config = "{{ config(materialized='incremental', on_schema_change='sync_all_columns') }}"
+    for query in ("select 1 as id, 7 as code, 0 as gone", "select 2 as id, 'x' as code, true as added"):
+        shop.write({"models/a.sql": config + query}).run("run")
+    assert shop.rows("select id, code, added from @.a order by id") == [(1, "7", None), (2, "x", True)]
+    assert len(shop.rows("select * from @.a")[0]) == 3
+
+
 def test_a_failure_between_delete_and_insert_loses_no_rows(shop):
     strategy = """
         {% macro get_incremental_halfway_sql(arguments) %}

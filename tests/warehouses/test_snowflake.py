@@ -129,6 +129,19 @@ def test_names_are_folded_to_upper_case_unless_quoted(snowflake):
     assert (table["columns"]["id"]["name"], table["metadata"]["comment"]) == ("ID", "설명")
 
 
+def test_a_views_columns_are_commented_as_it_is_made_and_a_tables_afterwards(snowflake):
+    snowflake.tap.instead = {"^create or replace view": NOTHING}
+    described = "config: {persist_docs: {columns: true}}, columns: [{name: Id, description: it's}]"
+    properties = f"models: [{{name: a, {described}}}, {{name: b, {described}}}]"
+    query = "select 1 as id, 2 as n"
+    snowflake.write({"models/a.sql": query, "models/b.sql": TABLE + query, "models/p.yml": properties})
+    snowflake.run("run")
+    assert statements(snowflake, " comment ") == [
+        f"""create or replace view a ("ID" comment 'it''s', "N" comment '') as ( {query} );""",
+        "alter table b alter column \"ID\" comment 'it''s'",
+    ]
+
+
 def test_a_long_listing_is_read_page_by_page(snowflake, monkeypatch):
     monkeypatch.setattr(catalog, "PAGE", 2)
     snowflake.tap.instead = {

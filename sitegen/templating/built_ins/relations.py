@@ -83,7 +83,20 @@ def create_view_as(context: Context, relation: Relation, sql: str) -> str:
     if contracts.is_enforced(context):
         context.call("get_assert_columns_equivalent", sql)
     view = relation if relation.is_materialized_view else relation.incorporate(type="view")
-    return with_header(context, context.warehouse.create_as_sql(view, context.node.config, False, sql)) + ";"
+    head = context.warehouse.create_sql(view, context.node.config, False, _commented_columns(context, sql))
+    return with_header(context, f"{head} as (\n{sql}\n);")
+
+
+def _commented_columns(context: Context, sql: str) -> str:
+    warehouse = context.warehouse
+    if not (warehouse.comments_view_columns_on_create and context.resolve("config").persist_column_docs()):
+        return ""
+    texts = {name.lower(): column.description for name, column in context.node.columns.items()}
+    columns = [
+        f"{column.quoted} comment {warehouse.literal(texts.get(column.name.lower(), ''))}"
+        for column in context.call("get_column_schema_from_query", sql, context.node.config.get("sql_header"))
+    ]
+    return f"({', '.join(columns)})"
 
 
 def get_create_view_as_sql(context: Context, relation: Relation, sql: str) -> Any:
@@ -231,7 +244,10 @@ def alter_relation_comment(context: Context, relation: Relation, relation_commen
 
 
 def alter_column_comment(context: Context, relation: Relation, column_dict: Mapping[str, Any]) -> str:
-    described = {name.lower(): column for name, column in column_dict.items()}
+    if relation.is_view and context.warehouse.comments_view_columns_on_create:
+        return ""
+    tags = {name: {"policy_tags": column.policy_tags} for name, column in context.node.columns.items()}
+    described = {name.lower(): {**tags.get(name, {}), **column} for name, column in column_dict.items()}
     context.warehouse.comment_columns(context.live[1], relation, described)
     return ""
 

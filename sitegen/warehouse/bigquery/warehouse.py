@@ -185,6 +185,9 @@ class BigQuery(ServerWarehouse):
         insert = f"insert into {target} ({names})\nselect {names} from {rows}"
         return f"delete from {target} where {' or '.join(conditions)};\n{insert}" if conditions else insert
 
+    def join_key_equals(self, left: str, right: str) -> str:
+        return f"({left} = {right} or ({left} is null and {right} is null))"  # an outer join needs the `=`
+
     def required_filters(self, alias: str, config: Config) -> list[str]:
         if not (config.get("require_partition_filter") and (partitioning := Partitioning.of(config))):
             return []

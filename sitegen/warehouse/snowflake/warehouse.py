@@ -41,6 +41,7 @@ class Snowflake(ServerWarehouse):
     max_identifier_length = 255
     can_replace = True
     has_transactional_ddl = False
+    comments_view_columns_on_create = True
     quotes_seed_columns = False
     incremental_strategies = ("append", "delete+insert", "merge", "insert_overwrite", "microbatch")
     constraint_types = ("not_null", "unique", "primary_key", "foreign_key")
@@ -164,7 +165,7 @@ class Snowflake(ServerWarehouse):
         )
 
     def create_as_sql(self, relation: Relation, config: Config, temporary: bool, sql: str) -> str:
-        if temporary or relation.is_view:
+        if temporary:
             return super().create_as_sql(relation, config, temporary, sql)
         return self.create_with_columns_sql(relation, config, "", "", sql)
 
