@@ -55,6 +55,7 @@ def generate(
     from sitegen.api.facts import Gathering
     from sitegen.api.lock import project_lock
 
+    check_output(site_folder(options, output))
     folder = str(output.resolve()) if output else None
     how = Gathering(build=build, samples=samples, column_stats=column_stats, output=folder, base=base)
     with project_lock(options):
@@ -68,7 +69,6 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
 
     # What can be found wrong with the request is found before the build, not after it.
     output = Path(how.output) if how.output else None
-    check_output(site_folder(options, output))
     install_missing(options, progress)
     extend = site_additions(options, how.base)
     workspace = Workspace.open(options, "generate", progress)
