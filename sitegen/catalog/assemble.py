@@ -15,7 +15,8 @@ from sitegen.catalog.privacy import publishable, published_path
 from sitegen.catalog.runs import run_entries
 from sitegen.catalog.safe_errors import safe_error
 from sitegen.catalog.sql_guard import SqlGuard
-from sitegen.lineage.edges import NodeLineage
+from sitegen.catalog.tested_columns import semantic_names
+from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Node
 from sitegen.manifest.results import Facts
@@ -112,14 +113,24 @@ class _Assembler:
                 entry.description = table.comment or ""
         self.columns[entry.id] = self.column_maker.columns(node)
         entry.columns = list(self.columns[entry.id].values())
+        entry.columns_withheld = self.columns[entry.id].withheld
         if node.resource_type == "semantic_model":
-            entry.columns = details.semantic_fields(node)
+            entry.columns, entry.reads = details.semantic_fields(node), self._columns_named_by(node)
         if traced := self.lineage.get(entry.id):
             entry.lineage_status = traced.status
             entry.lineage_reason = self.guard.reason(entry.id, traced.reason or "")
             entry.indirect = self.column_maker.edges(traced.indirect)
             entry.reads = self.column_maker.edges(traced.reads)
             entry.reshapes = self.column_maker.edges(traced.reshapes)
+
+    def _columns_named_by(self, semantic_model: Node) -> list[ColumnRef]:
+        names = set(semantic_names(semantic_model))
+        return [
+            ColumnRef(parent, name)
+            for parent in self.graph.parents[semantic_model.unique_id]
+            for name in self.columns.get(parent, ())
+            if name.lower() in names
+        ]
 
     def _code(self, node: Node) -> Code:
         code = Code(language=node.language, source=node.raw_code)

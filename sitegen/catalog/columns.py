@@ -23,6 +23,8 @@ _UNTRACED = NodeLineage(status="untraced")
 class ColumnsByName(dict[str, Column]):
     """Finds a column by its exact name, or else whatever its case and quotes."""
 
+    withheld = 0  # how many more there are
+
     def __init__(self, columns: Iterable[Column] = ()) -> None:
         super().__init__((column.name, column) for column in columns)
         self._folded = {name.lower(): column for name, column in self.items()}
@@ -75,7 +77,9 @@ class ColumnMaker:
         for column in columns.values():
             self._annotate(node_id, column)
         if withheld := self._withheld.get(node_id):
-            return ColumnsByName(column for column in columns.values() if column.name not in withheld)
+            shown = ColumnsByName(column for column in columns.values() if column.name not in withheld)
+            shown.withheld = len(columns) - len(shown)
+            return shown
         return columns
 
     def edges(self, edges: list[Edge]) -> list[Edge]:

@@ -160,6 +160,7 @@ class Entry(Struct, kw_only=True, gc=False):
     build: Outcome | None = None  # None for what is never built
     freshness: Freshness | None = None  # None when no threshold is set
     columns: list[Column] = []
+    columns_withheld: int = 0  # more, whose names may have come from the environment
     tests: list[Test] = []
     code: Code | None = None
 

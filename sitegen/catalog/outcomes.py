@@ -1,7 +1,9 @@
 """Recorded results as what they say of the project today."""
 
+from msgspec import structs
+
 from sitegen.catalog.entries import Freshness, Outcome, Status
-from sitegen.catalog.safe_errors import safe_error
+from sitegen.catalog.safe_errors import NO_SUCH_TABLE, safe_error
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Node
 from sitegen.manifest.results import Facts, Result, threshold_seconds
@@ -69,9 +71,10 @@ class Outcomes:
         if warn_after is None and error_after is None and result is None:
             return None
         age = result.freshness.age if result and result.freshness else None
-        return Freshness(
-            outcome=self._recorded(node), age=age, warn_after=warn_after, error_after=error_after
-        )
+        outcome, tables = self._recorded(node), self._facts.tables
+        if outcome.note == NO_SUCH_TABLE and tables is not None and node.unique_id not in tables:
+            outcome = structs.replace(outcome, note="The warehouse has no such table.")
+        return Freshness(outcome=outcome, age=age, warn_after=warn_after, error_after=error_after)
 
     def _recorded(self, node: Node) -> Outcome:
         result = self._facts.results.get(node.unique_id)

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import Column, Manifest, Node
 
 _DECLARED = (
     "description", "meta", "tags", "group", "config", "columns", "constraints", "deprecation_date",
@@ -36,6 +36,12 @@ def published_type(type_name: str) -> str:
     return re.sub(r"\(('(?:[^']|'')*'[,\s]*)+\)", "", type_name) if "'" in type_name else type_name
 
 
+def public_columns(node: Node) -> dict[str, Column]:
+    """Those that YAML declares, unless it took their names from the environment."""
+    hidden = node.environment_keys
+    return {key: column for key, column in node.columns.items() if f"columns.{key}.name" not in hidden}
+
+
 def _publishable(node: Node) -> Node:
     if node.is_hidden:
         return msgspec.structs.replace(node, description="", columns={})
@@ -47,6 +53,7 @@ def _publishable(node: Node) -> Node:
         )
     if not paths:
         return node
+    node = msgspec.structs.replace(node, columns=public_columns(node))
     paths |= {twin for path in paths for twin in _twins(path)}
     fields = {name: msgspec.to_builtins(getattr(node, name), enc_hook=str) for name in _DECLARED}
     kept = _without(fields, paths, "")

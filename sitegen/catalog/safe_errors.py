@@ -2,6 +2,7 @@
 
 import re
 
+NO_SUCH_TABLE = "The SQL names a table or function that does not exist."
 # An error's text only ever chooses among these sentences. The first that matches wins.
 _KINDS = [
     (re.compile(pattern, re.IGNORECASE), sentence)
@@ -17,8 +18,7 @@ _KINDS = [
         (r"parser error|syntax error", "The SQL has a syntax error."),
         (r"referenced column|column.{0,200} does not exist|not have a column|invalid identifier"
          r"|unrecognized name", "The SQL names a column that does not exist."),
-        (r"catalog error|does not exist|not found: ",
-         "The SQL names a table or function that does not exist."),
+        (r"catalog error|does not exist|not found: ", NO_SUCH_TABLE),
         (r"binder error", "The SQL does not fit the columns or types that it reads."),
         (r"out of memory|resources exceeded", "The warehouse ran out of memory."),
         (r"time(d )?out|cancell?ed|interrupt", "The query was cancelled or timed out."),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from sitegen.catalog.privacy import has_private_location
+from sitegen.catalog.privacy import has_private_location, public_columns
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.masking import VALUE_MASK, mask_literals
 from sitegen.manifest.graph import Graph
@@ -38,7 +38,8 @@ class SqlGuard:
         self._masked: dict[str, str] = {}
         self._inlines_hidden: set[str] = set()
         self._vocabularies: dict[str, set[str]] = {}
-        self._secret_names: set[str] = set()
+        # By node, the names of columns that the environment spelled, there or further up.
+        self.withheld_columns: dict[str, set[str]] = {}
         nodes = facts.manifest.nodes
         self._ephemeral = {node_id for node_id in order if nodes[node_id].is_ephemeral}
         located = {node.unique_id for node in facts.manifest.of_type("source") if has_private_location(node)}
@@ -46,11 +47,16 @@ class SqlGuard:
             inlined = [parent for parent in graph.parents[node_id] if parent in self._ephemeral]
             if any(nodes[parent].is_hidden or parent in self._inlines_hidden for parent in inlined):
                 self._inlines_hidden.add(node_id)
-            reasons = [self._own_reason(nodes[node_id]), *map(self._masked.get, inlined)]
+            secret = set().union(*[self.withheld_columns.get(key, ()) for key in graph.parents[node_id]])
+            reasons = [self._own_reason(nodes[node_id], secret), *map(self._masked.get, inlined)]
             reasons.append(None if located.isdisjoint(graph.parents[node_id]) else "path")
-            if reason := next(filter(None, reasons), None):
+            if "environment" in reasons:
+                self._masked[node_id] = "environment"
+                secret |= self._spelled_by_environment(node_id)
+            elif reason := next(filter(None, reasons), None):
                 self._masked[node_id] = reason
-        self.withheld_columns = self._withheld_columns(graph, order)
+            if secret:
+                self.withheld_columns[node_id] = secret
 
     def is_masked(self, node_id: str) -> bool:
         return node_id in self._masked
@@ -81,30 +87,24 @@ class SqlGuard:
             return "Its SQL, rendered with environment variables, could not be followed in full."
         return reason
 
-    def _withheld_columns(self, graph: Graph, order: list[str]) -> dict[str, set[str]]:
-        """By node, the names that are themselves values, as `select '{{ env_var(…) }}'` gives."""
-        origins = []
-        for node_id in order:
-            if self._masked.get(node_id) == "environment" and node_id in self._lineage:
-                table = (self._facts.tables or {}).get(node_id)
-                names = [
-                    *self._lineage[node_id].columns,
-                    *(column.name for column in (table.columns if table else ())),
-                ]
-                known = self._vocabulary(node_id)
-                if secret := {name for name in names if not known.issuperset(_WORD.findall(name.lower()))}:
-                    self._secret_names |= secret
-                    origins.append(node_id)
-        return dict.fromkeys([*origins, *graph.descendants(origins)], self._secret_names)
+    def _spelled_by_environment(self, node_id: str) -> set[str]:
+        """The columns with a word in their names that the rendered SQL has, and nothing public explains."""
+        compiled = self._facts.compiled.get(node_id)
+        if compiled is None or node_id not in self._lineage:
+            return set()
+        unexplained = _words(compiled.sql, compiled.other_sql or "") - self._source_words(node_id)
+        return {name for name in self._column_names(node_id) if not unexplained.isdisjoint(_words(name))}
 
-    def _own_reason(self, node: Node) -> str | None:
+    def _own_reason(self, node: Node, secret_names: set[str]) -> str | None:
         compiled = self._facts.compiled.get(node.unique_id)
         if compiled is None:
             return None
         in_test = node.resource_type == "test" and any(
             key.startswith(("test_metadata", "config")) for key in node.environment_keys
         )
-        if compiled.read_environment or in_test:
+        # A macro such as `star` writes out its parents' columns.
+        spells_secret = any(name.lower() in compiled.sql.lower() for name in secret_names)
+        if compiled.read_environment or in_test or spells_secret:
             return "environment"
         if compiled.read_rows:
             return "rows"
@@ -113,30 +113,46 @@ class SqlGuard:
 
     def _vocabulary(self, node_id: str) -> set[str]:
         if node_id not in self._vocabularies:
-            manifest, waiting, texts = self._facts.manifest, [node_id], []
-            seen = {node_id}
-            while waiting:
-                node = manifest.nodes[waiting.pop()]
-                texts += self._public_texts(node)
-                for parent in self._parents[node.unique_id]:
-                    texts += self._names(manifest.nodes[parent])
-                    if parent in self._lineage:
-                        texts += self._lineage[parent].columns.keys() - self._secret_names
-                    if parent in self._ephemeral and parent not in seen:
-                        seen.add(parent)
-                        waiting.append(parent)
-            self._vocabularies[node_id] = {*_WORD.findall(" ".join(texts).lower()), *_SQL_WORDS}
+            table = (self._facts.tables or {}).get(node_id)
+            built = {column.name for column in table.columns if "'" not in column.name} if table else set()
+            own = _words(*built.difference(self.withheld_columns.get(node_id, ())))
+            self._vocabularies[node_id] = self._source_words(node_id) | own
         return self._vocabularies[node_id]
+
+    def _source_words(self, node_id: str) -> set[str]:
+        """Those of the code that it was rendered from, and of the names of what it reads."""
+        nodes, waiting, texts = self._facts.manifest.nodes, [node_id], []
+        seen = {node_id}
+        while waiting:
+            node = nodes[waiting.pop()]
+            texts += self._public_texts(node)
+            for parent in self._parents[node.unique_id]:
+                texts += _declared_names(nodes[parent])
+                texts += self._column_names(parent).difference(self.withheld_columns.get(parent, ()))
+                if parent in self._ephemeral and parent not in seen:
+                    seen.add(parent)
+                    waiting.append(parent)
+        return _words(*texts) | _SQL_WORDS
 
     def _public_texts(self, node: Node) -> list[str]:
         manifest = self._facts.manifest
         macros = [manifest.macros[key].macro_sql for key in manifest.macros_reached(node.depends_on.macros)]
         # A generic test's code is made up from its arguments and config, after they were rendered.
         code = "" if node.test_metadata else node.raw_code
-        return [code, *macros, *self._names(node)]
+        return [code, *macros, *_declared_names(node)]
 
-    def _names(self, node: Node) -> list[str]:
-        table = (self._facts.tables or {}).get(node.unique_id)
-        columns = [column.name for column in table.columns if "'" not in column.name] if table else []
-        named = [] if node.test_metadata else [node.name, node.alias]
-        return [node.database or "", node.schema, *named, *node.columns, *columns]
+    def _column_names(self, node_id: str) -> set[str]:
+        table, traced = (self._facts.tables or {}).get(node_id), self._lineage.get(node_id)
+        return {
+            *(traced.columns if traced else ()),
+            *(column.name for column in (table.columns if table else ())),
+        }
+
+
+def _declared_names(node: Node) -> list[str]:
+    named = [] if node.test_metadata else [node.name, node.alias]
+    return [node.database or "", node.schema, *named, *public_columns(node)]
+
+
+def _words(*texts: str) -> set[str]:
+    return set(_WORD.findall(" ".join(texts).lower()))

@@ -57,7 +57,15 @@ def summary(markdown: str, length: int = 160) -> str:
     """The first paragraph that is not a heading, as one short line."""
     paragraphs = markdown.strip().split("\n\n")
     text = plain_text(next((text for text in paragraphs if not text.startswith("#")), paragraphs[0]))
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    return shortened(text, length)
+
+
+def shortened(text: str, length: int) -> str:
+    """Cut between words, where the language has spaces."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length - 20, length)
+    return text[: space if space > 0 else length - 1].rstrip() + "…"
 
 
 def links_in(markdown: str) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 import time
 
+from markupsafe import Markup, escape
+
 STATUS_WORDS = {
     "error": "Error",
     "fail": "Failing",
@@ -22,6 +24,7 @@ FRESHNESS_WORDS = STATUS_WORDS | {
     "not_run": "Not checked",
     "untested": "Unmonitored",
 }
+_UNBROKEN = 16
 _KOREAN, _JAPANESE = re.compile("[가-힣]"), re.compile("[ぁ-ヿ]")
 
 
@@ -31,6 +34,17 @@ def number(value: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def tallied(count: int, word: str) -> str:
+    """`3 errors`, but `3 skipped`."""
+    word = word.lower()
+    return counted(count, word) if word in ("error", "warning") else f"{count:,} {word}"
+
+
+def breakable(name: str) -> Markup:
+    """A long name may wrap after its underscores, and not in the middle of a word."""
+    return Markup("_<wbr>").join(name.split("_")) if len(name) > _UNBROKEN else escape(name)
 
 
 def duration(seconds: float) -> str:
@@ -58,8 +72,10 @@ def percent(value: float | None) -> str:
     return "–" if value is None else f"{int(value)}%"
 
 
-def moment(at: float) -> str:
-    return time.strftime('<time datetime="%Y-%m-%dT%H:%M:%SZ">%Y-%m-%d %H:%M UTC</time>', time.gmtime(at))
+def moment(at: float) -> Markup:
+    return Markup(
+        time.strftime('<time datetime="%Y-%m-%dT%H:%M:%SZ">%Y-%m-%d %H:%M UTC</time>', time.gmtime(at))
+    )
 
 
 def type_name(name: str) -> str:

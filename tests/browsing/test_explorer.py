@@ -106,6 +106,17 @@ def test_a_columns_path_lights_up_from_sources_to_exposures(visit, shop):
     assert set(site.listed("Owners")) == {"Finance team", "Board team"}
 
 
+def test_a_columns_path_opens_whole(visit, example):
+    site = visit(example)
+    site.page.set_viewport_size({"width": 1440, "height": 900})
+    site.open("lineage.html#node=model.taxi.fct_trips&column=total_amount")
+    frame = site.page.locator(".explorer-frame").bounding_box()
+    assert {"meters.green_trips", "revenue_dashboard"} <= site.cards()
+    assert all(
+        frame["x"] < box["left"] and box["right"] < frame["x"] + frame["width"] for box in site.boxes()
+    )
+
+
 def test_a_trace_stays_while_a_model_on_it_is_inspected(visit, shop):
     site = visit(shop, TOTAL)
     site.card("stg_payments").locator(".node-head").click()

@@ -148,3 +148,11 @@ def test_no_description_runs_or_fetches_anything(markdown):
 )
 def test_plain_text(markdown, text):
     assert plain_text(markdown) == text
+
+
+def test_a_column_table_says_what_reads_it_or_that_nothing_does(example):
+    assert ["semantic_model.taxi.trips", "read"] in example.column("models/fct_trips", "total_amount")[
+        "shapes"
+    ]
+    assert "No model reads these columns, but an exposure" in example.text("models/driver_payouts.html")
+    assert "No model reads" not in example.text("models/fct_trips.html")

@@ -90,6 +90,39 @@ def test_a_location_on_this_machine_is_not_published(project, tmp_path):
     assert site.holding("LEAK") == []
 
 
+@pytest.mark.parametrize("flags", [(), ("--no-build",), ("--column-stats",)])
+def test_a_column_that_the_environment_names_is_withheld_all_the_way_down(project, flags):
+    project.write(
+        {
+            "models/named.sql": """
+                select 1 as id, 2 as {{ env_var('TENANT') }}_fee
+                {% for kind in ['card', 'cash'] %}, 3 as {{ kind }}_fee{% endfor %}
+            """,
+            "models/starred.sql": "select * from {{ ref('named') }}",
+            "models/spelled.sql": """
+                select 0 as zero {% for column in adapter.get_columns_in_relation(ref('starred')) %}
+                , {{ column.name }} + 1 as next_{{ column.name }}{% endfor %} from {{ ref('starred') }}
+            """,
+            "models/total.sql": "select sum({{ env_var('TENANT') }}_fee) as total from {{ ref('starred') }}",
+            "models/named.yml": """
+                models:
+                  - name: named
+                    columns:
+                      - {name: "{{ env_var('TENANT') }}_fee", description: A fee., data_tests: [not_null]}
+            """,
+        }
+    )
+    site = generate(project, *flags, env={"TENANT": "LEAKtenant"})
+    assert Site(project.root / "target").holding("LEAKtenant")
+    assert site.holding("LEAK") == []
+    assert [column["name"] for column in site.node("models/starred")["columns"]] == [
+        "id",
+        "card_fee",
+        "cash_fee",
+    ]
+    assert "1 column is left out" in site.text("models/starred.html")
+
+
 def test_an_unbuilt_parents_columns_are_not_taken_for_secrets(project):
     project.write(
         {

@@ -5,7 +5,6 @@ Nodes refer to each other by their number in the first file.
 """
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
@@ -15,6 +14,7 @@ from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.browse.checks import Check, checks_by_node
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
+from sitegen.site.markdown import shortened
 from sitegen.site.urls import anchor_of_test
 
 NODES_PER_SHARD = 16
@@ -58,8 +58,7 @@ def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str]
     files = data_script("graph/index", index | {"traits": list(traits), "nodes": nodes})
     for number, start in enumerate(range(0, len(entries), NODES_PER_SHARD)):
         details = [
-            _details(e, catalog, checks[e.id], numbers, plain)
-            for e in entries[start : start + NODES_PER_SHARD]
+            _details(e, checks[e.id], numbers, plain) for e in entries[start : start + NODES_PER_SHARD]
         ]
         files |= data_script(f"graph/{number}", {"stamp": stamp, "nodes": details})
     return files
@@ -134,28 +133,27 @@ def _node(
 
 def _details(
     entry: Entry,
-    catalog: Catalog,
     checks: list[Check],
     numbers: Mapping[str, int],
     plain: Callable[[str], str],
 ) -> dict[str, object]:
     columns = [column for column in entry.columns if not column.missing]
     return {
-        "summary": _shortened(plain(entry.description), LONGEST_SUMMARY),
+        "summary": shortened(plain(entry.description), LONGEST_SUMMARY),
         "reason": entry.lineage_reason,
         "columns": [
             (
                 column.name,
                 column.type,
                 column.kind,
-                _shortened(column.formula, LONGEST_FORMULA),
-                _shortened(plain(column.description), LONGEST_SUMMARY),
+                shortened(column.formula, LONGEST_FORMULA),
+                shortened(plain(column.description), LONGEST_SUMMARY),
                 unusual_anchor(column.name),
                 [(numbers[ref.node], ref.column) for ref in column.inputs],
             )
             for column in columns
         ],
-        "uses": [(numbers[node_id], column, role) for node_id, column, role in _uses(entry, catalog)],
+        "uses": [(numbers[node_id], column, role) for node_id, column, role in _uses(entry)],
         "tests": [_test(check, numbers) for check in checks],
         "problems": [
             (numbers.get(problem.node), problem.status, problem.summary)
@@ -164,13 +162,8 @@ def _details(
     }
 
 
-def _uses(entry: Entry, catalog: Catalog) -> list[tuple[str, str, str]]:
+def _uses(entry: Entry) -> list[tuple[str, str, str]]:
     """Node, column and role of what it reads other than to make a value."""
-    if entry.type == "semantic_model":  # no SQL to trace: it reads the columns that its fields name
-        fields = " ".join(field.formula or field.name for field in entry.columns).lower()
-        words = {word.strip('"') for word in re.findall(r'"[^"]+"|\w+', fields)}
-        parents = (catalog.entries[parent] for parent in entry.parents)
-        return [(p.id, c.name, "read") for p in parents for c in p.columns if c.name.lower() in words]
     indirect = [(edge.node, edge.column, str(edge.role)) for edge in entry.indirect]
     known = {(ref.node, ref.column) for column in entry.columns for ref in column.inputs}
     known -= {(ref.node, ref.column) for ref in entry.reshapes}
@@ -182,7 +175,3 @@ def _test(check: Check, numbers: Mapping[str, int]) -> tuple[object, ...]:
     test = check.test
     label = f"{test.kind} on {test.column}" if test.column else test.name
     return numbers[check.home], label, check.columns, test.outcome.status, anchor_of_test(test.id)
-
-
-def _shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"

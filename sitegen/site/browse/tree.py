@@ -15,10 +15,11 @@ import msgspec
 from sitegen.catalog.entries import TROUBLE, WORST_FIRST, Catalog, Entry, MacroEntry
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import data_script
+from sitegen.site.urls import SECTIONS
 
 MOST_ROWS = 80  # a folder with more is divided into ranges of names
 BYTES_PER_SHARD = 6000
-_FIRST_FOLDERS = ("models", "sources", "seeds", "snapshots", "exposures", "metrics")
+_FIRST_FOLDERS = (*SECTIONS.values(), "macros")
 
 
 class _Row(msgspec.Struct, omit_defaults=True, gc=False):

@@ -2,6 +2,7 @@
 "use strict";
 
 const READABLE_ZOOM = 0.72;
+const WHOLE_PATH_ZOOM = 0.36; // a column's path opens whole if names can still be read
 const OVERVIEW_ZOOM = 0.3;
 const ZOOM_STEP = 1.4;
 const SAVE_CAMERA_AFTER_MS = 250;
@@ -187,8 +188,12 @@ class Explorer {
   #frame(centre) {
     const [x, y, zoom] = this.state.view.split(",").map(Number);
     const heart = centre && this.#scene.cardOf.get(centre);
+    const { area, cards } = this.#scene;
+    const paths = this.#trace ? [area, areaOf(cards.filter(({ rows }) => rows.some((row) => row.lit)))] : [];
+    const path = paths.find((each) => this.viewport.zoomFor(each) >= WHOLE_PATH_ZOOM);
     if ([x, y, zoom].every(Number.isFinite)) this.viewport.moveTo({ x, y, zoom });
-    else this.viewport.fit(this.#scene.area, heart && cardArea(heart), heart ? READABLE_ZOOM : OVERVIEW_ZOOM);
+    else if (path) this.viewport.fit(path);
+    else this.viewport.fit(area, heart && cardArea(heart), heart ? READABLE_ZOOM : OVERVIEW_ZOOM);
     clearTimeout(this.#cameraTimer);
   }
 

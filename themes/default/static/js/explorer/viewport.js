@@ -9,7 +9,7 @@
 
 const MIN_ZOOM = 0.08;
 const MAX_ZOOM = 2;
-const FAR_ZOOM = 0.55; // below it, cards show their names alone
+const FAR_ZOOM = 0.55; // below it, cards show names alone
 const FRAME_MARGIN = { side: 32, end: 56 }; // the ends leave room for the legend
 const DRAG_THRESHOLD = 4;
 const GRID = 24;
@@ -105,14 +105,24 @@ class Viewport {
     this.moveTo({ x: x + dx * change, y: y + dy * change, zoom: next }, !fixed);
   }
 
+  /** @param {Area} area The zoom at which it would fill the frame. */
+  zoomFor(area) {
+    const [width, height] = this.#room();
+    return Math.min(width / area.width, height / area.height);
+  }
+
+  #room() {
+    return [this.#width - 2 * FRAME_MARGIN.side, this.#height - 2 * FRAME_MARGIN.end];
+  }
+
   /**
    * Shows all of an area, or, where that would take less than `leastZoom`, its part around `heart`.
    * @param {Area} area
    * @param {Area} [heart]
    */
   fit(area, heart, leastZoom = MIN_ZOOM) {
-    const [width, height] = [this.#width - 2 * FRAME_MARGIN.side, this.#height - 2 * FRAME_MARGIN.end];
-    const zoom = clamp(Math.min(width / area.width, height / area.height), leastZoom, 1);
+    const [width, height] = this.#room();
+    const zoom = clamp(this.zoomFor(area), leastZoom, 1);
     const middle = middleOf(area);
     const wanted = middleOf(heart ?? area);
     const slackX = Math.max(0, area.width - width / zoom) / 2;
