@@ -15,7 +15,7 @@ from sitegen.lineage.edges import NodeLineage, encode_lineage
 from sitegen.lineage.project import trace_tests
 from sitegen.manifest.results import Facts
 from sitegen.site.output import check_output
-from sitegen.site.pages import Additions
+from sitegen.site.pages.page import Additions
 from sitegen.site.plan import plan_site
 from sitegen.site.settings import read_settings
 

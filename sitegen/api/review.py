@@ -28,7 +28,7 @@ from sitegen.progress import Progress
 from sitegen.project.locate import find_project_root
 from sitegen.site.changes import change_additions
 from sitegen.site.output import LEDGER
-from sitegen.site.pages import Additions
+from sitegen.site.pages.page import Additions
 
 _KINDS_OF_BASE = "BASE is a git ref, a folder with dbt's manifest.json, or a generated site."
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.site.folder import SiteFolder
-from sitegen.site.live import LiveState
-from sitegen.site.server import SiteServer
+from sitegen.site.serving.folder import SiteFolder
+from sitegen.site.serving.live import LiveState
+from sitegen.site.serving.server import SiteServer
 
 _SECONDS_TO_NOTICE_SHUTDOWN = 0.1
 

@@ -12,10 +12,10 @@ from sitegen.api import cache
 from sitegen.api.workers import Job, Workers
 from sitegen.files import read_text
 from sitegen.site.exports import node_json
-from sitegen.site.node_pages import NodePage
 from sitegen.site.output import link_or_copy, replacing
-from sitegen.site.pages import Page
-from sitegen.site.painter import Painter, Templates
+from sitegen.site.pages.nodes import NodePage
+from sitegen.site.pages.page import Page
+from sitegen.site.painting.painter import Painter, Templates
 from sitegen.site.plan import Plan, Site
 from sitegen.site.settings import Settings
 from sitegen.site.theme import DEFAULT_THEME, theme_files

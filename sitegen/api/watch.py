@@ -13,8 +13,8 @@ from sitegen.api.render import SiteReport
 from sitegen.errors import SitegenError
 from sitegen.progress import Progress
 from sitegen.secrecy import mask_secrets, secret_values
-from sitegen.site.live import LiveState
-from sitegen.site.watcher import Places, saves
+from sitegen.site.serving.live import LiveState
+from sitegen.site.serving.watcher import Places, saves
 
 _ERRORS_SHOWN = 5
 

@@ -6,7 +6,7 @@ from sitegen.catalog.inheritance import column_key
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.nodes import Node
 
-_BUILT_IN = frozenset({"unique", "not_null", "accepted_values", "relationships"})
+BUILT_IN_TESTS = frozenset({"unique", "not_null", "accepted_values", "relationships"})
 _PLAIN_NAME = re.compile(r'\w+|"[^"]+"|`[^`]+`')
 
 
@@ -21,7 +21,7 @@ def columns_tested(test: Node, traced: NodeLineage | None) -> set[ColumnRef] | N
 def declared_columns(test: Node) -> set[ColumnRef] | None:
     """Those of a built-in test on a plain column, which needs no tracing. None for any other test."""
     generic = test.test_metadata
-    if not generic or generic.name not in _BUILT_IN or generic.namespace or test.config.get("where"):
+    if not generic or generic.name not in BUILT_IN_TESTS or generic.namespace or test.config.get("where"):
         return None
     parents = list(dict.fromkeys(test.depends_on.nodes))
     tested = test.attached_node or (parents[0] if len(parents) == 1 else None)

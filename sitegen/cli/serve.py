@@ -13,7 +13,7 @@ from sitegen.cli.flags import FOLDER, options_from, project_flags, quiet_flag
 if TYPE_CHECKING:
     from sitegen.api.options import Options
     from sitegen.cli.terminal import Terminal
-    from sitegen.site.live import LiveState
+    from sitegen.site.serving.live import LiveState
 
 
 @click.command()
@@ -33,7 +33,7 @@ def serve(
     from sitegen.api.folders import site_folder
     from sitegen.api.serve import serving
     from sitegen.cli.terminal import Terminal
-    from sitegen.site.live import LiveState
+    from sitegen.site.serving.live import LiveState
 
     options = options_from(given)
     folder = site_folder(options, output)

@@ -10,7 +10,7 @@ from sitegen.catalog.diff.baseline import Baseline, NodeState
 from sitegen.catalog.diff.report import HEADINGS, Affected, Change, Downstream, Report
 from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.links import Link, Links
-from sitegen.site.pages import Additions, paginated
+from sitegen.site.pages.page import Additions, paginated
 
 URL = "changes.html"
 NODES_PER_PAGE = 40

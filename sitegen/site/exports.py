@@ -5,9 +5,8 @@ import re
 import msgspec
 
 from sitegen.catalog.entries import Catalog, Entry
-from sitegen.site.listings import title_of
-from sitegen.site.markdown import summary
-from sitegen.site.urls import SECTIONS, json_url
+from sitegen.site.text.markdown import summary
+from sitegen.site.urls import SECTIONS, json_url, title_of
 
 JSON_VERSION = 1
 _MARKDOWN_PUNCTUATION = re.compile(r"[\\`*<>\[\]&]")

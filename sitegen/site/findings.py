@@ -9,9 +9,9 @@ from sitegen.catalog.coverage import Coverage, Share, measure_coverage
 from sitegen.catalog.entries import Catalog
 from sitegen.errors import did_you_mean
 from sitegen.manifest.nodes import Manifest
-from sitegen.site.markdown import links_in
+from sitegen.site.pages.local_links import LocalLinks
 from sitegen.site.places import Place, Places
-from sitegen.site.theme import LocalLinks
+from sitegen.site.text.markdown import links_in
 from sitegen.site.urls import node_urls
 
 

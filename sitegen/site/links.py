@@ -5,7 +5,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from sitegen.catalog.entries import TROUBLE, Catalog, Entry, Problem, Status
-from sitegen.site.diagram import Box, label_width
+from sitegen.site.drawing.diagram import Box, label_width
 from sitegen.site.urls import anchor_of_test, node_urls
 
 

@@ -12,12 +12,13 @@ from sitegen.site import theme
 from sitegen.site.browse import data_files
 from sitegen.site.exports import llms_txt
 from sitegen.site.links import Links
-from sitegen.site.listings import FACETS, listing_pages, title_of
-from sitegen.site.node_pages import NodePage, node_page
-from sitegen.site.pages import Additions, Page
-from sitegen.site.reports import report_pages
+from sitegen.site.pages.listings import FACETS, listing_pages
+from sitegen.site.pages.local_links import LocalLinks
+from sitegen.site.pages.nodes import NodePage, node_page
+from sitegen.site.pages.page import Additions, Page
+from sitegen.site.pages.reports import report_pages
 from sitegen.site.settings import Settings
-from sitegen.site.urls import SECTIONS, listing_url
+from sitegen.site.urls import SECTIONS, listing_url, title_of
 
 _REPORTS = {
     "index.html": "Home",
@@ -54,7 +55,7 @@ class Plan:
 
 def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, additions: Additions) -> Plan:
     links = Links(catalog)
-    local = theme.LocalLinks(links.urls, catalog.entries, project_root)
+    local = LocalLinks(links.urls, catalog.entries, project_root)
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
     pages = [*report_pages(catalog, links, local), *listing_pages(catalog, links), *additions.pages]
     site = _site(catalog, settings, {page.url for page in pages})

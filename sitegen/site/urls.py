@@ -51,6 +51,15 @@ def listing_url(section: str, *names: str) -> str:
     return f"{section}/{'/'.join(map(slug, names)) or 'index'}.html"
 
 
+def title_of(section: str) -> str:
+    return section.replace("-", " ").capitalize()
+
+
+def listed_folders(entry: Entry, project: str) -> list[str]:
+    """A package's folders are listed under its name."""
+    return [*([] if entry.package == project else [entry.package]), *filter(None, entry.folder.split("/"))]
+
+
 def nth_page(url: str, number: int) -> str:
     return url if number == 1 else f"{url.removesuffix('.html')}.{number}.html"
 

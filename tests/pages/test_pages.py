@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegen.site.highlight import Highlighter
-from sitegen.site.markdown import plain_text, to_html
+from sitegen.site.text.highlight import Highlighter
+from sitegen.site.text.markdown import plain_text, to_html
 from sitegen.site.urls import column_anchor, slug
 from tests.pages.support import Html, generate
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sitegen.site.watcher import Places
+from sitegen.site.serving.watcher import Places
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from sitegen.catalog.entries import Catalog
 from sitegen.site.browse.graph import graph_files
 from sitegen.site.browse.search import search_files
 from sitegen.site.browse.tree import tree_files
-from sitegen.site.markdown import plain_text
+from sitegen.site.text.markdown import plain_text
 
 
 def data_files(catalog: Catalog, urls: Mapping[str, str]) -> dict[str, bytes]:

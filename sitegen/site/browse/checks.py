@@ -4,8 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from sitegen.catalog.entries import Catalog, Entry, Test
-
-_OF_ONE_COLUMN = frozenset({"unique", "not_null", "accepted_values", "relationships"})
+from sitegen.catalog.tested_columns import BUILT_IN_TESTS
 
 
 class Check(NamedTuple):
@@ -32,7 +31,7 @@ def checks_by_node(catalog: Catalog) -> defaultdict[str, list[Check]]:
 def _columns_read(test: Test, entry: Entry) -> list[str] | None:
     """Errs towards too many: a column counts if its name is anywhere in the test's SQL."""
     is_on_column = any(column.name == test.column for column in entry.columns)
-    if is_on_column and test.kind in _OF_ONE_COLUMN and "where" not in test.arguments:
+    if is_on_column and test.kind in BUILT_IN_TESTS and "where" not in test.arguments:
         return [test.column]
     if not (is_on_column and test.sql):
         return None

@@ -14,7 +14,7 @@ from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.browse.checks import Check, checks_by_node
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
-from sitegen.site.markdown import shortened
+from sitegen.site.text.markdown import shortened
 from sitegen.site.urls import anchor_of_test
 
 NODES_PER_SHARD = 16

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from sitegen.catalog.entries import Catalog, Entry, Status
-from sitegen.site.dags import folder_of
 from sitegen.site.links import Link, Links
-from sitegen.site.markdown import summary
-from sitegen.site.pages import Page, paginated
-from sitegen.site.urls import SECTIONS, listing_url
+from sitegen.site.pages.page import Page, paginated
+from sitegen.site.text.markdown import summary
+from sitegen.site.urls import SECTIONS, listed_folders, listing_url, title_of
 
 FACETS: Mapping[str, Callable[[Entry], Iterable[str]]] = {
     "schemas": lambda entry: filter(None, [entry.schema]),
@@ -62,10 +61,6 @@ def listing_pages(catalog: Catalog, links: Links) -> Iterator[Page]:
         yield from listing(listing_url("folders", *folders), title, members, crumbs=crumbs, groups=inner)
 
 
-def title_of(section: str) -> str:
-    return section.replace("-", " ").capitalize()
-
-
 def _by(entries: list[Entry], names_of: Callable[[Entry], Iterable[str]]) -> dict[str, list[Entry]]:
     groups = defaultdict(list)
     for entry in entries:
@@ -81,7 +76,7 @@ def _folders(
     direct: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     within: dict[tuple[str, ...], list[Entry]] = defaultdict(list, {(): []})
     for entry in entries:
-        folders = tuple(folder_of(entry, project))
+        folders = tuple(listed_folders(entry, project))
         direct[folders].append(entry)
         for depth in range(1, len(folders) + 1):
             within[folders[:depth]].append(entry)

@@ -11,7 +11,7 @@ import nh3
 from cmarkgfm.cmark import Options
 from markupsafe import Markup
 
-from sitegen.site.highlight import Highlighter
+from sitegen.site.text.highlight import Highlighter
 
 _TAGS = """a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark
 ol p pre q s samp small span strong sub summary sup table tbody td tfoot th thead tr u ul var"""

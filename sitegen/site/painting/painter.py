@@ -15,18 +15,19 @@ from markupsafe import Markup
 from sitegen.catalog.details import as_text
 from sitegen.catalog.entries import Test
 from sitegen.errors import SitegenError
-from sitegen.site import charts, wording
-from sitegen.site.column_links import column_links
-from sitegen.site.dags import draw_best
-from sitegen.site.diagram import draw
-from sitegen.site.environment import theme_environment
-from sitegen.site.highlight import Highlighter
+from sitegen.site.drawing import charts
+from sitegen.site.drawing.diagram import draw, draw_best
+from sitegen.site.drawing.neighbourhood import Neighbourhoods
 from sitegen.site.links import explorer_url, problem_anchor, url_part
-from sitegen.site.markdown import summary, to_html
-from sitegen.site.neighbourhood import NEIGHBOURS_DRAWN, Neighbourhoods
-from sitegen.site.node_pages import NodePage
-from sitegen.site.pages import Page
+from sitegen.site.pages.neighbourhood import NEIGHBOURS_DRAWN
+from sitegen.site.pages.nodes import NodePage
+from sitegen.site.pages.page import Page
+from sitegen.site.painting.column_links import column_links
+from sitegen.site.painting.environment import theme_environment
 from sitegen.site.plan import Site
+from sitegen.site.text import wording
+from sitegen.site.text.highlight import Highlighter
+from sitegen.site.text.markdown import summary, to_html
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
 
 _NO_LINKS: Mapping[str, str] = {}

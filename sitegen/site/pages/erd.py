@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from sitegen.catalog.entries import TROUBLE, Entry, Relationship
 from sitegen.manifest.graph import reachable
-from sitegen.site.diagram import Arrow, Box, Diagram
+from sitegen.site.drawing.diagram import Arrow, Box, Diagram
 from sitegen.site.links import Link, Links
 
 KEYS_PER_DIAGRAM = 20

@@ -102,6 +102,16 @@ def draw(diagram: Diagram, downwards: bool = False) -> Drawing:
     return drawing
 
 
+def draw_best(diagrams: list[Diagram]) -> Drawing:
+    """The first that fits the page, across or else downwards."""
+    for diagram in diagrams:
+        for downwards in (False, True):
+            drawing = draw(diagram, downwards)
+            if not drawing.is_broad:
+                return drawing
+    return drawing
+
+
 def _lay_out(dot: str) -> list[list[str]]:
     """The words of each line of Graphviz's plain format."""
     import pygraphviz

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from sitegen.catalog.coverage import Coverage, Share, measure_coverage
 from sitegen.catalog.entries import WORST_FIRST, Catalog, Entry, Outcome, Problem, Reach, Status, Test
-from sitegen.site import charts, dags, erd
+from sitegen.site.drawing import charts
 from sitegen.site.links import Link, Links
-from sitegen.site.markdown import summary
-from sitegen.site.pages import Page, paginated
-from sitegen.site.theme import LocalLinks
+from sitegen.site.pages import erd, overview
+from sitegen.site.pages.local_links import LocalLinks
+from sitegen.site.pages.page import Page, paginated
+from sitegen.site.text.markdown import summary
 from sitegen.site.urls import listing_url
 
 PROBLEMS_AT_HOME = 12
@@ -105,7 +106,7 @@ def _home(
         "overview": catalog.overview,
         "text_links": local.resolve([catalog.overview]),
         "shares": _shares(coverage),
-        "diagrams": dags.overviews(catalog.entries, links, catalog.project),
+        "diagrams": overview.overviews(catalog.entries, links, catalog.project),
     }
     return Page("index.html", "home.html", values)
 

@@ -17,8 +17,8 @@ from typing import Any
 from urllib.parse import parse_qs, quote, unquote
 
 from sitegen.errors import SitegenError
-from sitegen.site.folder import SiteFile, SiteFolder
-from sitegen.site.live import PREFIX, LiveState, with_live_script
+from sitegen.site.serving.folder import SiteFile, SiteFolder
+from sitegen.site.serving.live import PREFIX, LiveState, with_live_script
 
 _TEXT_TYPES = ("text/", "application/javascript", "application/json", "image/svg+xml")
 _SMALLEST_TO_COMPRESS = 256

@@ -5,11 +5,12 @@ from itertools import islice
 from msgspec import Struct
 
 from sitegen.catalog.entries import Catalog, Entry
-from sitegen.site.column_links import LISTED
-from sitegen.site.dags import folder_of
+from sitegen.site.drawing.neighbourhood import Neighbourhood
 from sitegen.site.links import Link, Links
-from sitegen.site.neighbourhood import Neighbourhood, neighbourhood_of
-from sitegen.site.theme import LocalLinks
+from sitegen.site.pages.local_links import LocalLinks
+from sitegen.site.pages.neighbourhood import neighbourhood_of
+from sitegen.site.painting.column_links import LISTED
+from sitegen.site.urls import listed_folders
 
 
 class NodePage(Struct, kw_only=True):
@@ -29,7 +30,7 @@ def node_page(entry: Entry, catalog: Catalog, links: Links, local: LocalLinks) -
     return NodePage(
         url=links.urls[entry.id],
         entry=entry,
-        folders=folder_of(entry, catalog.project),
+        folders=listed_folders(entry, catalog.project),
         unsure_children=sum(
             catalog.entries[key].lineage_status in ("partial", "untraced") for key in entry.children
         ),

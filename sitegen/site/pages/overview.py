@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 
 from sitegen.catalog.entries import TROUBLE, Entry
 from sitegen.catalog.health import worst
-from sitegen.site.diagram import Arrow, Box, Diagram, Drawing, draw
+from sitegen.site.drawing.diagram import Arrow, Box, Diagram
 from sitegen.site.links import Links
-from sitegen.site.urls import SECTIONS, listing_url
-from sitegen.site.wording import counted
+from sitegen.site.text.wording import counted
+from sitegen.site.urls import SECTIONS, listed_folders, listing_url, title_of
 
 _COUNTABLE = ("model", "source", "seed", "snapshot", "exposure", "metric")
 _WHOLE_DAG = 48
@@ -32,32 +32,17 @@ def overviews(entries: Mapping[str, Entry], links: Links, project: str) -> list[
     return diagrams
 
 
-def draw_best(diagrams: list[Diagram]) -> Drawing:
-    """The first that fits the page, across or else downwards."""
-    for diagram in diagrams:
-        for downwards in (False, True):
-            drawing = draw(diagram, downwards)
-            if not drawing.is_broad:
-                return drawing
-    return drawing
-
-
 def _grouping(depth: int, project: str) -> Callable[[Entry], tuple[str, str]]:
     def title_and_url(entry: Entry) -> tuple[str, str]:
         if entry.hidden:
             return "Hidden", ""
         if entry.type != "model":
             section = SECTIONS[entry.type]
-            return section.replace("-", " ").capitalize(), listing_url(section)
-        folders = folder_of(entry, project)[: depth + (entry.package != project)]
+            return title_of(section), listing_url(section)
+        folders = listed_folders(entry, project)[: depth + (entry.package != project)]
         return "/".join(folders[entry.package == project :] or folders), listing_url("folders", *folders)
 
     return title_and_url
-
-
-def folder_of(entry: Entry, project: str) -> list[str]:
-    """A package's folders are listed under its name."""
-    return [*([] if entry.package == project else [entry.package]), *filter(None, entry.folder.split("/"))]
 
 
 def _grouped(entries: Mapping[str, Entry], group_of: Callable[[Entry], tuple[str, str]]) -> Diagram:

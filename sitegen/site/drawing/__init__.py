@@ -1,0 +1,1 @@
+"""The geometry of diagrams and charts."""

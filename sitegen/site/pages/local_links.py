@@ -1,0 +1,75 @@
+"""What descriptions link to within the project."""
+
+import posixpath
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from sitegen.catalog.entries import Entry
+from sitegen.files import read_text
+from sitegen.site.text.markdown import links_in
+from sitegen.site.urls import column_anchor, slug
+from sitegen.yamlfile import parse_mapping
+
+
+class LocalLinks:
+    """Resolves what descriptions link to: dbt docs' own addresses, our pages, and files in `asset-paths`.
+
+    Only the assets that a published description names are published.
+    """
+
+    def __init__(self, urls: dict[str, str], entries: dict[str, Entry], project_root: Path | None) -> None:
+        self._urls, self._entries = urls, entries
+        self._pages = {"index.html", "lineage.html", *urls.values()}
+        self._root = project_root.resolve() if project_root else None
+        self.assets: dict[str, Path] = {}
+        self.broken: set[str] = set()
+
+    def resolve(self, descriptions: Iterable[str]) -> dict[str, str]:
+        found = {}
+        for target in (target for text in descriptions if text for target in links_in(text)):
+            if url := self._page(target) or self._asset(target):
+                found[target] = url
+            elif target.startswith("#!") or not (":" in target or target.startswith(("#", "//"))):
+                self.broken.add(target)
+        return found
+
+    def _page(self, target: str) -> str | None:
+        if target in self._pages:
+            return target
+        route, _, place = unquote(target).removeprefix("/").removeprefix("#!/").partition("#")
+        if route.partition("?")[0] == "overview":
+            return "index.html"
+        node_id = route.partition("?")[0].partition("/")[2]
+        if "#!/" not in target or node_id not in self._urls:
+            return None
+        entry = self._entries.get(node_id)
+        is_column = entry and any(column.name == place for column in entry.columns)
+        return self._urls[node_id] + (f"#{column_anchor(place)}" if is_column else "")
+
+    def _asset(self, target: str) -> str | None:
+        if self._root is None or ":" in target or target.startswith(("#", "//")):
+            return None
+        name = posixpath.normpath(unquote(urlsplit(target).path).lstrip("/"))
+        if "\0" in name or "/." in f"/{name}" or len(name.encode()) > 255:
+            return None
+        path = (self._root / name).resolve()
+        if not (path.is_file() and any(map(path.is_relative_to, self._asset_folders))):
+            return None
+        *folders, file = Path(name).parts
+        url = "/".join(
+            ["files", *map(slug, folders), slug(Path(file).stem) + quote(Path(file).suffix).replace("%", "")]
+        )
+        self.assets[url] = path
+        return url
+
+    @cached_property
+    def _asset_folders(self) -> list[Path]:
+        if self._root is None or not (path := self._root / "dbt_project.yml").is_file():
+            return []
+        names = parse_mapping(read_text(path, path.name), path.name).get("asset-paths") or []
+        folders = [
+            (self._root / str(name)).resolve() for name in (names if isinstance(names, list) else [names])
+        ]
+        return [folder for folder in folders if folder.is_relative_to(self._root)]

@@ -1,0 +1,1 @@
+"""A site over HTTP, and its reloading as the project is edited."""

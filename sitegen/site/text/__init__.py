@@ -1,0 +1,1 @@
+"""Descriptions, code and figures as they are shown."""
