@@ -63,6 +63,7 @@ def generate(
 
 
 def generate_while_locked(options: Options, progress: Progress | None, how: "Gathering") -> Generated:
+    from sitegen.api import artifacts
     from sitegen.api.deps import install_missing
     from sitegen.api.facts import gather
     from sitegen.api.workspace import Workspace
@@ -77,24 +78,21 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
         tracer = Tracer(workspace.target_dir, workers)
         tracer.get_ready(len(workspace.manifest.of_type("model")))
         facts, run = gather(workspace, how)
-        site = write_outputs(workspace, facts, run, output, extend, workers, tracer)
+        tracer.begin(facts)
+        artifacts.write_all(workspace, facts, run)
+        site = write_site(workspace, facts, output, extend, workers, tracer)
     return Generated(site, facts, Outcome(facts.manifest, run))
 
 
-def write_outputs(
+def write_site(
     workspace: "Workspace",
     facts: Facts,
-    run: Run,
     output: Path | None,
     extend: Extend,
     workers: Workers,
     tracer: Tracer,
 ) -> SiteReport:
-    from sitegen.api import artifacts
-
     workspace.progress.stage("write the site")
-    tracer.begin(facts)
-    artifacts.write_all(workspace, facts, run)
     root, target = workspace.project.root, workspace.target_dir
     site = render_site(
         facts,

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sitegen.api import artifacts
 from sitegen.api.deps import install_missing
 from sitegen.api.facts import COMMAND, Gathering, gather
 from sitegen.api.folders import project_folder, target_folder
-from sitegen.api.generate import write_outputs
+from sitegen.api.generate import write_site
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
 from sitegen.api.recording import new_run
@@ -52,9 +53,10 @@ class LiveProject:
                 facts, run = replace(self.facts, manifest=workspace.manifest), new_run(workspace, COMMAND)
             else:
                 facts, run = gather(workspace, Gathering(only=stale))
+                artifacts.write_all(workspace, facts, run)
             self.facts, self.last_run = facts, run
             extend = site_additions(self._options, None)
-            return write_outputs(workspace, facts, run, self._output, extend, self._workers, self._tracer)
+            return write_site(workspace, facts, self._output, extend, self._workers, self._tracer)
 
     def close(self) -> None:
         self._workers.close()
