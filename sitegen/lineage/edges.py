@@ -46,6 +46,7 @@ class NodeLineage(Struct, kw_only=True):
     reshapes: list[ColumnRef] = []
     tables: list[str] = []  # the nodes and outside tables that the SQL selects from, with or without `ref`
     all_columns: bool = False  # whether the SQL gives no columns beyond `columns`
+    misfit: str | None = None  # why a warehouse would refuse the SQL, given its parents' columns
     # "rows" covers all that decides which rows there are. Each role in use covers its own clauses.
     fingerprints: dict[str, str] = {}
 

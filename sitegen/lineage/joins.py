@@ -119,6 +119,8 @@ def _using_pairs(
         for rest in left.rests + right.rests:
             scope.doubt(rest.why)
         names = [field.name for field in left.fields if not field.rest and field.key in right.by_key]
+        if not (names or left.rests or right.rests):
+            scope.effects.misfits.append("The two sides of its natural join have no column in common.")
     else:
         names = [
             scope.name_of(key.this if isinstance(key, exp.Column) else key) for key in join.args["using"]
@@ -127,7 +129,7 @@ def _using_pairs(
     for name in dict.fromkeys(names):
         ours, theirs = column_of(left, name, scope), column_of(right, name, scope)
         if ours is None or theirs is None:
-            scope.doubt(f"A key of the join on line {line_of(join)} is not a column of both sides.")
+            scope.refuse(f"A key of the join on line {line_of(join)} is not a column of both sides.")
         pairs.append((name, ours or OPAQUE, theirs or OPAQUE))
     return pairs
 

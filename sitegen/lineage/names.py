@@ -90,6 +90,9 @@ def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: Scope) -> Foun
     key = keys[0]
     column, alias = _known_column(key, scope), scope.aliases.get(key)
     if column:
+        if len(scope.sources) > 1 and not alias and _is_ambiguous(key, scope):
+            # No doubt is raised: a warehouse that runs it all the same takes the first.
+            scope.effects.misfits.append(f"A name on line {line_of(parts[0])} is a column of two tables.")
         hidden = alias and scope.hides_column and scope.hides_column(parts[0], column)
         return (alias if alias and hidden else column), 1
     if alias:
@@ -111,6 +114,11 @@ def _known_column(key: str, scope: Scope) -> Value | None:
         if column := source.relation.by_key.get(key):
             return column.value
     return None
+
+
+def _is_ambiguous(key: str, scope: Scope) -> bool:
+    holders = sum(key in source.relation.by_key for source in scope.sources)
+    return holders > 1 and key not in scope.merged and key not in scope.output_keys
 
 
 def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Scope) -> Value:
@@ -172,7 +180,7 @@ def _last_resort(parts: Sequence[exp.Expr], scope: Scope) -> Value:
                 return column.value
     pseudo_columns = scope.context.rules.pseudo_columns
     if not (names[0] in _NILADIC | _KEYWORDS | pseudo_columns or names[-1] in pseudo_columns):
-        scope.doubt(f"A name on line {line_of(parts[0])} is not a column of any table that it reads.")
+        scope.refuse(f"A name on line {line_of(parts[0])} is not a column of any table that it reads.")
     return replace(OPAQUE, digest=".".join(names))
 
 

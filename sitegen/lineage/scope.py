@@ -1,6 +1,6 @@
 """What a name means at one place in a query, and the record of what the query does with it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -20,6 +20,7 @@ class Effects:
     clauses: list[tuple[Role, str, Sequence[Value]]] = field(default_factory=list)  # with their digests
     reshapes: set[ColumnRef] = field(default_factory=set)
     doubts: list[str] = field(default_factory=list)
+    misfits: list[str] = field(default_factory=list)
     uses: list["Effects"] = field(default_factory=list)
 
     def with_all_used(self) -> list["Effects"]:
@@ -76,6 +77,7 @@ class Scope:
         "matched",
         "merged",
         "outer",
+        "output_keys",
         "positions_read",
         "sources",
         "subqueries",
@@ -95,6 +97,7 @@ class Scope:
         self.aliases: dict[str, Value] = {}
         # Whether, in the clause being read, an alias wins over the column that has its name.
         self.hides_column: Callable[[exp.Expr, Value], bool] | None = None
+        self.output_keys: Container[str] = ()  # from GROUP BY on, when a bare name may mean an output
         self.positions_read = 0  # how many of the first outputs GROUP BY or ORDER BY has counted through
         self.windows: dict[str, exp.Window] = {}
         self.matched: Value | None = None  # the column that COLUMNS() stands for just now
@@ -151,6 +154,11 @@ class Scope:
 
     def doubt(self, reason: str) -> None:
         self.effects.doubts.append(reason)
+
+    def refuse(self, reason: str) -> None:
+        """The SQL does not fit the columns of what it reads."""
+        self.doubt(reason)
+        self.effects.misfits.append(reason)
 
     def result(self, fields: list[Field], tables: frozenset[str], order: Sequence[Value] = ()) -> Relation:
         """A query that only picks columns has the rows, and so the digest, of its input."""

@@ -28,6 +28,7 @@ def resolve_select(select: exp.Select, outer: Scope) -> Relation:
     if scope.context.rules.lateral_aliases:
         _filter(select, scope, "prewhere", "where")
     _shape(clauses.get("connect"), "join", scope)
+    scope.output_keys = {field.key for field in fields}
     aliases_first = scope.context.rules.aliases_first
     scope.hides_column = (lambda name, _: not is_aggregated(name)) if aliases_first else None
     keys = _group(select, fields, mentions, scope)

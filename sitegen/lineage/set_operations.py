@@ -75,7 +75,7 @@ def _combine(operator: exp.SetOperation, branches: list[Relation], outer: Scope)
 
 def _by_position(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:
     if len({len(branch.fields) for branch in branches}) > 1:
-        scope.doubt(f"The branches of its {operator.key.upper()} do not have the same number of columns.")
+        scope.refuse(f"The branches of its {operator.key.upper()} do not have the same number of columns.")
     return [
         replace(same[0], value=either([field.value for field in same], operator.key))
         for same in zip(*[branch.fields for branch in branches], strict=False)

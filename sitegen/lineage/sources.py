@@ -120,7 +120,7 @@ def with_column_list(relation: Relation, alias: exp.Expr | None, scope: Scope) -
     elif relation.rests:
         values += values[-1:] * (len(names) - len(values))
     elif len(values) < len(names):
-        scope.doubt(f"The list of columns on line {line_of(alias)} is longer than its table.")
+        scope.refuse(f"The list of columns on line {line_of(alias)} is longer than its table.")
     fields = [
         scope.field(
             scope.name_of(name.this if isinstance(name, exp.ColumnDef) else name),

@@ -71,6 +71,7 @@ def _trace(request: Request, rules: Rules) -> NodeLineage:
         reshapes=_reshapes(all_effects, columns, request.row_keys),
         tables=sorted({table for render in renders for table in render.context.tables_read} - {SELF}),
         all_columns=all(render.outputs.is_complete for render in renders),
+        misfit=next((misfit for effects in all_effects for misfit in effects.misfits), None),
         fingerprints=_fingerprints(renders, all_effects),
     )
 

@@ -148,6 +148,8 @@ def either(values: Sequence[Value], word: str = "union") -> Value:
     """A column whose rows come from any of these, as in a UNION."""
     present = [value for value in values if value.digest != NULL.digest] or values[:1]
     first = present[0]
+    if first.digest != NULL.digest and len(present) < len(values):  # it counts which branches give NULL
+        return replace(either(present, word), digest=digest_of([word, *[value.digest for value in values]]))
     if len(present) == 1:
         return first
     formulas = list(dict.fromkeys(value.formula for value in present))
