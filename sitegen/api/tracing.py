@@ -1,5 +1,6 @@
 """Tracing a project's columns with a cache, in worker processes, and as early as possible."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,7 +19,13 @@ def _tracer() -> Callable[[bytes], bytes]:
     from sitegen.lineage.trace import trace
 
     requests = msgspec.msgpack.Decoder(Request)
-    return lambda request: msgspec.json.encode(trace(requests.decode(request)))
+
+    def traced(request: bytes) -> bytes:
+        lineage = msgspec.json.encode(trace(requests.decode(request)))
+        gc.collect(0)  # syntax trees have cycles, and are much cheaper to free while in the processor's cache
+        return lineage
+
+    return traced
 
 
 _TRACE = Job(_tracer)
