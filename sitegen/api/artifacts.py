@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from sitegen.api.workspace import Workspace
 from sitegen.files import write_atomically, write_if_changed
@@ -15,7 +16,7 @@ def shown_target(workspace: Workspace) -> str:
     return os.path.relpath(workspace.target_dir, workspace.project.root).replace(os.sep, "/")
 
 
-def _write(workspace: Workspace, name: str, artifact: Json) -> None:
+def _write(workspace: Workspace, name: str | Path, artifact: Json) -> None:
     content = dbt_writer.encode(artifact)
     if workspace.secrets:
         escaped = [dbt_writer.encode(secret).decode()[1:-1] for secret in workspace.secrets]
@@ -43,7 +44,12 @@ def write_results(workspace: Workspace, run: Run, compiled: Mapping[str, Compile
 
 
 def write_freshness(workspace: Workspace, run: Run) -> None:
-    _write(workspace, "sources.json", dbt_writer.sources_json(run, workspace.manifest))
+    chosen = workspace.options.freshness_output
+    _write(
+        workspace,
+        chosen.resolve() if chosen else "sources.json",
+        dbt_writer.sources_json(run, workspace.manifest),
+    )
 
 
 def write_catalog(workspace: Workspace, tables: Mapping[str, Table]) -> None:

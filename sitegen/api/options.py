@@ -16,10 +16,13 @@ class Options:
     target: str | None = None
     target_path: Path | None = None
     log_path: Path | None = None
+    freshness_output: Path | None = None  # instead of sources.json
     packages_install_path: Path | None = None
     vars: Mapping[str, Any] = field(default_factory=dict)
     threads: int | None = None
     version_check: bool = True  # of `require-dbt-version`
+    keep_unlinked: bool = False  # for `docs diff`: a node whose `ref` finds nothing only fails to compile
+    keep_unlinked: bool = False  # for `docs diff`: a node whose `ref` finds nothing only fails to compile
 
     select: Sequence[str] = ()
     exclude: Sequence[str] = ()
@@ -34,9 +37,10 @@ class Options:
 
     full_refresh: bool = False
     store_failures: bool = False
-    fail_fast: bool = False
+    fail_fast: bool | None = None
     empty: bool = False
-    warn_error: bool = False
+    sample: str | None = None
+    warn_error: bool | None = None
     warn_error_options: Mapping[str, Any] = field(default_factory=dict)
     event_time_start: str | None = None
     event_time_end: str | None = None

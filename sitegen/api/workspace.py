@@ -62,8 +62,8 @@ class Workspace:
         reusable: Reusable | None = None,
     ) -> Self:
         project = open_project(options, offline, reusable)
-        given = options_as_flags(options)
-        flags = given | project.flags | {name: value for name, value in given.items() if value}
+        given, unset = options_as_flags(options), options_as_flags(Options())
+        flags = given | project.flags | {name: value for name, value in given.items() if value != unset[name]}
         flags |= {"which": command, "invocation_command": f"sitegen {command}"}
         warnings = Warnings(progress or Progress(), bool(flags["warn_error"]), flags["warn_error_options"])
         return cls(options, project, *load_manifest(project, flags, warnings))
@@ -94,6 +94,8 @@ class Workspace:
         chosen = selection.select_nodes(self.manifest, self._spec(), indirect, state)
         for warning in chosen.unmatched:
             self.invocation.warnings.warn("NoNodesForSelectionCriteria", warning)
+        for warning in chosen.breaking:
+            self.invocation.warnings.warn("UnversionedBreakingChange", warning)
         wanted = set(resource_types) - set(options.exclude_resource_types)
         if options.resource_types and not {"all", "default"} & set(options.resource_types):
             wanted &= set(options.resource_types)

@@ -52,9 +52,9 @@ def flag(*names: str, help: str, env: str | None = None, **settings: Any) -> Dec
     return click.option(*names, help=help, envvar=variables, **settings)
 
 
-def switch(name: str, *short: str, help: str) -> Decorator[F]:
+def switch(name: str, *short: str, help: str, default: bool | None = False) -> Decorator[F]:
     env = name.upper().replace("-", "_")
-    return flag(f"--{name}/--no-{name}", *short, help=help, env=env, default=False)
+    return flag(f"--{name}/--no-{name}", *short, help=help, env=env, default=default)
 
 
 def together(*decorators: Decorator[Any]) -> Callable[[F], F]:
@@ -66,15 +66,17 @@ def together(*decorators: Decorator[Any]) -> Callable[[F], F]:
     return apply
 
 
-def _without_effect(name: str, **settings: Any) -> Decorator[Any]:
+def without_effect(*names: str, **settings: Any) -> Decorator[Any]:
     """dbt's tuning and logging flags change no result, so scripts that pass them keep working."""
-    return click.option(name, hidden=True, expose_value=False, **settings)
+    return click.option(*names, hidden=True, expose_value=False, **settings)
 
 
 _IDLE_SWITCHES = (
-    *("partial-parse", "static-parser", "send-anonymous-usage-stats", "populate-cache"),
-    *("cache-selected-only", "use-colors", "use-colors-file", "debug", "write-json", "show-all-deprecations"),
+    "partial-parse static-parser use-experimental-parser populate-cache cache-selected-only introspect print "
+    "send-anonymous-usage-stats use-colors use-colors-file write-json show-all-deprecations single-threaded "
+    "use-fast-test-edges show-resource-report log-cache-events"
 )
+_IDLE_SETTINGS = "log-level log-level-file log-format-file log-file-max-bytes printer-width"
 
 project_flags = together(
     flag("--project-dir", type=FOLDER, env="PROJECT_DIR", help="The folder with dbt_project.yml."),
@@ -91,7 +93,7 @@ project_flags = together(
         env="VERSION_CHECK",
         help="Respect require-dbt-version.",
     ),
-    switch("warn-error", help="Treat warnings as errors."),
+    switch("warn-error", help="Treat warnings as errors.", default=None),
     flag(
         "--warn-error-options",
         callback=yaml_mapping,
@@ -99,11 +101,10 @@ project_flags = together(
         metavar="YAML",
         help="Which warnings to treat as errors, or to silence.",
     ),
-    *(_without_effect(f"--{name}/--no-{name}") for name in _IDLE_SWITCHES),
-    *(
-        _without_effect(f"--{name}")
-        for name in ("log-level", "log-level-file", "log-format-file", "printer-width")
-    ),
+    *(without_effect(f"--{name}/--no-{name}") for name in _IDLE_SWITCHES.split()),
+    *(without_effect(f"--{name}") for name in _IDLE_SETTINGS.split()),
+    without_effect("--debug/--no-debug", "-d"),
+    without_effect("--log-format", type=click.Choice(["default", "text", "debug"])),
 )
 quiet_flag = together(switch("quiet", "-q", help="Print only failures and results."))
 selection_flags = together(
@@ -163,8 +164,9 @@ running_flags = together(
         env="STORE_FAILURES",
         help="Keep failing rows in the dbt_test__audit schema.",
     ),
-    switch("fail-fast", "-x", help="Stop at the first failure."),
+    switch("fail-fast", "-x", help="Stop at the first failure.", default=None),
     switch("empty", help="Build with no rows, to check the SQL cheaply."),
+    flag("--sample", env="SAMPLE", metavar="SPAN", help="Read only this much event time, such as '3 days'."),
     flag("--event-time-start", env="EVENT_TIME_START", metavar="TIME", help="The first microbatch to run."),
     flag("--event-time-end", env="EVENT_TIME_END", metavar="TIME", help="Where microbatches stop."),
 )
@@ -174,5 +176,5 @@ def options_from(given: dict[str, Any]) -> Options:
     if bool(given.get("event_time_start")) != bool(given.get("event_time_end")):
         raise SitegenError("--event-time-start and --event-time-end go together.")
     for key in ("resource_types", "exclude_resource_types"):
-        given = given | {key: [name for value in given.get(key, ()) for name in value.split()]}
+        given = given | {key: tuple(" ".join(given.get(key, ())).split())}
     return Options(**{field.name: given[field.name] for field in fields(Options) if field.name in given})

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitegen.cli.flags import FOLDER, options_from, project_flags, quiet_flag, running_flags, selection_flags
+from sitegen.cli.flags import (
+    FOLDER,
+    options_from,
+    project_flags,
+    quiet_flag,
+    running_flags,
+    selection_flags,
+    without_effect,
+)
 
 if TYPE_CHECKING:
     from sitegen.api.generate import Generated
@@ -34,6 +42,9 @@ _REASONS_SHOWN = 3
 )
 @click.option("--samples", is_flag=True, help="Publish a few failing rows of each test.")
 @click.option("--column-stats", is_flag=True, help="Publish each column's nulls, distinct values and range.")
+@click.option("--compile/--no-compile", "compiles", default=True, hidden=True)
+@click.option("--empty-catalog", is_flag=True, hidden=True)
+@without_effect("--static", is_flag=True)
 @selection_flags
 @running_flags
 @project_flags
@@ -57,6 +68,8 @@ def generate(
         raise click.UsageError(
             "--build, --samples and --column-stats need a connection, which --from-artifacts lacks."
         )
+    if build is None and (given["empty_catalog"] or not given["compiles"]):  # dbt's ways to ask for less work
+        build = False
     options = options_from(given)
     with Terminal(quiet) as terminal:
         if from_artifacts:
@@ -83,7 +96,7 @@ def _summarise(generated: "Generated", terminal: "Terminal", output: Path | None
     failed = {result.unique_id for result in generated.outcome.results if result.failed}
     reasons = [reason for key, reason in generated.facts.not_compiled.items() if key not in failed]
     if reasons:
-        shown = "\n".join(reasons[:_REASONS_SHOWN])
+        shown = "\n".join(list(dict.fromkeys(reasons))[:_REASONS_SHOWN])
         terminal.warn(f"{plural(len(reasons), 'node')} could not be compiled, and the site says so.\n{shown}")
     terminal.summarise(generated.outcome, with_time=False)
     site = generated.site

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitegen.cli.flags import options_from, project_flags, quiet_flag, running_flags, selection_flags
+from sitegen.cli.flags import (
+    options_from,
+    project_flags,
+    quiet_flag,
+    running_flags,
+    selection_flags,
+    without_effect,
+)
 
 if TYPE_CHECKING:
     from sitegen.manifest.nodes import Node
@@ -107,7 +114,9 @@ def _at(value: Any, path: list[str]) -> list[Any]:
 
 @click.command()
 @selection_flags
-@click.option("--inline", metavar="SQL", help="Show this query instead of a node's.")
+@click.option(
+    "--inline", "--inline-direct", "inline", metavar="SQL", help="Show this query instead of a node's."
+)
 @click.option("--limit", default=5, help="How many rows; -1 for all.")
 @click.option("--output", type=_TEXT_OR_JSON, default="text", help="A table, or JSON.")
 @project_flags
@@ -141,6 +150,7 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
 
 
 @click.command()
+@without_effect("--connection", is_flag=True)
 @project_flags
 def debug(**given: Any) -> None:
     """Show the project, profile and target in use, and try the connection."""

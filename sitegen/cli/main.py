@@ -47,7 +47,9 @@ cli = LazyGroup(
     "sitegen",
     "Build a dbt project, trace its columns and write a static catalog.",
     {
-        **{name: f"running:{name}" for name in ("build", "run", "test", "seed", "snapshot", "retry")},
+        **{
+            name: f"running:{name}" for name in ("build", "run", "test", "seed", "snapshot", "retry", "clone")
+        },
         **{name: f"inspecting:{name}" for name in ("compile", "parse", "ls", "show", "debug")},
         "list": "inspecting:ls",
         "run-operation": "chores:run_operation",

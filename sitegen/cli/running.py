@@ -1,5 +1,6 @@
 """The commands that run nodes."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +13,7 @@ from sitegen.cli.flags import (
     selection_flags,
     together,
 )
+from sitegen.errors import SitegenError
 
 
 def _command(name: str, function: str, summary: str, selects: bool = True) -> click.Command:
@@ -32,7 +34,22 @@ def _command(name: str, function: str, summary: str, selects: bool = True) -> cl
 build = _command("build", "build", "Run seeds, models, snapshots and tests in DAG order.")
 run = _command("run", "run", "Build the models.")
 test = _command("test", "test", "Run the data tests and unit tests.")
-seed = _command("seed", "seed", "Load the CSV seeds.")
+seed = without_effect("--show", is_flag=True)(_command("seed", "seed", "Load the CSV seeds."))
 snapshot = _command("snapshot", "snapshot", "Record changed rows in the snapshots.")
 retry = _command("retry", "retry", "Run what the last run failed, skipped or never reached.", selects=False)
 freshness = _command("freshness", "source_freshness", "Check how old each source's newest row is.")
+freshness.params.insert(
+    0,
+    click.Option(
+        ["--output", "-o", "freshness_output"],
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Where sources.json goes.",
+    ),
+)
+
+
+@click.command(hidden=True, context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+def clone() -> None:
+    raise SitegenError(
+        "dbt's `clone` is not supported.", hint="--defer reads another environment's relations."
+    )
