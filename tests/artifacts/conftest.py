@@ -30,6 +30,9 @@ models:
     "models/by_parent.sql": "select * from {{ ref('by_macro') }}",
     "models/by_config.sql": "{{ config(tags=[env_var('PLANTED')], materialized='table') }} select 1 as a",
     "models/by_query.sql": "select '{{ top_status() }}' as a",
+    "models/by_alias.sql": "{% set read = var %} select '{{ read('region') }}' as a",
+    "models/by_context.sql": "select '{{ context['env' ~ '_var']('PLANTED') }}' as a",
+    "models/by_flag.sql": "select 'in {{ flags.LOG_PATH }}' as a",
     "models/off.sql": "{{ config(enabled=false) }} select 1 as a",
     "models/shop.yml": """
         sources:
@@ -46,14 +49,21 @@ models:
               - name: empty
         models:
           - name: orders
-            description: "In {{ env_var('IN_PROSE', 'a region') }}."
+            description: "In {{ env_var('PLANTED') }}."
             columns:
               - name: id
-                description: "{{ env_var('IN_PROSE', 'a region') }}"
+                description: "{{ env_var('PLANTED') }}"
                 data_tests:
                   - not_null: {config: {where: "status <> '{{ env_var('PLANTED') }}'"}}
+          - name: "off"
+            columns: [{name: a, data_tests: [not_null]}]
+          - name: gone
+            columns: [{name: a, data_tests: [not_null]}]
           - name: by_var
-            columns: [{name: a, data_tests: [unique]}]
+            config: {group: sales}
+            columns: [{name: a, data_tests: [{unique: {description: "{{ env_var('PLANTED') }}"}}]}]
+        groups: [{name: sales, owner: {name: "{{ env_var('PLANTED') }}"}}]
+        macros: [{name: outer, description: "{{ env_var('PLANTED') }}"}]
         unit_tests:
           - name: passes_through
             model: by_parent

@@ -35,7 +35,8 @@ def test_a_full_set(artifacts):
     attached = {test.name[:14]: test.attached_node for test in facts.manifest.of_type("test", "unit_test")}
     assert attached["source_relatio"] == "source.shop.app.orders"
     assert attached["passes_through"] == "model.shop.by_parent"
-    assert [node.name for node in read_manifest(artifacts.root / "manifest.json").disabled] == ["off"]
+    disabled = [node.name for node in read_manifest(artifacts.root / "manifest.json").disabled]
+    assert sorted(disabled) == ["not_null_gone_a", "not_null_off_a", "off"]
 
 
 @pytest.mark.parametrize("arguments", [{"which": "generate"}, {"which": "retry"}, {}])
@@ -66,15 +67,20 @@ def test_notes_name_the_command_that_makes_what_is_missing(dbt_project, artifact
     uncompiled = (dbt_project.root / "after/freshness/manifest.json").read_bytes()
     artifacts.write({"manifest.json": uncompiled})
     assert "model.shop.by_var" in read_artifacts(artifacts.root).compiled  # from the build's results
-    artifacts.write(dict.fromkeys(["catalog.json", "run_results.json", "sources.json"]))
+    artifacts.write(
+        dict.fromkeys(["catalog.json", "run_results.json", "sources.json", "partial_parse.msgpack"])
+    )
     facts, notes = read_artifacts_with_notes(artifacts.root)
     assert (facts.tables, facts.compiled, ORDERS in facts.not_compiled) == (None, {}, True)
-    for note, command in zip(notes, ["compile", "docs generate", "build", "source freshness"], strict=True):
+    for note, command in zip(
+        notes, ["compile", "docs generate", "build", "source freshness", "parse"], strict=True
+    ):
         assert f"`dbt {command}`" in note
 
 
 def test_values_are_followed_through_vars_macros_and_ephemeral_parents(dbt_project, artifacts):
     sure = {"by_var", "by_macro", "by_parent", "by_config", "not_null_orders_id"}
+    sure |= {"by_alias", "by_context", "by_flag"}
     beside_project = read_artifacts(dbt_project.root / "target")
     assert (marked(beside_project, "read_environment"), marked(beside_project, "read_rows")) == (
         sure,

@@ -18,6 +18,10 @@ from sitegen.manifest.reach import MacroReach
 from sitegen.manifest.results import Compiled, Facts, threshold_seconds
 
 NOT_COMPILED = "dbt did not compile it. Run `dbt compile`."
+_UNSEEN_YAML = (
+    "partial_parse.msgpack is missing, so a description or `meta` value that came from `env_var` cannot be "
+    "told apart, and is published. `dbt parse` writes it."
+)
 _KEEP_RESULTS = "Copy it aside after `dbt build` and put it back, or run `dbt docs generate --no-compile`."
 
 
@@ -32,7 +36,7 @@ def read_artifacts_with_notes(folder: Path) -> tuple[Facts, list[str]]:
     tables = read_tables(path) if (path := folder / "catalog.json").exists() else None
     built = read_run_results(path) if (path := folder / "run_results.json").exists() else None
     checked = read_freshness(path) if (path := folder / "sources.json").exists() else None
-    files = ProjectFiles(folder.resolve().parent, manifest)
+    files = ProjectFiles(folder, manifest)
     reads = _judge_nodes(manifest, files, folder)
 
     facts = Facts(manifest=manifest, generated_at=declared.generated_at)
@@ -46,6 +50,7 @@ def read_artifacts_with_notes(folder: Path) -> tuple[Facts, list[str]]:
         _note_on_catalog(facts, tables[1] if tables else None),
         _note_on_results(facts, built),
         _note_on_freshness(facts, checked),
+        None if files.shows_yaml else _UNSEEN_YAML,
     ]
     return facts, [note for note in notes if note]
 
@@ -79,6 +84,7 @@ def _judge_nodes(manifest: Manifest, files: ProjectFiles, folder: Path) -> dict[
         if node.test_metadata and node.environment_keys:
             # dbt pastes the rendered config into a generic test's code.
             node.raw_code = node.raw_code.partition("{{ config(")[0]
+    provenance.scrub(manifest)
     return reads
 
 

@@ -68,6 +68,8 @@ def read_declared(path: Path) -> Declared:
         raise error.at(str(path)) from None
     except msgspec.ValidationError as error:
         raise SitegenError(f"A macro is not as dbt writes one: {error}.", str(path)) from None
+    # dbt leaves the tests of a missing or disabled model among the nodes.
+    disabled += [nodes.pop(key) for key, node in list(nodes.items()) if node.config.get("enabled") is False]
     for node in nodes.values():
         if node.attached_node is None:
             node.attached_node = _tested_node(node, nodes)

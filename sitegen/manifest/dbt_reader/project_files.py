@@ -1,4 +1,4 @@
-"""What the project's files add to its artifacts, when the artifacts still lie in its target folder.
+"""What the project's files add to its artifacts: those beside its target folder, or dbt's copy within it.
 
 A manifest holds vars and YAML only as rendered, so it cannot show that a value did not come from
 `env_var`. Without the files, every such value stays in doubt.
@@ -9,53 +9,80 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import Manifest
 from sitegen.yamlfile import parse_mapping
 
 _CONFIGURED = ("models", "seeds", "snapshots", "sources")
+_VAR = re.compile(r"""\bvar\s*\(\s*(?:['"]([\w:.-]+)['"]\s*[,)])?|=\s*var\s*-?%\}""")
 _ONLY_A_RELATION = re.compile(r"""\{\{\s*(ref|source)\s*\([\w\s'",=.-]*\)\s*\}\}""")
 
 
+class _ParsedFile(msgspec.Struct):
+    dfy: dict[Any, Any] | None = None  # dbt's "dict from YAML", not yet rendered
+
+
+class _ParseCache(msgspec.Struct):
+    files: dict[str, _ParsedFile]  # by `package://path`
+
+
 class ProjectFiles:
-    def __init__(self, root: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        root = folder.resolve().parent
         self._projects = _projects(root, manifest.project_name)
-        self._in_doubt: dict[Path, dict[Any, Any] | None] = {}
+        self._in_doubt: dict[tuple[str, str], dict[Any, Any] | None] = {}
         packages = {manifest.project_name, *(node.package_name for node in manifest.nodes.values())}
         self.found = packages <= self._projects.keys()
+        self._copies = {} if self.found else _copies_of_yaml(folder / "partial_parse.msgpack")
+        self.shows_yaml = self.found or bool(self._copies)
         declared = [project.get("vars") for _, project in self._projects.values()]
         self._templated_vars = set(_templated_keys([*declared, _mapping(root / "vars.yml")]))
         # dbt forgets how dbt_project.yml wrote a node's `meta` once the node's own YAML adds to it.
         folders = [project.get(key) for _, project in self._projects.values() for key in _CONFIGURED]
-        self.templated_settings = set(_templated_keys(folders))
+        remembered = [node.unrendered_config.get("meta") for node in manifest.nodes.values()]
+        self.templated_settings = set(_templated_keys([*folders, *remembered]))
 
     def var_in_doubt(self, name: str) -> bool:
         """`name` is empty when the code works it out as it runs."""
         return not self.found or (name in self._templated_vars if name else bool(self._templated_vars))
 
-    def yaml_in_doubt(self, node: Node) -> dict[Any, Any] | None:
-        """The file that describes the node, unless it surely reads no environment. Empty if it is absent."""
-        if node.package_name not in self._projects:
-            return {}
-        path = self._projects[node.package_name][0] / node.properties_path
-        if path not in self._in_doubt:
-            self._in_doubt[path] = self._read_if_in_doubt(path)
-        return self._in_doubt[path]
+    def yaml_in_doubt(self, package: str, path: str) -> dict[Any, Any] | None:
+        """A file's content, unless it surely reads no environment. Empty if it cannot be seen."""
+        if (package, path) not in self._in_doubt:
+            self._in_doubt[package, path] = self._read_if_in_doubt(package, path.replace("\\", "/"))
+        return self._in_doubt[package, path]
 
-    def _read_if_in_doubt(self, path: Path) -> dict[Any, Any] | None:
-        if path.suffix not in (".yml", ".yaml"):
-            return None
-        try:
-            text = read_text(path, path.name)
-        except SitegenError:
-            return {}
-        return _mapping(path) if "env_var" in text or any(map(self.var_in_doubt, vars_named(text))) else None
+    def _read_if_in_doubt(self, package: str, path: str) -> dict[Any, Any] | None:
+        if not path.endswith((".yml", ".yaml")):
+            return None if package in self._projects else {}
+        if package in self._projects:
+            file = self._projects[package][0] / path
+            try:
+                text = read_text(file, file.name)
+            except SitegenError:
+                return {}
+            return _mapping(file) if self._may_read_environment(text) else None
+        copy = self._copies.get(f"{package}://{path}", {})
+        return copy if not copy or self._may_read_environment(str(copy)) else None
+
+    def _may_read_environment(self, text: str) -> bool:
+        return "env_var" in text or any(map(self.var_in_doubt, vars_named(text)))
 
 
 def vars_named(code: str) -> list[str]:
     """The first argument of each `var()` call; empty where it is not a plain string."""
-    return re.findall(r"""\bvar\s*\(\s*(?:['"]([\w:.-]+)['"]\s*[,)])?""", code) if "var" in code else []
+    return _VAR.findall(code) if "var" in code else []
+
+
+def _copies_of_yaml(path: Path) -> dict[str, dict[Any, Any]]:
+    try:
+        files = msgspec.msgpack.decode(path.read_bytes(), type=_ParseCache).files
+    except (OSError, msgspec.DecodeError):
+        return {}
+    return {key.replace("\\", "/"): file.dfy for key, file in files.items() if file.dfy}
 
 
 def _projects(root: Path, name: str) -> dict[str, tuple[Path, dict[Any, Any]]]:

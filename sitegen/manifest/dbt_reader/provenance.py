@@ -25,12 +25,16 @@ class Reads(Flag):
 
 _SIGNS = {
     Reads.ENVIRONMENT: re.compile(
-        r"env_var\b|dbt_metadata_envs|invocation_args_dict"
-        r"|target(?:\[|\.(?:get|host|port|user|account|role|warehouse|path|http_path|settings|secrets)\b)"
+        r"env_var\b|dbt_metadata_envs|invocation_args_dict|\b(?:context|builtins)\s*(?:\[|\.get\b)"
+        r"|flags\s*(?:\[|\.(?i:\w*(?:dir|path|state|vars|command)\b))|(?:=|\{\{-?)\s*(?:target|flags)\s*(?:\||-?%\})"
+        r"|target(?:\[|\.(?:get|items|values|host|port|user|account|role|warehouse|\w*path|settings|secrets"
+        r"|keyfile|attach|external_root|impersonate_\w+)\b)"
     ),
     Reads.ROWS: re.compile(r"run_query\b|load_result\b|adapter\s*\.\s*(?:execute|add_query)\b"),
     Reads.COLUMNS: re.compile(r"get_columns_in_relation"),
-    Reads.CONFIG: re.compile(r"config\s*\.\s*\w|model\s*(?:\[|\.\s*(?:meta|tags|get)\b)|graph\s*[.\[]"),
+    Reads.CONFIG: re.compile(
+        r"config\s*\.\s*\w|model\s*(?:\[|\.\s*(?:meta|tags|get|description|columns)\b)|graph\s*[.\[]"
+    ),
     Reads.MOMENT: re.compile(
         r"is_incremental|run_started_at|invocation_id|modules\.|flags\.|adapter\.(?!dispatch|quote|type)"
         r"|load_relation|selected_resources|thread_id"
@@ -40,6 +44,7 @@ _SIGNS = {
 _STRUCTURAL = frozenset({"materialized", "enabled", "database", "schema", "alias", "docs"})
 _DESCRIBING = frozenset(
     {"description", "source_description", "meta", "tags", "config", "loader", "label", "owner", "url"}
+    | {"data_type", "loaded_at_field"}
 )
 
 
@@ -68,6 +73,25 @@ class Provenance:
                 reads |= self._of_node[parent]
         self._of_node[node.unique_id] = reads
         return reads
+
+    def scrub(self, manifest: Manifest) -> None:
+        """Macros and groups have no `environment_keys`, so they lose such values here."""
+        for macro in manifest.macros.values():
+            package, _, path = (macro.patch_path or "").partition("://")
+            if path and (keys := self._keys_of_entry(package, path, "macros", macro.name)):
+                macro.description = "" if "description" in keys else macro.description
+                macro.arguments = [] if "arguments" in keys else macro.arguments
+                macro.meta = {} if keys & {"meta", "config"} else macro.meta
+        for group in manifest.groups.values():
+            keys = self._keys_of_entry(group.package_name, group.original_file_path, "groups", group.name)
+            group.description = None if "description" in keys else group.description
+            group.owner = {} if "owner" in keys else group.owner
+
+    def _keys_of_entry(self, package: str, path: str, section: str, name: str) -> set[str]:
+        entry = entry_named(self._files.yaml_in_doubt(package, path) or {}, section, name)
+        return {
+            key for key in entry for _, text in _leaves(key, entry[key]) if self._is_from_environment(text)
+        }
 
     def _reads_of(self, code: str) -> Reads:
         if code not in self._of_code:
@@ -98,7 +122,7 @@ class Provenance:
         return is_set and any(text not in node.raw_code for _, text in _leaves(key, node.config.get(key)))
 
     def _keys_from_yaml(self, node: Node) -> Iterator[str]:
-        content = self._files.yaml_in_doubt(node)
+        content = self._files.yaml_in_doubt(node.package_name, node.properties_path)
         if content is None:
             return
         # These end up in SQL, so they stay in doubt even where the file cannot be seen.
@@ -110,6 +134,10 @@ class Provenance:
             "freshness.filter": (node.freshness or {}).get("filter"),
         }
         yield from (key for key, value in in_sql.items() if value)
+        if node.test_metadata and content and node.description:
+            written = [text for _, text in _leaves("", content)]
+            if node.description not in written and any(map(self._is_from_environment, written)):
+                yield "description"
         for path, text in _written_fields(node, content) if content else ():
             if self._is_from_environment(text) and path.removeprefix("config.") not in _STRUCTURAL:
                 yield path
@@ -131,8 +159,12 @@ def _written_fields(node: Node, content: dict[Any, Any]) -> Iterator[tuple[str, 
 
 
 def _with_copies(node: Node, keys: set[str]) -> list[str]:
-    """dbt keeps `meta` and `tags` both in and beside `config`, and dbt 2 on each column too."""
-    shared = {path for key in keys if (path := key.removeprefix("config.")).startswith(("meta", "tags"))}
+    """dbt keeps these both in and beside `config`, and dbt 2 on each column too."""
+    shared = {
+        path
+        for key in keys
+        if (path := key.removeprefix("config.")).startswith(("meta", "tags", "loaded_at"))
+    }
     prefixes = ["", "config.", *(f"columns.{name}." for name in node.columns)] if shared else []
     return sorted(keys | {prefix + path for path in shared for prefix in prefixes})
 
