@@ -26,7 +26,7 @@ def check(
     facts = (
         read_artifacts(from_artifacts) if from_artifacts else _facts(root, options, progress or Progress())
     )
-    with tracing() as tracer:
+    with tracing() as (tracer, _):
         lineage = tracer.trace(facts)
     return check_catalog(make_catalog(facts, lineage), facts.manifest, root, minimum or Thresholds())
 

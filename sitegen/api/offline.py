@@ -2,14 +2,16 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from sitegen.api.bases import Base
 from sitegen.api.deps import packages_of
 from sitegen.api.facts import compile_offline
 from sitegen.api.options import Options
+from sitegen.api.workers import Job, Workers
 from sitegen.api.workspace import open_project
 from sitegen.errors import SitegenError
 from sitegen.git import Git
@@ -22,6 +24,7 @@ from sitegen.warehouse.seed_file import SeedFile
 
 _PROJECT_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".csv")
 _LINK_MODE = "120000"
+_FILES_WORTH_A_TRACE = 3  # workers reckon in nodes traced, and compiling a file is quicker
 
 
 @contextmanager
@@ -61,26 +64,49 @@ def seed_tables(options: Options, manifest: Manifest) -> dict[str, Table]:
     return tables
 
 
-def facts_at(commit: str, options: Options, progress: Progress) -> Facts | None:
-    """Under the working tree's profile. None if the project did not exist yet."""
+@contextmanager
+def compiling_at(
+    base: Base, options: Options, progress: Progress, workers: Workers
+) -> Iterator[Callable[[], Facts | None]]:
+    """Begin to compile a commit under the working tree's profile, in a worker if the project is big.
+
+    Gives the function that finishes it. The facts are None if the project did not exist yet.
+    """
     root = find_project_root(options.project_dir)
     top = Git(root).top_folder() or root
-    with tempfile.TemporaryDirectory(prefix="sitegen-base-") as scratch:
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sitegen-base-"))
         export = Path(scratch, "tree")
-        _export(Git(top, {"GIT_INDEX_FILE": str(Path(scratch, "index"))}), commit, export)
+        files = _export(Git(top, {"GIT_INDEX_FILE": str(Path(scratch, "index"))}), str(base.commit), export)
         old_root = export / root.relative_to(top)
         if not (old_root / PROJECT_FILE).is_file():
-            return None
+            yield lambda: None
+            return
         (old_root / PROFILES_FILE).unlink(missing_ok=True)
         if (root / PROFILES_FILE).is_file():
             shutil.copyfile(root / PROFILES_FILE, old_root / PROFILES_FILE)
-        then = replace(options, project_dir=old_root, packages_install_path=None)
-        with with_packages(then, progress, lender=options) as then:
-            return offline_facts(then)
+        then = replace(options, project_dir=old_root, packages_install_path=None, keep_unlinked=False)
+        with _as_it_was(base):
+            then = stack.enter_context(with_packages(then, progress, lender=options))
+        workers.expect(files // _FILES_WORTH_A_TRACE)
+        begun = workers.begin(Job(_compiler), [then])
+        yield _as_it_was(base)(lambda: begun()[0])
 
 
-def _export(git: Git, commit: str, folder: Path) -> None:
-    """Every dbt project in the commit, and whatever else one could reach through a link or `../`."""
+def _compiler() -> Callable[[Options], Facts]:
+    return offline_facts
+
+
+@contextmanager
+def _as_it_was(base: Base) -> Iterator[None]:
+    try:
+        yield
+    except SitegenError as error:
+        raise SitegenError(f"The project cannot be read as it was at {base.label}:\n{error}") from None
+
+
+def _export(git: Git, commit: str, folder: Path) -> int:
+    """Every dbt project in the commit, and all that one could reach by a link or `../`. Counts the files."""
     entries = [entry.partition("\t") for entry in git("ls-tree", "-rz", commit).split("\0") if entry]
     projects = {
         PurePosixPath(path).parent for *_, path in entries if PurePosixPath(path).name == PROJECT_FILE
@@ -96,3 +122,4 @@ def _export(git: Git, commit: str, folder: Path) -> None:
     git(*plain, "read-tree", commit)
     listing = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
     git(*plain, "checkout-index", "-z", "--stdin", f"--prefix={folder.as_posix()}/", stdin=listing)
+    return len(paths)

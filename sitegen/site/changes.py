@@ -59,7 +59,9 @@ def change_additions(report: Report, base: Baseline, compared: Catalog, catalog:
         by_node[change.node].append(change)
     rows = [
         NodeChanges(
-            links[node_id] if node_id in links else Link(name=changes[0].name, caption="Removed"),
+            links[node_id]
+            if node_id in links
+            else Link(name=changes[0].name, caption="Removed" if node_id in base.nodes else "Project"),
             [_card(change, links) for change in changes],
             _diffs(base.nodes.get(node_id), compared.entries.get(node_id)),
         )

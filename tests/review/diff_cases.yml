@@ -171,3 +171,161 @@ an incremental table keeps a column that its SQL has lost:
 a source is pointed elsewhere:
   edits: {models/shop.yml: ["identifier: raw_events", "identifier: raw_events_v2"]}
   changes: [values source_moved app.events]
+
+a model is removed from under a ref:
+  edits: {models/revenue.sql: null}
+  changes: [breaking model_removed revenue]
+  breaks: [top still refers to it]
+
+a model is renamed and a reader is not:
+  edits: {models/orders.sql: null, models/all_orders.sql: "select * from {{ ref('stg_orders') }}"}
+  changes: [breaking model_renamed all_orders]
+  breaks: [revenue still refers to it]
+
+a ref finds nothing:
+  edits: {models/top.sql: [revenue, revnue]}
+  changes: [breaking sql_broken top]
+
+a macro that is in use is removed:
+  edits: {macros/dollars.sql: null}
+  changes: [breaking sql_broken stg_orders]
+  bases: [git]
+
+a hook of the project changes:
+  edits: {dbt_project.yml: ["'view'", "'click'"]}
+  changes: [unknown hooks_changed shop]
+
+a column is added beside a macro that dbt spells differently:
+  edits: {models/events.sql: [" kind,", " upper(kind) as kind,"]}
+  changes: [values formula_changed events.kind, unknown formula_changed events.due]
+  bases: [dbt]
+
+the branches of an incremental model trade places:
+  edits: {models/events.sql: [if is_, if not is_]}
+  changes: [unknown branch_changed events]
+  bases: [git]
+
+a source's schema changes, or else the target does:
+  edits: {models/shop.yml: ["schema: main", "schema: other"]}
+  changes: [unknown schema_changed app.events]
+  bases: [site, dbt]
+
+a source may have gained a column since the base:
+  edits: {models/ones.sql: [kind, "kind, newer"]}
+  changes: [unknown column_added ones.newer]
+  bases: [site, dbt]
+
+# From here on, `files` are committed first.
+
+the child of an ephemeral model reads the column:
+  files:
+    models/part.sql: "{{ config(materialized='ephemeral') }} select id, note from {{ ref('raw_orders') }}"
+    models/whole.sql: "select id from {{ ref('part') }} where note = 'a'"
+  edits: {models/part.sql: [", note", ""]}
+  changes: [breaking column_removed part.note]
+  breaks: [whole filters on part.note]
+
+a natural join loses one of its keys:
+  files:
+    models/pairs.sql: "select 1 as a from {{ ref('stg_orders') }} natural join {{ ref('raw_orders') }}"
+  edits: {models/stg_orders.sql: [" note,", ""]}
+  changes: [breaking column_removed stg_orders.note, values join_changed pairs]
+  breaks: [pairs joins on it by name]
+
+a new column makes a name ambiguous:
+  files:
+    models/pairs.sql: "select id from {{ ref('raw_orders') }} cross join {{ ref('top') }}"
+  edits: {models/top.sql: [", total", ", total, 1 as id"]}
+  changes: [breaking column_added top.id]
+  breaks: ["pairs would fail: a name on line 1 is a column of two tables"]
+
+a new column changes what is distinct:
+  files: {models/many.sql: "select count(*) as n from (select distinct * from {{ ref('top') }})"}
+  edits: {models/top.sql: [", total", ", total, most"]}
+  changes: [values column_added top.most, values rows_changed many]
+
+a union by name does without the column:
+  files:
+    models/both.sql: "select * from {{ ref('stg_orders') }} union all by name select * from {{ ref('raw_orders') }}"
+  edits: {models/stg_orders.sql: [" note,", ""]}
+  changes: [values column_removed stg_orders.note, values formula_changed both.note]
+
+null moves to the other branch of a union:
+  files: {models/both.sql: "select total from {{ ref('top') }} union all select null from {{ ref('top') }} where total > 1"}
+  edits: {models/both.sql: [select null, select  total, select total from, select null as total from]}
+  changes: [values formula_changed both.total]
+
+the latest version lacks the column:
+  files:
+    models/sales_v1.sql: select 1 as a, 2 as b
+    models/sales_v2.sql: select 1 as a
+    models/sales.yml: "models: [{name: sales, latest_version: 1, versions: [{v: 1}, {v: 2}]}]"
+    models/reader.sql: "select b from {{ ref('sales') }}"
+  edits: {models/sales.yml: ["version: 1", "version: 2"]}
+  changes: [breaking sql_broken reader, values formula_changed reader.b, values rows_changed reader]
+
+a hook names the column:
+  files: {models/kept.sql: "{{ config(post_hook='create index i on {{ this }} (note)') }} select * from {{ ref('orders') }}"}
+  edits: {models/stg_orders.sql: [" note,", ""]}
+  changes: [breaking column_removed stg_orders.note]
+  breaks: [kept names it in its post-hook]
+
+a var of a hook changes:
+  files:
+    models/kept.sql: |
+      {{ config(post_hook="delete from {{ this }} where a < {{ var('cut', 1) }}") }} select 1 as a
+  edits: {dbt_project.yml: ["least: 0", "least: 0, cut: 2"]}
+  changes: [unknown config_changed kept]
+
+only another target names the column:
+  files: &by_target
+    models/live.sql: "select order_id from {{ ref('orders') }} {% if target.name == 'prod' %} where note = 'a' {% endif %}"
+  edits: {models/stg_orders.sql: [" note,", ""]}
+  changes: [unknown column_removed stg_orders.note]
+
+only another target's branch changes:
+  files: *by_target
+  edits: {models/live.sql: ["'a'", "'b'"]}
+  changes: [unknown branch_changed live]
+
+another target's branch is reformatted:
+  files: *by_target
+  edits: {models/live.sql: ["{% if", "\n{%- if", "where note", "WHERE\n note"]}
+  changes: []
+
+a unit test is given the column:
+  files:
+    models/unit.yml: |
+      unit_tests:
+        - name: sums
+          model: top
+          given: [{input: "ref('revenue')", format: csv, rows: "total,most\n1,2"}]
+          expect: {rows: [{total: 1}]}
+  edits: {models/revenue.sql: [", max(cents) as most", ""]}
+  changes: [breaking column_removed revenue.most]
+  breaks: [sums (top)]
+
+an incremental table refuses a new column:
+  files: {models/kept.sql: "{{ config(materialized='incremental', on_schema_change='fail') }} from {{ ref('top') }}"}
+  edits: {models/top.sql: [", total", ", total, most"]}
+  changes: [unknown column_added top.most]
+
+a contract's column is widened:
+  files:
+    models/promised.sql: select 1::integer as a
+    models/promised.yml: "models: [{name: promised, config: {contract: {enforced: true}}, columns: [{name: a, data_type: integer}]}]"
+  edits: {models/promised.sql: [integer, bigint]}
+  changes: [breaking column_retyped promised.a]
+
+the project's own materialization changes:
+  files:
+    macros/mine.sql: "{% materialization mine, default %} {{ run_query(sql) }} {% endmaterialization %}"
+    models/odd.sql: "{{ config(materialized='mine') }} select 1 as a"
+  edits: {macros/mine.sql: ["(sql)", "(sql ~ ' limit 1')"]}
+  changes: [values config_changed odd]
+
+the rule for naming schemas changes:
+  files: {macros/names.sql: "{% macro generate_schema_name(name, node) %}{{ 'main' }}{% endmacro %}"}
+  edits: {macros/names.sql: ["'main'", "'other' if node.name == 'top' else 'main'"]}
+  changes: [breaking relation_moved top]
+  breaks: [board reads it by name]

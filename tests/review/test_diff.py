@@ -20,7 +20,11 @@ from tests.review.conftest import edit
 from tests.support import Project
 
 CASES = yaml.safe_load(Path(__file__).with_name("diff_cases.yml").read_text())
-RUNS = [(title, base) for title, case in CASES.items() for base in case.get("bases", ["git", "site", "dbt"])]
+RUNS = [
+    (title, base)
+    for title, case in CASES.items()
+    for base in case.get("bases", ["git"] if "files" in case else ["git", "site", "dbt"])
+]
 DROP_STATUS = {"models/stg_orders.sql": [" status,", ""]}
 
 
@@ -35,6 +39,8 @@ def changes(report):
 @pytest.mark.parametrize(("title", "base"), RUNS)
 def test_cases(shop, request, title, base):
     case = CASES[title]
+    if "files" in case:
+        commit(shop.write(case["files"]).root)
     report = compared(
         edit(shop, case["edits"]), "HEAD" if base == "git" else request.getfixturevalue(f"{base}_base")
     )
@@ -147,8 +153,30 @@ def test_what_needs_the_warehouse_is_unknown_not_unchanged(shop):
         report = compared(shop, base)
         assert (report.changes, sorted(node.name for node in report.not_compared)) == ([], ["asks", "looks"])
         assert report.reaches("unknown") and "No changes since" not in as_text(report)
+    stored = json.loads((shop.root / "target/site/baseline.json").read_bytes())["nodes"]["model.shop.asks"]
+    assert not {"renders", "fingerprints"} & stored.keys()  # they would give the count away
     edit(shop, {"models/asks.sql": ["count(*)", "max(total)"]})
-    assert changes(compared(shop)) == ["unknown sql_changed asks"]
+    for base in ("HEAD", shop.root / "target/site"):
+        assert changes(compared(shop, base)) == ["unknown sql_changed asks"]
+
+
+def test_what_only_the_base_could_compile_is_not_called_broken(shop):
+    asks = "{{ config(materialized='ephemeral') }} select {{ run_query('select 1')[0][0] if execute }} as n"
+    files = {"models/asks.sql": asks, "models/child.sql": "select n from {{ ref('asks') }}"}
+    shop.write(files | {"models/given.sql": "select {{ var('day') }} as d"})
+    shop.run("docs", "generate", "--vars", "{day: 1}")
+    report = compared(
+        edit(shop, {"models/child.sql": ["n from", "n + 1 as n from"]}), shop.root / "target/site"
+    )
+    assert changes(report) == ["unknown sql_changed child"]
+    assert sorted(node.name for node in report.not_compared) == ["asks", "given"]
+
+
+def test_a_new_order_of_columns_may_matter_to_what_is_not_traced(shop):
+    union = "select * from {{ ref('top') }} union all select * from {{ source('app', 'events') }}"
+    commit(shop.write({"models/both.sql": union}).root)
+    report = compared(edit(shop, {"models/top.sql": ["customer_id, total", "total, customer_id"]}))
+    assert [node.name for node in report.not_compared] == ["both"]
 
 
 def test_the_same_code_under_another_target_is_no_change(shop):
@@ -341,3 +369,9 @@ def test_markdown_fits_a_comment_and_keeps_the_worst():
 )
 def test_the_type_of_a_cast(formula, expected):
     assert cast_type(formula) == expected
+
+
+def test_a_big_base_is_compiled_by_a_worker_with_the_same_result(shop):
+    commit(shop.write({f"models/many/m{n}.sql": f"select {n} as a" for n in range(360)}).root)
+    report = compared(edit(shop, DROP_STATUS | {"models/many/m7.sql": ["7", "8"]}))
+    assert changes(report) == ["breaking column_removed stg_orders.status", "values formula_changed m7.a"]

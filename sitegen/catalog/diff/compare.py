@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 
-from sitegen.catalog.diff.baseline import Baseline, ColumnState, NodeState, StateMaker
+from sitegen.catalog.diff.baseline import Baseline, ColumnState, NodeState
+from sitegen.catalog.diff.evidence import Evidence, likeness
 from sitegen.catalog.diff.findings import Findings
 from sitegen.catalog.diff.head import Former, Head
+from sitegen.catalog.diff.judging import Finding
 from sitegen.catalog.diff.pair import ColumnMoves, Pair
-from sitegen.catalog.diff.report import Affected, Change, Report
+from sitegen.catalog.diff.report import Affected, Change, Report, Severity
+from sitegen.catalog.diff.states import StateMaker
 
 _NO_MOVES = ColumnMoves([], [], [])
+_NOTHING = NodeState(type="", name="")
 
 
 def compare(base: Baseline, newer: StateMaker, label: str) -> Report:
@@ -18,24 +22,31 @@ def compare(base: Baseline, newer: StateMaker, label: str) -> Report:
 class _Comparison:
     def __init__(self, base: Baseline, head: Head) -> None:
         self._base, self._head = base, head
-        origins = [base.origin, head.maker.origin]
-        self._are_alike = origins == ["offline"] * 2  # compiled under the very same conditions
-        self._are_two_tools = origins.count("artifacts") == 1
+        self._evidence = Evidence(base.origin, head)
         self._findings = Findings(base, head)
         self._not_compared: list[Affected] = []
+        self._lost_names: defaultdict[str, list[Finding]] = defaultdict(list)  # removals and renames
         self._former: dict[str, Former] = {}
         self._reshaped: set[str] = set()  # nodes whose list of columns changed
+        self._unlinked: list[str] = []
         self._departed: defaultdict[object, list[str]] = defaultdict(list)
         for node_id, old in base.nodes.items():
             if node_id not in head.catalog.entries:
-                self._departed[_likeness(old) or node_id].append(node_id)
+                self._departed[likeness(old) or node_id].append(node_id)
 
     def report(self, label: str) -> Report:
         for node_id in self._head.catalog.entries:
             self._visit(node_id)
         for node_id in (node_id for node_ids in self._departed.values() for node_id in node_ids):
-            pair = Pair(node_id, self._base.nodes[node_id], self._base.nodes[node_id])
-            self._findings.add(pair, pair.change(f"{pair.old.type}_removed", "safe", "was removed"))
+            old = self._base.nodes[node_id]
+            finding = self._add(node_id, old, f"{old.type}_removed", "safe", "was removed")
+            self._lost_names[_ref_name(old)].append(finding)
+        for node_id in self._unlinked:
+            self._add_unlinked(node_id)
+        if self._base.nodes and self._base.hooks != self._head.maker.hooks:
+            project = NodeState(type="project", name=self._head.catalog.project)
+            summary = "has changed its on-run-start or on-run-end"
+            self._add(project.name, project, "hooks_changed", "unknown", summary)
         return Report(
             base=label, changes=self._findings.judged(), not_compared=self._not_compared, notes=self._notes()
         )
@@ -44,101 +55,100 @@ class _Comparison:
         old = self._base.nodes.get(node_id)
         new = self._head.state_as_in_base(node_id, old, self._former)
         is_broken = self._findings.check_reader(node_id)
-        if old is None and (twins := self._departed.get(_likeness(new))):
+        if is_unlinked := bool(self._head.unlinked(node_id)):
+            self._unlinked.append(node_id)
+        if old is None and (twins := self._departed.get(likeness(new))):
             self._former[node_id] = Former(twins[0], {})
             pair = Pair(node_id, self._base.nodes[twins.pop(0)], new)
-            self._findings.add(
-                pair, pair.change(f"{new.type}_renamed", "safe", f"was renamed from {pair.old.name}")
-            )
+            change = pair.change(f"{new.type}_renamed", "safe", f"was renamed from {pair.old.name}")
+            self._lost_names[_ref_name(pair.old)].append(self._findings.add(pair, change))
             self._add_losses(pair, _NO_MOVES)
         elif old is None:
-            pair = Pair(node_id, new, new)
-            self._findings.add(pair, pair.change(f"{new.type}_added", "safe", "was added"))
-        else:
+            self._add(node_id, new, f"{new.type}_added", "safe", "was added")
+            if not is_broken and (failure := self._evidence.failure(node_id, _NOTHING, new)):
+                self._add(node_id, new, "sql_broken", "breaking", failure)
+        elif not is_unlinked:
             self._compare(Pair(node_id, old, new), is_broken)
 
+    def _add(self, node_id: str, state: NodeState, kind: str, severity: Severity, summary: str) -> Finding:
+        """A change that takes only one state to tell."""
+        pair = Pair(node_id, state, state)
+        return self._findings.add(pair, pair.change(kind, severity, summary))
+
+    def _add_unlinked(self, node_id: str) -> None:
+        """A `ref` that finds nothing is put down to the removal, if there was one."""
+        for name in self._head.unlinked(node_id):
+            for finding in self._lost_names.get(name, ()):
+                finding.misfits[node_id] = "still refers to it"
+            if name not in self._lost_names:
+                state = self._head.maker.state(node_id)
+                summary = f"refers to {'a node' if state.hidden else name}, which does not exist"
+                self._add(node_id, state, "sql_broken", "breaking", summary)
+
     def _compare(self, pair: Pair, is_broken: bool) -> None:
-        is_same = self._has_same_logic(pair)
-        obstacle = self._obstacle(pair, is_same)
+        """With `is_broken`, it is already known to name a column that a parent has lost."""
+        is_same = self._evidence.has_same_logic(pair)
+        obstacle = self._evidence.obstacle(pair, is_same)
         reshaped = [parent for parent in self._head.parents(pair.node_id) if parent in self._reshaped]
-        moves, is_explained = _NO_MOVES, False
-        if is_broken or not (is_same and reshaped and self._findings.blame(pair, reshaped)):
-            may_differ = (not is_same or bool(reshaped)) and obstacle is None
-            if may_differ or (pair.old.is_built and pair.new.is_built and obstacle is None):
-                moves = self._add_moves(pair, reshaped, is_same)
-            # A formula that has lost one of its inputs differs without having been edited.
-            is_explained = self._add_logic(pair, compare_formulas=may_differ and not (is_broken and is_same))
+        if not is_broken and obstacle is None and self._add_failure(pair, is_same, reshaped):
+            is_broken = True
+            reshaped = [] if is_same else reshaped  # what it would give is moot
+        may_differ = (not is_same or bool(reshaped)) and obstacle is None
+        moves = _NO_MOVES
+        if may_differ or (pair.old.is_built and pair.new.is_built and obstacle is None):
+            moves = self._add_moves(pair, reshaped, is_same)
+        # A formula that has lost one of its inputs differs without having been edited.
+        changes = self._add_logic(pair, compare_formulas=may_differ and not (is_broken and is_same))
+        if is_same and (kinds := {change.kind for change in changes} - {"column_retyped"}):
+            self._findings.blame_for_values(pair.node_id, reshaped, "join_changed" in kinds)
         if not is_same:
-            self._add_the_unexplained(pair, obstacle, is_explained or moves != _NO_MOVES)
-        elif reason := self._blind_spot(pair):
+            is_seen_whole = not (obstacle or pair.old.only_form or pair.new.only_form)
+            has_moves = moves != _NO_MOVES and is_seen_whole
+            self._add_the_unexplained(pair, obstacle, is_broken or bool(changes) or has_moves)
+        elif not is_broken and (reason := self._evidence.blind_spot(pair, self._are_reordered(reshaped))):
             self._not_compared.append(Affected(pair.node_id, pair.new.name, reason))
-        for change in pair.setting_changes(same_target=self._are_alike):
+        if not changes:
+            self._add_the_unrendered(pair)
+        for change in pair.setting_changes(same_target=self._evidence.are_alike):
             self._findings.add(pair, change)
         self._add_losses(pair, moves)
 
-    def _add_logic(self, pair: Pair, compare_formulas: bool) -> bool:
-        """Types, formulas, filters and joins. Returns whether any changed."""
+    def _are_reordered(self, reshaped: list[str]) -> bool:
+        return bool(reshaped) and not self._findings.moved_in(reshaped)
+
+    def _add_failure(self, pair: Pair, is_same: bool, reshaped: list[str]) -> bool:
+        node_id, failure = pair.node_id, self._evidence.failure(pair.node_id, pair.old, pair.new)
+        if failure is None or (is_same and pair.new.renders and not reshaped):
+            return False
+        if not (is_same and self._findings.blame(node_id, reshaped, failure)):
+            self._findings.add(pair, pair.change("sql_broken", "breaking", failure))
+        return True
+
+    def _add_logic(self, pair: Pair, compare_formulas: bool) -> list[Change]:
+        """Types, formulas, filters and joins."""
         found: list[tuple[Change, ColumnState | None]] = [*pair.column_changes(compare_formulas)]
         if compare_formulas and pair.old.only_form == pair.new.only_form:
             found += [(change, None) for change in pair.row_changes()]
         for change, column in found:
-            if compare_formulas and self._is_spelled_differently(pair.node_id):
+            if compare_formulas and self._evidence.may_be_spelling(pair, change):
+                change.severity = "unknown" if change.kind == "formula_changed" else change.severity
                 change.notes.append("It may only be that dbt and sitegen spell a built-in macro differently.")
             self._findings.add(pair, change, column)
-        return bool(found)
+        return [change for change, _ in found]
+
+    def _add_the_unrendered(self, pair: Pair) -> None:
+        """Edits that no render here shows."""
+        old, new = pair.old, pair.new
+        if old.branches != new.branches and old.renders and new.renders:
+            summary = "has changed a branch that another target, var or run may take"
+            self._findings.add(pair, pair.change("branch_changed", "unknown", summary))
+        elif "" != old.recipe != new.recipe != "" and pair.is_written_alike:
+            summary = "has changed a var or setting of its hooks"
+            self._findings.add(pair, pair.change("config_changed", "unknown", summary))
 
     def _add_losses(self, pair: Pair, moves: ColumnMoves) -> None:
         for change in pair.losses(moves):
             self._findings.add(pair, change)
-
-    def _has_same_logic(self, pair: Pair) -> bool:
-        """Whether the node does with its parents what it did before, as far as can be seen."""
-        old, new, node_id, head = pair.old, pair.new, pair.node_id, self._head
-        if not (old.renders and new.renders):
-            return old.code == new.code or not (old.code and new.code)
-        if old.renders == new.renders or (old.tokens and old.tokens == new.tokens):
-            return old.code == new.code or not (old.only_form or old.is_guessed or new.is_guessed)
-        if old.code != new.code or set(old.parents) != set(new.parents):
-            return False
-        if old.only_form != new.only_form and not set(old.renders).isdisjoint(new.renders):
-            return True
-        # The same code with no other input means the same, however each tool spells it.
-        return self._are_two_tools and not (head.reads_vars(node_id) or head.reads_surroundings(node_id))
-
-    def _obstacle(self, pair: Pair, is_same: bool) -> str | None:
-        """Why a difference between the two renders need not be a change."""
-        old, new, node_id = pair.old, pair.new, pair.node_id
-        if self._are_alike or not (old.renders and new.renders):
-            return None
-        if old.is_guessed != new.is_guessed:
-            return "Its SQL depends on the warehouse, which only one side could look into."
-        if is_same or old.code != new.code or set(old.parents) != set(new.parents) or pair.traces_alike:
-            return None
-        if self._head.reads_surroundings(node_id):
-            return (
-                "Its code is the same, but its SQL depends on the target, the environment or the warehouse."
-            )
-        if old.only_form != new.only_form:
-            return "Its code is the same, but only one form of its incremental SQL is known."
-        if self._is_spelled_differently(node_id):
-            return "Its code is the same, but it uses vars, and macros that dbt spells differently."
-        return None
-
-    def _is_spelled_differently(self, node_id: str) -> bool:
-        return self._are_two_tools and self._head.calls_built_ins(node_id)
-
-    def _blind_spot(self, pair: Pair) -> str | None:
-        """Why a node that looks the same may not be."""
-        old, new = pair.old, pair.new
-        if new.type == "seed" and not (old.code and new.code):
-            return "dbt keeps no checksum of a seed this large."
-        if old.is_guessed or new.is_guessed:
-            return "Its SQL depends on the columns of relations in the warehouse."
-        has_sql = new.status and self._head.nodes[pair.node_id].language == "sql"
-        if not has_sql or (old.renders and new.renders):
-            return None
-        is_offline = not new.renders and self._head.maker.origin == "offline"
-        return "It cannot be compiled without the warehouse." if is_offline else "It was not compiled."
 
     def _add_moves(self, pair: Pair, reshaped_parents: list[str], is_same: bool) -> ColumnMoves:
         node_id, moves = pair.node_id, pair.column_moves(self._findings.moved_in(reshaped_parents))
@@ -179,11 +189,6 @@ class _Comparison:
         return notes
 
 
-def _likeness(state: NodeState) -> object:
-    """Equal for a node and its renamed self."""
-    if state.type not in ("model", "seed", "snapshot"):
-        return None
-    if state.status != "traced":
-        return state.code and (state.type, state.code)
-    columns = frozenset((column.key, column.fingerprint) for column in state.columns)
-    return state.type, columns, state.fingerprints.get("rows")
+def _ref_name(state: NodeState) -> str:
+    """Without a model's version."""
+    return state.name.partition(".v")[0] if state.type == "model" else state.name

@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from typing import Any
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
+from sitegen.catalog.diff.code import hooks_of, spells
 from sitegen.catalog.diff.consequences import Consequences, touch_of
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.judging import Finding, Judge
@@ -11,9 +13,12 @@ from sitegen.catalog.diff.pair import ColumnMoves, Pair
 from sitegen.catalog.diff.report import WORST_FIRST, Change
 from sitegen.catalog.impact import Touch
 from sitegen.lineage.edges import ColumnRef, NodeLineage
-from sitegen.manifest.nodes import TESTS
+from sitegen.manifest.nodes import TESTS, Node
 
-_NAMES_COLUMNS = ("unique_key", "updated_at", "check_cols", "event_time", "merge_update_columns")
+_NAMES_COLUMNS = (
+    *("unique_key", "updated_at", "check_cols", "event_time", "merge_update_columns"),
+    *("incremental_predicates", "partition_by", "cluster_by", "indexes"),
+)
 
 
 class Findings:
@@ -53,6 +58,9 @@ class Findings:
 
     def check_reader(self, node_id: str) -> bool:
         """Whether it names a column that one of its parents has lost."""
+        node = self._head.nodes[node_id]
+        if node.resource_type == "unit_test":
+            return self._check_fixtures(node)
         gone = {
             parent: set(self._gone[parent])
             for parent in self._head.parents(node_id)
@@ -63,8 +71,8 @@ class Findings:
         traced, named = self._head.probe(node_id, gone)
         if traced:
             self._probed[node_id] = traced
-        elif self._head.nodes[node_id].resource_type in ("semantic_model", "unit_test"):
-            words = _words(self._head.nodes[node_id].details)
+        elif node.resource_type == "semantic_model":
+            words = _words(node.details)
             named = [
                 ColumnRef(parent, word) for parent in gone for word in words if key_of(word) in gone[parent]
             ]
@@ -73,19 +81,50 @@ class Findings:
             self._gone[ref.node][key_of(ref.column)].readers.setdefault(node_id, touch)
         return bool(named)
 
-    def blame(self, pair: Pair, parents: list[str]) -> bool:
-        """Whether their new columns stop an unedited node from resolving, as a UNION of stars may."""
-        if not pair.old.is_traced or pair.new.is_traced or self._head.resolves(pair.node_id) is not False:
-            return False
-        moved = [finding for p in parents for finding in (self._arrived[p] | self._gone[p]).values()]
+    def _check_fixtures(self, test: Node) -> bool:
+        """`expect` names columns of the model, and `given` those of the model's parents."""
+        fixtures = []
+        for model in self._head.graph.parents[test.unique_id]:
+            fixtures.append((model, test.details.get("expect") or {}))
+            for parent in self._head.graph.parents[model]:
+                name, given = self._head.nodes[parent].name, test.details.get("given") or []
+                fixtures += [(parent, each) for each in given if spells(str(each.get("input")), name)]
+        named = [
+            (finding, Touch("reads", table, column))
+            for table, fixture in fixtures
+            for column in _header(fixture)
+            if (finding := self._gone[table].get(key_of(column)))
+        ]
+        for finding, touch in named:
+            finding.readers.setdefault(test.unique_id, touch)
+        return bool(named)
+
+    def blame(self, node_id: str, parents: list[str], why: str) -> bool:
+        """Their new or lost columns make the node fail. Returns whether they have any."""
+        moved = self._moves_of(parents)
         for finding in moved:
-            finding.misfits[pair.node_id] = f"no longer fits. {pair.new.reason}"
+            finding.misfits[node_id] = why
         return bool(moved)
+
+    def blame_for_values(self, node_id: str, parents: list[str], joins_differently: bool) -> None:
+        """Their new or lost columns change what an unedited node computes, as under `select distinct *`."""
+        for finding in self._moves_of(parents):
+            finding.altered.append(node_id)
+        for parent in parents if joins_differently else ():
+            others = (
+                self._head.column_keys(other) for other in self._head.parents(node_id) if other != parent
+            )
+            for key in self._gone[parent].keys() & set().union(*others):
+                self._gone[parent][key].misfits[node_id] = "joins on it by name"
+
+    def _moves_of(self, node_ids: list[str]) -> list[Finding]:
+        return [each for key in node_ids for each in (self._arrived[key] | self._gone[key]).values()]
 
     def _check_settings(self, pair: Pair) -> None:
         node = self._head.nodes[pair.node_id]
-        for setting in _NAMES_COLUMNS:
-            for word in _words(node.config.get(setting)):
+        settings = {key: node.config.get(key) for key in _NAMES_COLUMNS} | hooks_of(node)
+        for setting, value in settings.items():
+            for word in _words(value):
                 if finding := self._gone[pair.node_id].get(key_of(word)):
                     finding.misfits[pair.node_id] = f"names it in its {setting}"
         if pair.new.promise == "contract":
@@ -113,11 +152,16 @@ class Findings:
         return sorted(changes, key=lambda change: WORST_FIRST.index(change.severity))
 
 
+def _header(fixture: dict[str, Any]) -> list[str]:
+    rows = fixture.get("rows")
+    return [str(name) for row in rows for name in row] if isinstance(rows, list) else []
+
+
 def _words(value: object) -> list[str]:
     """Of a setting or a definition, leaving out its prose."""
     if isinstance(value, dict):
-        if "rows" in value and isinstance(value["rows"], list):  # a unit test's fixture
-            return [str(name) for row in value["rows"] if isinstance(row, dict) for name in row]
+        if "field" in value:  # BigQuery's `partition_by`
+            return _words(value["field"])
         if "name" in value and "expr" in value:
             return _words(value["expr"] or value["name"])
         return _words([item for item in value.values() if isinstance(item, dict | list)])

@@ -1,24 +1,20 @@
 """The newer state. Unlike the base, its SQL is at hand and can be traced again under other assumptions."""
 
-import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sitegen.catalog.diff.baseline import Baseline, NodeState, StateMaker, key_of
+from sitegen.catalog.diff.baseline import Baseline, NodeState, key_of
+from sitegen.catalog.diff.code import hooks_of, spells
+from sitegen.catalog.diff.states import StateMaker
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_each
 from sitegen.lineage.request import Input, Request, RequestBuilder
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.reach import own_code
+from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.results import Facts, Table, TableColumn
-
-_READS_VARS = re.compile(r"\bvar\s*\(|\b(config|model)\s*\.\s*\w")
-_READS_SURROUNDINGS = re.compile(
-    r"env_var|target\s*[.\[]|run_started_at|invocation_|modules\.|flags\.|graph\s*[.\[]|run_query|load_re"
-    r"|adapter\.(?!dispatch|quote|type)"
-)
 
 
 class Former(NamedTuple):
@@ -31,7 +27,8 @@ class Former(NamedTuple):
 class Head:
     def __init__(self, maker: StateMaker) -> None:
         self.maker, self.facts, self.catalog, self.lineage = maker, maker.facts, maker.catalog, maker.lineage
-        self.nodes = maker.facts.manifest.nodes
+        self.nodes, self.source = maker.facts.manifest.nodes, maker.source
+        self._index = NodeIndex(maker.facts.manifest.project_name, self.nodes.values())
         self.graph = Graph(maker.facts.manifest)
         self._builder = RequestBuilder(maker.facts)
 
@@ -41,19 +38,59 @@ class Head:
         named = [table for table in traced.tables if table in self.nodes] if traced else []
         return list(dict.fromkeys([*self.graph.parents[node_id], *named]))
 
-    def reads_vars(self, node_id: str) -> bool:
-        return self._mentions(node_id, _READS_VARS)
+    def unlinked(self, node_id: str) -> list[str]:
+        """The names in its `ref` and `source` calls that find nothing."""
+        if self.maker.origin != "offline":  # any other compile would have stopped at them
+            return []
+        node, package = self.nodes[node_id], self.nodes[node_id].package_name
+        refs = [ref.name for ref in node.refs if not self._index.ref(ref, package)]
+        return refs + [
+            f"{name}.{table}"
+            for name, table, *_ in node.sources
+            if not self._index.source(name, table, package)
+        ]
 
-    def reads_surroundings(self, node_id: str) -> bool:
-        """Whether its SQL depends on the target, the clock, the environment or the warehouse."""
-        return self._mentions(node_id, _READS_SURROUNDINGS)
+    def fails_to_compile(self, node_id: str) -> bool:
+        """For a reason other than that the warehouse is out of reach."""
+        if self.maker.origin != "offline" or node_id not in self.facts.not_compiled:
+            return False
+        inlined = (parent for parent in self.graph.parents[node_id] if self.nodes[parent].is_ephemeral)
+        is_own = not any(parent in self.facts.not_compiled for parent in inlined)
+        return is_own and not self.source.reads_surroundings(self.nodes[node_id])
 
-    def calls_built_ins(self, node_id: str) -> bool:
-        return self._mentions(node_id, re.compile(r"\bdbt\s*\.\s*\w"))
+    def may_lack_columns(self, node_id: str) -> bool:
+        """Whether a parent's columns are only as the base saw them. A source may have gained some since."""
+        return not self._as_of_base.isdisjoint(self.parents(node_id))
 
-    def _mentions(self, node_id: str, pattern: re.Pattern[str]) -> bool:
-        node = self.nodes[node_id]
-        return any(map(pattern.search, [own_code(node), *self.maker.own_macros(node)]))
+    @cached_property
+    def _as_of_base(self) -> set[str]:
+        """The nodes whose columns the base supplied, and those that pass all of such a node's on."""
+        if self.maker.origin != "offline":
+            return set()
+        found = {key for key in self.facts.tables or () if self.nodes[key].resource_type != "seed"}
+        for node_id in self.catalog.entries:
+            parents = found.intersection(self.parents(node_id))
+            if any(self.column_keys(parent) <= self.column_keys(node_id) for parent in parents):
+                found.add(node_id)
+        return found
+
+    def column_keys(self, node_id: str) -> set[str]:
+        traced, table = self.lineage.get(node_id), (self.facts.tables or {}).get(node_id)
+        names = [
+            *(traced.columns if traced else ()),
+            *(column.name for column in (table.columns if table else ())),
+        ]
+        return set(map(key_of, names))
+
+    def names_unseen(self, node_id: str, column: str) -> bool:
+        """Whether a hook names the column, or Jinja that left no trace of it in the SQL."""
+        node, compiled = self.nodes[node_id], self.facts.compiled.get(node_id)
+        is_skipped = (
+            compiled
+            and spells(node.raw_code, column)
+            and not spells(f"{compiled.sql} {compiled.other_sql or ''}", column)
+        )
+        return is_skipped or any(spells(code, column) for code in hooks_of(node).values())
 
     def state_as_in_base(
         self, node_id: str, old: NodeState | None, former: Mapping[str, Former]
@@ -79,15 +116,6 @@ class Head:
             column.fingerprint = fingerprints.get(column.key, "")
         return state
 
-    def resolves(self, node_id: str) -> bool | None:
-        """Whether its SQL fits its parents' columns, whatever its own relation holds. None if unknown."""
-        if node_id not in self.facts.compiled or self.nodes[node_id].language != "sql":
-            return None
-        request = self._builder.build(node_id, self.lineage)
-        if request.doubt or not all(table.complete for table in request.inputs):
-            return None
-        return _trace(replace(request, own_columns=None)).status == "traced"
-
     def probe(self, node_id: str, gone: Mapping[str, set[str]]) -> tuple[NodeLineage | None, list[ColumnRef]]:
         """Which of its parents' former columns the SQL still names. `gone` holds their keys.
 
@@ -105,6 +133,10 @@ class Head:
                 inputs[index].complete = False
                 traced = _trace(replace(request, inputs=inputs, own_columns=None))
                 found = [ref for ref in traced.reads if ref.node == table.node and key_of(ref.column) in keys]
+                if (now := self.lineage.get(node_id)) and now.status == "traced":  # as `union by name` stays
+                    found = [
+                        ref for ref in found if spells(f"{request.sql} {request.other_sql or ''}", ref.column)
+                    ]
                 named |= dict.fromkeys(found)
                 telling = traced if found and telling is None else telling
         return telling, list(named)

@@ -11,8 +11,6 @@ from sitegen.catalog.impact import Impact, Touch
 from sitegen.lineage.edges import OUTSIDE, ColumnRef
 from sitegen.manifest.nodes import REFABLE
 
-_KEEPS_OLD_COLUMNS = (None, "ignore", "fail")  # values of `on_schema_change`
-
 
 @dataclass
 class Finding:
@@ -22,6 +20,7 @@ class Finding:
     holders: list[tuple[Pair, ColumnState]] = field(default_factory=list)  # it, and its copies through `*`
     readers: dict[str, Touch] = field(default_factory=dict)  # what still names a column that is gone
     misfits: dict[str, str] = field(default_factory=dict)  # what no longer fits the new columns, and why
+    altered: list[str] = field(default_factory=list)  # what still fits them, but computes something else
 
 
 class Judge:
@@ -38,6 +37,8 @@ class Judge:
         change, pair = finding.change, finding.pair
         if finding.holders:
             self._judge_move(finding)
+        elif change.kind == "hooks_changed":
+            pass
         elif finding.column:
             self._judge_column(finding, finding.column)
         elif change.node not in self._entries:
@@ -63,7 +64,10 @@ class Judge:
         impact = self._impact(finding, change.node, column)
         change.downstream = self._consequences.downstream([impact])
         is_read = impact.nodes or impact.exposures or finding.pair.old.promise
-        if change.severity == "breaking" and not is_read:
+        if change.kind == "column_retyped" and finding.pair.old.promise == "contract":
+            change.severity = "breaking"
+            change.notes.append("An enforced contract promised its type.")
+        elif change.severity == "breaking" and not is_read:
             change.severity = "values"
 
     def _judge_move(self, finding: Finding) -> None:
@@ -74,19 +78,48 @@ class Judge:
         if change.breaks:
             change.severity = "breaking"
             return
-        if change.kind != "column_added":
-            pairs = [pair for pair, _ in finding.holders]
-            if any(self._keeps_old_columns(pair.node_id) for pair in pairs):
-                change.cannot_be_safe("An incremental table that has the column needs a full refresh.")
-            is_exposed = any(self._exposures_of(pair.node_id) for pair in pairs)
-            _weigh_outsiders(change, {pair.old.promise for pair in pairs}, is_exposed)
+        if finding.altered:
+            change.severity = "values"
+            change.notes.append("A model that takes all its columns now computes something else.")
+        if change.kind == "column_added":
+            self._weigh_arrival(finding, impacts)
+        else:
+            self._weigh_departure(finding)
         if any(touch.how == "unknown" for impact in impacts for touch in impact.nodes.values()):
             change.cannot_be_safe("Something downstream is not fully traced, and may depend on it.")
+
+    def _weigh_arrival(self, finding: Finding, impacts: list[Impact]) -> None:
+        for (pair, _), impact in zip(finding.holders, impacts, strict=True):
+            policy = self._on_schema_change(pair.node_id)
+            if policy == "fail" or (policy == "ignore" and impact.nodes):
+                finding.change.cannot_be_safe(
+                    "An incremental table that lacks the column needs a full refresh."
+                )
+                return
+
+    def _weigh_departure(self, finding: Finding) -> None:
+        change, pairs = finding.change, [pair for pair, _ in finding.holders]
+        if any(self._on_schema_change(pair.node_id) in ("ignore", "fail") for pair in pairs):
+            change.cannot_be_safe("An incremental table that has the column needs a full refresh.")
+        if any(pair.new.type == "snapshot" for pair in pairs):
+            change.cannot_be_safe("A snapshot keeps the column, and no longer fills it.")
+        if any(
+            self._head.names_unseen(child, column.name)
+            for pair, column in finding.holders
+            for child in self._entries[pair.node_id].children
+        ):
+            change.cannot_be_safe("A hook names it, or Jinja that did not run here.")
+        is_exposed = any(self._exposures_of(pair.node_id) for pair in pairs)
+        _weigh_outsiders(change, {pair.old.promise for pair in pairs}, is_exposed)
 
     def _add_breakage(self, finding: Finding, impacts: list[Impact]) -> None:
         """A model that fails holds up everything below it, whichever columns that reads."""
         change = finding.change
-        broken = [node_id for node_id in [*finding.readers, *finding.misfits] if node_id in self._entries]
+        broken = [
+            node_id
+            for node_id in [*finding.readers, *finding.misfits, *finding.altered]
+            if node_id in self._entries
+        ]
         carriers = [ColumnRef(pair.node_id, column.name) for pair, column in finding.holders[1:]]
         nearest = {ref.node: Touch("value", change.node, change.column) for ref in carriers}
         nearest |= {node_id: finding.readers.get(node_id, Touch("rows", change.node)) for node_id in broken}
@@ -96,7 +129,6 @@ class Judge:
         change.breaks += [self._affected(node_id, why) for node_id, why in finding.misfits.items()]
 
     def _judge_removal(self, finding: Finding) -> None:
-        """Whatever used it by `ref` has been edited or removed too, or the project would not parse."""
         change, old = finding.change, finding.pair.old
         children = self._former_children.get(change.node, [])
         exposures = [child for child in children if self._base.nodes[child].type == "exposure"]
@@ -110,12 +142,21 @@ class Judge:
         )
         if old.type in REFABLE and old.table:
             self._weigh_lost_table(finding, [], is_exposed=bool(exposures))
+        self._add_unlinked(finding)
+
+    def _add_unlinked(self, finding: Finding) -> None:
+        if finding.misfits:
+            change = finding.change
+            change.severity = "breaking"
+            change.breaks += [self._affected(node_id, why) for node_id, why in finding.misfits.items()]
 
     def _judge_new_name(self, finding: Finding) -> None:
         change, old, new = finding.change, finding.pair.old, finding.pair.new
-        change.downstream = self._consequences.downstream([self._graph.impact_of_rows(change.node)])
+        below = map(self._graph.impact_of_rows, [change.node, *finding.misfits])
+        change.downstream = self._consequences.downstream(list(below))
         if old.table and (change.kind == "relation_moved" or old.table != new.table):
             self._weigh_lost_table(finding, self._exposures_of(change.node), is_exposed=False)
+        self._add_unlinked(finding)
 
     def _weigh_lost_table(self, finding: Finding, exposures: list[str], is_exposed: bool) -> None:
         """A table is no longer kept up under its old name. Only `ref` follows it."""
@@ -139,11 +180,10 @@ class Judge:
             if name.startswith(OUTSIDE) and key_of(name.rpartition(".")[2]) == table
         ]
 
-    def _keeps_old_columns(self, node_id: str) -> bool:
+    def _on_schema_change(self, node_id: str) -> str:
+        """What its table does about other columns. Empty where it is rebuilt."""
         node = self._head.nodes[node_id]
-        return (
-            node.materialized == "incremental" and node.config.get("on_schema_change") in _KEEPS_OLD_COLUMNS
-        )
+        return (node.config.get("on_schema_change") or "ignore") if node.materialized == "incremental" else ""
 
     def _exposures_of(self, node_id: str) -> list[str]:
         return [child for child in self._entries[node_id].children if self._entries[child].type == "exposure"]

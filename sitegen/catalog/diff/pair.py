@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sitegen.catalog.column_types import types_disagree
-from sitegen.catalog.diff.baseline import PLACE_SETTINGS, ColumnState, NodeState, TestState, key_of
+from sitegen.catalog.diff.baseline import PLACE, PLACE_SETTINGS, ColumnState, NodeState, TestState, key_of
 from sitegen.catalog.diff.report import Change, Severity
 from sitegen.catalog.diff.retyping import known_types
 
@@ -50,6 +50,11 @@ class Pair:
         return [
             (self.old_columns[key], new) for key, new in self.new_columns.items() if key in self.old_columns
         ]
+
+    @property
+    def is_written_alike(self) -> bool:
+        old, new = ((state.code, state.renders, state.settings) for state in (self.old, self.new))
+        return old == new
 
     @property
     def traces_alike(self) -> bool:
@@ -144,12 +149,16 @@ class Pair:
             severity: Severity = "safe" if {old.materialized, new.materialized} <= _REBUILT else "values"
             summary = f"is materialized as {new.materialized}, no longer as {old.materialized}"
             yield self.change("materialization_changed", severity, summary)
-        moved = same_target and any(key in PLACE_SETTINGS for key in keys)
-        if new.type == "source" and (moved or old.table != new.table):
+        moved = old.table != new.table or (same_target and PLACE in keys)
+        if new.type == "source" and moved:
             yield self.change("source_moved", "values", "is read from another table")
-        elif old.table and (moved or old.table != new.table):
+        elif old.table and moved:
             yield self.change("relation_moved", "safe", "is no longer built under its old name")
-        if keys := [key for key in keys if key not in PLACE_SETTINGS]:
+        elif old.table and not same_target and any(key in PLACE_SETTINGS for key in keys):
+            yield self.change(
+                "schema_changed", "unknown", "has another schema or database, unless only the target differs"
+            )
+        if keys := [key for key in keys if key not in (PLACE, *PLACE_SETTINGS)]:
             named = "settings" if self.is_hidden else ", ".join(keys)
             yield self.change("config_changed", "values", f"has changed its {named}")
 

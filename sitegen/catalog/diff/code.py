@@ -1,0 +1,97 @@
+"""What a node's Jinja shows without being rendered. One render under one target does not run all of it."""
+
+import re
+
+from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.reach import MacroReach
+
+_VARS = re.compile(r"\bvar\s*\(|\b(config|model)\s*\.\s*\w")
+_SURROUNDINGS = re.compile(
+    r"env_var|target\s*[.\[]|run_started_at|invocation_|modules\.|flags\.|graph\s*[.\[]|run_query|load_re"
+    r"|statement\s*\(|get_columns_in_|adapter\.(?!dispatch|quote|type)"
+)
+_BUILT_INS = re.compile(r"\bdbt\s*\.\s*\w")
+_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
+_CONDITION = re.compile(r"\{%[-+]?\s*(if|elif|endif)\b(.*?)[-+]?%\}", re.DOTALL)
+_VARYING = re.compile(r"\b(target|env_var|var|flags)\b")
+
+
+class SourceCode:
+    def __init__(self, manifest: Manifest) -> None:
+        self._reach = MacroReach(manifest)
+        # The project's own rules for where tables go.
+        self.naming = sorted(
+            macro.macro_sql.split()
+            for macro in manifest.macros.values()
+            if macro.name in ("generate_schema_name", "generate_database_name")
+            and macro.package_name == manifest.project_name
+        )
+        self._materializations = [
+            macro
+            for macro in manifest.macros.values()
+            if macro.name.startswith(("materialization_", "get_incremental_"))
+            and not self._reach.is_built_in(macro)
+        ]
+
+    def of(self, node: Node) -> list[str]:
+        """Its own code, then the project's and the packages' macros that this reaches."""
+        macros = (macro.macro_sql for macro in self._reach.of(node) if not self._reach.is_built_in(macro))
+        # dbt keeps a file's line endings, and cuts a macro out at a slightly different place.
+        return [code.strip().replace("\r\n", "\n") for code in (node.raw_code, *macros)]
+
+    def with_macros(self, code: str) -> list[str]:
+        return self.of(
+            Node(unique_id=code, resource_type="operation", name="", package_name="", raw_code=code)
+        )
+
+    def materialization(self, node: Node) -> list[str]:
+        """The project's own code that builds it, if any."""
+        strategy = node.config.get("incremental_strategy")
+        names = (f"materialization_{node.materialized}_", f"get_incremental_{strategy}_sql")
+        found = (macro.macro_sql for macro in self._materializations if macro.name.startswith(names))
+        return [code for sql in sorted(found) for code in self.with_macros(sql)]
+
+    def branches(self, node: Node) -> list[str]:
+        """What another target or other vars might run, and the conditions that ask `is_incremental()`."""
+        return [branch for code in self.of(node) if "endif" in code for branch in _branches(code)]
+
+    def reads_vars(self, node: Node) -> bool:
+        return any(map(_VARS.search, self.of(node)))
+
+    def reads_surroundings(self, node: Node) -> bool:
+        """Whether its SQL depends on the target, the clock, the environment or the warehouse."""
+        return any(map(_SURROUNDINGS.search, self.of(node)))
+
+    def calls_built_ins(self, node: Node) -> bool:
+        return any(map(_BUILT_INS.search, self.of(node)))
+
+
+def hooks_of(node: Node) -> dict[str, str]:
+    """The code of its pre-hook and of its post-hook."""
+    hooks = {}
+    for key in filter(node.config.get, ("pre-hook", "post-hook")):
+        each = node.config[key] if isinstance(node.config[key], list) else [node.config[key]]
+        hooks[key] = "\n".join(str(hook.get("sql") if isinstance(hook, dict) else hook) for hook in each)
+    return hooks
+
+
+def spells(code: str, name: str) -> bool:
+    """As a whole word, outside Jinja's comments."""
+    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", _COMMENT.sub("", code), re.IGNORECASE))
+
+
+def _branches(code: str) -> list[str]:
+    code, found = _COMMENT.sub("", code), []
+    depth, outermost = 0, None  # the depth and the start of the open branch that varies
+    for tag in _CONDITION.finditer(code):
+        depth += tag[1] == "if"
+        if outermost is None and _VARYING.search(tag[2]):
+            outermost = depth, tag.start()
+        elif "is_incremental" in tag[2]:
+            found.append(tag[2])
+        if tag[1] == "endif":
+            if outermost and outermost[0] == depth:
+                found.append(code[outermost[1] : tag.start()])
+                outermost = None
+            depth -= 1
+    return [re.sub(r"\{[{%][-+]?|[-+]?[%}]\}", " ", branch).replace('"', "'") for branch in found]

@@ -1,0 +1,96 @@
+"""How much two states of a node can show, given how each was made."""
+
+from sitegen.catalog.diff.baseline import NodeState, Origin
+from sitegen.catalog.diff.head import Head
+from sitegen.catalog.diff.pair import Pair
+from sitegen.catalog.diff.report import Change
+
+
+class Evidence:
+    def __init__(self, base_origin: Origin, head: Head) -> None:
+        self._head = head
+        origins = [base_origin, head.maker.origin]
+        self.are_alike = origins == ["offline"] * 2  # compiled under the very same conditions
+        self._are_two_tools = origins.count("artifacts") == 1
+
+    def has_same_logic(self, pair: Pair) -> bool:
+        """Whether the node does with its parents what it did before, as far as can be seen."""
+        old, new, node_id, head = pair.old, pair.new, pair.node_id, self._head
+        if not (old.renders and new.renders):
+            return old.code == new.code or not (old.code and new.code)
+        if old.renders == new.renders or (old.tokens and old.tokens == new.tokens):
+            return old.code == new.code or not (old.only_form or old.is_guessed or new.is_guessed)
+        if old.code != new.code or set(old.parents) != set(new.parents):
+            return False
+        if old.only_form != new.only_form and not set(old.renders).isdisjoint(new.renders):
+            return True
+        # The same code with no other input means the same, however a tool or an ephemeral parent is spelled.
+        node = head.nodes[node_id]
+        inlines = any(head.nodes[parent].is_ephemeral for parent in head.graph.parents[node_id])
+        has_inputs = head.source.reads_vars(node) or head.source.reads_surroundings(node)
+        return (self._are_two_tools or inlines) and not has_inputs
+
+    def obstacle(self, pair: Pair, is_same: bool) -> str | None:
+        """Why a difference between the two renders need not be a change."""
+        old, new, node_id = pair.old, pair.new, pair.node_id
+        if self.are_alike or not (old.renders and new.renders):
+            return None
+        if old.is_guessed != new.is_guessed:
+            return "Its SQL depends on the warehouse, which only one side could look into."
+        if is_same or old.code != new.code or set(old.parents) != set(new.parents) or pair.traces_alike:
+            return None
+        if self._head.source.reads_surroundings(self._head.nodes[node_id]):
+            return (
+                "Its code is the same, but its SQL depends on the target, the environment or the warehouse."
+            )
+        if old.only_form != new.only_form:
+            return "Its code is the same, but only one form of its incremental SQL is known."
+        if self._is_spelled_differently(node_id):
+            return "Its code is the same, but it uses vars, and macros that dbt spells differently."
+        return None
+
+    def may_be_spelling(self, pair: Pair, change: Change) -> bool:
+        """Not where a formula stands in the source as it is, and so came from no macro."""
+        sides = ((change.before, pair.old), (change.after, pair.new))
+        is_typed = any(formula and formula in " ".join(state.source_sql.split()) for formula, state in sides)
+        return not is_typed and self._is_spelled_differently(pair.node_id)
+
+    def _is_spelled_differently(self, node_id: str) -> bool:
+        return self._are_two_tools and self._head.source.calls_built_ins(self._head.nodes[node_id])
+
+    def blind_spot(self, pair: Pair, has_reordered_parent: bool) -> str | None:
+        """Why a node that looks the same may not be."""
+        old, new = pair.old, pair.new
+        if new.type == "seed" and not (old.code and new.code):
+            return "dbt keeps no checksum of a seed this large."
+        if old.is_guessed or new.is_guessed:
+            return "Its SQL depends on what is in the warehouse."
+        if has_reordered_parent and not new.is_traced:
+            return "It is not fully traced, and a parent's columns are in another order."
+        has_sql = new.status and self._head.nodes[pair.node_id].language == "sql"
+        if not has_sql or (old.renders and new.renders):
+            return None
+        is_offline = not new.renders and self._head.maker.origin == "offline"
+        return "It cannot be compiled without the warehouse." if is_offline else "It was not compiled."
+
+    def failure(self, node_id: str, old: NodeState, new: NodeState) -> str | None:
+        """Why the node can no longer be built, where that is certain."""
+        if self._head.fails_to_compile(node_id) and not self._head.unlinked(node_id):
+            # Another kind of base may have been compiled with other vars, or by dbt.
+            is_news = (old.renders or not old.status) and (self.are_alike or old.code != new.code)
+            return "does not compile" if is_news else None
+        may_be_stale = old.code != new.code and self._head.may_lack_columns(node_id)
+        if new.is_misfit and not (old.is_misfit or new.is_guessed or may_be_stale):
+            why = str(self._head.lineage[node_id].misfit)
+            return "would fail" if new.hidden else f"would fail: {why[0].lower()}{why[1:-1]}"
+        return None
+
+
+def likeness(state: NodeState) -> object:
+    """Equal for a node and its renamed self."""
+    if state.type not in ("model", "seed", "snapshot"):
+        return None
+    if state.status != "traced":
+        return state.code and (state.type, state.code)
+    columns = frozenset((column.key, column.fingerprint) for column in state.columns)
+    return state.type, columns, state.fingerprints.get("rows")

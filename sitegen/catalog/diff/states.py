@@ -1,0 +1,192 @@
+"""Reducing a project's facts to a Baseline."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from sitegen.catalog import entries
+from sitegen.catalog.diff.baseline import (
+    PLACE,
+    PLACE_SETTINGS,
+    Baseline,
+    ColumnState,
+    NodeState,
+    Origin,
+    TestState,
+    digest,
+    key_of,
+)
+from sitegen.catalog.diff.code import SourceCode, hooks_of
+from sitegen.lineage.edges import NodeLineage
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Facts
+from sitegen.sqltext import code_tokens
+
+# The settings that decide what ends up in a table.
+_DATA_SETTINGS = (
+    *("unique_key", "incremental_strategy", "incremental_predicates", "on_schema_change", "sql_header"),
+    *("merge_update_columns", "merge_exclude_columns", "event_time", "batch_size", "column_types"),
+    *("strategy", "updated_at", "check_cols", "hard_deletes", "invalidate_hard_deletes", "delimiter"),
+    *("dbt_valid_to_current", "lookback", "partitions", "location"),
+)
+_DEFAULTS = {"on_schema_change": "ignore", "hard_deletes": "ignore", "delimiter": ",", "lookback": 1}
+_UNTRACED = NodeLineage(status="untraced")
+
+
+class StateMaker:
+    def __init__(
+        self, facts: Facts, lineage: Mapping[str, NodeLineage], catalog: entries.Catalog, origin: Origin
+    ) -> None:
+        self.facts, self.lineage, self.catalog, self.origin = facts, lineage, catalog, origin
+        self.source = SourceCode(facts.manifest)
+
+    def baseline(self) -> Baseline:
+        nodes = {node_id: self.state(node_id) for node_id in self.catalog.entries}
+        return Baseline(project=self.catalog.project, origin=self.origin, hooks=self.hooks, nodes=nodes)
+
+    def for_a_site(self, target: str | None) -> Baseline:
+        """Without digests of SQL that holds rows, which could be found by trying values against them."""
+        baseline = self.baseline()
+        baseline.target = target
+        for node_id, state in baseline.nodes.items():
+            if (compiled := self.facts.compiled.get(node_id)) and compiled.read_rows:
+                state.renders, state.tokens, state.fingerprints = [], "", {}
+                state.status, state.is_guessed = "partial", True
+                for column in state.columns:
+                    column.fingerprint = ""
+        return baseline
+
+    @property
+    def hooks(self) -> str:
+        operations = sorted(self.facts.manifest.of_type("operation"), key=lambda node: node.unique_id)
+        return digest(*(code for node in operations for code in self.source.with_macros(node.raw_code)))
+
+    def state(self, node_id: str) -> NodeState:
+        nodes = self.facts.manifest.nodes
+        node, entry = nodes[node_id], self.catalog.entries[node_id]
+        traced = self.lineage.get(node_id, _UNTRACED)
+        spelled_out = (table for table in traced.tables if table not in node.depends_on.nodes)
+        is_built = node_id in (self.facts.tables or {})
+        state = NodeState(
+            type=entry.type,
+            name=entry.name,
+            hidden=entry.hidden,
+            parents=entry.parents,
+            tables_spelled_out=[key_of(nodes[key].alias) for key in spelled_out if key in nodes],
+            is_described=bool(entry.description and node.description.strip()),
+            tests=[_test_state(test) for test in entry.tests],
+            materialized=entry.materialized,
+            promise="" if entry.hidden else _promise(node),
+            table=key_of(node.alias) if node.has_relation else "",
+            settings=self._settings(node),
+            code=self._code(node, entry),
+            branches=digest(*_tokens(branches)) if (branches := self.source.branches(node)) else "",
+            recipe=node.fingerprint if self.origin == "offline" and hooks_of(node) else "",
+            source_sql=entry.code.source if entry.code else "",
+            compiled_sql=entry.code.compiled if entry.code else "",
+            status=traced.status if node_id in self.lineage else "",
+            reason=entry.lineage_reason,
+            is_misfit=bool(traced.misfit),
+            is_built=is_built,
+            all_columns=traced.all_columns or is_built,
+            columns=self._columns(node, entry, traced),
+            fingerprints=traced.fingerprints,
+        )
+        if node_id in self.lineage and node.language == "sql":
+            self._add_renders(state, node)
+        return state
+
+    def _code(self, node: Node, entry: entries.Entry) -> str:
+        if node.resource_type == "seed":
+            return node.checksum[:16] if re.fullmatch(r"[0-9a-f]{64}", node.checksum) else ""
+        if node.resource_type == "metric":
+            return digest(*entry.details.values())
+        return digest(*self.source.of(node))
+
+    def _settings(self, node: Node) -> dict[str, str]:
+        config = node.config
+        values = {key: config[key] for key in (*PLACE_SETTINGS, *_DATA_SETTINGS) if config.get(key)}
+        if node.resource_type == "source":
+            values["external_location"] = config.get("external_location") or node.meta.get(
+                "external_location"
+            )
+            values["schema"] = node.schema
+        if node.resource_type != "source" and self.source.naming:
+            values["database"] = [values.get("database"), self.source.naming]
+        if self.origin == "offline" and node.has_relation:
+            values[PLACE] = [node.database, node.schema]
+        values |= {key: self.source.with_macros(code) for key, code in hooks_of(node).items()}
+        values["materialization"] = self.source.materialization(node)
+        return {
+            key: digest(msgspec.json.encode(value, enc_hook=str, order="sorted").decode())
+            for key, value in values.items()
+            if value and value != _DEFAULTS.get(key)
+        }
+
+    def _add_renders(self, state: NodeState, node: Node) -> None:
+        compiled = self.facts.compiled.get(node.unique_id)
+        if compiled is None:
+            return
+        texts = [compiled.sql] if compiled.other_sql is None else [compiled.sql, compiled.other_sql]
+        texts = [self._with_ids(sql, node) for sql in (texts[::-1] if compiled.incremental else texts)]
+        state.renders = [digest(sql.strip()) for sql in texts]
+        state.tokens = "" if state.is_traced else digest(*_tokens(texts))
+        state.is_guessed = bool(compiled.guessed)
+        if self.origin == "artifacts" and "is_incremental" in "".join(self.source.of(node)):
+            state.only_form = "incremental" if compiled.incremental else "full"
+
+    def _with_ids(self, sql: str, node: Node) -> str:
+        """So that the target's database and schema do not count."""
+        nodes = self.facts.manifest.nodes
+        related = [node, *(nodes[parent] for parent in node.depends_on.nodes if parent in nodes)]
+        for other in sorted(related, key=lambda other: -len(other.relation_name or "")):
+            if other.relation_name:
+                sql = sql.replace(other.relation_name, other.unique_id)
+        return sql
+
+    def _columns(self, node: Node, entry: entries.Entry, traced: NodeLineage) -> list[ColumnState]:
+        table = (self.facts.tables or {}).get(node.unique_id)
+        built = dict.fromkeys(column.name for column in table.columns) if table else {}
+        public = {column.name.lower(): column for column in entry.columns}
+        documented = {name.strip('"`').lower(): column for name, column in node.columns.items()}
+        # A relation may be older than the SQL, so the SQL has the last word.
+        names = list(traced.columns if traced.all_columns else {**built, **traced.columns})
+        if not names and not node.raw_code:
+            names = [column.name for column in entry.columns]
+        states = []
+        for name in names:
+            fingerprint = traced.columns[name].fingerprint if name in traced.columns else ""
+            if shown := public.get(name.lower()):
+                written = documented.get(name.lower())
+                declared = (written.data_type or "") if written and not node.environment_keys else ""
+                is_described = bool(written and written.description.strip())
+                state = ColumnState(
+                    name,
+                    "",
+                    shown.type if name in built else "",
+                    declared,
+                    shown.formula,
+                    fingerprint,
+                    is_described,
+                )
+            else:
+                state = ColumnState("", key_of(name), "", "", "", fingerprint, False)
+            states.append(state)
+        return states
+
+
+def _test_state(test: entries.Test) -> TestState:
+    kind = test.name if test.kind in ("singular", "unit") else test.kind
+    return TestState(kind, test.column, test.severity == "warn")
+
+
+def _promise(node: Node) -> str:
+    if (node.config.get("contract") or {}).get("enforced"):
+        return "contract"
+    return "public" if node.access == "public" else ""
+
+
+def _tokens(texts: Iterable[str]) -> list[str]:
+    words = (token[0] for sql in texts for token in code_tokens(sql))
+    return [word.lower() if word.isidentifier() else word for word in words]
