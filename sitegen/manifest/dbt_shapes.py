@@ -104,6 +104,7 @@ def _file_json(node: Node) -> Json:
 
 def _column_json(column: Column) -> Json:
     return {
+        **column.other_properties,
         "name": column.name,
         "description": column.description,
         "meta": column.meta,

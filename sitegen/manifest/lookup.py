@@ -10,8 +10,8 @@ from sitegen.manifest.nodes import REFABLE, Node, Ref
 class NodeIndex:
     """A name without a package is looked for in the root project, then the caller's package, then any."""
 
-    def __init__(self, project_name: str, nodes: Iterable[Node]) -> None:
-        self._project_name = project_name
+    def __init__(self, project_name: str, nodes: Iterable[Node], own_package_first: bool = False) -> None:
+        self._project_name, self._own_package_first = project_name, own_package_first
         self._refable: dict[str, list[Node]] = defaultdict(list)
         self._sources: dict[str, list[Node]] = defaultdict(list)
         for node in nodes:
@@ -48,7 +48,7 @@ class NodeIndex:
     def _nearest(self, matches: list[Node], caller_package: str) -> Node | None:
         if len(matches) <= 1:
             return matches[0] if matches else None
-        for package in (self._project_name, caller_package):
+        for package in [caller_package] * self._own_package_first + [self._project_name, caller_package]:
             for node in matches:
                 if node.package_name == package:
                     return node

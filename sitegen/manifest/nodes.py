@@ -20,6 +20,7 @@ class Column(Struct, kw_only=True, gc=False):
     constraints: list[dict[str, Any]] = []
     quote: bool | None = None
     policy_tags: list[str] = []  # BigQuery's column-level security
+    other_properties: dict[str, Any] = {}  # ours: keys unknown to dbt, which it still shows to macros
     line: int = 0  # ours: in the node's YAML file; 0 when unknown
 
 

@@ -128,6 +128,7 @@ class _Chosen:
 class Selection:
     ids: set[str]
     unmatched: list[SitegenError]  # a warning for each criterion that matched nothing
+    breaking: Sequence[SitegenError] = ()  # and for each broken contract that `state:` came across
 
 
 def select_nodes(
@@ -136,7 +137,7 @@ def select_nodes(
     if spec is EVERYTHING:
         return Selection(set(manifest.nodes), [])
     selector = _Selector(manifest, indirect, state)
-    return Selection(selector.choose(spec).direct, selector.unmatched)
+    return Selection(selector.choose(spec).direct, selector.unmatched, state.breaking if state else ())
 
 
 class _Selector:

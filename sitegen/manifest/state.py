@@ -1,7 +1,8 @@
 """An earlier run's artifacts, for `state:`, `result:` and `source_status:` selectors and for `--defer`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import msgspec
 
 from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.contract_changes import broken_promises, contract_of, is_enforced
 from sitegen.manifest.nodes import Manifest, Node
 
 Comparison = Callable[[Node, Node], bool]  # (new, old) -> whether they differ
@@ -21,6 +23,7 @@ _NOT_COMPARED = (*_LOCATION, "tags", "group")
 class State:
     folder: Path
     own_target: Path  # holds this project's latest sources.json
+    breaking: list[SitegenError] = field(default_factory=list)  # of unversioned contracts, which only warn
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -37,8 +40,6 @@ class State:
         return lambda node: node.unique_id in ids
 
     def is_fresher(self, _: str) -> Callable[[Node], bool]:
-        from datetime import datetime
-
         before, now = (
             {
                 entry["unique_id"]: datetime.fromisoformat(entry["max_loaded_at"])
@@ -67,7 +68,31 @@ class State:
         }
         if value not in choices:
             raise SitegenError(f"'{value}' is not valid for `state:`.", hint=did_you_mean(value, choices))
+        if value in ("modified", "unmodified", "modified.contract"):
+            self.breaking = list(self._broken_contracts(manifest))
         return choices[value]
+
+    def _broken_contracts(self, manifest: Manifest) -> Iterator[SitegenError]:
+        for old in self.manifest.of_type("model"):
+            new = manifest.nodes.get(old.unique_id)
+            if new:
+                changes = list(broken_promises(new, old))
+            else:
+                changes = ["the model is gone"] if is_enforced(old) and not _is_retired(old) else []
+            if changes:
+                cause = f"The contract of '{old.display_name}' is broken: {'; '.join(changes)}."
+                hint = "Only add to it, or make the change in a new version of the model."
+                error = SitegenError(
+                    cause, (new or old).properties_path, new.patch_line if new else None, hint
+                )
+                if old.version is not None:
+                    raise error
+                yield error
+
+
+def _is_retired(model: Node) -> bool:
+    date = model.deprecation_date
+    return date is not None and datetime.fromisoformat(date).astimezone() < datetime.now().astimezone()
 
 
 def _results(path: Path) -> list[dict[str, Any]]:
@@ -132,17 +157,6 @@ def _persisted_descriptions_differ(new: Node, old: Node) -> bool:
     return bool(relation_differs or (persisted.get("columns") and ours != theirs))
 
 
-def _contract(node: Node) -> Any:
-    def essence(constraints: list[dict[str, Any]]) -> list[Any]:
-        return [[each.get(key) or None for key in ("type", "expression", "columns")] for each in constraints]
-
-    if not (node.config.get("contract") or {}).get("enforced"):
-        return None
-    return essence(node.constraints), {
-        c.name: (c.data_type, essence(c.constraints)) for c in node.columns.values()
-    }
-
-
 def _macros_check(manifest: Manifest, earlier: Manifest) -> Comparison:
     def text(source: Manifest, macro_id: str) -> list[str] | None:
         macro = source.macros.get(macro_id)
@@ -162,5 +176,5 @@ _CHECKS: dict[str, Comparison] = {
     "configs": _configs_differ,
     "relation": _relation_differs,
     "persisted_descriptions": _persisted_descriptions_differ,
-    "contract": lambda new, old: _contract(new) != _contract(old),
+    "contract": lambda new, old: contract_of(new) != contract_of(old),
 }

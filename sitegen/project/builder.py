@@ -54,7 +54,7 @@ class NodeBuilder:
         return Context(self.invocation, node)
 
     def configure(self, node: Node, described: Sequence[Config] = (), calls: Sequence[Config] = ()) -> None:
-        """From weakest: the package's folders, YAML, `config()` calls, and the root project over a package."""
+        """From weakest: the package's folders, YAML, `config()` calls, then the root project's folders."""
         kind, package, root = node.resource_type, self.packages[node.package_name], self.project.own
 
         def layers(project: Package, rendered: bool) -> Iterator[Config]:
@@ -62,7 +62,15 @@ class NodeBuilder:
 
         above = [] if package is root else [root]
         overrides = [layer for each in above for layer in layers(each, True)]
-        node.config = configs.layered(kind, [*layers(package, True), *described, *calls, *overrides])
+        try:
+            node.config = configs.layered(kind, [*layers(package, True), *described, *calls, *overrides])
+        except configs.WrongConfig as error:
+            places = [(package.prefix + node.properties_path, layer) for layer in described]
+            places += [(each.settings.path, each.settings.values) for each in (package, root)]
+            for path, settings in places:
+                if line := error.line_in(settings):
+                    raise error.at(path, line) from None
+            raise
         node.unrendered_config = configs.as_written([*layers(package, False), *described], calls)
         for each in above:
             node.unrendered_config |= configs.as_written(layers(each, False), ())
@@ -126,7 +134,7 @@ class NodeBuilder:
 def _mark_unwritten(value: Any, code: str) -> Any:
     """The render read the environment, so a value that the code does not spell out may be from there."""
     if isinstance(value, dict):
-        return {key: _mark_unwritten(item, code) for key, item in value.items()}
+        return {_mark_unwritten(key, code): _mark_unwritten(item, code) for key, item in value.items()}
     if isinstance(value, list):
         return [_mark_unwritten(item, code) for item in value]
     return value if str(value) in code else from_environment(value)

@@ -7,8 +7,10 @@ from datetime import date
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.project.entry import Entry
 from sitegen.project.package import Package
 from sitegen.sqltext import as_list
+from sitegen.yamlfile import line_of
 
 Config = dict[str, Any]
 
@@ -60,19 +62,39 @@ _MAPPINGS = _MERGED | {"grants", "persist_docs", "snapshot_meta_column_names"}
 _CHOICES = {
     "access": ("private", "protected", "public"),
     "store_failures_as": ("table", "view", "ephemeral"),
-    "on_schema_change": ("ignore", "fail", "append_new_columns", "sync_all_columns"),
-    "hard_deletes": ("ignore", "invalidate", "new_record"),
-    "batch_size": ("hour", "day", "month", "year"),
     "severity": ("warn", "error"),
 }
+_NEVER_UNSET = frozenset(
+    {"enabled", "materialized", "severity", "fail_calc", "warn_if", "error_if", "lookback", "delimiter"}
+)
 _BOOLEANS = frozenset({"enabled", "full_refresh", "store_failures", "quote_columns"})
-_TEXTS = frozenset({"materialized", "schema", "database", "alias", "group", "incremental_strategy"})
+_TEXTS = frozenset(
+    {"materialized", "schema", "database", "alias", "group", "incremental_strategy", "strategy"}
+)
+
+
+class WrongConfig(SitegenError):
+    def __init__(self, key: str, value: Any, expected: str) -> None:
+        super().__init__(f"The config `{key}` must {expected}, not '{value}'.")
+        self.key, self.value = key, value
+
+    def line_in(self, settings: Any) -> int:
+        """Where this YAML sets the key to the wrong value; 0 if it does not."""
+        for key, value in settings.items() if isinstance(settings, dict) else ():
+            if str(key).removeprefix("+") == self.key and value == self.value:
+                return line_of(settings, key)
+            if line := self.line_in(value):
+                return line
+        return 0
+
+
+def folder_section(settings: Entry, kind: str) -> Config | None:
+    return next(filter(None, map(settings.mapping, _SECTIONS.get(kind, (f"{kind}s",)))), None)
 
 
 def folder_layers(package: Package, kind: str, fqn: list[str], rendered: bool = True) -> Iterator[Config]:
     """The settings of dbt_project.yml that apply to a node, from the widest to the narrowest."""
-    settings = package.settings if rendered else package.unrendered
-    level: Any = next(filter(None, map(settings.mapping, _SECTIONS.get(kind, (f"{kind}s",)))), None)
+    level: Any = folder_section(package.settings if rendered else package.unrendered, kind)
     for name in [*fqn, None]:
         if not isinstance(level, dict):
             return
@@ -88,11 +110,12 @@ def folder_layers(package: Package, kind: str, fqn: list[str], rendered: bool = 
 
 def layered(kind: str, layers: Iterable[Config]) -> Config:
     """Values may be shared between nodes, so a config is never changed in place below its top level."""
-    config = dict(DEFAULTS[kind])
+    config = dict(known := DEFAULTS[kind])
     for layer in layers:
         for spelling, value in layer.items():
-            key = _SPELLINGS.get(spelling, spelling)
-            config[key] = _landed(key, config.get(key), _checked(key, value))
+            key = _SPELLINGS.get(spelling) or str(spelling)
+            is_custom = key not in known and key not in _MAPPINGS  # a project's own may hold anything
+            config[key] = _landed(key, config.get(key), _plain(value) if is_custom else _checked(key, value))
     return config
 
 
@@ -120,17 +143,36 @@ def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
 def _checked(key: str, value: Any) -> Any:
     if value is None:
         return {} if key in _MAPPINGS else None
-    if key in _MAPPINGS and not isinstance(value, dict):
-        raise SitegenError(f"The config `{key}` must hold `key: value` pairs, not '{value}'.")
+    if key in _MAPPINGS:
+        return _checked_mapping(key, value)
     if key in _CHOICES and str(value).lower() not in _CHOICES[key]:
-        raise SitegenError(f"The config `{key}` must be one of {', '.join(_CHOICES[key])}, not '{value}'.")
-    if key in _TEXTS and isinstance(value, dict | list):
-        raise SitegenError(f"The config `{key}` must be text.")
+        raise WrongConfig(key, value, f"be one of {', '.join(_CHOICES[key])}")
+    if key in _TEXTS and not isinstance(value, str):
+        if isinstance(value, dict | list):
+            raise WrongConfig(key, value, "be text")
+        return str(value)
     if key in _BOOLEANS and not isinstance(value, bool):
         if str(value).strip().lower() not in ("true", "false"):
-            raise SitegenError(f"The config `{key}` must be true or false, not '{value}'.")
+            raise WrongConfig(key, value, "be true or false")
         return str(value).strip().lower() == "true"
+    return _plain(value)
+
+
+def _text(value: Any) -> str:
+    """YAML reads a tag or a column called 2024 as a number. Text keeps its mark of the environment."""
+    return value if isinstance(value, str) else str(value)
+
+
+def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
+
+
+def _checked_mapping(key: str, value: Any) -> Config:
+    if not isinstance(value, dict):
+        raise WrongConfig(key, value, "hold `key: value` pairs")
+    if key == "column_types" and not all(isinstance(each, str) for each in value.values()):
+        raise WrongConfig(key, value, "give each column's type as text")
+    return {_text(name): item for name, item in value.items()}
 
 
 def _landed(key: str, below: Any, value: Any) -> Any:
@@ -140,7 +182,8 @@ def _landed(key: str, below: Any, value: Any) -> Any:
             *map(_hook, value if isinstance(value, list | tuple) else filter(None, [value])),
         ]
     if key in _APPENDED:
-        return [*(below or ()), *([value] if isinstance(value, str) else as_list(value))]
+        given = value if isinstance(value, list | tuple) else filter(None, [value])
+        return [*(below or ()), *map(_text, given)]
     if key in _MERGED:
         return {**(below or {}), **value}
     if key == "grants":
@@ -149,7 +192,7 @@ def _landed(key: str, below: Any, value: Any) -> Any:
             kept = grants.get(privilege[1:], []) if privilege.startswith("+") else []
             grants[privilege.removeprefix("+")] = [*kept, *as_list(grantees)]
         return grants
-    return below if value is None and key in ("enabled", "materialized") else value
+    return below if value is None and key in _NEVER_UNSET else value
 
 
 def _hook(hook: Any) -> Config:

@@ -9,6 +9,7 @@ from sitegen.manifest.nodes import Group, Node
 from sitegen.project.builder import NodeBuilder, declared_node
 from sitegen.project.entry import Entry
 from sitegen.project.properties import Described
+from sitegen.templating.settings import holds_environment
 
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
 
@@ -26,6 +27,11 @@ def _owner(entry: Entry) -> dict[str, Any]:
     return {"email": None, "name": None} | entry.mapping("owner")
 
 
+def _public(value: Any) -> Any:
+    """Groups have no record of what came from the environment, so such a value is not kept."""
+    return None if holds_environment(value) else value
+
+
 def group(described: Described) -> Group:
     name, package = described.entry.text("name"), described.package.name
     return Group(
@@ -33,8 +39,8 @@ def group(described: Described) -> Group:
         name=name,
         package_name=package,
         original_file_path=described.file.path,
-        description=described.description() or None,
-        owner=_owner(described.entry),
+        description=_public(described.description() or None),
+        owner={key: _public(value) for key, value in _owner(described.entry).items()},
     )
 
 

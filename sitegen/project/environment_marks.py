@@ -24,7 +24,10 @@ def _settled(value: Any, path: str, keys: list[str]) -> Any:
     if isinstance(value, list):
         return [_settled(item, path, keys) for item in value]
     if isinstance(value, dict):
-        return {key: _settled(item, f"{path}.{key}", keys) for key, item in value.items()}
+        return {
+            _settled(key, f"{path}.{key}", keys): _settled(item, f"{path}.{key}", keys)
+            for key, item in value.items()
+        }
     if isinstance(value, Struct) and not value.__struct_config__.frozen:
         for name in value.__struct_fields__:
             setattr(value, name, _settled(getattr(value, name), f"{path}.{name}".lstrip("."), keys))

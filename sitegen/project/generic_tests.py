@@ -74,21 +74,22 @@ def _test(
     subject: Subject, column: Entry | None, parts: tuple[str, Entry], line: int, builder: NodeBuilder
 ) -> Node:
     described, (test_type, said) = subject.described, parts
-    arguments = {key: value for key, value in said.values.items() if key not in ("arguments", "config")}
+    arguments = {str(key): value for key, value in said.values.items() if key not in ("arguments", "config")}
     column_name = None
     if column:
         column_name = column.required("name")
         if column.get("quote", subject.quotes_columns):
             column_name = builder.warehouse.quote(column_name)
         arguments["column_name"] = column_name
-    arguments |= said.mapping("arguments")
+    arguments |= {str(key): value for key, value in said.mapping("arguments").items()}
     if "model" in arguments:
         raise said.error("A test gets its `model` from where it is listed; remove that argument.", "model")
     config = {key: arguments.pop(key) for key in _CONFIG_KEYS if key in arguments}
-    config |= said.mapping("config") | (arguments.pop("config", None) or {})
+    config |= said.mapping("config") | said.child("arguments").mapping("config")
     config = {key: described.renderer.render(value) for key, value in config.items() if value is not None}
     description = described.description(Entry(arguments, said.path)) if "description" in arguments else ""
-    arguments.pop("description", None)
+    for key in ("description", "config"):
+        arguments.pop(key, None)
     own_name = arguments.pop("name", None)
     namespace, _, name = test_type.rpartition(".")
     test = GenericTest(

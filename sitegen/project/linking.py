@@ -5,7 +5,6 @@ from graphlib import CycleError
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node, Ref
 from sitegen.project.builder import NodeBuilder
 from sitegen.project.entry import Mistakes
@@ -14,8 +13,8 @@ from sitegen.project.entry import Mistakes
 class Linker:
     def __init__(self, manifest: Manifest, builder: NodeBuilder, mistakes: Mistakes) -> None:
         self.manifest, self.builder, self.mistakes = manifest, builder, mistakes
-        self.enabled = NodeIndex(manifest.project_name, manifest.nodes.values())
-        self.disabled = NodeIndex(manifest.project_name, {n.unique_id: n for n in manifest.disabled}.values())
+        self.enabled = builder.invocation.index_of(manifest.nodes.values())
+        self.disabled = builder.invocation.index_of({n.unique_id: n for n in manifest.disabled}.values())
         self.metrics = {node.name: node for node in manifest.of_type("metric")}
         self.measures = {
             measure["name"]: node
@@ -39,7 +38,7 @@ class Linker:
         parents = [self._source(node, *names) for names in node.sources]
         parents += [self._ref(node, ref) for ref in node.refs]
         found = [parent for parent in parents if parent]
-        if len(found) < len(parents):
+        if len(found) < len(parents) and node.resource_type in TESTS:
             return False
         if node.test_metadata and found:
             is_on_source = node.details["file_key_name"].startswith("sources.")
@@ -91,6 +90,8 @@ class Linker:
             error.line = (error.line or 1) + node.line - 1
         error.at(self._path(node), node.line)
         if node.resource_type not in TESTS:
+            if self.builder.invocation.flags.get("keep_unlinked"):
+                return None
             raise error
         is_subject = node.details.get("file_key_name", "").endswith(f".{name}")  # already warned of
         if not disabled and not is_subject:

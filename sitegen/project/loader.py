@@ -8,6 +8,7 @@ from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
 from sitegen.project import code_nodes, consumers, sources
+from sitegen.project.advice import advise
 from sitegen.project.builder import NodeBuilder
 from sitegen.project.entry import Entry, Mistakes
 from sitegen.project.environment_marks import settle_marks
@@ -61,6 +62,8 @@ def load_manifest(project: Project, flags: dict[str, Any], warnings: Warnings) -
     with mistakes.at("selectors.yml"):
         manifest.selectors = _selectors(project, renderers[0])
     Linker(manifest, builder, mistakes).link()
+    advise(manifest, project, warnings, mistakes)
+    mistakes.raise_any()
     infer_primary_keys(manifest)
     if (
         project.settings_read_environment
@@ -202,8 +205,11 @@ class _Loader:
                     self._add([read(described, self.builder)])
 
     def _refuse_functions(self) -> None:
-        for described in self.sections["functions"]:
-            self.mistakes.errors.append(described.entry.error("User-defined `functions` are not supported."))
+        cause = "User-defined `functions` are not supported."
+        self.mistakes.errors += [described.entry.error(cause) for described in self.sections["functions"]]
+        for package in self.builder.project.packages:
+            for file in package.files(package.folders("function"), ".sql", ".py"):
+                self.mistakes.errors.append(SitegenError(cause, package.prefix + file.path))
 
 
 def _duplicate(node: Node, first: Node) -> SitegenError:

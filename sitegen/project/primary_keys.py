@@ -3,14 +3,17 @@
 from collections import defaultdict
 
 from sitegen.manifest.nodes import Manifest, Node
+from sitegen.sqltext import as_list
 
 
 def infer_primary_keys(manifest: Manifest) -> None:
     tested: dict[tuple[str | None, str], set[str]] = defaultdict(set)
     for test in manifest.of_type("test"):
         if generic := test.test_metadata:
-            column = generic.kwargs.get("column_name")
-            tested[test.attached_node, generic.name].update([column] if isinstance(column, str) else ())
+            columns = generic.kwargs.get("column_name") or generic.kwargs.get("combination_of_columns")
+            tested[test.attached_node, generic.name.removesuffix("_combination_of_columns")].update(
+                as_list(columns)
+            )
     for model in manifest.of_type("model"):
         unique, filled = tested[model.unique_id, "unique"], tested[model.unique_id, "not_null"]
         if key := _declared_key(model) or sorted(unique & filled or unique):

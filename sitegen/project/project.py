@@ -20,17 +20,15 @@ from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.registry import warehouse_class
 from sitegen.yamlfile import parse_mapping
 
-DEFAULT_THREADS = 4
+DEFAULT_THREADS = 1  # as in dbt, where hooks that write to one table can count on it
 
 
 @dataclass(frozen=True)
 class Reusable:
-    """What was made from a text, and holds for as long as that text does. It outlives an edit under --watch."""
+    """What was made from a text holds for as long as that text does, so it outlives edits in --watch."""
 
     templates: Templates = field(default_factory=Templates)
-    yaml: dict[str, tuple[str, dict[Any, Any]]] = field(
-        default_factory=dict
-    )  # by path: the text, and its value
+    yaml: dict[str, tuple[str, dict[Any, Any]]] = field(default_factory=dict)  # path: (text, value)
 
     def mapping(self, text: str, path: str) -> dict[Any, Any]:
         if self.yaml.get(path, (None,))[0] != text:
@@ -62,8 +60,9 @@ class Project:
 
     @property
     def flags(self) -> dict[str, Any]:
-        flags: dict[str, Any] = plain(self.own.settings.mapping("flags"))
-        return flags
+        flags = self.own.settings.child("flags")
+        flags.mapping("warn_error_options")  # refuses any other shape
+        return {str(name): plain(value) for name, value in flags.values.items() if value is not None}
 
     def vars_for(self, package: Package) -> dict[str, Any]:
         """The command line beats the root project, which beats the package's own defaults."""
@@ -169,7 +168,7 @@ def _check_requirements(packages: list[Package]) -> None:
     for package in packages:
         bounds = [part for text in package.settings.names("require-dbt-version") for part in text.split(",")]
         if bounds and not satisfies(DBT_VERSION, bounds):
-            cause = f"'{package.name}' requires dbt {', '.join(bounds)}, and sitegen behaves as dbt {DBT_VERSION}."
+            cause = f"'{package.name}' requires dbt {', '.join(bounds)}; sitegen behaves as {DBT_VERSION}."
             raise package.settings.error(
                 cause, "require-dbt-version", "Pass --no-version-check to try anyway."
             )

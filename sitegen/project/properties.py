@@ -1,5 +1,6 @@
 """The YAML files that describe models, sources and the rest, with their Jinja and doc blocks rendered."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,13 +11,28 @@ from sitegen.manifest.nodes import Column, Doc
 from sitegen.project.entry import Entry, Mistakes
 from sitegen.project.package import Package, SourceFile
 from sitegen.project.project import Project
+from sitegen.templating.basics import plain
 from sitegen.templating.blocks import find_blocks
 from sitegen.templating.environments import has_jinja
-from sitegen.templating.settings import SettingsRenderer
+from sitegen.templating.settings import SettingsRenderer, holds_environment
 
 SECTIONS = (
     *("models", "seeds", "snapshots", "analyses", "sources", "macros", "data_tests", "unit_tests"),
     *("exposures", "groups", "metrics", "semantic_models", "saved_queries", "functions"),
+)
+_COLUMN_KEYS = frozenset(
+    {
+        "name",
+        "description",
+        "data_tests",
+        "tests",
+        "data_type",
+        "meta",
+        "tags",
+        "config",
+        "constraints",
+        "quote",
+    }
 )
 _CONSTRAINT_TYPES = ("check", "not_null", "unique", "primary_key", "foreign_key", "custom")
 _CONSTRAINT: Mapping[str, Any] = {
@@ -37,6 +53,7 @@ _RENDERED_LATER = frozenset(
         "post-hook",
     }
 )
+_BLOCK_OF_TEXT = re.compile(r"(?<!description): +[|>]\s")
 _SEMANTIC_TEMPLATES = _RENDERED_LATER | {"filter", "where", "group_by", "order_by"}
 
 
@@ -70,6 +87,8 @@ class Described:
             column.constraints = constraints(entry)
             column.policy_tags = entry.names("policy_tags")
             column.quote = entry.get("quote")
+            others = {str(key): value for key, value in entry.values.items() if key not in _COLUMN_KEYS}
+            column.other_properties = {k: plain(v) for k, v in others.items() if not holds_environment(v)}
         return column
 
 
@@ -84,7 +103,13 @@ def constraints(entry: Entry, of_model: bool = False) -> list[dict[str, Any]]:
             hint = did_you_mean(kind, _CONSTRAINT_TYPES)
             raise constraint.error(f"There is no constraint of the type '{kind}'.", "type", hint)
     shape = {**_CONSTRAINT, "columns": []} if of_model else _CONSTRAINT
-    return [{key: each.get(key, default) for key, default in shape.items()} for each in found]
+    return [{key: _constraint_part(each, key, default) for key, default in shape.items()} for each in found]
+
+
+def _constraint_part(constraint: Entry, key: str, default: Any) -> Any:
+    if default is None:
+        return constraint.text(key) or None
+    return constraint.names(key) if isinstance(default, list) else constraint.get(key, default)
 
 
 def read_docs(project: Project, mistakes: Mistakes) -> dict[str, Doc]:
@@ -138,14 +163,15 @@ def read_properties(
     for file in package.files(package.all_folders, ".yml", ".yaml"):
         shown = package.prefix + file.path
         with mistakes.at(shown):
-            text = package.read(file)
+            text = package.read(file).rstrip()
+            needs_rendering = has_jinja(text) or _BLOCK_OF_TEXT.search(text)
             content = Entry(project.reusable.mapping(text, shown), shown)
             for section in filter(content.__contains__, SECTIONS):
                 is_semantic = section in ("metrics", "saved_queries")
                 later = _SEMANTIC_TEMPLATES if is_semantic else _RENDERED_LATER
                 for entry in content.entries(section):
                     with mistakes.at(shown, entry.line):
-                        if has_jinja(text):
+                        if needs_rendering:
                             entry = Entry(renderer.render(entry.values, skip=later.__contains__), shown)
                         entry.required("name")
                         sections[section].append(Described(entry, file, package, renderer))

@@ -59,7 +59,7 @@ def _fixture(entry: Entry, package: Package) -> dict[str, Any]:
             )
         rows = package.read(files[name])
     if kind == "dict":
-        rows = [row.values for row in entry.entries("rows")]
+        rows = None if rows is None else [row.values for row in entry.entries("rows")]
     elif not isinstance(rows, str):
         raise entry.error(f"With `format: {kind}`, `rows` must be text.", "rows")
     elif kind == "csv":

@@ -11,7 +11,7 @@ _PER_VERSION = ("description", "constraints", "deprecation_date", "docs", "acces
 
 
 def each_version(model: Described) -> list[Described]:
-    """Each has the keys `v`, `latest_version` and `defined_in` as well. Unversioned, it is the model itself."""
+    """Each has the keys `v`, `latest_version` and `defined_in` too. Unversioned, it is the model itself."""
     entry = model.entry
     versions = entry.entries("versions")
     if not versions:

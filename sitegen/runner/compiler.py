@@ -12,6 +12,7 @@ from sitegen.templating.context import NO_OVERRIDES, Context, Findings, Override
 from sitegen.templating.invocation import Runtime
 from sitegen.templating.node_code import render_code
 from sitegen.templating.references import cte_relation
+from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
 
 
@@ -72,6 +73,17 @@ class Compiler:
             compiled.other_sql = other.sql if other.sql != compiled.sql else None
             compiled.read_environment |= other.context.findings.read_environment
             compiled.read_rows |= other.context.findings.read_rows
+
+    def origin(self, error: SitegenError, node: Node) -> tuple[Node, str | None]:
+        """The node whose SQL the database refused, which may be an inlined parent, and that SQL."""
+        if isinstance(error, DatabaseError) and error.sql_line:
+            for parent in list(self._ephemerals.values()):
+                heading = f"{cte_relation(parent.context.node.alias).render()} as (\n"
+                before, found, _ = error.sql.partition(heading + parent.own_sql)
+                if found and 0 <= error.sql_line - before.count("\n") - 2 <= parent.own_sql.count("\n"):
+                    return parent.context.node, parent.own_sql
+        compiled = self.compiled.get(node.unique_id)
+        return node, compiled.sql if compiled else None
 
     def _ephemeral(self, node: Node, session: Session) -> Rendered:
         if node.unique_id not in self._ephemerals:

@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from decimal import Decimal
+from functools import partial
+from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.nodes import Node
+from sitegen.manifest.nodes import Macro, Node
 from sitegen.manifest.results import Result
+from sitegen.runner.custom import run_custom
 from sitegen.runner.relations import rebuild
 from sitegen.templating.built_ins.data_tests import is_not_among
+from sitegen.templating.built_ins.relations import with_header
 from sitegen.templating.context import Context
 from sitegen.templating.invocation import Invocation
+from sitegen.templating.statements import Response, StatementResult, plain_rows
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
 
@@ -19,27 +25,52 @@ _PLAIN_CONFIG = {
     "warn_if": "!= 0",
     "error_if": "!= 0",
     "where": None,
+    "limit": None,
     "sql_header": None,
 }
 
 
-def run_test(context: Context, sql: str, result: Result) -> None:
+def _count_failures(context: Context) -> Relation | None:
+    """Leaves the verdict as the `main` result, and gives the relation that stores the failures."""
     config, (runtime, session) = context.node.config, context.live
-    rows = context.call("get_limit_subquery_sql", sql, config["limit"])
-    with context.warehouse.configured(session, config):
-        if context.call("should_store_failures"):
-            stored, _ = rebuild(context, rows, "view" if config["store_failures_as"] == "view" else "table")
-            session.commit()
-            runtime.database.record(stored)
-            rows = f"select * from {stored}"
-        verdict = context.call(
-            "get_test_sql", rows, config["fail_calc"], config["warn_if"], config["error_if"], None
-        )
-        answer = session.rows(verdict)
-    if len(answer) != 1 or answer[0][0] is None:
+    rows, stored = context.call("get_limit_subquery_sql", context.names["sql"], config["limit"]), None
+    if context.call("should_store_failures"):
+        stored, _ = rebuild(context, rows, "view" if config["store_failures_as"] == "view" else "table")
+        session.commit()
+        runtime.database.record(stored)
+        rows = f"select * from {stored}"
+    verdict = context.call(
+        "get_test_sql", rows, config["fail_calc"], config["warn_if"], config["error_if"], None
+    )
+    if context.invocation.flags.get("require_sql_header_in_test_configs"):
+        verdict = with_header(context, verdict)
+    context.results["main"] = StatementResult(context, Response(), session.execute(verdict))
+    return stored
+
+
+def _verdict(context: Context) -> Sequence[Any]:
+    node = context.node
+    with context.warehouse.configured(context.live[1], node.config):
+        if macro := _custom_materialization(node, context.invocation):
+            run_custom(context, macro, {"test": partial(_count_failures, context)})
+        else:
+            _count_failures(context)
+    if "main" not in context.results:
+        raise SitegenError("A test's materialization must fetch its verdict in a statement called 'main'.")
+    answer = plain_rows(context.results["main"])
+    if len(answer) != 1 or len(answer[0]) != 3 or not isinstance(answer[0][0], int | float | Decimal):
         hint = "It must be an aggregate that is never null, such as coalesce(sum(n), 0)."
-        raise SitegenError(f"`fail_calc` ({config['fail_calc']}) did not give one number.", hint=hint)
-    failures, should_warn, should_error = answer[0]
+        raise SitegenError(f"`fail_calc` ({node.config['fail_calc']}) did not give one number.", hint=hint)
+    return answer[0]
+
+
+def _custom_materialization(test: Node, invocation: Invocation) -> Macro | None:
+    return invocation.materialization(test.materialized, is_built_in=test.materialized == "test")
+
+
+def run_test(context: Context, result: Result) -> None:
+    config = context.node.config
+    failures, should_warn, should_error = _verdict(context)
     result.status, result.failures = "pass", int(failures)
     if should_error and config["severity"].lower() == "error":
         result.status, rule = "fail", f"fails if {config['error_if']}"
@@ -64,6 +95,7 @@ def can_be_screened(test: Node, invocation: Invocation) -> bool:
         and len(test.depends_on.nodes) == 1
         and all(test.config.get(key) == value for key, value in _PLAIN_CONFIG.items())
         and not invocation.setting(test, "store_failures")
+        and not _custom_materialization(test, invocation)
         and not any(
             library.is_overridden(name, test.package_name)
             for name in (f"test_{generic.name}", "get_where_subquery", "get_test_sql")

@@ -3,16 +3,9 @@
 from sitegen.runner.incremental import staged
 from sitegen.runner.relations import own_relation, replace_relation
 from sitegen.sqltext import as_list
+from sitegen.templating.built_ins.external import external_file
 from sitegen.templating.context import Context
-from sitegen.warehouse.duckdb.files import ExternalFile
 from sitegen.warehouse.relation import Relation
-
-
-def external_file(context: Context) -> ExternalFile:
-    config = context.node.config
-    rendered = {key: context.render(config[key]) for key in ("location",) if config.get(key)}
-    root = context.invocation.target.get("external_root") or "."
-    return ExternalFile.of(config | rendered, context.node.alias, root, context.warehouse.base_dir)
 
 
 def build_external(context: Context, sql: str) -> tuple[Relation, int | None]:

@@ -1,7 +1,7 @@
 """Which nodes hold something that building them again could not bring back."""
 
-from sitegen.runner.external import external_file
 from sitegen.runner.materializations import REBUILDABLE, custom_materialization
+from sitegen.templating.built_ins.external import external_file
 from sitegen.templating.context import Context
 from sitegen.warehouse.duckdb.profile import is_remote
 

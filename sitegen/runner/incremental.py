@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sitegen.errors import SitegenError
+from sitegen.errors import SitegenError, did_you_mean
 from sitegen.runner.relations import create_from_query, own_relation, rebuild
 from sitegen.templating.built_ins.incremental import can_add_to_table
+from sitegen.templating.built_ins.schema_changes import POLICIES
 from sitegen.templating.context import Context
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
@@ -27,6 +28,18 @@ def staged(context: Context, beside: Relation, sql: str) -> Iterator[Relation]:
     session.execute(warehouse.drop_sql(table))
 
 
+def _schema_policy(context: Context) -> str:
+    given = context.node.config["on_schema_change"]
+    policy: str = context.call("incremental_validate_on_schema_change", given)
+    if given and policy != given:
+        cause = f"`on_schema_change` has no choice '{given}', so it is taken as '{policy}'."
+        warning = SitegenError(
+            cause, context.node.original_file_path, hint=did_you_mean(str(given), POLICIES)
+        )
+        context.invocation.progress.warn(str(warning))
+    return policy
+
+
 def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]:
     config, session, adapter = context.node.config, context.live[1], context.resolve("adapter")
     strategy = adapter.get_incremental_strategy_macro(None, config["incremental_strategy"] or "default")
@@ -37,7 +50,7 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
     with staged(context, target, sql) as new_rows:
         session.begin_for_ddl()
         adapter.expand_target_column_types(new_rows, target)
-        columns = context.call("process_schema_changes", config["on_schema_change"], new_rows, target)
+        columns = context.call("process_schema_changes", _schema_policy(context), new_rows, target)
         arguments = {
             "target_relation": target,
             "temp_relation": new_rows,

@@ -1,7 +1,7 @@
 """Microbatch models: one run of the query for each period of event time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from sitegen.runner.compiler import Compiler
 from sitegen.runner.materializations import materialize
 from sitegen.templating.built_ins.incremental import can_add_to_table
 from sitegen.templating.context import Overrides
+from sitegen.templating.event_time import moment_of, period, sample_window
 from sitegen.warehouse.session import Session
 
 _ID_FORMATS = {"hour": "%Y%m%dT%H", "day": "%Y%m%d", "month": "%Y%m", "year": "%Y"}
@@ -22,44 +23,27 @@ def is_microbatch(node: Node) -> bool:
     return node.materialized == "incremental" and node.config.get("incremental_strategy") == "microbatch"
 
 
-def _moment(value: Any) -> datetime:
-    try:
-        moment = datetime.fromisoformat(str(value))
-    except ValueError:
-        raise SitegenError(f"'{value}' is not a date or time such as 2024-01-31.") from None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def _period(moment: datetime, size: str, offset: int = 0) -> datetime:
-    """The start of the period that holds `moment`, or of one so many periods away."""
-    hour = moment.replace(minute=0, second=0, microsecond=0)
-    if size == "hour":
-        return hour + timedelta(hours=offset)
-    if size == "day":
-        return hour.replace(hour=0) + timedelta(days=offset)
-    months = moment.year * 12 + (moment.month - 1 + offset if size == "month" else offset * 12)
-    return datetime(months // 12, months % 12 + 1, 1, tzinfo=UTC)
-
-
 def batch_starts(
     config: Mapping[str, Any], flags: Mapping[str, Any], now: datetime, adding: bool
 ) -> Iterator[datetime]:
     size = config["batch_size"]
-    end = _moment(flags["event_time_end"]) if flags.get("event_time_end") else now
+    if sample := sample_window(flags, now):
+        flags = {"event_time_start": sample[0], "event_time_end": sample[1]}
+    end = moment_of(flags["event_time_end"]) if flags.get("event_time_end") else now
     if flags.get("event_time_start"):
-        start = _period(_moment(flags["event_time_start"]), size)
+        start = period(moment_of(flags["event_time_start"]), size)
     elif adding:
-        last = _period(end - timedelta(microseconds=1), size)
-        start = _period(last, size, -int(config["lookback"]))
+        last = period(end - timedelta(microseconds=1), size)
+        start = period(last, size, -int(config["lookback"]))
     else:
-        start = _period(_moment(config["begin"]), size)
+        start = period(moment_of(config["begin"]), size)
     yield start
-    while (start := _period(start, size, 1)) < end:
+    while (start := period(start, size, 1)) < end:
         yield start
 
 
 def batch_at(start: datetime, size: str) -> dict[str, Any]:
-    end = _period(start, size, 1)
+    end = period(start, size, 1)
     return {"id": start.strftime(_ID_FORMATS[size]), "event_time_start": start, "event_time_end": end}
 
 
@@ -71,7 +55,7 @@ def run_batches(
     adding = can_add_to_table(compiler.context(node, session))
     starts = list(batch_starts(node.config, invocation.flags, invocation.started_at, adding))
     if only:
-        starts, adding = list(map(_moment, only)), True
+        starts, adding = list(map(moment_of, only)), True
     for number, start in enumerate(starts):
         # The pre-hooks belong to the first batch and the post-hooks to the last.
         unwanted = ["pre-hook"] * (number > 0) + ["post-hook"] * (number < len(starts) - 1)

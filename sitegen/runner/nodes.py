@@ -61,10 +61,9 @@ class NodeRunner:
             try:
                 step(node, session, result)
             except SitegenError as error:
-                compiled = self.compiler.compiled.get(node.unique_id)
                 result.status = "runtime error" if node.resource_type == "source" else "error"
                 result.message = str(
-                    failures.explain(error, node, compiled.sql if compiled else None, runtime, session)
+                    failures.explain(error, *self.compiler.origin(error, node), runtime, session)
                 )
                 if session.cancelled:
                     result.status, result.message = "skipped", "It was cancelled."
@@ -83,7 +82,7 @@ class NodeRunner:
     def _run_node(self, node: Node, session: Session, result: Result) -> None:
         match node.resource_type:
             case "test":
-                data_tests.run_test(*self.compiler.compile(node, session), result)
+                data_tests.run_test(self.compiler.compile(node, session)[0], result)
             case "unit_test":
                 run_unit_test(self.compiler, node, session, result)
             case "source":

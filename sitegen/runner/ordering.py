@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.nodes import TESTS, Manifest, Node
+from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node
 
 Edges = dict[str, list[str]]  # each node, and those it waits for
 
@@ -32,7 +32,8 @@ def waits_for(manifest: Manifest, selected: set[str], tests_block: bool) -> Edge
         for test in tests:
             if test.resource_type == "test":
                 for blocked in below.first_under_all(graph.parents[test.unique_id]):
-                    edges[blocked].append(test.unique_id)
+                    if nodes[blocked].resource_type in REFABLE:  # dbt lets no test hold back an exposure
+                        edges[blocked].append(test.unique_id)
     return edges
 
 

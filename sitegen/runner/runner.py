@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.nodes import REFABLE, TESTS, Node
-from sitegen.manifest.results import Result
+from sitegen.manifest.results import Compiled, Result
 from sitegen.runner.compiler import Compiler
 from sitegen.runner.data_tests import can_be_screened
 from sitegen.runner.nodes import NodeRunner
@@ -45,7 +46,8 @@ class Runner:
         started = self._run_hooks("on-run-start", {}) if with_hooks else []
         yield from started
         results: list[Result] = []
-        if any(result.failed for result in started):
+        must_start = self.runtime.invocation.flags.get("skip_nodes_if_on_run_start_fails")
+        if must_start and any(result.failed for result in started):
             results = [_skipped(node, "An on-run-start hook failed.") for node in nodes]
             yield from results
         else:
@@ -116,7 +118,10 @@ class Runner:
         ]
         schemas = sorted({(node.database, node.schema) for node in built})
         return {
-            "results": [_as_dbt_result(result, nodes[result.unique_id]) for result in results],
+            "results": [
+                _as_dbt_result(result, nodes[result.unique_id], self.compiler.compiled.get(result.unique_id))
+                for result in results
+            ],
             "database_schemas": schemas,
             "schemas": sorted({schema for _, schema in schemas}),
         }
@@ -133,15 +138,24 @@ class _Shape(dict[str, Any]):
         return dict(self)
 
 
-def _as_dbt_result(result: Result, node: Node) -> _Shape:
+def _as_dbt_result(result: Result, node: Node, compiled: Compiled | None) -> _Shape:
+    start, end = (
+        datetime.fromtimestamp(result.started_at + seconds, UTC).replace(tzinfo=None)
+        for seconds in (0, result.seconds)
+    )
+    timing = [
+        _Shape(name="compile", started_at=start, completed_at=start),
+        _Shape(name="execute", started_at=start, completed_at=end),
+    ]
+    code = {"compiled": True, "compiled_code": compiled.sql} if compiled else {}
     fields: dict[str, Any] = {
-        "node": _Shape(copied(node_json(node))),
+        "node": _Shape(copied(node_json(node)) | code),
         "status": result.status,
         "message": result.message,
         "failures": result.failures,
         "execution_time": result.seconds,
         "thread_id": result.thread,
-        "timing": [],
-        "adapter_response": {"rows_affected": result.rows_affected},
+        "timing": [] if result.status == "skipped" else timing,
+        "adapter_response": {"_message": result.message, "rows_affected": result.rows_affected},
     }
     return _Shape(fields)

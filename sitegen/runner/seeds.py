@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
 from sitegen.runner.relations import own_relation, replace_relation
 from sitegen.templating.context import Context
 from sitegen.warehouse.connection import DatabaseError
@@ -13,10 +14,14 @@ from sitegen.warehouse.seed_file import SeedFile
 _CONVERSION = re.compile("conver|invalid input|out of range|not recognized|too long|could not parse", re.I)
 
 
+def read_seed(node: Node) -> SeedFile:
+    path = Path(node.details["root_path"], node.original_file_path)
+    return SeedFile.read(path, node.original_file_path, node.config["delimiter"], node.config["column_types"])
+
+
 def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
     node, warehouse, session = context.node, context.warehouse, context.live[1]
-    path = Path(node.details["root_path"], node.original_file_path)
-    seed = SeedFile.read(path, node.original_file_path, node.config["delimiter"], node.config["column_types"])
+    seed = read_seed(node)
     for warning in seed.warnings:
         context.invocation.progress.warn(warning)
     adapter = context.resolve("adapter")

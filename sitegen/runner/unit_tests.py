@@ -8,6 +8,8 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled, Result
 from sitegen.runner.compiler import Compiler
+from sitegen.runner.custom import refuse_idle_overrides
+from sitegen.runner.seeds import read_seed
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import Context, Overrides
 from sitegen.templating.node_code import evaluate
@@ -21,6 +23,7 @@ _ROWS_SHOWN = 10
 def run_unit_test(compiler: Compiler, test: Node, session: Session, result: Result) -> None:
     model = compiler.runtime.manifest.nodes[test.depends_on.nodes[0]]
     context = compiler.context(model, session)
+    refuse_idle_overrides(context, "unit")
     sql = _model_on_fixtures(compiler, context, test)
     expect = test.details["expect"]
     compiler.compiled[test.unique_id] = Compiled(sql=sql, read_environment=True)
@@ -28,8 +31,8 @@ def run_unit_test(compiler: Compiler, test: Node, session: Session, result: Resu
     if expect["format"] == "sql":
         expected = without_final_semicolon(expect["rows"])
     else:
-        named = {str(name).lower() for row in expect["rows"] for name in row}
-        expected = _rows_as_query(context, expect["rows"], columns, "expect")
+        named = {str(name).lower() for row in expect["rows"] or () for name in row}
+        expected = _rows_as_query(context, expect["rows"] or [], columns, "expect")
         columns = [column for column in columns if column.name.lower() in named] or columns
     names = ", ".join(column.quoted for column in columns)
     # One query, so that the database brings both sides to the same types.
@@ -102,7 +105,15 @@ def _fixture_query(compiler: Compiler, context: Context, node: Node, given: Mapp
         raise SitegenError(
             f"The columns of the input '{node.name}' are not known, as it does not exist.", hint=hint
         )
-    return _rows_as_query(context, given["rows"], columns, given["input"])
+    rows = _seed_rows(node) if given["rows"] is None and node.resource_type == "seed" else given["rows"]
+    return _rows_as_query(context, rows or [], columns, given["input"])
+
+
+def _seed_rows(seed: Node) -> list[dict[str, str | None]]:
+    """An input that lists no rows has those of its file."""
+    file = read_seed(seed)
+    names = [column.name for column in file.columns]
+    return [dict(zip(names, row, strict=True)) for batch in file.batches(1_000) for row in batch]
 
 
 def _rows_as_query(

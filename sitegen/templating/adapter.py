@@ -147,6 +147,32 @@ class Adapter:
             self._missed(wanted)
         return found
 
+    def already_exists(self, schema: str, name: str) -> bool:
+        return self.get_relation(None, schema, name) is not None
+
+    def get_columns_in_table(self, schema: str, identifier: str) -> list[Column]:
+        return self.get_columns_in_relation(
+            self._warehouse.relation(self._warehouse.database, schema, identifier)
+        )
+
+    def convert_type(self, agate_table: Any, col_idx: int) -> str:
+        kind = statements.kind_of(agate_table.columns[col_idx].values())
+        return self._warehouse.seed_types.get(kind, kind)
+
+    def is_motherduck(self) -> bool:
+        return str(self._context.invocation.target.get("path")).startswith(("md:", "motherduck:"))
+
+    def external_root(self) -> Any:
+        return self._context.resolve("target").get("external_root")
+
+    @while_running(bool)
+    def location_exists(self, location: str) -> bool:
+        matches = f"select count(*) from glob({self._warehouse.literal(location)})"
+        return bool(self._context.live[1].rows(matches)[0][0])
+
+    def get_binding_char(self) -> str:
+        return self._warehouse.expressions.get_binding_char()
+
     @while_running(list)
     def list_relations(self, database: str | None, schema: str) -> list[Relation]:
         return self.list_relations_without_caching(self._warehouse.relation(database, schema))

@@ -110,8 +110,10 @@ BASICS: Mapping[str, Any] = {
     "dbt_version": DBT_VERSION,
     "modules": _Modules(),
     "return": _return,
-    "fromjson": _or_default(json.loads),
-    "tojson": _or_default(json.dumps),
+    "fromjson": lambda string, default=None: _or_default(json.loads)(string, default),
+    "tojson": lambda value, default=None, sort_keys=False: _or_default(json.dumps)(
+        value, default, sort_keys=sort_keys
+    ),
     "fromyaml": _or_default(yaml.safe_load),
     "toyaml": _or_default(lambda value, sort_keys=False: yaml.safe_dump(plain(value), sort_keys=sort_keys)),
     "set": _or_default(set),

@@ -88,6 +88,7 @@ class Context:
         self.findings = Findings()
         self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
         self.results: dict[str, Any] = {}  # of `statement` blocks
+        self.lent: Mapping[str, Callable[..., Any]] = NO_OVERRIDES.macros  # the runner's, as `dbt.*` macros
         self.scope = Scope(self)
         self._depth = 0
 
@@ -103,7 +104,7 @@ class Context:
         except MacroReturn:
             raise SitegenError("`return` can only be used inside a macro.") from None
         except UndefinedName as error:
-            error.hint = error.hint or (self._suggest(error.name) if error.name else None)
+            error.hint = error.hint or self._suggest(error)
             raise
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> Any:
@@ -141,7 +142,7 @@ class Context:
         prefix, _, plain = name.rpartition("__")
         if prefix and f"{prefix}__" not in self.invocation.macros.prefixes:
             return None
-        function = _vocabulary()[1](self, plain)
+        function = _vocabulary()[1](self, plain) or self.lent.get(name)
         if function is None:
             return None
         if not prefix and (override := self.invocation.macros.override_of_built_in(plain)):
@@ -166,12 +167,23 @@ class Context:
         finally:
             self._depth -= 1
 
-    def _suggest(self, name: str) -> str:
-        packages = self.invocation.macros.packages
+    def _suggest(self, error: UndefinedName) -> str | None:
+        name, packages = error.name, self.invocation.macros.packages
+        if error.owner:
+            return did_you_mean(name, dir(self.resolve("adapter"))) if error.owner == "Adapter" else None
+        if not name:
+            is_early = self.runtime is None and "None" in error.cause
+            return (
+                "Queries give nothing while parsing. Put this inside {% if execute %}." if is_early else None
+            )
         owners = [package for package, macros in packages.items() if name in macros]
         if owners:
             return f"Did you mean '{owners[0]}.{name}'?"
-        known = [*self.scope, *(macro for macros in packages.values() for macro in macros)]
+        known = [
+            *self.scope,
+            *dir(self.warehouse.expressions),
+            *(macro for macros in packages.values() for macro in macros),
+        ]
         return did_you_mean(name, known) or "Define it, or install its package with `sitegen deps`."
 
 

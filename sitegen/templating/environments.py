@@ -15,6 +15,7 @@ from sitegen.errors import SitegenError
 from sitegen.templating.pieces import Piece, split
 
 MAX_RESULT_SIZE = 10_000_000
+_WRONG_CALL = re.compile(r"(?:\w+\.)?([a-z]\w*)\(\) ((?:missing|got|takes) .*)")
 
 
 class Unknown(jinja2.ChainableUndefined):
@@ -186,11 +187,13 @@ def explain(error: Exception, template: jinja2.Template | None) -> SitegenError:
         explained = SitegenError("Something here, such as a variable, refers to itself or nests too deeply.")
     elif isinstance(error, jinja2.TemplateError):
         explained = SitegenError(f"{error}.")
+    elif call := _WRONG_CALL.fullmatch(str(error)):
+        explained = SitegenError(f"The arguments of `{call[1]}` are wrong: {call[2]}.")
     else:
         explained = SitegenError(f"{type(error).__name__}: {error}")
     trace = error.__traceback__
-    while template and trace and explained.path is None:
-        if trace.tb_frame.f_globals.get("__jinja_template__") is template:
+    while template is not None and trace and explained.path is None:
+        if template == trace.tb_frame.f_globals.get("__jinja_template__"):
             explained.line = template.get_corresponding_lineno(trace.tb_lineno)
         trace = trace.tb_next
     return explained
@@ -201,7 +204,11 @@ class UndefinedName(SitegenError):
 
     def __init__(self, message: str) -> None:
         missing = re.fullmatch(
-            r"'(.+)' is undefined|'[\w.]*PackageScope object' has no attribute '(.+)'", message
+            r"'(.+)' is undefined|'sitegen\.[\w.]*\.(\w+) object' has no attribute '(.+)'", message
         )
-        self.name = missing[1] or missing[2] if missing else ""
-        super().__init__(f"No macro or variable is called '{self.name}'." if missing else f"{message}.")
+        self.name = missing[1] or missing[3] if missing else ""
+        self.owner = missing[2] if missing and missing[2] != "PackageScope" else None  # one of our classes
+        if self.owner:
+            super().__init__(f"'{self.name}' is not a supported member of {self.owner}.")
+        else:
+            super().__init__(f"No macro or variable is called '{self.name}'." if missing else f"{message}.")

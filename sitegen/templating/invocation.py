@@ -1,7 +1,7 @@
 """What all the templates of one command share."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,10 +10,11 @@ from typing import Any
 from sitegen.errors import SitegenError
 from sitegen.manifest import dbt_shapes
 from sitegen.manifest.lookup import NodeIndex
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import Macro, Manifest, Node
 from sitegen.progress import Progress
 from sitegen.sqltext import as_list
 from sitegen.templating.environments import Templates
+from sitegen.templating.event_time import Window, sample_window
 from sitegen.templating.macros import MacroLibrary
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.database import Database
@@ -34,14 +35,18 @@ class Warnings:
     def _lists(self, kind: str, *keys: str) -> bool:
         return any({kind, "all", "*"} & set(as_list(self.options.get(key))) for key in keys)
 
+    def is_silenced(self, kind: str) -> bool:
+        group = "Deprecations" if kind.endswith("Deprecation") else kind
+        return self._lists(kind, "silence") or self._lists(group, "silence")
+
     def is_error(self, kind: str) -> bool:
         chosen = self._lists(kind, "error", "include") and not self._lists(kind, "warn", "exclude")
-        return (self.all_are_errors or chosen) and not self._lists(kind, "silence")
+        return (self.all_are_errors or chosen) and not self.is_silenced(kind)
 
     def warn(self, kind: str, warning: SitegenError) -> None:
         if self.is_error(kind):
             raise warning
-        if not self._lists(kind, "silence"):
+        if not self.is_silenced(kind):
             self.progress.warn(str(warning))
 
 
@@ -62,6 +67,19 @@ class Invocation:
     @property
     def progress(self) -> Progress:
         return self.warnings.progress
+
+    @cached_property
+    def sample(self) -> Window | None:
+        return sample_window(self.flags, self.started_at)
+
+    def materialization(self, name: str, is_built_in: bool) -> Macro | None:
+        """The project's own. By default, only the root project can replace a built-in one."""
+        is_guarded = self.flags.get("require_explicit_package_overrides_for_builtin_materializations", True)
+        return self.macros.materialization(name, only_in_root=is_built_in and is_guarded)
+
+    def index_of(self, nodes: Iterable[Node]) -> NodeIndex:
+        own_first = bool(self.flags.get("require_ref_searches_node_package_before_root"))
+        return NodeIndex(self.project_name, nodes, own_first)
 
     def setting(self, node: Node, name: str) -> bool:
         """A switch that is both a config and a flag. The config wins."""
@@ -89,7 +107,7 @@ class Runtime:
 
     @cached_property
     def index(self) -> NodeIndex:
-        return NodeIndex(self.manifest.project_name, self.manifest.nodes.values())
+        return self.invocation.index_of(self.manifest.nodes.values())
 
     @cached_property
     def graph(self) -> dict[str, dict[str, Any]]:
@@ -97,6 +115,7 @@ class Runtime:
         sections: dict[str, dict[str, Any]] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
         for node_id, node in self.manifest.nodes.items():
             sections[dbt_shapes.section_of(node)][node_id] = copied(dbt_shapes.node_json(node))
+        del sections["unit_tests"]
         sections["groups"] = {
             key: dbt_shapes.group_json(group) for key, group in self.manifest.groups.items()
         }

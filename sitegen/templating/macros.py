@@ -50,7 +50,8 @@ class MacroLibrary:
         self._overrides: dict[str, Macro | None] = {}
         for macro in macros:
             if (first := self.packages[macro.package_name].setdefault(macro.name, macro)) is not macro:
-                cause = f"The macro '{macro.name}' is also defined in {first.original_file_path}, line {first.line}."
+                place = f"{first.original_file_path}, line {first.line}"
+                cause = f"The macro '{macro.name}' is also defined in {place}."
                 raise SitegenError(
                     cause, macro.original_file_path, macro.line, "Rename or delete one of them."
                 )
@@ -77,9 +78,8 @@ class MacroLibrary:
     def is_overridden(self, name: str, package: str) -> bool:
         return bool(self.visible(name, package) or self.override_of_built_in(name))
 
-    def materialization(self, name: str, is_built_in: bool) -> Macro | None:
-        """Only the root project can replace a built-in materialization."""
-        packages = [self.root] if is_built_in else list(self.packages)
+    def materialization(self, name: str, only_in_root: bool) -> Macro | None:
+        packages = [self.root] if only_in_root else list(self.packages)
         for adapter in (self._adapter_type, "default"):
             for package in packages:
                 if macro := self.packages[package].get(f"materialization_{name}_{adapter}"):

@@ -19,6 +19,7 @@ from sitegen.templating.settings import missing_var
 from sitegen.warehouse.relation import Relation
 
 _PUBLIC_TARGET_KEYS = ("name", "target_name", "profile_name", "type", "threads", "database", "schema")
+_METADATA_PREFIX = "DBT_ENV_CUSTOM_ENV_"
 _ERRORS = (
     "raise_compiler_error raise_database_error raise_not_implemented raise_dependency_error "
     "raise_fail_fast_error CompilationError"
@@ -92,6 +93,11 @@ def _env_var(context: Context, var: str, default: Any = MISSING) -> Any:
     return read_environment(var, default)
 
 
+def _metadata_environment(context: Context) -> dict[str, str]:
+    names = [name for name in os.environ if name.startswith(_METADATA_PREFIX)]
+    return {name.removeprefix(_METADATA_PREFIX): _env_var(context, name) for name in names}
+
+
 def _model(context: Context) -> dict[str, Any]:
     context.findings.read_environment |= bool(context.node.environment_keys)
     model: dict[str, Any] = copied(node_json(context.node))
@@ -128,9 +134,7 @@ def _exceptions(context: Context) -> dict[str, Callable[..., Any]]:
         return ""
 
     def relation_wrong_type(relation: Any, expected_type: str, model: Any = None) -> NoReturn:
-        fail(
-            f"{relation} is a {relation.type}, where a {expected_type} is needed. Drop it, or use --full-refresh."
-        )
+        fail(f"{relation} is a {relation.type}, not a {expected_type}. Drop it, or use --full-refresh.")
 
     return dict.fromkeys(_ERRORS.split(), fail) | {"warn": warn, "relation_wrong_type": relation_wrong_type}
 
@@ -151,10 +155,27 @@ def _unsupported(what: str) -> Callable[[Context], Callable[..., NoReturn]]:
 
 def _builtins(context: Context) -> dict[str, Any]:
     """The originals, for a macro that overrides one of them."""
-    return {
-        **BASICS,
-        **{name: MEMBERS[name](context) for name in ("ref", "source", "config", "var", "env_var", "log")},
-    }
+    originals = (
+        "ref",
+        "source",
+        "config",
+        "var",
+        "env_var",
+        "log",
+        "print",
+        "adapter",
+        "target",
+        "this",
+        "execute",
+    )
+    return {**BASICS, **{name: MEMBERS[name](context) for name in originals}}
+
+
+def _flags(context: Context) -> SimpleNamespace:
+    given = {name.upper(): value for name, value in context.invocation.flags.items()}
+    return SimpleNamespace(
+        **{"DEBUG": False} | given | {"INDIRECT_SELECTION": given.get("INDIRECT_SELECTION") or "eager"}
+    )
 
 
 def _from_config(key: str, context: Context) -> Any:
@@ -168,12 +189,12 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "config": NodeConfig,
     "context": lambda context: context.scope,
     "database": lambda context: context.node.database,
-    "dbt_metadata_envs": lambda _: {},
+    "dbt_metadata_envs": _metadata_environment,
     "defer_relation": lambda _: None,
     "env_var": guarded(_env_var),
     "exceptions": _exceptions,
     "execute": lambda context: context.runtime is not None,
-    "flags": lambda context: SimpleNamespace(**{k.upper(): v for k, v in context.invocation.flags.items()}),
+    "flags": _flags,
     "function": _unsupported("`function()`, for user-defined functions,"),
     "graph": _graph,
     "invocation_args_dict": lambda context: copied(context.invocation.flags),
@@ -193,6 +214,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "schema": lambda context: context.node.schema,
     "selected_resources": lambda context: list(context.runtime.selected) if context.runtime else [],
     "source": guarded(references.source),
+    "sql_now": lambda context: context.warehouse.expressions.current_timestamp(),
     "store_raw_result": guarded(statements.store_raw_result),
     "store_result": guarded(statements.store_result),
     "target": Target,

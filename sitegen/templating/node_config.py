@@ -25,7 +25,8 @@ class NodeConfig:
         return self({name: value})
 
     def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
-        return self._read(self._context.node.config, "config", name, default)
+        key = name.replace("_", "-") if name in ("pre_hook", "post_hook") else name
+        return self._read(self._context.node.config, "config", key, default)
 
     def require(self, name: str, validator: Any = None) -> Any:
         return self.get(name, MISSING)

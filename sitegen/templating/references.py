@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node, Ref
+from sitegen.templating.event_time import Window
 from sitegen.warehouse.relation import Policy, Relation
 
 if TYPE_CHECKING:
@@ -94,11 +95,11 @@ def built_relation(context: "Context", node: Node) -> Relation:
 
 
 def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
-    """No rows under `--empty`; in a microbatch, only the batch's."""
-    batch, event_time = context.overrides.batch, node.config.get("event_time")
+    """No rows under `--empty`; under `--sample` or in a microbatch, only those of that time."""
+    event_time = node.config.get("event_time")
     if context.invocation.flags.get("empty"):
         condition = "false limit 0"
-    elif batch and event_time:
+    elif event_time and _windows(context):
         condition = batch_condition(context, event_time)
     else:
         return relation
@@ -106,9 +107,13 @@ def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
     return replace(relation, subquery=f"(select * from {relation.render()} where {condition}){alias}")
 
 
+def _windows(context: "Context") -> list[Window]:
+    batch, sample = context.overrides.batch, context.invocation.sample
+    windows = [(batch["event_time_start"], batch["event_time_end"])] if batch else []
+    return [*windows, sample] if sample and context.node.resource_type in ("model", "snapshot") else windows
+
+
 def batch_condition(context: "Context", column: str) -> str:
-    batch = context.overrides.batch or {}
-    start, end = (
-        context.warehouse.timestamp_literal(str(batch[f"event_time_{at}"])) for at in ("start", "end")
-    )
+    starts, ends = zip(*_windows(context), strict=True)
+    start, end = (context.warehouse.timestamp_literal(str(moment)) for moment in (max(starts), min(ends)))
     return f"{column} >= {start} and {column} < {end}"

@@ -13,6 +13,9 @@ from sitegen.yamlfile import Lined, line_of
 
 _PLACEHOLDER = re.compile(r"\$\$\$secret:(\w+)\$\$\$")
 
+# The keys below these are the user's, so a `description` there is a name like any other.
+_OWN_KEYS = frozenset({"meta", "+meta", "column_types", "+column_types", "rows", "overrides"})
+
 
 class FromEnvironment:
     """Marks a value that `env_var` had a part in, so that the site can leave it out."""
@@ -80,7 +83,8 @@ class SettingsRenderer:
     def render(self, value: Any, skip: Callable[[Any], bool] | None = None) -> Any:
         """A rendered copy. Values under keys that `skip` accepts are kept as they are."""
         if isinstance(value, str):
-            return self.render_text(value) if "{" in value else value
+            # Jinja drops the newline that ends a `|` or `>` block, and dbt gives it every value.
+            return self.render_text(value) if has_jinja(value) else value.removesuffix("\n")
         if isinstance(value, list):
             return [self.render(item, skip) for item in value]
         if not isinstance(value, dict):
@@ -89,7 +93,8 @@ class SettingsRenderer:
         rendered.line, rendered.lines = line_of(value), getattr(value, "lines", {})
         for key, item in value.items():
             try:
-                rendered[key] = item if skip and skip(key) else self.render(item, skip)
+                inner = None if key in _OWN_KEYS else skip
+                rendered[key] = item if skip and skip(key) else self.render(item, inner)
             except SitegenError as error:
                 error.line = error.line or line_of(value, key) or None
                 raise

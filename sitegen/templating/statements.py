@@ -14,6 +14,14 @@ from sitegen.warehouse.connection import Reply
 if TYPE_CHECKING:
     from sitegen.templating.context import Context
 
+_KINDS = {
+    bool: "boolean",
+    int: "integer",
+    Decimal: "float8",
+    datetime.datetime: "timestamp",
+    datetime.date: "date",
+}
+
 
 class Response:
     """dbt's AdapterResponse."""
@@ -47,6 +55,11 @@ class StatementResult:
 
     def get(self, name: str, default: Any = None) -> Any:
         return getattr(self, name) if name in ("response", "table", "data") else default
+
+
+def plain_rows(result: StatementResult) -> Sequence[tuple[Any, ...]]:
+    """For the runner, which has no need of agate. Templates must go through `table`, which notes the read."""
+    return result._reply.rows if result._table is None else result.data
 
 
 def send(
@@ -137,9 +150,12 @@ def _cell(value: Any) -> Any:
 
 
 def _agate_type(agate: Any, values: Sequence[Any]) -> Any:
+    kind = kind_of(values)
+    types = {"boolean": agate.Boolean, "timestamp": agate.DateTime, "date": agate.Date}
+    return agate.Text(null_values=()) if kind == "text" else types.get(kind, agate.Number)()
+
+
+def kind_of(values: Sequence[Any]) -> str:
+    """The type that holds a column of results, named as a seed's would be."""
     first = next((value for value in values if value is not None), 0)
-    if isinstance(first, bool):
-        return agate.Boolean()
-    if isinstance(first, datetime.date):
-        return agate.DateTime() if isinstance(first, datetime.datetime) else agate.Date()
-    return agate.Text(null_values=()) if isinstance(first, str) else agate.Number()
+    return next((kind for holder, kind in _KINDS.items() if isinstance(first, holder)), "text")

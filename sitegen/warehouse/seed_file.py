@@ -116,8 +116,8 @@ class SeedFile:
         columns = ", ".join(f"c{index}: 'varchar'" for index in range(len(self.columns)))
         return (
             f"read_csv({self._file}, columns={{{columns}}}, delim={literal(self.delimiter)}, header=true, "
-            f"skip={self.header_line - 1}, quote={literal(self.quote)}, escape={literal(self.quote)}, nullstr={literal(_NULLS)}, "
-            "auto_detect=false, hive_partitioning=false)"
+            f"skip={self.header_line - 1}, quote={literal(self.quote)}, escape={literal(self.quote)}, "
+            f"nullstr={literal(_NULLS)}, auto_detect=false, hive_partitioning=false)"
         )
 
     def header(self) -> list[str]:
@@ -163,7 +163,7 @@ class SeedFile:
                 column.kind, column.declared = declared[column.name.lower()], True
 
     def _shapes(self, values: list[str]) -> tuple[int, list[set[str]]]:
-        """The number of rows, and the shapes in each column. Stacked, they need each pattern compiled once."""
+        """The number of rows, and the shapes in each column. Stacked, they compile each pattern once."""
         listed = ", ".join(["null", *values])
         stacked = (
             f"select unnest(range({len(values) + 1})) as place, trim(unnest([{listed}]::text[])) as cell"
@@ -216,8 +216,8 @@ class SeedFile:
         cause, hint = message.partition("\n\n")[0], None
         if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
             more = "more" if int(counts[2]) > int(counts[1]) else "fewer"
-            cause = f"This row has {more} fields than the header on line {self.header_line}, which has {counts[1]}."
-            hint = "Put double quotes around a value that holds the delimiter, and delete any title or note rows."
+            cause = f"This row has {more} fields than the header's {counts[1]}, on line {self.header_line}."
+            hint = "Put double quotes around a value that holds the delimiter; delete any title rows."
         elif "nvalid unicode" in message:
             cause, hint = "The file is not UTF-8 text.", "Save it as UTF-8."
         elif "invalid state" in message:

@@ -68,9 +68,10 @@ def observe(folder, case, tools):
             f"{name} after step {number}": facts
             for name, facts in relations(project, case.get("clocked", {})).items()
         }
-    return seen | {
-        "parents": {k: sorted(v) for k, v in project.artifact("manifest.json")["parent_map"].items()}
-    }
+    manifest = project.artifact("manifest.json")
+    # dbt leaves the tests of a disabled model among its nodes, marked as disabled.
+    off = {key for key, node in manifest["nodes"].items() if not node["config"]["enabled"]}
+    return seen | {"parents": {k: sorted(v) for k, v in manifest["parent_map"].items() if k not in off}}
 
 
 @pytest.mark.parametrize("name", sorted(CASES))

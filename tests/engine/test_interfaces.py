@@ -82,7 +82,10 @@ def test_a_terminal_gets_a_bar_and_a_log_gets_lines(project):
 
 
 def test_help_imports_no_heavy_library():
-    script = "import sys; from sitegen.cli.main import cli; cli(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    script = (
+        "import sys; from sitegen.cli.main import cli\n"
+        "cli(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    )
     for args in (["--help"], ["docs", "--help"], ["docs", "generate", "--help"]):
         modules = subprocess.check_output([sys.executable, "-c", script, *args], text=True).split()
         assert not {"duckdb", "jinja2", "sqlglot", "rich", "yaml", "msgspec", "agate"} & set(modules)

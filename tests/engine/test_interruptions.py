@@ -21,11 +21,15 @@ TABLES = ["first", "second", "switched", "upserted", "hooked"]
 FILES = {
     "dbt_project.yml": PROJECT_FILE + "models: {+materialized: table}",
     "profiles.yml": PROFILES,
-    "models/first.sql": f"select range as id, {{{{ var('day') }}}} as day, md5(range::text) as filler from range({ROWS})",
+    "models/first.sql": f"select range as id, {{{{ var('day') }}}} as day, "
+    f"md5(range::text) as filler from range({ROWS})",
     "models/second.sql": "select * from {{ ref('first') }}",
-    "models/switched.sql": f"{{{{ config(materialized='view' if var('day') == 1 else 'table') }}}} select {{{{ var('day') }}}} as day from range({ROWS})",
-    "models/upserted.sql": "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('second') }}",
-    "models/hooked.sql": """{{ config(post_hook="update {{ this }} set day = {{ var('day') }}") }} select 0 as day from {{ ref('first') }}""",
+    "models/switched.sql": "{{ config(materialized='view' if var('day') == 1 else 'table') }}"
+    f"select {{{{ var('day') }}}} as day from range({ROWS})",
+    "models/upserted.sql": "{{ config(materialized='incremental', unique_key='id') }}"
+    "select * from {{ ref('second') }}",
+    "models/hooked.sql": """{{ config(post_hook="update {{ this }} set day = {{ var('day') }}") }}
+        select 0 as day from {{ ref('first') }}""",
     "models/s.yml": """
         models:
           - name: first
@@ -33,7 +37,9 @@ FILES = {
             columns: [{name: id, data_tests: [unique, not_null]}]
           - {name: second, description: "Day marker {{ var('day') }}."}
         snapshots:
-          - {name: history, relation: "ref('second')", config: {unique_key: id, strategy: check, check_cols: [day]}}
+          - name: history
+            relation: ref('second')
+            config: {unique_key: id, strategy: check, check_cols: [day]}
     """,
 }
 DAY_TWO = [("build",), ("docs", "generate", "--build")]
@@ -132,7 +138,8 @@ def test_a_second_run_is_refused_and_ctrl_c_cancels_the_query(day_one, tmp_path)
     project = copy_of(day_one, tmp_path / "shop")
     project.write(
         {
-            "models/first.sql": "select count(*) from range(10000000) a, range(10000000) b where a.range + b.range < 0"
+            "models/first.sql": "select count(*) from range(10000000) a, range(10000000) b "
+            "where a.range + b.range < 0"
         }
     )
     process = start(project, ["run"])

@@ -18,7 +18,8 @@ from sitegen.warehouse.session import Session
 CAPPED = (
     sys.executable,
     "-c",
-    "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30)); from sitegen.cli.main import main; main()",
+    "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))\n"
+    "from sitegen.cli.main import main; main()",
 )
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
 PAST_LIMITS = {

@@ -8,6 +8,8 @@ from sitegen.templating import statements
 from sitegen.templating.built_ins import (
     contracts,
     data_tests,
+    dates,
+    external,
     hooks,
     incremental,
     naming,
@@ -21,6 +23,8 @@ from sitegen.templating.context import Context
 _MODULES = (
     contracts,
     data_tests,
+    dates,
+    external,
     hooks,
     incremental,
     naming,

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from sitegen.errors import SitegenError
 from sitegen.templating.context import Context
 from sitegen.templating.statements import send
 
@@ -13,7 +14,11 @@ def run_hooks(context: Context, hooks: Iterable[Mapping[str, Any]], inside_trans
         if hook["transaction"] == inside_transaction:
             if not inside_transaction:
                 context.live[1].commit()
-            send(context, context.render(hook["sql"]), auto_begin=inside_transaction, fetch=False)
+            try:
+                send(context, context.render(hook["sql"]), auto_begin=inside_transaction, fetch=False)
+            except SitegenError as error:
+                error.cause += "\nThis happened in one of its hooks."
+                raise
     return ""
 
 

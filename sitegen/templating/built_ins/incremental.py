@@ -5,12 +5,12 @@ from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.sqltext import as_list
+from sitegen.templating.built_ins.merge_clauses import DESTINATION, SOURCE, all_of, when_clauses
 from sitegen.templating.context import Context
 from sitegen.templating.references import batch_condition
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.relation import Relation
 
-SOURCE, DESTINATION = "DBT_INTERNAL_SOURCE", "DBT_INTERNAL_DEST"
 Arguments = Mapping[str, Any]
 
 
@@ -46,10 +46,6 @@ def _match(context: Context, unique_key: Any, destination: str) -> str:
     return keys_match(context, [f"{SOURCE}.{key}" for key in keys], [f"{destination}.{key}" for key in keys])
 
 
-def _all_of(conditions: Sequence[str]) -> str:
-    return " and ".join(f"({condition})" for condition in conditions)
-
-
 def get_insert_into_sql(
     context: Context, target_relation: Relation, temp_relation: Any, dest_columns: Sequence[Column]
 ) -> str:
@@ -77,7 +73,7 @@ def get_delete_insert_merge_sql(
     else:
         match = _match(context, unique_key, used[0] if used else target.render())
         replaced = f"exists (select 1 from {source} as {SOURCE} where {match})"
-    return f"delete from {target}{alias}\nwhere {_all_of([replaced, *predicates])};\n{insert}"
+    return f"delete from {target}{alias}\nwhere {all_of([replaced, *predicates])};\n{insert}"
 
 
 def get_merge_update_columns(
@@ -97,39 +93,19 @@ def get_merge_sql(
     dest_columns: Sequence[Column],
     incremental_predicates: Any = None,
 ) -> str:
-    if not unique_key and not context.node.config.get("merge_insert_condition"):
-        return get_insert_into_sql(context, target, source, dest_columns)
     config = context.node.config
+    unique_key = config.get("merge_on_using_columns") or unique_key
+    if not (unique_key or config.get("merge_insert_condition") or config.get("merge_clauses")):
+        return get_insert_into_sql(context, target, source, dest_columns)
     match = _match(context, unique_key, DESTINATION) if unique_key else "false"
     filters = context.warehouse.required_filters(DESTINATION, config)
     lines = [
         f"merge into {target} as {DESTINATION}",
         f"using {source} as {SOURCE}",
-        f"on {_all_of([match, *as_list(incremental_predicates), *filters])}",
+        f"on {all_of([match, *as_list(incremental_predicates), *filters])}",
+        *when_clauses(context, dest_columns, can_match=bool(unique_key)),
     ]
-    if unique_key:
-        lines.append(f"when matched{_also(config.get('merge_update_condition'))} then update set")
-        lines.append(_assignments(context, dest_columns))
-    lines.append(f"when not matched{_also(config.get('merge_insert_condition'))} then")
-    lines.append(f"insert ({', '.join(column.quoted for column in dest_columns)})")
-    lines.append(f"values ({', '.join(f'{SOURCE}.{column.quoted}' for column in dest_columns)})")
     return "\n".join(lines)
-
-
-def _also(conditions: Any) -> str:
-    return f" and {_all_of(as_list(conditions))}" if conditions else ""
-
-
-def _assignments(context: Context, dest_columns: Sequence[Column]) -> str:
-    config = context.node.config
-    chosen = config.get("merge_update_columns"), config.get("merge_exclude_columns")
-    custom = config.get("merge_update_set_expressions") or {}
-    copied = [
-        f"{name} = {SOURCE}.{name}"
-        for name in context.call("get_merge_update_columns", *chosen, dest_columns)
-        if name.strip('"`') not in custom
-    ]
-    return ", ".join([*copied, *(f"{name} = {value}" for name, value in custom.items())])
 
 
 def _in_order(arg_dict: Arguments) -> list[Any]:
@@ -164,7 +140,7 @@ def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str
     target, source, _, columns, predicates = _in_order(arg_dict)
     in_batch = batch_condition(context, context.node.config["event_time"])
     insert = get_insert_into_sql(context, target, f"{source} where {in_batch}", columns)
-    return f"delete from {target}\nwhere {_all_of([in_batch, *as_list(predicates)])};\n{insert}"
+    return f"delete from {target}\nwhere {all_of([in_batch, *as_list(predicates)])};\n{insert}"
 
 
 MACROS = (

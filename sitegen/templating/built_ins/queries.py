@@ -1,7 +1,6 @@
 """Macros that ask the database something, or build a whole query."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
 from sitegen.templating.context import Context
@@ -49,6 +48,17 @@ def list_schemas(context: Context, database: str) -> Any:
     )
 
 
+def check_schema_exists(context: Context, information_schema: Relation, schema: str) -> Any:
+    exists = context.resolve("adapter").check_schema_exists(information_schema.database, schema)
+    return agate_table(Reply(["count"], [(int(exists),)]))
+
+
+def list_relations_without_caching(context: Context, schema_relation: Relation) -> Any:
+    found = context.resolve("adapter").list_relations_without_caching(schema_relation)
+    rows = [(each.database, each.identifier, each.schema, each.type) for each in found]
+    return agate_table(Reply(["database", "name", "schema", "type"], rows))
+
+
 def information_schema_name(context: Context, database: str | None) -> str:
     return f"{database}.INFORMATION_SCHEMA" if database else "INFORMATION_SCHEMA"
 
@@ -91,10 +101,6 @@ def default_last_day(context: Context, date: str, datepart: str) -> Any:
     return context.warehouse.expressions.last_day(date, datepart)
 
 
-def py_current_timestring(context: Context) -> str:
-    return datetime.now().strftime("%Y%m%d%H%M%S%f")
-
-
 def is_core_v2(context: Context) -> bool:
     return False
 
@@ -114,6 +120,7 @@ MACROS = (
     get_powers_of_two,
     date_spine,
     default_last_day,
-    py_current_timestring,
+    check_schema_exists,
+    list_relations_without_caching,
     is_core_v2,
 )

@@ -113,6 +113,18 @@ def get_drop_sql(context: Context, relation: Relation) -> str:
     return context.warehouse.drop_sql(relation)
 
 
+def drop_table(context: Context, relation: Relation) -> str:
+    return get_drop_sql(context, relation.incorporate(type="table"))
+
+
+def drop_view(context: Context, relation: Relation) -> str:
+    return get_drop_sql(context, relation.incorporate(type="view"))
+
+
+def get_rename_sql(context: Context, relation: Relation, new_name: str) -> str:
+    return context.warehouse.rename_sql(relation, relation.replace_path(identifier=new_name))
+
+
 def drop_relation(context: Context, relation: Relation) -> str:
     if context.runtime is not None:
         with _altering(context, relation):
@@ -138,6 +150,10 @@ def create_schema(context: Context, relation: Relation) -> str:
 
 def drop_schema(context: Context, relation: Relation) -> str:
     return _run(context, context.warehouse.drop_schema_sql(relation.without_identifier()))
+
+
+def drop_schema_named(context: Context, schema_name: str) -> Any:
+    return context.resolve("adapter").drop_schema(context.warehouse.relation(schema=schema_name))
 
 
 def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> str:
@@ -195,7 +211,8 @@ def get_or_create_relation(
 
 
 def create_indexes(context: Context, relation: Relation) -> str:
-    for index in context.node.config.get("indexes") or ():
+    indexes = context.node.config.get("indexes") or []
+    for index in indexes if isinstance(indexes, list) else [indexes]:
         if not isinstance(index, Mapping) or not isinstance(index.get("columns"), list):
             raise SitegenError("Each entry under `indexes` needs a list of `columns`.")
         _run(context, context.call("get_create_index_sql", relation, index) or "")
@@ -259,12 +276,16 @@ MACROS = (
     get_create_view_as_sql,
     get_create_sql,
     get_drop_sql,
+    drop_table,
+    drop_view,
+    get_rename_sql,
     drop_relation,
     drop_relation_if_exists,
     rename_relation,
     truncate_relation,
     create_schema,
     drop_schema,
+    drop_schema_named,
     alter_column_type,
     alter_relation_add_remove_columns,
     make_temp_relation,

@@ -33,6 +33,25 @@ def retyped(context: Context, new: Iterable[Column], old: Iterable[Column]) -> P
     return [(a, b) for a, b in pairs if b and a.exact_type != b.exact_type and not a.can_expand_to(b)]
 
 
+def diff_column_data_types(
+    context: Context, source_columns: Iterable[Column], target_columns: Iterable[Column]
+) -> list[dict[str, str]]:
+    changed = retyped(context, source_columns, target_columns)
+    return [{"column_name": old.name, "new_type": new.exact_type} for new, old in changed]
+
+
+def check_for_schema_changes(
+    context: Context, source_relation: Relation, target_relation: Relation
+) -> dict[str, Any]:
+    new, old = map(context.resolve("adapter").get_columns_in_relation, (source_relation, target_relation))
+    changes = {
+        "source_not_in_target": diff_columns(context, new, old),
+        "target_not_in_source": diff_columns(context, old, new),
+        "new_target_types": diff_column_data_types(context, new, old),
+    }
+    return changes | {"schema_changed": any(changes.values()), "source_columns": new, "target_columns": old}
+
+
 def process_schema_changes(
     context: Context, on_schema_change: str, source_relation: Relation, target_relation: Relation
 ) -> Sequence[Column]:
@@ -96,4 +115,10 @@ def check_values_fit(context: Context, rows: Relation, conversions: Pairs) -> No
             raise SitegenError(f"{problem}: {misfits} would be rounded or cut.", hint=hint)
 
 
-MACROS = (incremental_validate_on_schema_change, diff_columns, process_schema_changes)
+MACROS = (
+    incremental_validate_on_schema_change,
+    diff_columns,
+    diff_column_data_types,
+    check_for_schema_changes,
+    process_schema_changes,
+)

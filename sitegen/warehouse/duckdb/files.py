@@ -18,7 +18,7 @@ def source_location(source: Node) -> str | None:
     settings = source.meta | source.config
     if "plugin" in settings:
         raise SitegenError("Sources loaded by a DuckDB `plugin` are not supported.")
-    if not (pattern := settings.get("external_location")):
+    if not (pattern := str(settings.get("external_location") or "")):
         return None
     names = {"name": source.name, "identifier": source.alias, "schema": source.schema}
     fields = {key: str(value) for key, value in (names | {"database": source.database} | settings).items()}

@@ -8,7 +8,9 @@ from typing import Any
 from sitegen.errors import SitegenError
 
 MEMORY = ":memory:"
-UNSUPPORTED = ("plugins", "filesystems", "remote")
+UNSUPPORTED = ("plugins", "filesystems", "remote", "flights", "extension_repositories")
+_MAPPINGS = ("settings", "config_options")
+_LISTS: Mapping[str, Any] = {"attach": dict, "secrets": dict, "extensions": (str, dict), "module_paths": str}
 _SCHEME = re.compile(r"[a-z][a-z0-9_]+:", re.I)
 _FILE_TYPES = ("duckdb", "sqlite")
 _PRIVATE_SETTING = re.compile("token|secret|password|key", re.I)
@@ -28,19 +30,42 @@ def literal(value: Any) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
+def _check(fields: Mapping[str, Any]) -> None:
+    for key in filter(fields.get, UNSUPPORTED):
+        raise SitegenError(f"The DuckDB profile setting `{key}` is not supported.")
+    for key in filter(fields.get, _MAPPINGS):
+        if not isinstance(fields[key], dict):
+            raise SitegenError(f"`{key}` must hold `key: value` pairs.")
+    for key in filter(fields.get, _LISTS):
+        if not isinstance(fields[key], list) or not all(
+            isinstance(each, _LISTS[key]) for each in fields[key]
+        ):
+            items = "mappings" if _LISTS[key] is dict else "names"
+            raise SitegenError(f"`{key}` must be a list of {items}.", hint="Start each item with '- '.")
+    for key, needed in (("attach", "path"), ("extensions", "name")):
+        if any(isinstance(each, dict) and needed not in each for each in fields.get(key) or ()):
+            raise SitegenError(f"Each entry under `{key}` needs a `{needed}`.")
+
+
 class DuckDBProfile:
     def __init__(self, fields: Mapping[str, Any], base_dir: Path) -> None:
-        for key in UNSUPPORTED:
-            if fields.get(key):
-                raise SitegenError(f"The DuckDB profile setting `{key}` is not supported.")
+        _check(fields)
         self.fields = fields
         self.base_dir = base_dir
         self.path = self.locate(str(fields.get("path") or MEMORY))
         self.attachments: list[Mapping[str, Any]] = fields.get("attach") or []
         self.settings = dict(fields.get("settings") or {})
-        self.config = dict(fields.get("config_options") or {})
+        self.config = {str(key): value for key, value in (fields.get("config_options") or {}).items()}
         if token := fields.get("motherduck_token") or self.settings.pop("motherduck_token", None):
             self.config["motherduck_token"] = token
+
+    def check_database(self, name: str) -> None:
+        attached = [each.get("alias") or PurePath(str(each["path"])).stem for each in self.attachments]
+        if not is_remote(self.path) and name.lower() not in (
+            str(n).lower() for n in (self.catalog, *attached)
+        ):
+            cause = f"`database` is '{name}', but DuckDB calls the database at this `path` '{self.catalog}'."
+            raise SitegenError(cause, hint="Remove `database`, or make the two agree.")
 
     def locate(self, path: str) -> str:
         return path if path == MEMORY or is_remote(path) else str(self.base_dir / Path(path).expanduser())
@@ -59,7 +84,7 @@ class DuckDBProfile:
 
     def credentials(self) -> list[str]:
         sections = [self.settings, self.config, *(self.fields.get("secrets") or [])]
-        values = [v for section in sections for k, v in section.items() if _PRIVATE_SETTING.search(k)]
+        values = [v for section in sections for k, v in section.items() if _PRIVATE_SETTING.search(str(k))]
         paths = " ".join([self.path, *(str(each.get("path")) for each in self.attachments)])
         values += re.findall(r"(?:token|password)=([^&\s]+)", paths) + re.findall(r"://\w+:([^@\s]+)@", paths)
         return [value for value in values if isinstance(value, str) and value]
@@ -87,8 +112,6 @@ class DuckDBProfile:
             yield f"set {name} = {literal(value)}"
 
     def _attach(self, attachment: Mapping[str, Any], read_only: bool) -> str:
-        if "path" not in attachment:
-            raise SitegenError("Each entry under `attach` needs a `path`.")
         options = {key: attachment[key] for key in ("type", "secret", "read_only") if attachment.get(key)}
         options |= attachment.get("options") or {}
         path = str(attachment["path"])

@@ -4,6 +4,8 @@ import sys
 import traceback
 from typing import Any, cast
 
+import duckdb
+
 from sitegen.errors import SitegenError
 from sitegen.warehouse.duckdb.connection import DuckDBConnection
 from sitegen.warehouse.session import Session
@@ -19,10 +21,17 @@ def run_python(session: Session, code: str, dbt: Any, create: str, module_folder
     try:
         exec(compile(code, _FILE_NAME, "exec"), names)
         frame = names["model"](dbt(lambda relation: cursor.sql(f"select * from {relation}")), cursor)
-        cursor.register(_RESULT, frame)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [entry.lineno for entry in frames if entry.filename == _FILE_NAME]
         raise SitegenError(f"{type(error).__name__}: {error}", line=lines[-1] if lines else None) from None
+    try:
+        cursor.register(_RESULT, frame)
+    except duckdb.Error as error:
+        if "replacement scan" not in str(error):
+            raise SitegenError(str(error)) from None
+        raise SitegenError(
+            f"`model` must return a data frame or a relation, not {type(frame).__name__}."
+        ) from None
     session.execute(f"{create} as select * from {_RESULT}")
     cursor.unregister(_RESULT)

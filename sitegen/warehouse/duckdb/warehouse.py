@@ -31,7 +31,7 @@ class DuckDB(Warehouse):
     expressions_class = DuckDBExpressions
     can_replace = True
     materializations = ("external", "table_function")
-    unsupported_configs = ("merge_clauses", "merge_on_using_columns", "plugin", "glue_register")
+    unsupported_configs = ("plugin", "glue_register")
 
     def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
         super().__init__(profile, base_dir, flags, quoting)
@@ -53,6 +53,7 @@ class DuckDB(Warehouse):
     def connect(self, access: Access) -> Connection:
         from sitegen.warehouse.duckdb.connection import DuckDBConnection, open_database
 
+        self.settings.check_database(self.database)
         with self._opening:
             self._database = self._database or open_database(self.settings, access)
             return DuckDBConnection(self._database, self.settings)

@@ -127,3 +127,50 @@ a custom materialization can wrap a built-in one:
   exit: 1
   says: [building a, testing unique_a_id]
   statuses: {a: success, not_null_a_id: fail, unique_a_id: pass}
+a wrapped incremental materialization still adds rows:
+  - files:
+      macros/m.sql: |
+        {% materialization incremental, adapter='duckdb' %}
+          {{ log('adding to ' ~ this.name, info=true) }}{{ return(dbt.materialization_incremental_duckdb()) }}
+        {% endmaterialization %}
+      models/a.sql: "{{ config(materialized='incremental') }} select {{ is_incremental() }} as later"
+    run: run
+  - {run: run, says: [adding to a], rows: {select * from a order by all: ["false", "true"]}}
+nodes are skipped after a failed start hook only where the project asks:
+  files:
+    dbt_project.yml: "name: shop\nprofile: shop\non-run-start: select nope\nflags: {skip_nodes_if_on_run_start_fails: true}"
+    models/a.sql: select 1
+  run: run
+  exit: 1
+  statuses: {shop-on-run-start-0: error, a: skipped}
+a broken contract warns, and with versions fails:
+  - files:
+      models/plain.sql: select 1 as id, 2 as n
+      models/kept_v1.sql: select 1 as id
+      models/plain.yml: "models: [{name: plain, config: {contract: {enforced: true}}, columns: [{name: id, data_type: int}, {name: n, data_type: int}]}]"
+      models/kept.yml: "models: [{name: kept, versions: [{v: 1}], config: {contract: {enforced: true}}, columns: [{name: id, data_type: int}]}]"
+    run: parse --target-path before
+  - files:
+      models/plain.yml: "models: [{name: plain, config: {contract: {enforced: true}}, columns: [{name: id, data_type: int}]}]"
+    run: ls --select state:modified --state before
+    prints: shop.plain
+    says: [the column n is gone]
+  - files:
+      models/kept.yml: "models: [{name: kept, versions: [{v: 1}], config: {contract: {enforced: true}}, columns: [{name: id, data_type: text}]}]"
+    run: ls --select state:modified --state before
+    exit: 2
+    says: [id was int and is text]
+a sample of recent days:
+  files:
+    models/events.sql: "{{ config(event_time='seen') }} select now() - to_hours(range * 24 + 12) as seen from range(9)"
+    models/copy.sql: "{{ config(materialized='table') }} select * from {{ ref('events') }}"
+  run: run --sample '3 days'
+  rows: {select count(*) from copy: ["3"]}
+tags, meta keys and group owners from the environment stay off the site:
+  files:
+    dbt_project.yml: "name: shop\nprofile: shop\nmodels: {+tags: [\"{{ env_var('TEAM') }}\"]}"
+    models/a.sql: "{{ config(tags=[env_var('TEAM')], meta={env_var('TEAM'): true}, group='g') }} select 1 as id"
+    models/s.yml: "groups: [{name: g, owner: {name: \"{{ env_var('TEAM') }}\"}}]"
+  run: docs generate
+  env: {TEAM: zanzibar}
+  site_lacks: [zanzibar]

@@ -174,16 +174,27 @@ a private model outside its group:
   exit: 2
   says: [private to the group 'finance']
 what is not supported is refused by name:
-  - files: {models/a.sql: "{{ config(materialized='incremental', merge_clauses={'a': 1}) }} select 1"}
+  - files: {models/a.sql: "{{ config(materialized='incremental', plugin='glue') }} select 1"}
     run: parse
     exit: 2
-    says: [merge_clauses]
+    says: [plugin]
   - files: {models/a.sql: select 1, functions/f.yml: "functions: [{name: f}]"}
     run: parse
     exit: 2
     says: [functions]
+  - files: {functions/f.yml: null, functions/f.sql: select 1}
+    run: parse
+    exit: 2
+    says: [functions/f.sql]
   - files:
-      functions/f.yml: null
+      functions/f.sql: null
+      seeds/s.csv: "a\n1"
+      macros/m.sql: "{% macro duckdb__load_csv_rows(model, table) %}{% endmacro %}"
+    run: build
+    exit: 1
+    says: ["macros/m.sql, line 1", load_csv_rows]
+    statuses: {a: success, s: error}
+  - files:
       dbt_project.yml: "name: shop\nprofile: shop\nrequire-dbt-version: '>=3.0.0'"
     run: parse
     exit: 2
@@ -193,3 +204,85 @@ a package that is not installed:
   run: run
   exit: 2
   says: [sitegen deps]
+a wrong config is reported where it is written, once:
+  - files:
+      dbt_project.yml: "name: shop\nprofile: shop\nmodels:\n  shop:\n    +enabled: maybe"
+      models/a.sql: select 1
+      models/b.sql: select 1
+    run: parse
+    exit: 2
+    says: ["dbt_project.yml, line 5", maybe]
+    never_says: [models/a.sql]
+  - files:
+      dbt_project.yml: "name: shop\nprofile: shop"
+      models/s.yml: "models:\n  - name: a\n    config:\n      access: pubic"
+    run: parse
+    exit: 2
+    says: ["models/s.yml, line 4", pubic]
+a snapshot cannot be made a table, which would replace its history:
+  files:
+    snapshots/s.sql: "{% snapshot s %}{{ config(unique_key='a', strategy='check', check_cols='all', materialized='table') }} select 1 as a{% endsnapshot %}"
+  run: snapshot
+  exit: 2
+  says: ["A snapshot cannot have `materialized: table`"]
+keys that have no effect are pointed out, and a project's own are not:
+  files:
+    profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, pth: db.duckdb}}}"
+    models/a.sql: "{{ config(materialised='table', team='sales') }} select 1 as id"
+    models/s.yml: "models:\n  - name: a\n    materialized: table\n    columns:\n      - {name: id, test: [unique], steward: sales}"
+  run: parse --warn-error
+  says: ["'path'?", "'materialized'?", "line 3: `materialized` has no effect here", "line 5: `test`"]
+  never_says: [team, steward]
+folder settings that reach nothing:
+  - files:
+      dbt_project.yml: "name: shop\nprofile: shop\nmodels:\n  shop:\n    stagin: {+materialized: table}\n    persist_docs: {relation: true}"
+      models/staging/a.sql: select 1
+    run: parse
+    says: ["dbt_project.yml, line 5", "Did you mean 'staging'?", "write `+persist_docs`"]
+  - {run: parse --warn-error, exit: 2}
+a deprecated model and what reads it:
+  - files:
+      models/a.sql: select 1
+      models/b.sql: select * from {{ ref('a') }}
+      models/s.yml: "models: [{name: a, deprecation_date: 2020-01-01}]"
+    run: parse
+    says: [past its `deprecation_date`, "models/b.sql: Its parent 'a' is deprecated from 2020-01-01"]
+  - {run: "parse --warn-error-options '{error: [DeprecatedReference]}'", exit: 2}
+an SQL error in an ephemeral model points at that model:
+  files:
+    models/e.sql: "{{ config(materialized='ephemeral') }}\nselect\n  nope"
+    models/a.sql: select * from {{ ref('e') }}
+  run: run
+  exit: 1
+  says: ["models/e.sql, line 3"]
+slips in Jinja:
+  - files:
+      models/a.sql: "{{ adapter.get_colums_in_relation(this) }}"
+      models/b.sql: "{{ dbt.date_add('day', 1, 'now()') }}"
+      models/c.sql: "{{ config(post_hook='selec 1') }} select 1"
+    run: run
+    exit: 1
+    says: ["'get_columns_in_relation'?", "'dateadd'?", one of its hooks]
+    never_says: [sitegen.templating]
+  - files:
+      models/a.sql: "select {{ run_query('select 1')[0][0] + 1 }}"
+      models/b.sql: "select {{ dbt.dateadd('day') }}"
+    run: parse
+    exit: 2
+    says: ["{% if execute %}", The arguments of `dateadd` are wrong]
+a database that is not the one at the path:
+  files:
+    profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb, database: other}}}"
+    models/a.sql: select 1
+  run: run
+  exit: 2
+  says: ["`database` is 'other'"]
+a fail_calc that gives text:
+  files: {tests/t.sql: "{{ config(fail_calc='max(a)', warn_if='is null', error_if='is null') }} select 'x' as a"}
+  run: test
+  exit: 1
+  says: [did not give one number]
+an unknown on_schema_change is ignored aloud:
+  - files: {models/a.sql: "{{ config(materialized='incremental', on_schema_change='sync_all_column') }} select 1 as id"}
+    run: run
+  - {run: run, says: ["'sync_all_columns'?"], rows: {select count(*) from a: ["2"]}}

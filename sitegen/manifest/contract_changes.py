@@ -1,0 +1,46 @@
+"""What a model's contract promised in an earlier manifest, and no longer does."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sitegen.manifest.nodes import Node
+
+_SIZE = re.compile(r"\s*\(.*")
+
+
+def is_enforced(node: Node) -> bool:
+    return bool((node.config.get("contract") or {}).get("enforced"))
+
+
+def contract_of(node: Node) -> Any:
+    if not is_enforced(node):
+        return None
+    return {column.name: column.data_type for column in node.columns.values()}, _constraints(node)
+
+
+def broken_promises(new: Node, old: Node) -> Iterator[str]:
+    if not is_enforced(old):
+        return
+    if not is_enforced(new):
+        yield "it is no longer enforced"
+    for name, column in old.columns.items():
+        if name not in new.columns:
+            yield f"the column {name} is gone"
+        elif _unsized(column.data_type) != _unsized(new.columns[name].data_type):
+            yield f"{name} was {column.data_type} and is {new.columns[name].data_type}"
+    for kind, columns, _ in sorted(_constraints(old) - _constraints(new)):
+        yield f"the {kind} constraint{' on ' * bool(columns)}{', '.join(columns)} is gone"
+
+
+def _unsized(data_type: str | None) -> str:
+    return _SIZE.sub("", data_type or "").lower()
+
+
+def _constraints(node: Node) -> set[tuple[str, tuple[str, ...], str]]:
+    """Only a table has any."""
+    if node.materialized not in ("table", "incremental"):
+        return set()
+    placed = [(each, each.get("columns") or ()) for each in node.constraints]
+    placed += [(each, [name]) for name, column in node.columns.items() for each in column.constraints]
+    return {(each["type"], tuple(columns), each.get("expression") or "") for each, columns in placed}
