@@ -22,7 +22,6 @@ class Options:
     threads: int | None = None
     version_check: bool = True  # of `require-dbt-version`
     keep_unlinked: bool = False  # for `docs diff`: a node whose `ref` finds nothing only fails to compile
-    keep_unlinked: bool = False  # for `docs diff`: a node whose `ref` finds nothing only fails to compile
 
     select: Sequence[str] = ()
     exclude: Sequence[str] = ()

@@ -12,6 +12,7 @@ from sitegen.cli.flags import (
     running_flags,
     selection_flags,
     together,
+    without_effect,
 )
 from sitegen.errors import SitegenError
 
