@@ -9,7 +9,6 @@ from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
 from sitegen.catalog.entries import Column
 from sitegen.catalog.inheritance import inherited_descriptions, pii_columns
-from sitegen.catalog.privacy import published_type
 from sitegen.catalog.row_values import RowValues
 from sitegen.catalog.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
@@ -61,7 +60,7 @@ class ColumnMaker:
         columns = ColumnsByName(
             Column(
                 name=found.name,
-                type=published_type(found.type),
+                type=self._guard.column_type(node_id, found.type),
                 description="" if node.environment_keys else found.comment or "",
             )
             for found in (table.columns if table else ())

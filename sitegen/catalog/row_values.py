@@ -1,7 +1,7 @@
 """Which columns' values may be shown, where samples or profiles were asked for."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.sql_guard import SqlGuard
@@ -17,7 +17,7 @@ class RowValues:
         facts: Facts,
         lineage: Mapping[str, NodeLineage],
         order: list[str],
-        personal: Collection[ColumnRef],
+        personal: Mapping[ColumnRef, ColumnRef],
         guard: SqlGuard,
     ) -> None:
         self._facts, self._lineage, self._guard = facts, lineage, guard
@@ -44,14 +44,17 @@ class RowValues:
         rows = [[row[n] for n in kept] for row in sample.rows]
         return Sample([sample.columns[n] for n in kept], rows if kept else [])
 
-    def _with_their_origins(self, personal: Collection[ColumnRef], order: list[str]) -> set[ColumnRef]:
+    def _with_their_origins(
+        self, personal: Mapping[ColumnRef, ColumnRef], order: list[str]
+    ) -> set[ColumnRef]:
         """A column that is marked only in a model holds the same values in its source."""
-        found = set(personal)
+        found = {key for key, marked in personal.items() if key == column_key(marked.node, marked.column)}
         for node_id in reversed(order):
             traced = self._lineage.get(node_id)
             for name, column in traced.columns.items() if traced else ():
                 if column_key(node_id, name) in found:
                     found.update(column_key(ref.node, ref.column) for ref in column.inputs)
+        found.update(personal)
         return found | self._under_other_names(found)
 
     def _under_other_names(self, columns: set[ColumnRef]) -> set[ColumnRef]:

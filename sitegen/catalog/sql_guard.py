@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from sitegen.catalog.privacy import has_private_location, public_columns
+from sitegen.catalog.privacy import has_private_location, public_columns, published_type
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.masking import VALUE_MASK, mask_literals
 from sitegen.manifest.graph import Graph
@@ -12,6 +12,7 @@ from sitegen.manifest.results import Facts
 
 _PATH_LITERAL = re.compile(r"'(?:~?/|[A-Za-z]:[\\/])[^'\n/\\]+[/\\][^'\n]+'")
 _WORD = re.compile(r"[^\W_]+")
+_FIELD = re.compile(r"""(?<=[(<,])( ?["`]?)((?<=["`])[^"`]+|\w+)(?=["`]?[ :])""")  # in a struct's type
 _WHY_MASKED = {
     "environment": "Values are masked, because this was rendered with environment variables.",
     "rows": "Values are masked, because this was rendered with the results of a query.",
@@ -38,7 +39,7 @@ class SqlGuard:
         self._masked: dict[str, str] = {}
         self._inlines_hidden: set[str] = set()
         self._vocabularies: dict[str, set[str]] = {}
-        # By node, the names of columns that the environment spelled, there or further up.
+        # By node, the names of columns and fields that the environment spelled, there or further up.
         self.withheld_columns: dict[str, set[str]] = {}
         nodes = facts.manifest.nodes
         self._ephemeral = {node_id for node_id in order if nodes[node_id].is_ephemeral}
@@ -81,6 +82,14 @@ class SqlGuard:
         masked = mask_literals(sql, self._facts.manifest.adapter_type)
         return _WORD.sub(lambda word: word[0] if word[0].lower() in known else VALUE_MASK, masked)
 
+    def column_type(self, node_id: str, type_name: str) -> str:
+        type_name = published_type(type_name)
+        if secret := self.withheld_columns.get(node_id):
+            return _FIELD.sub(
+                lambda field: field[1] + (VALUE_MASK if field[2] in secret else field[2]), type_name
+            )
+        return type_name
+
     def reason(self, node_id: str, reason: str) -> str:
         """Why a node is not fully traced. That can name its columns, which the environment can spell."""
         if reason and self._masked.get(node_id) == "environment":
@@ -88,12 +97,16 @@ class SqlGuard:
         return reason
 
     def _spelled_by_environment(self, node_id: str) -> set[str]:
-        """The columns with a word in their names that the rendered SQL has, and nothing public explains."""
+        """The names with a word that the rendered SQL has, and that nothing public explains."""
         compiled = self._facts.compiled.get(node_id)
         if compiled is None or node_id not in self._lineage:
             return set()
         unexplained = _words(compiled.sql, compiled.other_sql or "") - self._source_words(node_id)
-        return {name for name in self._column_names(node_id) if not unexplained.isdisjoint(_words(name))}
+        table = (self._facts.tables or {}).get(node_id)
+        types = [column.type for column in table.columns] if table else []
+        types += [column.nested_type or "" for column in self._lineage[node_id].columns.values()]
+        names = self._column_names(node_id) | {name for kind in types for _, name in _FIELD.findall(kind)}
+        return {name for name in names if not unexplained.isdisjoint(_words(name))}
 
     def _own_reason(self, node: Node, secret_names: set[str]) -> str | None:
         compiled = self._facts.compiled.get(node.unique_id)

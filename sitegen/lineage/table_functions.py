@@ -68,6 +68,10 @@ def read_function(node: exp.Expr, scope: Scope) -> Source:
 
 
 def _value_of_call(call: exp.Expr, scope: Scope) -> Value:
+    for argument in list(call.iter_expressions()) if scope.context.rules.is_duckdb else ():
+        if isinstance(argument, exp.EQ) and isinstance(argument.this, exp.Column) and not argument.this.table:
+            # In `read_csv(path, skip = 1)`, `skip` names an option and no column.
+            argument.set("this", exp.var(argument.this.name.lower()))
     value = evaluate(call, scope)
     return replace(value, degree=max(value.degree, OPAQUE.degree))
 

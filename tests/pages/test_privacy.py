@@ -63,6 +63,19 @@ def test_samples_and_profiles_leave_out_personal_columns(library_with_rows):
     assert site.column("sources/desk.members", "email")["profile"] is None
 
 
+def test_a_column_is_not_personal_for_being_mixed_with_one_that_is(project):
+    project.write(
+        {
+            "seeds/people.csv": "id,email\n1,LEAKmail\n",
+            "seeds/people.yml": "seeds: [{name: people, columns: [{name: email, config: {tags: [pii]}}]}]",
+            "models/keys.sql": "select id, email || id as key from {{ ref('people') }}",
+        }
+    )
+    site = generate(project, "--column-stats")
+    assert site.column("models/keys", "id")["profile"]["maximum"] == "1"
+    assert site.holding("LEAK") == []
+
+
 def test_a_location_on_this_machine_is_not_published(project, tmp_path):
     (tmp_path / "LEAKfolder").mkdir()
     (tmp_path / "LEAKfolder/rows.csv").write_text("id\n1\n")
@@ -98,6 +111,10 @@ def test_a_column_that_the_environment_names_is_withheld_all_the_way_down(projec
                 select 1 as id, 2 as {{ env_var('TENANT') }}_fee
                 {% for kind in ['card', 'cash'] %}, 3 as {{ kind }}_fee{% endfor %}
             """,
+            "models/nested.sql": """
+                select {'{{ env_var('TENANT') }}': 1, 'a-{{ env_var('TENANT') }}': 2, 'b': 3} as s
+            """,
+            "models/renamed.sql": "select s as t, s.* from {{ ref('nested') }}",
             "models/starred.sql": "select * from {{ ref('named') }}",
             "models/spelled.sql": """
                 select 0 as zero {% for column in adapter.get_columns_in_relation(ref('starred')) %}
@@ -120,6 +137,7 @@ def test_a_column_that_the_environment_names_is_withheld_all_the_way_down(projec
         "card_fee",
         "cash_fee",
     ]
+    assert site.column("models/renamed", "b")["inputs"] == [{"node": "model.shop.nested", "column": "s"}]
     assert "1 column is left out" in site.text("models/starred.html")
 
 

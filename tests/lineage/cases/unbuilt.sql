@@ -58,6 +58,10 @@ select x from legacy.accounts;
 select x, y from read_csv('/home/someone/secret.csv') as one join (select y from 'data/more.parquet') on x = y;
 -- x: read_csv.x; y: file.y; (join): file.y read_csv.x
 
+-- # the options of a reader are no columns
+select id from read_csv('a.csv', skip=0, all_varchar=true);
+-- id: read_csv.id
+
 -- # a name that no table has
 select a, missing from t;
 -- a: t.a; missing:; (status): partial
