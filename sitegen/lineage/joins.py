@@ -10,7 +10,7 @@ from sitegen.lineage.pivots import resolve_match_recognize, resolve_pivot
 from sitegen.lineage.scope import Scope, Source
 from sitegen.lineage.sources import aliased, read_source
 from sitegen.lineage.stars import Columns
-from sitegen.lineage.values import OPAQUE, Field, Relation, Value, computed, hide
+from sitegen.lineage.values import OPAQUE, Degree, Field, Relation, Value, computed, hide, map_field
 
 _JOIN_WORDS = ("method", "side", "kind", "on", "using")
 
@@ -38,6 +38,9 @@ def read_joined(first: exp.Expr, joins: list[exp.Join], scope: Scope) -> None:
         if join.kind in ("SEMI", "ANTI"):
             del scope.sources[source_count:]
             scope.merged = merged
+        elif join.side:
+            left, right = scope.sources[:source_count], scope.sources[source_count:]
+            _mark_unmatched(scope, {"LEFT": right, "RIGHT": left}.get(join.side, scope.sources))
         for pivot in join.args.get("pivots") or []:
             _replace_sources(scope, pivot, resolve_pivot(pivot, scope))
 
@@ -106,6 +109,19 @@ def _join(join: exp.Join, scope: Scope, left_start: int, right_start: int) -> No
         del scope.columns[right_start:]
     kind = "" if join.kind in ("INNER", "OUTER", "CROSS") else join.kind
     scope.shape_rows("join", f"{join.method} {join.side} {kind}", conditions)
+
+
+def _mark_unmatched(scope: Scope, sources: list[Source]) -> None:
+    """What is computed before an outer join is null where no row matches. Computed after, it may not be."""
+
+    def marked(value: Value) -> Value:
+        return value if value.degree is Degree.COPY else replace(value, digest=value.digest + "?")
+
+    for source in sources:
+        source.relation = source.relation.map_values(marked)
+    scope.columns = [
+        (of, map_field(field, marked) if of in sources else field) for of, field in scope.columns
+    ]
 
 
 def _as_relation(columns: Columns) -> Relation:

@@ -161,9 +161,12 @@ class Scope:
         self.effects.misfits.append(reason)
 
     def result(self, fields: list[Field], tables: frozenset[str], order: Sequence[Value] = ()) -> Relation:
+        return Relation(fields, self.rows, tables, order)
+
+    @property
+    def rows(self) -> str:
         """A query that only picks columns has the rows, and so the digest, of its input."""
-        digest = self.trail[0] if len(self.trail) == 1 else digest_of(self.trail)
-        return Relation(fields, digest, tables, order)
+        return self.trail[0] if len(self.trail) == 1 else digest_of(self.trail)
 
     @property
     def is_lambda(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from sqlglot import exp
 
 from sitegen.lineage.edges import Role
@@ -13,7 +14,7 @@ from sitegen.lineage.nested import members
 from sitegen.lineage.projections import project
 from sitegen.lineage.scope import Scope
 from sitegen.lineage.stars import exclude
-from sitegen.lineage.values import Degree, Field, Relation, Value, computed
+from sitegen.lineage.values import Degree, Field, Relation, Value, computed, digest_of
 
 _GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
 
@@ -24,7 +25,7 @@ def resolve_select(select: exp.Select, outer: Scope) -> Relation:
     scope.windows = {window.name.lower(): window for window in clauses.get("windows") or []}
     if not scope.context.rules.lateral_aliases:
         _filter(select, scope, "prewhere", "where")
-    fields, mentions = _select_list(select, scope)
+    fields, mentions, windowed = _select_list(select, scope)
     if scope.context.rules.lateral_aliases:
         _filter(select, scope, "prewhere", "where")
     _shape(clauses.get("connect"), "join", scope)
@@ -33,6 +34,9 @@ def resolve_select(select: exp.Select, outer: Scope) -> Relation:
     scope.hides_column = (lambda name, _: not is_aggregated(name)) if aliases_first else None
     keys = _group(select, fields, mentions, scope)
     _having(clauses.get("having"), keys, scope)
+    for index in windowed:  # a window's value depends on which rows are there at this point
+        digest = digest_of([fields[index].value.digest, scope.rows])
+        fields[index] = replace(fields[index], value=replace(fields[index].value, digest=digest))
     _filter(select, scope, "qualify")
     for window in scope.windows.values():
         evaluate_all(window, scope)
@@ -53,19 +57,23 @@ def _is_table(query: exp.Expr) -> bool:
     )
 
 
-def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Mention]]:
+def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Mention], list[int]]:
+    """Also the places of the fields that a window function computes."""
     fields: list[Field] = []
+    windowed: set[str] = set()
     mentions: list[Mention] = []
     aliases = scope.aliases if scope.context.rules.lateral_aliases else {}
     for item in select.expressions:
         given = project(item, scope, mentions)
         fields += given
+        if "over" in scope.context.text and item.find(exp.Window):
+            windowed.update(field.key for field in given)
         if isinstance(item, exp.Alias | exp.Subquery) and len(given) == 1:
             aliases[given[0].key] = given[0].value
     scope.aliases = aliases
     if excluded := select.args.get("exclude"):  # Redshift's applies to the whole list
         fields = [field for _, field in exclude([(None, field) for field in fields], excluded, scope)]
-    return fields, mentions
+    return fields, mentions, [index for index, field in enumerate(fields) if field.key in windowed]
 
 
 def _shape(clause: exp.Expr | None, role: Role, scope: Scope) -> None:

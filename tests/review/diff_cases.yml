@@ -329,3 +329,22 @@ the rule for naming schemas changes:
   edits: {macros/names.sql: ["'main'", "'other' if node.name == 'top' else 'main'"]}
   changes: [breaking relation_moved top]
   breaks: [board reads it by name]
+
+a column is quoted in another case, where that counts:
+  files: {profiles.yml: "shop: {target: dev, outputs: {dev: {type: postgres, dbname: shop, schema: main}}}"}
+  edits: {models/top.sql: [", total", ', total as "Total"']}
+  changes: [unknown column_recased top.Total]
+
+a filter moves across a window:
+  files:
+    models/share.sql: "select s from (select total, sum(total) over () as s from {{ ref('top') }}) where total > 1"
+  edits: {models/share.sql: [") where total > 1", " where total > 1)"]}
+  changes: [values formula_changed share.s]
+
+a formula moves across an outer join:
+  files:
+    models/flags.sql: |
+      select known from {{ ref('orders') }}
+      left join (select customer_id, 1 as known from {{ ref('top') }}) using (customer_id)
+  edits: {models/flags.sql: [", 1 as known", "", select known, select 1 as known]}
+  changes: [values formula_changed flags.known]

@@ -127,6 +127,8 @@ class _Comparison:
     def _add_logic(self, pair: Pair, compare_formulas: bool) -> list[Change]:
         """Types, formulas, filters and joins."""
         found: list[tuple[Change, ColumnState | None]] = [*pair.column_changes(compare_formulas)]
+        if compare_formulas and self._evidence.case_counts and pair.old.code != pair.new.code:
+            found += pair.respellings()
         if compare_formulas and pair.old.only_form == pair.new.only_form:
             found += [(change, None) for change in pair.row_changes()]
         for change, column in found:

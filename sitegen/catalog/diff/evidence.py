@@ -4,6 +4,7 @@ from sitegen.catalog.diff.baseline import NodeState, Origin
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.pair import Pair
 from sitegen.catalog.diff.report import Change
+from sitegen.lineage.dialects import rules_for
 
 
 class Evidence:
@@ -12,6 +13,7 @@ class Evidence:
         origins = [base_origin, head.maker.origin]
         self.are_alike = origins == ["offline"] * 2  # compiled under the very same conditions
         self._are_two_tools = origins.count("artifacts") == 1
+        self.case_counts = rules_for(head.facts.manifest.adapter_type).folds_to is not None
 
     def has_same_logic(self, pair: Pair) -> bool:
         """Whether the node does with its parents what it did before, as far as can be seen."""

@@ -126,9 +126,20 @@ class Pair:
                 )
             elif is_recomputed:
                 change = self.change("formula_changed", "values", "has a new formula", new, formulas)
+                if "" != change.before == change.after:
+                    change.notes.append(
+                        "What is shown of it reads the same: its rows, tables or masked values differ."
+                    )
                 if types is None:
                     change.notes.append("Whether its type changed is unknown.")
                 yield change, new
+
+    def respellings(self) -> Iterator[tuple[Change, ColumnState]]:
+        """For a warehouse where a quoted name's case counts."""
+        for old, new in self.kept_columns:
+            if old.name and new.name and old.name != new.name:
+                summary = "changed its case, so what names it must quote it alike"
+                yield self.change("column_recased", "unknown", summary, new), new
 
     def row_changes(self) -> Iterator[Change]:
         old, new = self.old.fingerprints, self.new.fingerprints
