@@ -123,7 +123,7 @@ def load_project(
     renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=reusable.templates)
     own = Package.load(root, unrendered, renderer)
     packages = [own, *_installed_packages(own, renderer, packages_dir)]
-    if choice.checks_version:
+    if choice.checks_version and own.settings.child("flags").get("version_check", True):
         _check_requirements(packages)
     return Project(packages, profile, warehouse, target, cli_vars, reusable, renderer.environment_reads > 0)
 

@@ -48,11 +48,16 @@ def source_table(source: Described, table: Entry, builder: NodeBuilder) -> tuple
     node.columns = described.columns()
     own = [_config(outer), _config(table)]
     builder.configure(node, own)
-    layers = [*configs.folder_layers(source.package, "source", node.fqn), *own]
-    if source.package is not builder.project.own:
-        layers += configs.folder_layers(builder.project.own, "source", node.fqn)
-    node.freshness = _freshness(layers, table)
-    node.loaded_at_field, node.loaded_at_query = _loaded_at(layers, table)
+    root = builder.project.own
+    below = list(configs.folder_layers(source.package, "source", node.fqn))
+    above = [] if source.package is root else list(configs.folder_layers(root, "source", node.fqn))
+    # A table's thresholds merge with its source's, but any of them replace all of the project's.
+    found = [_freshness(layers, table) for layers in (*zip(below), own, *zip(above))]
+    rules: configs.Config | None = next(
+        (each for each in reversed(found) if each is None or any(each.values())), {}
+    )
+    node.freshness = None if rules is None else _complete(rules)
+    node.loaded_at_field, node.loaded_at_query = _loaded_at([*below, *own, *above], table)
     node.config |= {key: getattr(node, key) for key in ("freshness", *_LOADED_AT)}
     node.tags = sorted(node.tags)
     quoting = dict.fromkeys(("database", "schema", "identifier", "column"))
@@ -101,10 +106,12 @@ def _freshness(layers: Iterable[configs.Config], table: Entry) -> dict[str, Any]
             merged = (
                 None if layer["freshness"] is None else (merged or {}) | _checked(given.child("freshness"))
             )
-    if merged is None:
-        return None
+    return merged
+
+
+def _complete(rules: dict[str, Any]) -> dict[str, Any]:
     unset = {"count": None, "period": None}
-    return {key: merged.get(key) or unset for key in _THRESHOLDS} | {"filter": merged.get("filter")}
+    return {key: rules.get(key) or unset for key in _THRESHOLDS} | {"filter": rules.get("filter")}
 
 
 def _checked(freshness: Entry) -> dict[str, Any]:

@@ -51,4 +51,12 @@ def _columns(model: Entry, version: Entry) -> list[dict[str, Any]]:
         for column in model.entries("columns")
         if (name := column.required("name")) not in unwanted and wanted & {"all", "*", name}
     }
+    for name in own.keys() & inherited.keys():  # a column that is described again keeps its tests
+        kept, added = (_tests(Entry(column[name], model.path)) for column in (inherited, own))
+        tests = kept + [test for test in added if test not in kept]
+        own[name] = Entry(own[name], model.path).updated({"data_tests": tests, "tests": None}).values
     return list((inherited | own).values())
+
+
+def _tests(column: Entry) -> list[Any]:
+    return column.items("data_tests") or column.items("tests")

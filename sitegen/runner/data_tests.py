@@ -126,5 +126,5 @@ def _failure_count(context: Context) -> tuple[str, object]:
     if test.name == "not_null":
         return f"count(case when {column} is null then 1 end)", relation
     if test.name == "unique":
-        return f"count({column}) - count(distinct {column})", relation
+        return context.warehouse.repeats_count(column, relation), relation
     return f"count(case when {is_not_among(context, **arguments)} then 1 end)", relation

@@ -59,11 +59,12 @@ def run_batches(
     for number, start in enumerate(starts):
         # The pre-hooks belong to the first batch and the post-hooks to the last.
         unwanted = ["pre-hook"] * (number > 0) + ["post-hook"] * (number < len(starts) - 1)
-        overrides = Overrides(incremental=adding, batch=batch_at(start, node.config["batch_size"]))
+        batch = batch_at(start, node.config["batch_size"])
+        overrides = Overrides(incremental=adding, batch=batch)
+        config: dict[str, Any] = node.config | {key: [] for key in unwanted}
+        config |= {f"__dbt_internal_microbatch_{key}": batch[key] for key in batch.keys() - {"id"}}
         try:
-            context, sql = compiler.compile(
-                replace(node, config=node.config | {key: [] for key in unwanted}), session, overrides
-            )
+            context, sql = compiler.compile(replace(node, config=config), session, overrides)
             result.rows_affected = (result.rows_affected or 0) + (materialize(context, sql) or 0)
             adding = True
         except SitegenError as error:

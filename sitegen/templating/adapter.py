@@ -194,6 +194,12 @@ class Adapter:
     def get_columns_in_relation(self, relation: Relation) -> list[Column]:
         if not isinstance(relation, Relation):
             raise SitegenError(f"`get_columns_in_relation` needs a relation, but got '{relation}'.")
+        if self._context.invocation.macros.override_of_built_in("get_columns_in_relation"):
+            return list(self._context.resolve(BUILT_IN_PACKAGE)["get_columns_in_relation"](relation))
+        return self._stored_columns(relation)
+
+    @while_running(list)
+    def _stored_columns(self, relation: Relation) -> list[Column]:
         session = self._context.live[1]
         offline = session.access is Access.NONE
         columns = [] if offline or relation.is_cte else self._warehouse.columns(session, relation)

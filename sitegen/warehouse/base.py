@@ -243,6 +243,13 @@ class Warehouse(ABC):
         """Null-safe too, in a form that the database can join on."""
         return self.null_safe_equals(left, right)
 
+    def repeats_count(self, column: str, relation: Relation) -> str:
+        """An aggregate over the relation that is 0 exactly when no value of the column repeats."""
+        return f"count({column}) - count(distinct {column})"
+
+    def foreign_key_target(self, relation: Relation) -> Relation:
+        return relation
+
     def required_filters(self, alias: str, config: Config) -> list[str]:
         """Conditions, always true, without which the database would refuse to scan the table."""
         return []

@@ -131,6 +131,11 @@ class SeedFile:
         except (csv.Error, TypeError) as error:
             raise SitegenError(f"The header cannot be read: {error}.", self.shown_as, 1) from None
         self._check_header(names)
+        if untidy := [str(place) for place, name in enumerate(names, 1) if not name or name != name.strip()]:
+            self.warnings.append(
+                f"{self.shown_as}, line {self.header_line}: the name of column {', '.join(untidy)} is empty "
+                "or has spaces around it. Check that this row is the whole header."
+            )
         return [name if name.strip() else chr(ord("a") + index % 26) for index, name in enumerate(names)]
 
     def _check_header(self, names: list[str]) -> None:
@@ -214,7 +219,9 @@ class SeedFile:
         line = re.search(r"CSV Error on Line: (\d+)", message)
         text = re.search(r"Original Line: (.*)", message)
         cause, hint = message.partition("\n\n")[0], None
-        if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
+        if text and not text[1].strip() and "Expected Number" in message:
+            cause, hint = "This row holds only spaces.", "Delete it, or leave it empty."
+        elif counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
             more = "more" if int(counts[2]) > int(counts[1]) else "fewer"
             cause = f"This row has {more} fields than the header's {counts[1]}, on line {self.header_line}."
             hint = "Put double quotes around a value that holds the delimiter; delete any title rows."
@@ -228,7 +235,7 @@ class SeedFile:
         elif "unterminated quote" in message.lower():
             cause, hint = "A quoted value is not closed.", 'Write a quote inside a quoted value as "".'
         return SitegenError(
-            cause, self.shown_as, int(line[1]) if line else None, hint, text and text[1][:200]
+            cause, self.shown_as, int(line[1]) if line else None, hint, text and text[1].strip()[:200]
         )
 
 

@@ -1,7 +1,9 @@
 """The macros of the `dbt` namespace, written in Python. Each takes the context, then dbt's parameters."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import partial
+from types import MethodType
 from typing import Any
 
 from sitegen.templating import statements
@@ -19,7 +21,9 @@ from sitegen.templating.built_ins import (
     snapshot_strategies,
 )
 from sitegen.templating.context import Context
+from sitegen.warehouse.expressions import Expressions
 
+_BUILT_UPON = ("dateadd", "date_trunc", "current_timestamp")
 _MODULES = (
     contracts,
     data_tests,
@@ -47,6 +51,14 @@ _FUNCTIONS: Mapping[str, Any] = {
 def implementation(context: Context, name: str) -> Callable[..., Any] | None:
     if name in _FUNCTIONS:
         return partial(_FUNCTIONS[name], context)
-    if name.startswith("_"):
-        return None
-    return getattr(context.warehouse.expressions, "except_" if name == "except" else name, None)
+    method = getattr(context.warehouse.expressions_class, "except_" if name == "except" else name, None)
+    return None if method is None or name.startswith("_") else MethodType(method, _expressions(context))
+
+
+def _expressions(context: Context) -> Expressions:
+    """Where a project overrides one of these macros, the others that are built on it follow, as in dbt."""
+    expressions = context.warehouse.expressions
+    for name in filter(context.invocation.macros.override_of_built_in, _BUILT_UPON):
+        expressions = copy(expressions)
+        setattr(expressions, name, partial(context.call, name))
+    return expressions

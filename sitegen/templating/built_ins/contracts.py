@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Column, Node
 from sitegen.templating.context import Context
+from sitegen.templating.node_code import evaluate
 
 
 def is_enforced(context: Context) -> bool:
@@ -132,7 +133,7 @@ def _clause(context: Context, constraint: Mapping[str, Any]) -> str:
     if kind != "foreign_key":
         return f"{kind.replace('_', ' ')}{columns} {expression}".strip()
     if constraint.get("to"):
-        parent = context.render("{{ " + constraint["to"] + ".render() }}")
+        parent = context.warehouse.foreign_key_target(evaluate(context, constraint["to"])).render()
         expression = f"{parent} ({', '.join(constraint.get('to_columns') or ())})"
     return f"foreign key{columns} references {expression}" if columns else f"references {expression}"
 

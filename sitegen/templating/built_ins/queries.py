@@ -11,7 +11,9 @@ from sitegen.warehouse.relation import Relation
 
 
 def get_columns_in_relation(context: Context, relation: Relation) -> Any:
-    return context.resolve("adapter").get_columns_in_relation(relation)
+    return context.resolve("adapter")._stored_columns(
+        relation
+    )  # not through an override, which may call this
 
 
 def get_column_schema_from_query(

@@ -11,6 +11,11 @@ _UNITS = {"quarter": (3, "month"), "week": (7, "day")}
 class DuckDBColumn(Column):
     INTEGERS = (*Column.INTEGERS, "tinyint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint")
 
+    @property
+    def contract_type(self) -> str:
+        """With its size, since a narrower decimal would round."""
+        return self.dtype
+
     def is_struct(self) -> bool:
         return self.dtype.lower().startswith("struct")
 

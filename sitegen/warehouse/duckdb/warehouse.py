@@ -104,6 +104,18 @@ class DuckDB(Warehouse):
     def count_rows(self, session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:
         return catalog.count_rows(session, tables) if self.is_local else {}
 
+    def repeats_count(self, column: str, relation: Relation) -> str:
+        import duckdb
+
+        if not duckdb.__version__.startswith("1."):
+            return super().repeats_count(column, relation)
+        # There, count(distinct) ignores a column's collation.
+        groups = f"select 1 from {relation} where {column} is not null group by {column}"
+        return f"count({column}) - (select count(*) from ({groups}))"
+
+    def foreign_key_target(self, relation: Relation) -> Relation:
+        return relation.include(database=False)  # DuckDB 1.5 refuses a database here, even the table's own
+
     @contextmanager
     def replacing(self, session: Session, old: Relation) -> Iterator[None]:
         if self._referenced is None:

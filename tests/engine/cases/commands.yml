@@ -174,3 +174,27 @@ tags, meta keys and group owners from the environment stay off the site:
   run: docs generate
   env: {TEAM: zanzibar}
   site_lacks: [zanzibar]
+a source's own thresholds replace all of the project's:
+  before: create table landed as select now() - interval 2 day as loaded_at
+  files:
+    dbt_project.yml: "name: shop\nprofile: shop\nsources: {+freshness: {error_after: {count: 1, period: hour}}, +loaded_at_field: loaded_at}"
+    models/s.yml: |
+      sources:
+        - name: main
+          tables:
+            - {name: strict, identifier: landed}
+            - {name: mild, identifier: landed, freshness: {warn_after: {count: 1, period: day}}}
+  run: source freshness
+  exit: 1
+  says: ["1 stale, 1 ageing"]
+an override of get_columns_in_relation reaches the adapter and may call the original:
+  files:
+    macros/m.sql: "{% macro duckdb__get_columns_in_relation(relation) %}{{ return(dbt.default__get_columns_in_relation(relation)[:1]) }}{% endmacro %}"
+    models/a.sql: select 1 as x, 2 as y
+    models/b.sql: "select '{{ adapter.get_columns_in_relation(ref('a')) | map(attribute='name') | join }}' as names"
+  run: run
+  rows: {select * from b: [x]}
+the project can turn off the version check:
+  files: {dbt_project.yml: "name: shop\nprofile: shop\nrequire-dbt-version: '>=3.0.0'\nflags: {version_check: false}"}
+  run: parse
+  says: [Parsed]

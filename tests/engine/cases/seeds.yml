@@ -67,3 +67,12 @@ a seed that is not UTF-8:
   run: seed
   exit: 1
   says: ["s.csv, line 2", UTF-8]
+a header that spans two rows:
+  files: {seeds/s.csv: "Details,,Values\nid,name,amount\n1,Ana,2\n"}
+  run: seed
+  says: ["seeds/s.csv, line 1: the name of column 2 is empty"]
+a row of spaces:
+  files: {seeds/s.csv: !!binary aWQsbmFtZQoxLEFuYQogICAKMixCbwo=}  # the third line is three spaces
+  run: seed
+  exit: 1
+  says: ["line 3: This row holds only spaces"]

@@ -24,9 +24,16 @@ files:
             description: |
               {%- if target.type == 'bigquery' -%} string {%- else -%} text {%- endif -%}
   macros/text.sql: "{% macro text(values) %}select $${{ values }}$$ as found{% endmacro %}"
+  macros/clock.sql: "{% macro duckdb__current_timestamp() %}timestamp '2000-01-01'{% endmacro %}"
+  models/clocked.sql: select {{ snapshot_get_time() }} as seen
+  models/kept_v1.sql: select 1 as id
+  models/narrow.sql: select 1.23456 as share
   models/rows.sql: "{{ config(materialized='table') }} select * from (values (1, 'a', 1), (2, 'b', 1)) as t(id, name, n)"
   models/filed.sql: "{{ config(materialized='external', location='filed.parquet') }} select 1 as id"
   models/from_file.sql: "{{ config(materialized='table') }} select * from {{ ref('filed') }}"
+  models/batched.sql: |
+    {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen', begin='2024-01-01', batch_size='day', enabled=var('start', 1) != 1) }}
+    select *, '{{ config.get("__dbt_internal_microbatch_event_time_start") }}' as batch from {{ ref('events') }}
   models/events.sql: "{{ config(event_time='seen') }} select timestamp '2024-01-01' + to_days(range::int) as seen from range(5)"
   models/sampled.sql: "{{ config(materialized='table') }} select * from {{ ref('events') }}"
   models/from_seed.sql: select id from {{ ref('codes') }}
@@ -67,6 +74,12 @@ files:
             note: |
               no newline follows
         columns: [{name: found, steward: sales}]
+      - name: kept
+        columns: [{name: id, data_tests: [unique]}]
+        versions: [{v: 1, columns: [{name: id, data_tests: [not_null]}]}]
+      - name: narrow
+        config: {materialized: table, contract: {enforced: true}}
+        columns: [{name: share, data_type: numeric}]
       - name: twin
         columns: [{name: owner, data_tests: [{accepted_values: {arguments: {values: [nobody]}}}]}]
     exposures: [{name: board, type: dashboard, owner: {name: Sales}, depends_on: ["ref('twin')"]}]
@@ -77,5 +90,5 @@ steps:
   - before: drop view filed
     files:
       models/rows.sql: "{{ config(materialized='table') }} select * from (values (2, 'c', 5), (3, 'd', 1)) as t(id, name, n)"
-    run: "run --select rows+ from_file sampled --sample '{start: 2024-01-02 00:00, end: 2024-01-04 00:00}' --vars '{start: nope}'"
+    run: "run --select rows+ from_file sampled batched --sample '{start: 2024-01-02 00:00, end: 2024-01-04 00:00}' --vars '{start: nope}'"
     exit: 1
