@@ -33,7 +33,9 @@ def idle_keys(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
     if project.warehouse.type == "duckdb":
         yield from _misspelt(project.profile.output, _TARGET)
     for file in root.files(root.all_folders, ".yml", ".yaml"):
-        yield from _in_properties(Entry(project.reusable.yaml[file.path][1], file.path))
+        text, values = project.reusable.yaml[file.path]
+        yield from _repeated_sections(Entry(values, file.path), text)
+        yield from _in_properties(Entry(values, file.path))
     yield from _misspelt_configs(manifest)
 
 
@@ -46,6 +48,13 @@ def _misspelt(entry: Entry, known: frozenset[str]) -> Iterator[SitegenError]:
     for key in entry.values:
         if key not in known and (hint := _meant(str(key), known)):
             yield entry.error(f"`{key}` means nothing here, so it has no effect.", key, hint)
+
+
+def _repeated_sections(file: Entry, text: str) -> Iterator[SitegenError]:
+    for section in filter(file.__contains__, SECTIONS):
+        if f"\n{text}".count(f"\n{section}:") > 1:
+            cause = f"`{section}` stands more than once in this file, and only this last one counts."
+            yield file.error(cause, section, "Merge them into one list.")
 
 
 def _in_properties(file: Entry) -> Iterator[SitegenError]:

@@ -186,7 +186,7 @@ a source's own thresholds replace all of the project's:
             - {name: mild, identifier: landed, freshness: {warn_after: {count: 1, period: day}}}
   run: source freshness
   exit: 1
-  says: ["1 stale, 1 ageing"]
+  says: ["ageing  source main.mild", "stale   source main.strict"]
 an override of get_columns_in_relation reaches the adapter and may call the original:
   files:
     macros/m.sql: "{% macro duckdb__get_columns_in_relation(relation) %}{{ return(dbt.default__get_columns_in_relation(relation)[:1]) }}{% endmacro %}"

@@ -286,3 +286,9 @@ an unknown on_schema_change is ignored aloud:
   - files: {models/a.sql: "{{ config(materialized='incremental', on_schema_change='sync_all_column') }} select 1 as id"}
     run: run
   - {run: run, says: ["'sync_all_columns'?"], rows: {select count(*) from a: ["2"]}}
+a section that is written twice:
+  files:
+    models/a.sql: select 1 as id
+    models/s.yml: "models: [{name: a, columns: [{name: id, data_tests: [unique]}]}]\nmodels: [{name: a}]"
+  run: parse
+  says: ["models/s.yml, line 2: `models` stands more than once"]
