@@ -1,7 +1,7 @@
 """Finding out everything that the catalog shows, and by default changing only what can be rebuilt."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
@@ -39,8 +39,10 @@ def gather_facts(options: Options, build: bool | None = None, progress: Progress
     return gather(Workspace.open(options, "generate", progress), Gathering(build=build))[0]
 
 
-def gather(workspace: Workspace, how: Gathering) -> tuple[Facts, Run]:
-    """The facts, and what was run to get them."""
+def gather(
+    workspace: Workspace, how: Gathering, early: Callable[[Facts], None] | None = None
+) -> tuple[Facts, Run]:
+    """The facts, and what was run to get them. `early` gets them before the database's slow closing."""
     if not how.build and (workspace.options.full_refresh or workspace.options.empty):
         raise SitegenError(
             "--full-refresh and --empty discard data, so `docs generate` takes them only with --build."
@@ -62,6 +64,8 @@ def gather(workspace: Workspace, how: Gathering) -> tuple[Facts, Run]:
         facts.results, facts.runs = workspace.journal.read()
         with runtime.database.session() as session, session.reading():
             facts.tables = inspection.read_tables(session, workspace.manifest, run.results)
+            if early:
+                early(facts)
             if how.samples:
                 facts.samples = inspection.sample_failures(session, facts)
             if how.column_stats:

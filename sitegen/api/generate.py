@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sitegen.api.folders import site_folder
+from sitegen.api.folders import site_folder, target_folder
 from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.render import Extend, SiteReport, render_site
@@ -66,19 +66,19 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
     from sitegen.api import artifacts
     from sitegen.api.deps import install_missing
     from sitegen.api.facts import gather
-    from sitegen.api.workspace import Workspace
+    from sitegen.api.workspace import Workspace, open_project
 
     # What can be found wrong with the request is found before the build, not after it.
     output = Path(how.output) if how.output else None
     install_missing(options, progress)
     extend = site_additions(options, how.base)
-    workspace = Workspace.open(options, "generate", progress)
-    read_settings(workspace.project.root)
+    project = open_project(options)
+    read_settings(project.root)
     with Workers() as workers:
-        tracer = Tracer(workspace.target_dir, workers)
-        tracer.get_ready(len(workspace.manifest.of_type("model")))
-        facts, run = gather(workspace, how)
-        tracer.begin(facts)
+        tracer = Tracer(target_folder(project.root, options), workers)
+        tracer.get_ready(sum(len(each.files(each.folders("model"), ".sql")) for each in project.packages))
+        workspace = Workspace.parse(project, options, "generate", progress)
+        facts, run = gather(workspace, how, tracer.begin)
         artifacts.write_all(workspace, facts, run)
         site = write_site(workspace, facts, output, extend, workers, tracer)
     return Generated(site, facts, Outcome(facts.manifest, run))

@@ -16,7 +16,7 @@ from sitegen.api.render import SiteReport
 from sitegen.api.review import site_additions
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
-from sitegen.api.workspace import Workspace
+from sitegen.api.workspace import Workspace, open_project
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Facts, Run
@@ -46,7 +46,8 @@ class LiveProject:
         """The first call is `docs generate`. Later ones run only what changed and what lies below it."""
         with project_lock(self._options):
             install_missing(self._options, self._progress)
-            workspace = Workspace.open(self._options, "generate", self._progress, reusable=self._reusable)
+            project = open_project(self._options, reusable=self._reusable)
+            workspace = Workspace.parse(project, self._options, "generate", self._progress)
             self._note_paths(workspace)
             stale = self._stale(workspace.manifest)
             if self.facts and not stale:

@@ -53,15 +53,11 @@ class Workspace:
     invocation: Invocation
 
     @classmethod
-    def open(
-        cls,
-        options: Options,
-        command: str,
-        progress: Progress | None,
-        offline: bool = False,
-        reusable: Reusable | None = None,
-    ) -> Self:
-        project = open_project(options, offline, reusable)
+    def open(cls, options: Options, command: str, progress: Progress | None, offline: bool = False) -> Self:
+        return cls.parse(open_project(options, offline), options, command, progress)
+
+    @classmethod
+    def parse(cls, project: Project, options: Options, command: str, progress: Progress | None) -> Self:
         given, unset = options_as_flags(options), options_as_flags(Options())
         flags = given | project.flags | {name: value for name, value in given.items() if value != unset[name]}
         flags |= {"which": command, "invocation_command": f"sitegen {command}"}

@@ -93,3 +93,5 @@ def main() -> None:
         _fail(f"Error: {error}", error.exit_code)
     except OSError as error:
         _fail(f"Error: {str(error.filename) + ': ' if error.filename else ''}{error.strerror or error}.", 2)
+    finally:
+        gc.freeze()  # nor is there any need to collect them on the way out

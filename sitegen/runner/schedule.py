@@ -92,7 +92,8 @@ class Schedule:
 
     def _finish(self, key: str) -> Iterator[str]:
         for child in self._waiting[key]:
-            if key in self._blamed:
+            # A source only waits for the seed that loads it: after a failure the old table still stands.
+            if key in self._blamed and not child.startswith("source."):
                 self._blamed.setdefault(child, self._blamed[key])
             self._unfinished[child] -= 1
             if not self._unfinished[child]:

@@ -49,10 +49,14 @@ DuckDB settings apply:
     models/a.sql: "{{ config(materialized='table') }} select current_setting('memory_limit')"
   run: run
   rows: {from a: [512.0 MiB]}
-a seed that is also declared as a source is loaded first:
-  files:
-    seeds/raw.csv: "id\n1\n"
-    models/s.yml: "sources: [{name: landing, schema: main, tables: [{name: raw}]}]"
-    models/a.sql: select * from {{ source('landing', 'raw') }}
-  run: build
-  rows: {from a: ["1"]}
+a seed that is also declared as a source is loaded first, and its failure skips nothing:
+  - files:
+      seeds/raw.csv: "id\n1\n"
+      models/s.yml: "sources: [{name: landing, schema: main, tables: [{name: raw}]}]"
+      models/a.sql: select * from {{ source('landing', 'raw') }}
+    run: build
+    rows: {from a: ["1"]}
+  - files: {seeds/raw.csv: "id\n1,2\n"}
+    run: build
+    exit: 1
+    statuses: {raw: error, a: success}
