@@ -204,7 +204,7 @@ class Bench:
             "docs diff --base target/site",
             "docs check",
         ):
-            cost = self.median(lambda command=command: SITEGEN.run(project, *command.split(), may_fail=True))
+            cost = self.median(lambda command=command: SITEGEN.run(project, *command.split(), worst_exit=1))
             self.report.row(f"`{command}`", cost)
 
     def ten_thousand(self, own_share_at_thousand: Cost) -> None:
@@ -248,16 +248,17 @@ class Bench:
         """`ROOT`, or `ROOT:FOLDER` for a project that needs the files around it."""
         root, _, inner = given.partition(":")
         ours = self.median(
-            lambda: SITEGEN.run(self.fresh(Path(root), "ours") / inner, "docs", "generate", may_fail=True)
+            lambda: SITEGEN.run(self.fresh(Path(root), "ours") / inner, "docs", "generate", worst_exit=1)
         )
 
         def with_dbt() -> Cost:
             theirs = self.fresh(Path(root), "theirs") / inner
-            cost = self.peers.dbt_1.run(theirs, "build", may_fail=True)
+            cost = self.peers.dbt_1.run(theirs, "build", worst_exit=1)
             done = [
                 results(project)["model", "success"] for project in (self.scratch / "ours" / inner, theirs)
             ]
             require(done[0] >= done[1], "sitegen built fewer models than dbt")
-            return cost + self.peers.dbt_1.run(theirs, "docs", "generate", may_fail=True)
+            # dbt gives up on a project in which a node does not compile, which only shortens its time.
+            return cost + self.peers.dbt_1.run(theirs, "docs", "generate", worst_exit=2)
 
         self.report.faster(Path(root).name, ours, "dbt 1.11", with_dbt(), 10)
