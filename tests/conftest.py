@@ -1,11 +1,15 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support import PROFILES, PROJECT_FILE, REPOSITORY, Project, unavailable
+
+# A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
