@@ -28,6 +28,11 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
+def _dedented(text):
+    """From Python 3.14, `dedent` would turn a blank CRLF line into LF."""
+    return text if "\r\n" in text else textwrap.dedent(text)
+
+
 class Project:
     def __init__(self, root):
         self.root = Path(root)
@@ -40,7 +45,7 @@ class Project:
             if content is None:
                 path.unlink()
             else:
-                path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+                path.write_bytes(content if isinstance(content, bytes) else _dedented(content).encode())
         return self
 
     def run(self, *args, code=0, env=None, command=(sys.executable, "-m", "sitegen")):
