@@ -64,8 +64,8 @@ def write_all(workspace: Workspace, facts: Facts, run: Run) -> None:
     """The results of an earlier command stay where this run has none of that kind."""
     write_manifest(workspace, facts.compiled)
     write_catalog(workspace, facts.tables or {})
-    checks = {result.unique_id.startswith("source.") for result in run.results}
-    if True in checks:
+    is_freshness = [result.unique_id.startswith("source.") for result in run.results]
+    if any(is_freshness):
         write_freshness(workspace, run)
-    if False in checks:
+    if not all(is_freshness):
         write_results(workspace, run, facts.compiled, "build")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sitegen.api import artifacts
 from sitegen.api.deps import install_missing
 from sitegen.api.facts import COMMAND, Gathering, gather
-from sitegen.api.folders import project_folder, target_folder
+from sitegen.api.folders import target_folder
 from sitegen.api.generate import write_site
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
@@ -74,7 +74,7 @@ class LiveProject:
         return changed | Graph(manifest).descendants(changed) | (before.keys() - now.keys())
 
     def _note_paths(self, workspace: Workspace) -> None:
-        project, options = workspace.project, self._options
+        project = workspace.project
         places = [package.root.resolve() for package in project.packages] + [
             project.profile.file or self._root
         ]
@@ -82,5 +82,4 @@ class LiveProject:
             self._root,
             *(place for place in places if not place.is_relative_to(self._root)),
         ]
-        logs = options.log_path or project_folder(self._root, "log-path", "logs", options)
-        self.ignored_paths = [self._root / STATE_FOLDER, target_folder(self._root, options), logs]
+        self.ignored_paths = [self._root / STATE_FOLDER, workspace.target_dir, workspace.log_dir]

@@ -72,6 +72,10 @@ class Workspace:
     def target_dir(self) -> Path:
         return target_folder(self.project.root, self.options)
 
+    @cached_property
+    def log_dir(self) -> Path:
+        return self.options.log_path or project_folder(self.project.root, "log-path", "logs", self.options)
+
     @property
     def journal(self) -> Journal:
         return Journal(self.project.root, self.project.profile.name, self.project.profile.target_name)
@@ -116,8 +120,11 @@ class Workspace:
 
     @contextmanager
     def connect(self, access: Access, selected: list[Node]) -> Iterator[Runtime]:
-        logs = self.options.log_path or project_folder(self.project.root, "log-path", "logs", self.options)
-        log = nullcontext(lambda label, sql: None) if access is Access.NONE else sql_log(logs, self.secrets)
+        log = (
+            nullcontext(lambda label, sql: None)
+            if access is Access.NONE
+            else sql_log(self.log_dir, self.secrets)
+        )
         ids = [node.unique_id for node in selected]
         with log as write, Database(self.project.warehouse, access, write) as database:
             yield Runtime(

@@ -123,17 +123,8 @@ class DuckDB(Warehouse):
         with foreign_keys.dependents_set_aside(session, old, self._referenced):
             yield
 
-    def load_seed(
-        self,
-        session: Session,
-        relation: Relation,
-        config: Config,
-        columns: str,
-        names: Sequence[str],
-        seed: SeedFile,
-    ) -> None:
-        session.execute(self.create_sql(relation, config, False, columns))
-        session.execute(f"insert into {relation.render()} {seed.with_sniffed_quote().select_sql()}")
+    def insert_seed(self, session: Session, table: Relation, names: Sequence[str], seed: SeedFile) -> None:
+        session.execute(f"insert into {table.render()} {seed.with_sniffed_quote().select_sql()}")
 
     def run_python(self, session: Session, code: str, dbt: Any, into: Relation, temporary: bool) -> None:
         from sitegen.warehouse.duckdb.python_models import run_python
