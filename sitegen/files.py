@@ -8,12 +8,13 @@ from sitegen.errors import SitegenError
 MAX_SOURCE_BYTES = 32 * 2**20
 
 
-def read_text(path: Path, shown_as: str) -> str:
+def read_text(path: Path | str, shown_as: str) -> str:
     """A UTF-8 source file, without its BOM and with every line ending as `\\n`."""
     try:
-        if path.stat().st_size > MAX_SOURCE_BYTES:
-            raise SitegenError(f"The file is over the limit of {MAX_SOURCE_BYTES >> 20} MB.", shown_as)
-        return path.read_text("utf-8-sig")
+        with open(path, encoding="utf-8-sig") as file:  # noqa: PTH123  (pathlib costs as much as the reading)
+            if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES:
+                raise SitegenError(f"The file is over the limit of {MAX_SOURCE_BYTES >> 20} MB.", shown_as)
+            return file.read()
     except UnicodeDecodeError as error:
         raise not_utf8(error, shown_as) from None
     except OSError as error:

@@ -43,10 +43,10 @@ def gather(
     workspace: Workspace, how: Gathering, early: Callable[[Facts], None] | None = None
 ) -> tuple[Facts, Run]:
     """The facts, and what was run to get them. `early` gets them before the database's slow closing."""
-    if not how.build and (workspace.options.full_refresh or workspace.options.empty):
-        raise SitegenError(
-            "--full-refresh and --empty discard data, so `docs generate` takes them only with --build."
-        )
+    options = workspace.options
+    if not how.build and (options.full_refresh or options.empty or options.sample):
+        flags = "--full-refresh, --empty and --sample"
+        raise SitegenError(f"{flags} discard data, so `docs generate` takes them only with --build.")
     is_local = workspace.project.warehouse.is_local
     access = Access.WRITE if how.build else Access.LOCAL if how.build is None and is_local else Access.READ
     selected = [] if how.build is False else runnable(workspace.select(*BUILT, "source"))

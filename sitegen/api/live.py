@@ -22,8 +22,8 @@ from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
 from sitegen.project.locate import find_project_root
-from sitegen.project.project import Reusable
 from sitegen.runner.journal import STATE_FOLDER
+from sitegen.templating.environments import Templates
 
 
 class LiveProject:
@@ -34,7 +34,7 @@ class LiveProject:
     ) -> None:
         self._options, self._progress, self._output = options, progress, output
         self._root = find_project_root(options.project_dir)
-        self._reusable = Reusable()
+        self._templates = Templates()
         self._workers = Workers()
         self._tracer = Tracer(target_folder(self._root, options), self._workers)
         self.facts: Facts | None = None
@@ -46,7 +46,7 @@ class LiveProject:
         """The first call is `docs generate`. Later ones run only what changed and what lies below it."""
         with project_lock(self._options):
             install_missing(self._options, self._progress)
-            project = open_project(self._options, reusable=self._reusable)
+            project = open_project(self._options, templates=self._templates)
             workspace = Workspace.parse(project, self._options, "generate", self._progress)
             self._note_paths(workspace)
             stale = self._stale(workspace.manifest)

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec.json import encode
 
-from sitegen.api import cache
 from sitegen.api.workers import Job, Workers
+from sitegen.cache import Cache, digest
 from sitegen.files import read_text
 from sitegen.site.exports import node_json
 from sitegen.site.output import link_or_copy, replacing
@@ -62,8 +62,7 @@ def _write(path: str, content: bytes) -> None:
 class SiteWriter:
     def __init__(self, settings: Settings, target_dir: Path, workers: Workers) -> None:
         self._workers = workers
-        self._cache_path = target_dir / cache.FOLDER / "pages"
-        self._version = cache.code_version(("site",), ("jinja2", "cmarkgfm", "nh3", "pygments", "pygraphviz"))
+        self._cache = Cache(target_dir, "site")
         self._templates = _read_templates(settings)
         self._job = Job(_page_writer, (self._templates,))
 
@@ -72,11 +71,11 @@ class SiteWriter:
 
     def write(self, plan: Plan, folder: Path) -> int:
         """Returns how many pages had to be rendered. The workers are given theirs before anything else."""
-        look = cache.digest(encode([plan.site, self._templates], order="deterministic")).encode()
-        records = cache.load(self._cache_path, self._version, dict[str, Record])
+        look = digest(encode([plan.site, self._templates], order="deterministic")).encode()
+        records = msgspec.json.decode(self._cache.get("files") or b"{}", type=dict[str, Record])
 
         def key_of(page: NodePage | Page) -> str:
-            return cache.digest(look, encode(page))
+            return digest(look, encode(page))
 
         with replacing(folder) as draft:
             place = str(draft.folder)
@@ -90,11 +89,12 @@ class SiteWriter:
             self._workers.here(self._job, [(place, plan.site, page) for page in pages])
             draft.expect(files := plan.make_files())
             for path, content in files.items():
-                if not old.reuse(cache.digest(content), path):
+                if not old.reuse(digest(content), path):
                     _write(f"{place}/{path}", content)
             finish()
             records = old.new_records()
-        cache.save(self._cache_path, self._version, records)
+        self._cache.put("files", encode(records))
+        self._cache.save()
         return len(nodes) + len(pages)
 
 

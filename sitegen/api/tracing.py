@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from sitegen.api import cache
 from sitegen.api.workers import Job, Workers
+from sitegen.cache import Cache, digest
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.project import trace_project
 from sitegen.lineage.request import Request, RequestBuilder
@@ -43,32 +43,28 @@ class Tracer:
     """Traces are found by the content of their requests, so one that was begun too early is only wasted."""
 
     def __init__(self, target_dir: Path, workers: Workers) -> None:
-        self._path = target_dir / cache.FOLDER / "lineage"
-        self._version = cache.code_version(("lineage",), ("sqlglot",))
+        self._cache = Cache(target_dir, "lineage")
         self._workers = workers
-        self._known = cache.load(self._path, self._version, dict[str, msgspec.Raw])
-        self._saved = set(self._known)
         self._begun: list[tuple[list[str], Callable[[], list[bytes]]]] = []
         self._under_way: set[str] = set()
-        self._used: dict[str, msgspec.Raw] = {}
 
     def get_ready(self, models: int) -> None:
         """With no cache to draw on, have the workers start and load sqlglot while other work goes on."""
-        if not self._known:
+        if self._cache.is_empty:
             self._workers.expect(models)
             self._workers.prepare(_TRACE)
 
     def begin(self, facts: Facts) -> None:
         """Hand the workers every node that waits for no other's trace, and return at once."""
-        if self._workers.running and not self._known:  # with a cache, building requests twice gains nothing
+        if self._workers.running and self._cache.is_empty:  # else building requests twice gains nothing
             self._begin(_first_requests(facts))
 
     def _begin(self, requests: list[Request]) -> list[str]:
         encoded = list(map(msgspec.msgpack.encode, requests))
-        keys = list(map(cache.digest, encoded))
+        keys = list(map(digest, encoded))
         wanted = dict(zip(keys, encoded, strict=True))
         new = {
-            key: item for key, item in wanted.items() if key not in self._known and key not in self._under_way
+            key: item for key, item in wanted.items() if key not in self._cache and key not in self._under_way
         }
         if new:
             self._under_way.update(new)
@@ -77,19 +73,17 @@ class Tracer:
         return keys
 
     def trace(self, facts: Facts) -> dict[str, NodeLineage]:
-        self._used = {}
         lineage = trace_project(facts, self._trace_all)
-        if self._used.keys() != self._saved:
-            cache.save(self._path, self._version, self._used)
-        self._known, self._saved, self._begun, self._under_way = self._used, set(self._used), [], set()
+        self._cache.save()
+        self._begun, self._under_way = [], set()
         return lineage
 
     def _trace_all(self, requests: list[Request]) -> list[NodeLineage]:
         keys = self._begin(requests)
-        missing = set(keys) - self._known.keys()
+        missing = {key for key in keys if key not in self._cache}
         for begun, finish in self._begun:
             if not missing.isdisjoint(begun):
-                self._known.update(zip(begun, map(msgspec.Raw, finish()), strict=True))
-        self._used |= {key: self._known[key] for key in keys}
+                for key, traced in zip(begun, finish(), strict=True):
+                    self._cache.put(key, traced)
         decoder = msgspec.json.Decoder(NodeLineage)
-        return [decoder.decode(self._known[key]) for key in keys]
+        return [decoder.decode(self._cache.get(key) or b"") for key in keys]

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from sitegen.api.folders import project_folder, target_folder
 from sitegen.api.options import Options
+from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.manifest import selection
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
@@ -17,16 +18,17 @@ from sitegen.manifest.state import State
 from sitegen.progress import Progress
 from sitegen.project.loader import load_manifest
 from sitegen.project.locate import find_project_root
-from sitegen.project.project import Project, Reusable, TargetChoice, load_project
+from sitegen.project.project import Project, TargetChoice, load_project
 from sitegen.runner.journal import Journal
 from sitegen.runner.sql_log import sql_log
 from sitegen.secrecy import secret_values
+from sitegen.templating.environments import Templates
 from sitegen.templating.invocation import Invocation, Runtime, Warnings
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.database import Database
 
 
-def open_project(options: Options, offline: bool = False, reusable: Reusable | None = None) -> Project:
+def open_project(options: Options, offline: bool = False, templates: Templates | None = None) -> Project:
     choice = TargetChoice(
         options.profiles_dir, options.profile, options.target, options.threads, options.version_check, offline
     )
@@ -35,7 +37,7 @@ def open_project(options: Options, offline: bool = False, reusable: Reusable | N
         choice,
         options.vars,
         options.packages_install_path,
-        reusable or Reusable(),
+        templates or Templates(),
     )
 
 
@@ -54,15 +56,26 @@ class Workspace:
 
     @classmethod
     def open(cls, options: Options, command: str, progress: Progress | None, offline: bool = False) -> Self:
-        return cls.parse(open_project(options, offline), options, command, progress)
+        return cls.parse(open_project(options, offline), options, command, progress, may_write=not offline)
 
     @classmethod
-    def parse(cls, project: Project, options: Options, command: str, progress: Progress | None) -> Self:
+    def parse(
+        cls,
+        project: Project,
+        options: Options,
+        command: str,
+        progress: Progress | None,
+        may_write: bool = True,
+    ) -> Self:
         given, unset = options_as_flags(options), options_as_flags(Options())
         flags = given | project.flags | {name: value for name, value in given.items() if value != unset[name]}
         flags |= {"which": command, "invocation_command": f"sitegen {command}"}
         warnings = Warnings(progress or Progress(), bool(flags["warn_error"]), flags["warn_error_options"])
-        return cls(options, project, *load_manifest(project, flags, warnings))
+        cache = Cache(target_folder(project.root, options), "parse")
+        workspace = cls(options, project, *load_manifest(project, flags, warnings, cache))
+        if may_write:
+            cache.save(workspace.secrets)
+        return workspace
 
     @property
     def progress(self) -> Progress:

@@ -79,7 +79,7 @@ def _fail(message: str, exit_code: int) -> NoReturn:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A command is short-lived and builds big graphs, which the collector would walk again and again.
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(1_000_000, 50, 50)
     try:
         sys.exit(cli(spread_lists(_flags_after_command(sys.argv[1:])), "sitegen", standalone_mode=False))
     except click.ClickException as error:

@@ -1,6 +1,5 @@
 """Nodes in the shape of dbt's manifest v12, which templates also see as `model` and `graph`."""
 
-from pathlib import PurePosixPath
 from typing import Any
 
 from sitegen.manifest.nodes import Column, Doc, Group, Macro, Node
@@ -43,12 +42,12 @@ def section_of(node: Node) -> str:
 
 def compiled_path(node: Node) -> str:
     """Under the target folder. A file that declares several nodes becomes a folder."""
-    path, own = PurePosixPath(node.original_file_path), PurePosixPath(node.path)
+    path = node.original_file_path
     if node.resource_type == "unit_test":
-        path /= f"{node.unique_id.split('.', 2)[2]}.sql"
-    elif path.name != own.name:
-        path /= own
-    parts = [part.replace("..", "__") for part in path.parts if part != "/"]
+        path += f"/{node.unique_id.split('.', 2)[2]}.sql"
+    elif path.rpartition("/")[2] != node.path.rpartition("/")[2]:
+        path += f"/{node.path}"
+    parts = [part for part in path.replace("..", "__").split("/") if part not in ("", ".")]
     return "/".join(["compiled", node.package_name, *parts])
 
 

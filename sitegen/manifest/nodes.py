@@ -43,7 +43,7 @@ class GenericTest(Struct, gc=False):
     namespace: str | None = None
 
 
-class Node(Struct, kw_only=True, gc=False):
+class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
     """Anything in the DAG.
 
     `resource_type` is model, seed, snapshot, source, test, unit_test, analysis, operation, function,

@@ -12,15 +12,17 @@ from sitegen.project.project import Project
 from sitegen.templating.invocation import Warnings
 
 
-def advise(manifest: Manifest, project: Project, warnings: Warnings, mistakes: Mistakes) -> None:
+def advise(
+    manifest: Manifest, project: Project, warnings: Warnings, mistakes: Mistakes, idle_keys: list[str]
+) -> None:
     unused = (("UnusedResourceConfigPath", warning) for warning in _unused_paths(manifest, project.own))
     for kind, warning in [*unused, *_deprecations(manifest)]:
         with mistakes.at(project.own.settings.path):
             warnings.warn(kind, warning)
     # dbt lets these pass even under --warn-error.
     if not warnings.is_silenced("CustomKeyInObjectDeprecation"):
-        for warning in spelling.idle_keys(manifest, project):
-            warnings.progress.warn(str(warning))
+        for text in [*map(str, spelling.idle_settings(manifest, project)), *idle_keys]:
+            warnings.progress.warn(text)
 
 
 def _unused_paths(manifest: Manifest, root: Package) -> Iterator[SitegenError]:

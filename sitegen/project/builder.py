@@ -46,9 +46,9 @@ class NodeBuilder:
         self.project = project
         self.invocation = invocation
         self.warehouse = project.warehouse
-        self.packages: dict[str, Package] = {package.name: package for package in project.packages}
+        self.packages = project.packages_by_name
         self.vars_read: dict[str, dict[str, Any]] = {}  # by node id
-        self.marked_environment = False
+        self.has_marked = False  # a value as coming from the environment
 
     def context(self, node: Node) -> Context:
         return Context(self.invocation, node)
@@ -89,7 +89,7 @@ class NodeBuilder:
             render_code(context)
         calls = context.findings.configs
         if context.findings.read_environment and calls:
-            self.marked_environment = True
+            self.has_marked = True
             calls = [_mark_unwritten(call, node.raw_code) for call in calls]
         try:
             self.configure(node, described, [*calls, *last])

@@ -28,16 +28,13 @@ _SUFFIXES = {"model": (".sql", ".py"), "seed": (".csv",)}
 _CONFIG_AT_TOP_LEVEL = ("meta", "docs", "group", "access")
 
 
-def bare_nodes(package: Package, snapshots: list[Described], mistakes: Mistakes) -> Iterator[Node]:
+def bare_nodes(package: Package, mistakes: Mistakes) -> Iterator[Node]:
     """Read, but not yet rendered or described."""
     for kind in SECTIONS:
         for file in package.files(package.folders(kind), *_SUFFIXES.get(kind, (".sql",))):
             if kind != "test" or file.folders[:1] not in (["generic"], ["fixtures"]):
                 with mistakes.at(package.prefix + file.path):
                     yield from _nodes_in(file, kind, package)
-    for described in snapshots:
-        if "relation" in described.entry:
-            yield _yaml_snapshot(described)
 
 
 def _node(kind: str, name: str, package: Package, file: SourceFile, code: str) -> Node:
@@ -74,7 +71,7 @@ def _nodes_in(file: SourceFile, kind: str, package: Package) -> Iterator[Node]:
         yield _node(kind, file.stem, package, file, package.read(file))
 
 
-def _yaml_snapshot(described: Described) -> Node:
+def yaml_snapshot(described: Described) -> Node:
     entry = described.entry
     code = f"select * from {{{{ {entry.text('relation')} }}}}"
     node = _node("snapshot", entry.text("name"), described.package, described.file, code)

@@ -1,7 +1,5 @@
 """Reading a YAML mapping with checks, so that a wrong shape is an error with its file and line."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,18 +79,30 @@ class Entry:
         return Entry(values, self.path)
 
 
+@dataclass(slots=True)
+class _Guard:
+    errors: list[SitegenError]
+    path: str
+    line: int | None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, SitegenError):
+            self.errors.append(error.at(self.path, self.line))
+        return isinstance(error, SitegenError)
+
+
 class Mistakes:
     """Collects errors, so that one run reports them all."""
 
     def __init__(self) -> None:
         self.errors: list[SitegenError] = []
 
-    @contextmanager
-    def at(self, path: str, line: int | None = None) -> Iterator[None]:
-        try:
-            yield
-        except SitegenError as error:
-            self.errors.append(error.at(path, line))
+    def at(self, path: str, line: int | None = None) -> "_Guard":
+        """A `with` block whose error is collected, and placed here unless it knows better."""
+        return _Guard(self.errors, path, line)
 
     def raise_any(self) -> None:
         distinct = list({str(error): error for error in self.errors}.values())

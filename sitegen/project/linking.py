@@ -6,15 +6,19 @@ from graphlib import CycleError
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node, Ref
-from sitegen.project.builder import NodeBuilder
 from sitegen.project.entry import Mistakes
+from sitegen.project.project import Project
+from sitegen.templating.invocation import Invocation
 
 
 class Linker:
-    def __init__(self, manifest: Manifest, builder: NodeBuilder, mistakes: Mistakes) -> None:
-        self.manifest, self.builder, self.mistakes = manifest, builder, mistakes
-        self.enabled = builder.invocation.index_of(manifest.nodes.values())
-        self.disabled = builder.invocation.index_of({n.unique_id: n for n in manifest.disabled}.values())
+    def __init__(
+        self, manifest: Manifest, project: Project, invocation: Invocation, mistakes: Mistakes
+    ) -> None:
+        self.manifest, self.invocation, self.mistakes = manifest, invocation, mistakes
+        self.packages = project.packages_by_name
+        self.enabled = invocation.index_of(manifest.nodes.values())
+        self.disabled = invocation.index_of({n.unique_id: n for n in manifest.disabled}.values())
         self.metrics = {node.name: node for node in manifest.of_type("metric")}
         self.measures = {
             measure["name"]: node
@@ -90,13 +94,13 @@ class Linker:
             error.line = (error.line or 1) + node.line - 1
         error.at(self._path(node), node.line)
         if node.resource_type not in TESTS:
-            if self.builder.invocation.flags.get("keep_unlinked"):
+            if self.invocation.flags.get("keep_unlinked"):
                 return None
             raise error
         is_subject = node.details.get("file_key_name", "").endswith(f".{name}")  # already warned of
         if not disabled and not is_subject:
             error.cause += f" The test {node.name} is left out."
-            self.builder.invocation.warnings.warn("NodeNotFoundOrDisabled", error)
+            self.invocation.warnings.warn("NodeNotFoundOrDisabled", error)
         return None
 
     def _semantic_parents(self, node: Node) -> list[Node]:
@@ -121,7 +125,7 @@ class Linker:
         if parent.resource_type != "model" or parent.access == "public":
             return
         is_foreign = parent.package_name != node.package_name
-        is_closed = is_foreign and self.builder.packages[parent.package_name].settings.get("restrict-access")
+        is_closed = is_foreign and self.packages[parent.package_name].settings.get("restrict-access")
         if parent.access == "private" and (is_closed or not node.group or node.group != parent.group):
             hint = "Put both in one group, or set `access: protected`."
             raise SitegenError(f"'{parent.name}' is private to the group '{parent.group}'.", hint=hint)
@@ -129,7 +133,7 @@ class Linker:
             raise SitegenError(f"'{parent.name}' is protected: only {parent.package_name} may refer to it.")
 
     def _check_relations_differ(self) -> None:
-        warehouse = self.builder.warehouse
+        warehouse = self.invocation.warehouse
         owners: dict[tuple[str, ...], Node] = {}
         for node in self.manifest.of_type(*REFABLE):
             first = (
@@ -155,4 +159,4 @@ class Linker:
             raise failure.at(self._path(cycle[0]), line + cycle[0].line - 1) from None
 
     def _path(self, node: Node) -> str:
-        return self.builder.packages[node.package_name].prefix + node.original_file_path
+        return self.packages[node.package_name].prefix + node.original_file_path

@@ -83,7 +83,7 @@ class Package:
         return list({file.path: file for file in found if file.path.lower().endswith(suffixes)}.values())
 
     def read(self, file: SourceFile) -> str:
-        return read_text(Path(file.location), self.prefix + file.path)
+        return read_text(file.location, self.prefix + file.path)
 
     @cached_property
     def _listing(self) -> Callable[[str], list[SourceFile]]:

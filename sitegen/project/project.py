@@ -1,7 +1,8 @@
 """A project's settings: its packages, its target and its variables. No model is read yet."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from sitegen.project.package import Package, read_project_file
 from sitegen.project.profiles import Profile, ProfileNotFound, find_profile, own_profile
 from sitegen.templating.basics import MISSING, plain
 from sitegen.templating.environments import Templates
+from sitegen.templating.observed import Observed
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.version import DBT_VERSION
 from sitegen.warehouse.base import Warehouse
@@ -24,35 +26,26 @@ DEFAULT_THREADS = 1  # as in dbt, where hooks that write to one table can count 
 
 
 @dataclass(frozen=True)
-class Reusable:
-    """What was made from a text holds for as long as that text does, so it outlives edits in --watch."""
-
-    templates: Templates = field(default_factory=Templates)
-    yaml: dict[str, tuple[str, dict[Any, Any]]] = field(default_factory=dict)  # path: (text, value)
-
-    def mapping(self, text: str, path: str) -> dict[Any, Any]:
-        if self.yaml.get(path, (None,))[0] != text:
-            self.yaml[path] = text, parse_mapping(text, path)
-        return self.yaml[path][1]
-
-
-@dataclass(frozen=True)
 class Project:
     packages: list[Package]  # the root project first
     profile: Profile
     warehouse: Warehouse
     target: dict[str, Any]
     cli_vars: Mapping[str, Any]
-    reusable: Reusable
-    settings_read_environment: bool
+    templates: Templates
+    settings_observed: Observed  # while rendering each dbt_project.yml
 
     @property
     def own(self) -> Package:
         return self.packages[0]
 
     @property
-    def templates(self) -> Templates:
-        return self.reusable.templates
+    def settings_read_environment(self) -> bool:
+        return any(self.settings_observed.environment.values())
+
+    @cached_property
+    def packages_by_name(self) -> dict[str, Package]:
+        return {package.name: package for package in self.packages}
 
     @property
     def root(self) -> Path:
@@ -111,7 +104,7 @@ def load_project(
     choice: TargetChoice,
     cli_vars: Mapping[str, Any],
     packages_dir: Path | None,
-    reusable: Reusable,
+    templates: Templates,
 ) -> Project:
     unrendered = read_project_file(root)
     profile = _profile(root, unrendered, choice, cli_vars)
@@ -120,12 +113,14 @@ def load_project(
         target = _target(profile, warehouse, choice.threads)
     except SitegenError as error:
         raise error.at(profile.output.path, profile.output.line) from None
-    renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=reusable.templates)
+    observed = templates.observe()
+    renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=templates)
     own = Package.load(root, unrendered, renderer)
     packages = [own, *_installed_packages(own, renderer, packages_dir)]
     if choice.checks_version and own.settings.child("flags").get("version_check", True):
         _check_requirements(packages)
-    return Project(packages, profile, warehouse, target, cli_vars, reusable, renderer.environment_reads > 0)
+    templates.observe()
+    return Project(packages, profile, warehouse, target, cli_vars, templates, observed)
 
 
 def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, Any]) -> Warehouse:

@@ -1,9 +1,9 @@
 """The YAML files that describe models, sources and the rest, with their Jinja and doc blocks rendered."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
@@ -15,6 +15,7 @@ from sitegen.templating.basics import plain
 from sitegen.templating.blocks import find_blocks
 from sitegen.templating.environments import has_jinja
 from sitegen.templating.settings import SettingsRenderer, holds_environment
+from sitegen.yamlfile import parse_mapping
 
 SECTIONS = (
     *("models", "seeds", "snapshots", "analyses", "sources", "macros", "data_tests", "unit_tests"),
@@ -146,9 +147,10 @@ def _doc_text(project: Project, body: str, line: int) -> str:
 def renderer_for(project: Project, package: Package, docs: Mapping[str, Doc]) -> SettingsRenderer:
     def doc(*names: str) -> str:
         owners = names[:-1] or [package.name, *(each.name for each in project.packages)]
-        for owner in owners:
-            if found := docs.get(f"doc.{owner}.{names[-1]}"):
-                return found.block_contents
+        for doc_id in (f"doc.{owner}.{names[-1]}" for owner in owners):
+            project.templates.observed.note_doc(doc_id, docs)
+            if doc_id in docs:
+                return docs[doc_id].block_contents
         hint = did_you_mean(str(names[-1]), (each.name for each in docs.values()))
         raise SitegenError(f"There is no doc block called '{names[-1]}'.", hint=hint)
 
@@ -156,23 +158,28 @@ def renderer_for(project: Project, package: Package, docs: Mapping[str, Doc]) ->
     return SettingsRenderer(project.vars_for(package), names=names, templates=project.templates)
 
 
-def read_properties(
-    project: Project, package: Package, renderer: SettingsRenderer, mistakes: Mistakes
-) -> Mapping[str, list[Described]]:
-    sections: dict[str, list[Described]] = defaultdict(list)
-    for file in package.files(package.all_folders, ".yml", ".yaml"):
-        shown = package.prefix + file.path
-        with mistakes.at(shown):
-            text = package.read(file).rstrip()
-            needs_rendering = has_jinja(text) or _BLOCK_OF_TEXT.search(text)
-            content = Entry(project.reusable.mapping(text, shown), shown)
-            for section in filter(content.__contains__, SECTIONS):
-                is_semantic = section in ("metrics", "saved_queries")
-                later = _SEMANTIC_TEMPLATES if is_semantic else _RENDERED_LATER
-                for entry in content.entries(section):
-                    with mistakes.at(shown, entry.line):
-                        if needs_rendering:
-                            entry = Entry(renderer.render(entry.values, skip=later.__contains__), shown)
-                        entry.required("name")
-                        sections[section].append(Described(entry, file, package, renderer))
-    return sections
+@dataclass(frozen=True)
+class PropertiesFile:
+    package: Package
+    file: SourceFile
+    text: str
+
+    @property
+    def shown(self) -> str:
+        return self.package.prefix + self.file.path
+
+    @cached_property
+    def content(self) -> Entry:
+        return Entry(parse_mapping(self.text, self.shown), self.shown)
+
+    def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, Described]]:
+        """Each with the name of its section."""
+        needs_rendering = has_jinja(self.text) or _BLOCK_OF_TEXT.search(self.text)
+        for section in filter(self.content.__contains__, SECTIONS):
+            later = _SEMANTIC_TEMPLATES if section in ("metrics", "saved_queries") else _RENDERED_LATER
+            for entry in self.content.entries(section):
+                with mistakes.at(self.shown, entry.line):
+                    if needs_rendering:
+                        entry = Entry(renderer.render(entry.values, skip=later.__contains__), self.shown)
+                    entry.required("name")
+                    yield section, Described(entry, self.file, self.package, renderer)

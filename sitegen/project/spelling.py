@@ -10,7 +10,7 @@ from sitegen.project.configs import DEFAULTS
 from sitegen.project.entry import Entry
 from sitegen.project.package import FOLDERS
 from sitegen.project.project import Project
-from sitegen.project.properties import SECTIONS
+from sitegen.project.properties import SECTIONS, PropertiesFile
 
 CONFIGS = frozenset(DEFAULTS["model"]) | {"pre_hook", "post_hook", "incremental_predicates"}
 _FILE = frozenset(SECTIONS)
@@ -27,16 +27,16 @@ _PROJECT = frozenset(
 _TARGET = frozenset({"path", "schema", "database", "threads", "settings", "extensions", "attach", "secrets"})
 
 
-def idle_keys(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
-    root = project.own
-    yield from _misspelt(root.settings, _PROJECT)
+def idle_settings(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
+    yield from _misspelt(project.own.settings, _PROJECT)
     if project.warehouse.type == "duckdb":
         yield from _misspelt(project.profile.output, _TARGET)
-    for file in root.files(root.all_folders, ".yml", ".yaml"):
-        text, values = project.reusable.yaml[file.path]
-        yield from _repeated_sections(Entry(values, file.path), text)
-        yield from _in_properties(Entry(values, file.path))
     yield from _misspelt_configs(manifest)
+
+
+def idle_properties(file: PropertiesFile) -> Iterator[SitegenError]:
+    yield from _repeated_sections(file.content, file.text)
+    yield from _in_properties(file.content)
 
 
 @cache

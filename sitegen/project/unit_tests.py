@@ -29,6 +29,8 @@ def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilde
         "given": given,
         "expect": _fixture(entry.child("expect"), package),
     }
+    if any(each["fixture"] for each in (*given, details["expect"])):
+        builder.invocation.cannot_be_repeated()  # its rows are in a file that no family holds
     details["overrides"] = overrides if "overrides" in entry else None
     included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
     for model in [model for model in models if model.config["enabled"]] or models[:1]:

@@ -25,6 +25,10 @@ def each_version(model: Described) -> list[Described]:
     return [replace(model, entry=_version(entry, version, latest)) for version in versions]
 
 
+def file_stem(model: dict[Any, Any], version: dict[Any, Any]) -> str:
+    return str(version.get("defined_in") or f"{model.get('name')}_v{version.get('v')}")
+
+
 def _version(model: Entry, version: Entry, latest: Any) -> Entry:
     changes = {key: version.values[key] for key in _PER_VERSION if version.get(key)}
     if own_tests := version.get("data_tests", version.get("tests")):
@@ -34,7 +38,7 @@ def _version(model: Entry, version: Entry, latest: Any) -> Entry:
         | {
             "v": version.get("v"),
             "latest_version": latest,
-            "defined_in": version.text("defined_in", f"{model.text('name')}_v{version.text('v')}"),
+            "defined_in": file_stem(model.values, version.values),
             "version_config": version.mapping("config"),
             "columns": _columns(model, version),
         }

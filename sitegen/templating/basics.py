@@ -43,10 +43,15 @@ def read_environment(name: str, default: Any = MISSING, allow_secrets: bool = Fa
     return os.environ.get(name, default)
 
 
-class _Modules(Mapping[str, dict[str, Any]]):
+class Modules(Mapping[str, dict[str, Any]]):
     """A few names from each module, never the module itself."""
 
+    def __init__(self, on_clock: Callable[[], None]) -> None:
+        self._on_clock = on_clock
+
     def __getitem__(self, name: str) -> dict[str, Any]:
+        if name == "datetime":
+            self._on_clock()
         if name == "pytz":
             import pytz
 
@@ -108,7 +113,6 @@ def _diff_of_two_dicts(
 
 BASICS: Mapping[str, Any] = {
     "dbt_version": DBT_VERSION,
-    "modules": _Modules(),
     "return": _return,
     "fromjson": lambda string, default=None: _or_default(json.loads)(string, default),
     "tojson": lambda value, default=None, sort_keys=False: _or_default(json.dumps)(

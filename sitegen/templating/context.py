@@ -272,7 +272,9 @@ class Scope(Mapping[str, Any]):
     def __iter__(self) -> Iterator[str]:
         library = self._context.invocation.macros
         own = library.packages[self._context.node.package_name]
-        return iter({*_vocabulary()[0], *BASICS, *library.packages, *library.packages[library.root], *own})
+        return iter(
+            {*_vocabulary()[0], *BASICS, "modules", *library.packages, *library.packages[library.root], *own}
+        )
 
     def __len__(self) -> int:
         return len(list(iter(self)))

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from itertools import chain, islice
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -12,6 +13,8 @@ from jinja2.nativetypes import NativeCodeGenerator
 from jinja2.sandbox import SandboxedEnvironment
 
 from sitegen.errors import SitegenError
+from sitegen.templating.basics import Modules
+from sitegen.templating.observed import Observed
 from sitegen.templating.pieces import Piece, split
 
 MAX_RESULT_SIZE = 10_000_000
@@ -111,10 +114,34 @@ class Templates:
             for native in (False, True)
             for lenient in (False, True)
         }
-        self.globals: Mapping[str, Any] = self._environments[False, False].globals
+        self.observed = Observed()
+        standard = self._environments[False, False]
+        self.globals: Mapping[str, Any] = {
+            **standard.globals,
+            "lipsum": self._by_chance(jinja2.utils.generate_lorem_ipsum),
+            "modules": Modules(self.cannot_be_repeated),
+        }
+        for environment in self._environments.values():
+            environment.filters["random"] = self._by_chance(jinja2.filters.do_random)
         self._split: dict[tuple[str, bool], Sequence[str | Piece]] = {}
         self._code: dict[tuple[str, bool], CodeType] = {}
         self._templates: dict[tuple[str, bool, bool], jinja2.Template] = {}
+
+    def observe(self) -> Observed:
+        """Begin a new record, to which renders add until the next is begun."""
+        self.observed = Observed()
+        return self.observed
+
+    def cannot_be_repeated(self) -> None:
+        self.observed.is_repeatable = False
+
+    def _by_chance(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            self.cannot_be_repeated()
+            return function(*args, **kwargs)
+
+        return call
 
     def get(self, text: str, native: bool = False, lenient: bool = False) -> jinja2.Template:
         template = self._templates.get((text, native, lenient))

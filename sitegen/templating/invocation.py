@@ -68,6 +68,14 @@ class Invocation:
     def progress(self) -> Progress:
         return self.warnings.progress
 
+    def cannot_be_repeated(self) -> None:
+        """What is being parsed must be parsed again next time, even if no file has changed."""
+        self.templates.cannot_be_repeated()
+
+    def warn(self, kind: str, warning: SitegenError) -> None:
+        self.cannot_be_repeated()
+        self.warnings.warn(kind, warning)
+
     @cached_property
     def sample(self) -> Window | None:
         return sample_window(self.flags, self.started_at)

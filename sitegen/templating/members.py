@@ -31,6 +31,14 @@ def guarded(function: Callable[..., Any]) -> Callable[[Context], Callable[..., A
     return lambda context: lambda *args, **kwargs: function(context, *args, **kwargs)
 
 
+def _of_this_command(make: Callable[[Context], Any]) -> Callable[[Context], Any]:
+    def member(context: Context) -> Any:
+        context.invocation.cannot_be_repeated()
+        return make(context)
+
+    return member
+
+
 class Var:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -89,6 +97,7 @@ class Target(dict[str, Any]):
 def _env_var(context: Context, var: str, default: Any = MISSING) -> Any:
     if var in context.overrides.env_vars:
         return context.overrides.env_vars[var]
+    context.invocation.templates.observed.note_variable(var)
     context.findings.read_environment |= var in os.environ
     return read_environment(var, default)
 
@@ -116,11 +125,13 @@ def _graph(context: Context) -> dict[str, Any]:
 
 def _log(context: Context, msg: Any, info: bool = False) -> str:
     if info:
+        context.invocation.cannot_be_repeated()
         context.invocation.progress.note(str(msg))
     return ""
 
 
 def _print(context: Context, msg: Any) -> str:
+    context.invocation.cannot_be_repeated()
     context.invocation.progress.output(str(msg))
     return ""
 
@@ -130,7 +141,7 @@ def _exceptions(context: Context) -> dict[str, Callable[..., Any]]:
         raise SitegenError(str(msg).strip())
 
     def warn(msg: Any, node: Any = None) -> str:
-        context.invocation.warnings.warn("JinjaLogWarning", SitegenError(str(msg).strip()))
+        context.invocation.warn("JinjaLogWarning", SitegenError(str(msg).strip()))
         return ""
 
     def relation_wrong_type(relation: Any, expected_type: str, model: Any = None) -> NoReturn:
@@ -168,7 +179,8 @@ def _builtins(context: Context) -> dict[str, Any]:
         "this",
         "execute",
     )
-    return {**BASICS, **{name: MEMBERS[name](context) for name in originals}}
+    modules = context.invocation.templates.globals["modules"]
+    return {**BASICS, "modules": modules, **{name: MEMBERS[name](context) for name in originals}}
 
 
 def _flags(context: Context) -> SimpleNamespace:
@@ -189,16 +201,16 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "config": NodeConfig,
     "context": lambda context: context.scope,
     "database": lambda context: context.node.database,
-    "dbt_metadata_envs": _metadata_environment,
+    "dbt_metadata_envs": _of_this_command(_metadata_environment),
     "defer_relation": lambda _: None,
     "env_var": guarded(_env_var),
     "exceptions": _exceptions,
     "execute": lambda context: context.runtime is not None,
-    "flags": _flags,
+    "flags": _of_this_command(_flags),
     "function": _unsupported("`function()`, for user-defined functions,"),
     "graph": _graph,
-    "invocation_args_dict": lambda context: copied(context.invocation.flags),
-    "invocation_id": lambda context: context.invocation.id,
+    "invocation_args_dict": _of_this_command(lambda context: copied(context.invocation.flags)),
+    "invocation_id": _of_this_command(lambda context: context.invocation.id),
     "load_agate_table": _unsupported("`load_agate_table`, for a custom seed materialization,"),
     "load_result": guarded(statements.load_result),
     "log": guarded(_log),
@@ -210,7 +222,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "project_name": lambda context: context.invocation.project_name,
     "ref": Ref,
     "render": guarded(lambda context, string: context.render(string)),
-    "run_started_at": lambda context: context.invocation.started_at,
+    "run_started_at": _of_this_command(lambda context: context.invocation.started_at),
     "schema": lambda context: context.node.schema,
     "selected_resources": lambda context: list(context.runtime.selected) if context.runtime else [],
     "source": guarded(references.source),
@@ -219,7 +231,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "store_result": guarded(statements.store_result),
     "target": Target,
     "this": references.this,
-    "thread_id": lambda _: threading.current_thread().name,
+    "thread_id": _of_this_command(lambda _: threading.current_thread().name),
     "try_or_compiler_error": lambda _: _try_or_compiler_error,
     "validation": lambda _: {"any": _Validators()},
     "var": Var,

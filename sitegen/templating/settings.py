@@ -78,7 +78,7 @@ class SettingsRenderer:
         self._scope = {**self._templates.globals, **BASICS, "var": self._var, "env_var": self._env_var}
         self._scope |= names or {}
         self._rendered: dict[tuple[str, bool], Any] = {}
-        self.environment_reads = 0
+        self._environment_reads = 0
 
     def render(self, value: Any, skip: Callable[[Any], bool] | None = None) -> Any:
         """A rendered copy. Values under keys that `skip` accepts are kept as they are."""
@@ -105,7 +105,7 @@ class SettingsRenderer:
             return text
         if (text, native) in self._rendered:
             return self._rendered[text, native]
-        reads = self.environment_reads
+        reads = self._environment_reads
         try:
             value = self._templates.render(text, self._scope, native)
         except SitegenError as error:
@@ -114,7 +114,7 @@ class SettingsRenderer:
             raise
         if self._allow_secrets:
             return self._reveal(value)
-        if self.environment_reads > reads:
+        if self._environment_reads > reads:
             return from_environment(value)
         if isinstance(value, str):
             self._rendered[text, native] = value
@@ -130,7 +130,8 @@ class SettingsRenderer:
 
     def _env_var(self, name: str, default: Any = MISSING) -> Any:
         value = read_environment(name, self._unset if default is MISSING else default, self._allow_secrets)
-        self.environment_reads += name in os.environ
+        self._templates.observed.note_variable(name)
+        self._environment_reads += name in os.environ
         # Jinja sees only a placeholder, so no filter can make a form of the secret that masking would miss.
         return f"$$$secret:{name}$$$" if name.startswith(SECRET_PREFIX) and name in os.environ else value
 

@@ -117,9 +117,7 @@ def _clauses(context: Context, constraints: list[dict[str, Any]]) -> list[str]:
             clauses.append(clause if clause.lower().endswith(suffix) else f"{clause} {suffix}")
         elif constraint.get("warn_unsupported", True):
             warning = SitegenError(f"{context.warehouse.type} has no `{constraint['type']}` constraints.")
-            context.invocation.warnings.warn(
-                "ConstraintNotSupported", warning.at(context.node.properties_path)
-            )
+            context.invocation.warn("ConstraintNotSupported", warning.at(context.node.properties_path))
     return clauses
 
 

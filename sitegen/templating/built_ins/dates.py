@@ -32,6 +32,7 @@ def partition_range(context: Context, raw_partition_date: Any, date_fmt: str = "
 
 
 def py_current_timestring(context: Context) -> str:
+    context.invocation.cannot_be_repeated()
     return datetime.now().strftime("%Y%m%d%H%M%S%f")
 
 

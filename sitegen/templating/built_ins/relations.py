@@ -179,7 +179,12 @@ def alter_relation_add_remove_columns(
 
 
 def make_temp_relation(context: Context, base_relation: Relation, suffix: str = "__dbt_tmp") -> Relation:
-    return context.warehouse.temporary(base_relation, suffix + uuid.uuid4().hex[:8])
+    return context.warehouse.temporary(base_relation, suffix + _fresh_name(context)[:8])
+
+
+def _fresh_name(context: Context) -> str:
+    context.invocation.cannot_be_repeated()
+    return uuid.uuid4().hex
 
 
 def make_intermediate_relation(
@@ -220,7 +225,7 @@ def create_indexes(context: Context, relation: Relation) -> str:
 
 
 def get_create_index_sql(context: Context, relation: Relation, index_dict: Mapping[str, Any]) -> str | None:
-    return context.warehouse.index_sql(relation, uuid.uuid4().hex, index_dict)
+    return context.warehouse.index_sql(relation, _fresh_name(context), index_dict)
 
 
 def should_revoke(context: Context, existing_relation: Any, full_refresh_mode: bool = True) -> bool:

@@ -16,7 +16,7 @@ _RELATIONS = """(
     select database_name, schema_name, view_name, 'view', comment from duckdb_views() where not internal
 )"""
 _NAME = "lower(database_name), lower(schema_name), lower(table_name)"
-_COUNTS_PER_QUERY = 50
+_COUNTS_PER_QUERY = 100
 
 
 def relations_in(session: Session, schema: Sequence[str]) -> Sequence[tuple[Any, ...]]:
@@ -49,8 +49,10 @@ def describe(session: Session, relations: Mapping[str, Relation]) -> dict[str, T
 
 
 def count_rows(session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:
-    counts = [f"(select count(*) from {relation.render()})" for relation in tables.values()]
-    found: list[int] = []
-    for start in range(0, len(counts), _COUNTS_PER_QUERY):
-        found += session.rows("select " + ", ".join(counts[start : start + _COUNTS_PER_QUERY]))[0]
-    return dict(zip(tables, found, strict=True))
+    keys = list(tables)
+    counts = [f"select {number}, count(*) from {tables[key].render()}" for number, key in enumerate(keys)]
+    return {
+        keys[number]: count
+        for start in range(0, len(counts), _COUNTS_PER_QUERY)
+        for number, count in session.rows(" union all ".join(counts[start : start + _COUNTS_PER_QUERY]))
+    }

@@ -78,6 +78,9 @@ docs generate leaves history as it stands unless asked:
     rows: {select count(*) from ticks: ["1"], select count(*) from h: ["1"], select v from state: ["2"]}
   - run: docs generate --full-refresh
     exit: 2
+  - run: docs generate --sample '3 days'
+    exit: 2
+    says: [only with --build]
   - run: "docs generate --build --vars '{v: 2}'"
     rows: {select count(*) from ticks: ["2"], select count(*) from h: ["2"]}
 without a build, templates can only read:

@@ -1,0 +1,87 @@
+"""Files that only ever save time. One that is missing, damaged or from other code reads as empty."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+
+from sitegen.version import VERSION
+
+FOLDER = "sitegen-cache"
+_DIGEST_LENGTH = 32
+_LIBRARIES = ("jinja2", "yaml", "sqlglot", "cmarkgfm", "nh3", "pygments", "pygraphviz")
+
+
+def digest(*parts: bytes | memoryview) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        hasher.update(len(part).to_bytes(8))
+        hasher.update(part)
+    return hasher.hexdigest()[:_DIGEST_LENGTH]
+
+
+@cache
+def _code_version() -> bytes:
+    """Changes with our release, with an edit to our code, and with the libraries."""
+    folders = os.walk(Path(__file__).parent)
+    own = sorted(f"{folder}/{name}" for folder, _, names in folders for name in names if name.endswith(".py"))
+    # Asking for a library's version would mean importing it; reinstalling it changes its files' times.
+    libraries = [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
+    stamps = [(found.st_size, found.st_mtime_ns) for found in map(os.stat, own + libraries)]
+    return digest(VERSION.encode(), str(stamps).encode()).encode()
+
+
+class Cache:
+    """Encoded values by key. What was not used since the last saving is dropped at the next."""
+
+    def __init__(self, target_dir: Path, name: str) -> None:
+        self._path = target_dir / FOLDER / name
+        self._saved: dict[str, bytes] = {}
+        self._used: dict[str, bytes] = {}
+        with suppress(OSError, msgspec.DecodeError):
+            content = memoryview(self._path.read_bytes())
+            seal, payload = content[:_DIGEST_LENGTH], content[_DIGEST_LENGTH:]
+            if seal == _seal(payload):
+                self._saved = msgspec.msgpack.decode(payload, type=dict[str, bytes])
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._saved
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._used or key in self._saved
+
+    def get(self, key: str) -> bytes | None:
+        if key not in self._used and key in self._saved:
+            self._used[key] = self._saved[key]
+        return self._used.get(key)
+
+    def put(self, key: str, value: bytes) -> None:
+        self._used[key] = value
+
+    def save(self, secrets: Sequence[str] = ()) -> None:
+        """A JSON value that holds one of `secrets` is left out."""
+        spellings = [msgspec.json.encode(secret)[1:-1] for secret in secrets]
+        kept = {
+            key: value for key, value in self._used.items() if not any(map(value.__contains__, spellings))
+        }
+        if kept != self._saved:
+            self._write(msgspec.msgpack.encode(kept))
+        self._saved, self._used = kept, {}
+
+    def _write(self, payload: bytes) -> None:
+        """The seal exposes half a file. Renaming over the old one would have the system flush it first."""
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.unlink(missing_ok=True)
+            with self._path.open("xb") as file:
+                file.writelines([_seal(payload), payload])
+
+
+def _seal(payload: bytes | memoryview) -> bytes:
+    return digest(_code_version(), payload).encode()

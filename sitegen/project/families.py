@@ -1,0 +1,96 @@
+"""Dividing a project into families: the smallest groups of files that can be parsed without the others.
+
+Until they are linked, nodes affect each other only through names: a YAML file describes a model, gives it
+a unit test, or overrides a source. So files that share a name are one family.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from sitegen.cache import Cache, digest
+from sitegen.manifest.nodes import Node
+from sitegen.project import code_nodes
+from sitegen.project.entry import Entry, Mistakes
+from sitegen.project.project import Project
+from sitegen.project.properties import PropertiesFile
+from sitegen.project.versions import file_stem
+from sitegen.templating.environments import has_jinja
+
+_NAMING_SECTIONS = (*code_nodes.SECTIONS.values(), "sources", "unit_tests")
+
+
+@dataclass
+class Family:
+    nodes: list[Node] = field(default_factory=list)  # read, but not yet rendered or described
+    properties: list[PropertiesFile] = field(default_factory=list)
+
+    @property
+    def content(self) -> bytes:
+        files = [(each.package.name, each.shown, each.file.inner_path, each.text) for each in self.properties]
+        return msgspec.json.encode([self.nodes, files])
+
+
+def read_families(project: Project, cache: Cache, mistakes: Mistakes) -> list[Family]:
+    named: list[tuple[Node | PropertiesFile, list[str]]] = []
+    for package in project.packages:
+        for file in package.files(package.all_folders, ".yml", ".yaml"):
+            with mistakes.at(package.prefix + file.path):
+                properties = PropertiesFile(package, file, package.read(file).rstrip())
+                named.append((properties, _names_in(properties, cache)))
+    for package in project.packages:
+        nodes = [*code_nodes.bare_nodes(package, mistakes), *code_nodes.operations(package)]
+        named += [(node, [node.name]) for node in nodes]
+    is_divisible = not any(has_jinja(name) for _, names in named for name in names)
+    leaders = _leaders([names if is_divisible else [""] for _, names in named])
+    families = {leader: Family() for leader in dict.fromkeys(leaders)}
+    for (member, _), leader in zip(named, leaders, strict=True):
+        if isinstance(member, Node):
+            families[leader].nodes.append(member)
+        else:
+            families[leader].properties.append(member)
+    return list(families.values())
+
+
+def _leaders(names: list[list[str]]) -> list[int]:
+    """For each list, a number that it shares with all the lists that a chain of names joins it to."""
+    leaders = list(range(len(names)))
+
+    def leader_of(number: int) -> int:
+        while leaders[number] != number:
+            leaders[number] = leaders[leaders[number]]
+            number = leaders[number]
+        return number
+
+    first: dict[str, int] = {}
+    for number, own in enumerate(names):
+        for name in own:
+            leaders[leader_of(number)] = leader_of(first.setdefault(name, number))
+    return list(map(leader_of, range(len(names))))
+
+
+def _names_in(properties: PropertiesFile, cache: Cache) -> list[str]:
+    key = digest(properties.text.encode())
+    if known := cache.get(key):
+        return msgspec.json.decode(known, type=list[str])
+    names = [name.removesuffix("\n") for name in _names(properties.content)]
+    cache.put(key, msgspec.json.encode(names))
+    return names
+
+
+def _names(content: Entry) -> Iterator[str]:
+    """As written. A wrong shape is let through, to be reported when its family is parsed."""
+    for section in _NAMING_SECTIONS:
+        for item in _mappings(content.get(section)):
+            keys = ("model",) if section == "unit_tests" else ("name", "defined_in")
+            yield from (str(item[key]) for key in keys if key in item)
+            if isinstance(versions := item.get("versions"), str):
+                yield versions
+            for version in _mappings(versions):
+                yield file_stem(item, version)
+
+
+def _mappings(value: Any) -> list[dict[Any, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

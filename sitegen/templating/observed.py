@@ -1,0 +1,36 @@
+"""What renders took from beyond their own text, which decides whether their outcome can be used again."""
+
+import os
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from sitegen.cache import digest
+from sitegen.manifest.nodes import Doc
+
+
+class Observed(Struct, omit_defaults=True):
+    """Each name that was looked up, with a digest of what it gave; "" where it gave nothing."""
+
+    environment: dict[str, str] = {}
+    docs: dict[str, str] = {}
+    is_repeatable: bool = True  # false after the clock, chance, the command's own arguments, or a message
+
+    def note_variable(self, name: str) -> None:
+        self.environment[name] = _variable_digest(name)
+
+    def note_doc(self, doc_id: str, docs: Mapping[str, Doc]) -> None:
+        self.docs[doc_id] = _doc_digest(docs.get(doc_id))
+
+    def still_holds(self, docs: Mapping[str, Doc]) -> bool:
+        return all(_variable_digest(name) == seen for name, seen in self.environment.items()) and all(
+            _doc_digest(docs.get(doc_id)) == seen for doc_id, seen in self.docs.items()
+        )
+
+
+def _variable_digest(name: str) -> str:
+    return digest(os.fsencode(os.environ[name])) if name in os.environ else ""
+
+
+def _doc_digest(doc: Doc | None) -> str:
+    return digest(doc.block_contents.encode()) if doc else ""

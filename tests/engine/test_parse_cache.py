@@ -1,0 +1,146 @@
+"""Parsing only what has changed gives what parsing everything at once gives."""
+
+import random
+import time
+from pathlib import Path
+
+import pytest
+import yaml
+
+import sitegen
+from sitegen.cache import Cache
+from sitegen.project import declarations, families
+
+EDITS = yaml.safe_load((Path(__file__).parent / "edits.yml").read_text("utf-8"))
+FORMS = {(kind, name): forms for kind, parts in EDITS.items() for name, forms in parts.items()}
+
+
+class Heard(sitegen.Progress):
+    def __init__(self):
+        self.messages = []
+        self.note = self.output = self.warn = self.messages.append
+
+
+class Edited:
+    def __init__(self, project, monkeypatch):
+        self.project, self.monkeypatch, self.options = project, monkeypatch, {}
+        for part, forms in FORMS.items():
+            self.set(part, forms[0])
+
+    def set(self, part, form):
+        kind, name = part
+        if kind == "options":
+            self.options[name] = form
+        elif kind == "environment":
+            self.monkeypatch.delenv(name, False) if form is None else self.monkeypatch.setenv(name, form)
+            time.tzset()
+        elif form is not None or (self.project.root / name).exists():
+            self.project.write({name: form})
+
+    def parse(self):
+        heard = Heard()
+        try:
+            made = repr(sitegen.parse(sitegen.Options(project_dir=self.project.root, **self.options), heard))
+        except sitegen.SitegenError as error:
+            made = sorted(map(str, getattr(error, "errors", [error])))
+        return made, sorted(heard.messages)
+
+    def parse_as_one_family_with_no_cache(self):
+        with self.monkeypatch.context() as patch:
+            patch.setattr(families, "_leaders", lambda names: [0] * len(names))
+            patch.setattr(Cache, "get", lambda *_: None)
+            patch.setattr(Cache, "save", lambda *_: None)
+            return self.parse()
+
+
+@pytest.fixture
+def edited(project):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield Edited(project, monkeypatch)
+    time.tzset()
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the nodes that were really parsed."""
+    names, parse = set(), declarations.FamilyParser.parse
+
+    def spy(parser, family):
+        found = parse(parser, family)
+        names.update(node.name for node in found.nodes)
+        return found
+
+    monkeypatch.setattr(declarations.FamilyParser, "parse", spy)
+    return names
+
+
+def test_after_any_edits_a_warm_parse_equals_a_cold_one(edited, project):
+    chance, cache, sound = random.Random(11), project.root / "target/sitegen-cache/parse", 0
+    settings = [part for part in FORMS if part[0] != "files"]
+    for part, form in [(part, form) for part, forms in FORMS.items() for form in forms[1:]]:
+        others = [*chance.sample(settings, 2), *chance.sample(list(FORMS), 2)]
+        for changed, new in [(part, form), *((other, chance.choice(FORMS[other])) for other in others)]:
+            edited.set(changed, new)
+            assert (warm := edited.parse()) == edited.parse_as_one_family_with_no_cache(), (changed, new)
+            sound += isinstance(warm[0], str)
+        for changed in (part, *others):
+            edited.set(changed, FORMS[changed][0])
+        if chance.random() < 0.2:
+            content = bytearray(cache.read_bytes())
+            content[chance.randrange(len(content))] ^= 1
+            cache.write_bytes(content[: chance.choice([40, len(content)])])
+        assert edited.parse() == edited.parse_as_one_family_with_no_cache()
+    assert sound > 150
+
+
+@pytest.mark.parametrize("form", FORMS["files", "models/orders.sql"][2:9])
+def test_a_model_sees_every_setting_that_it_reads(edited, form):
+    edited.set(("files", "models/orders.sql"), form)
+    edited.parse()
+    for part in (part for part in FORMS if part[0] != "files"):
+        for value in reversed(FORMS[part][:2]):
+            edited.set(part, value)
+            assert edited.parse() == edited.parse_as_one_family_with_no_cache(), part
+
+
+def test_only_the_edited_family_is_parsed_again(project, parsed):
+    described = "models: [{name: a, description: \"{{ doc('a') }}\", columns: [{name: id, tests: [unique]}]}]"
+    docs = "{% docs a %}One{% enddocs %}"
+    project.write({"models/a.sql": "select 1", "models/b.sql": "select * from {{ ref('a') }}"})
+    project.write({"models/a.yml": described, "models/a.md": docs})
+    for files, expected in [
+        ({}, {"a", "b", "unique_a_id"}),
+        ({}, set()),
+        ({"models/b.sql": "select 2"}, {"b"}),
+        ({"models/a.md": docs.replace("One", "Two")}, {"a", "unique_a_id"}),
+        ({"models/a.yml": None}, {"a"}),
+    ]:
+        parsed.clear()
+        sitegen.ls(sitegen.Options(project_dir=project.write(files).root))
+        assert parsed == expected
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "invocation_id",
+        "run_started_at | string",
+        "modules.datetime.datetime.now() | string",
+        "builtins.modules.datetime.datetime.now() | string",
+        "py_current_timestring()",
+        "make_temp_relation(this) | string",
+        "range(99999) | random ~ range(99999) | random",
+        "lipsum()",
+    ],
+)
+def test_the_clock_and_chance_are_asked_afresh(project, value):
+    project.write({"models/a.sql": "{{ config(meta={'made': " + value + "}) }} select 1"})
+    first, second = (sitegen.parse(sitegen.Options(project_dir=project.root)) for _ in range(2))
+    assert first.nodes["model.shop.a"].meta != second.nodes["model.shop.a"].meta
+
+
+def test_no_secret_is_kept(project):
+    project.write({"models/a.sql": "select 'hunter22'", "models/b.sql": "select 'harmless'"})
+    project.run("parse", env={"DBT_ENV_SECRET_KEY": "hunter22"})
+    kept = (project.root / "target/sitegen-cache/parse").read_bytes()
+    assert b"harmless" in kept and b"hunter22" not in kept
