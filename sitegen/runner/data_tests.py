@@ -1,10 +1,9 @@
 """Running data tests."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Macro, Node
@@ -18,6 +17,7 @@ from sitegen.templating.invocation import Invocation
 from sitegen.templating.statements import Response, StatementResult, plain_rows
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.session import Session
 
 _SIMPLE = ("not_null", "unique", "accepted_values")
 _PLAIN_CONFIG = {
@@ -103,28 +103,50 @@ def can_be_screened(test: Node, invocation: Invocation) -> bool:
     )
 
 
-def screen(contexts: Sequence[Context]) -> set[str]:
-    """The ids of the tests that one scan of their shared relation shows to pass.
-
-    Any other runs by itself afterwards, so its count and its error are its own.
-    """
-    counts, relation = zip(*map(_failure_count, contexts), strict=True)
-    if len(set(map(str, relation))) == 1 and isinstance(relation[0], Relation) and not relation[0].is_cte:
-        with suppress(DatabaseError):
-            found = contexts[0].live[1].rows(f"select {', '.join(counts)} from {relation[0]}")[0]
-            return {
-                context.node.unique_id for context, count in zip(contexts, found, strict=True) if count == 0
-            }
-    return set()
+class FailureCount(NamedTuple):
+    test_id: str
+    relation: object
+    sql: str  # an aggregate
 
 
-def _failure_count(context: Context) -> tuple[str, object]:
+def failure_count(context: Context) -> FailureCount:
     test = context.node.test_metadata
     assert test
     arguments = dict(context.findings.test_arguments)
     relation, column = arguments.pop("model"), arguments["column_name"]
-    if test.name == "not_null":
-        return f"count(case when {column} is null then 1 end)", relation
     if test.name == "unique":
-        return context.warehouse.repeats_count(column, relation), relation
-    return f"count(case when {is_not_among(context, **arguments)} then 1 end)", relation
+        sql = context.warehouse.repeats_count(column, relation)
+    else:
+        fails = f"{column} is null" if test.name == "not_null" else is_not_among(context, **arguments)
+        sql = f"count(case when {fails} then 1 end)"
+    return FailureCount(context.node.unique_id, relation, sql)
+
+
+def screen(session: Session, counts: Iterable[FailureCount]) -> set[str]:
+    """The ids of the tests that one scan of each relation shows to pass.
+
+    Any other runs by itself afterwards, so its count and its error are its own.
+    """
+    scans: dict[str, list[FailureCount]] = {}
+    for count in counts:
+        if isinstance(count.relation, Relation) and not count.relation.is_cte:
+            scans.setdefault(str(count.relation), []).append(count)
+    return _passing(session, list(scans.values())) if scans else set()
+
+
+def _passing(session: Session, scans: list[list[FailureCount]]) -> set[str]:
+    width = max(map(len, scans))
+    queries = []
+    for number, scan in enumerate(scans):
+        columns = [count.sql for count in scan] + ["0"] * (width - len(scan))
+        queries.append(f"select {number}, {', '.join(columns)} from {scan[0].relation}")
+    try:
+        rows = session.rows("\nunion all\n".join(queries))
+    except DatabaseError:
+        return {key for scan in scans for key in _passing(session, [scan])} if scans[1:] else set()
+    return {
+        count.test_id
+        for number, *failures in rows
+        for count, found in zip(scans[number], failures, strict=False)
+        if found == 0
+    }

@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from sitegen.manifest.nodes import Manifest
+from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.results import ColumnProfile, Facts, Result, Sample, Table
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
 
 SAMPLE_ROWS = 5
+
+
+def row_count(node: Node, result: Result) -> int | None:
+    """Where building the node tells how many rows it has."""
+    is_whole = node.materialized in ("table", "seed") and not node.config["post-hook"]
+    return result.rows_affected if is_whole else None
 
 
 def read_tables(session: Session, manifest: Manifest, just_built: Iterable[Result]) -> dict[str, Table]:
@@ -18,10 +24,9 @@ def read_tables(session: Session, manifest: Manifest, just_built: Iterable[Resul
     }
     tables = warehouse.describe(session, relations)
     for result in just_built:
-        node = manifest.nodes[result.unique_id]
-        is_whole = node.materialized in ("table", "seed") and not node.config["post-hook"]
-        if is_whole and result.unique_id in tables and result.rows_affected is not None:
-            tables[result.unique_id].row_count = result.rows_affected
+        rows = row_count(manifest.nodes[result.unique_id], result)
+        if rows is not None and result.unique_id in tables:
+            tables[result.unique_id].row_count = rows
     uncounted = {
         key: relations[key]
         for key, table in tables.items()

@@ -1,8 +1,9 @@
-"""Running one task: a node, or a group of simple tests on one relation."""
+"""Running one task: a node, or a group of simple tests."""
 
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sitegen.errors import SitegenError
@@ -11,6 +12,7 @@ from sitegen.manifest.results import Result
 from sitegen.runner import data_tests, failures
 from sitegen.runner.compiler import Compiler
 from sitegen.runner.freshness import check_freshness
+from sitegen.runner.inspection import row_count
 from sitegen.runner.materializations import materialize
 from sitegen.runner.microbatch import is_microbatch, run_batches
 from sitegen.runner.schedule import Task
@@ -21,12 +23,15 @@ from sitegen.warehouse.session import Session
 
 Step = Callable[[Node, Session, Result], None]
 
+_SMALL_TABLE_ROWS = 20_000
+
 
 @dataclass
 class NodeRunner:
     compiler: Compiler
     both_renders: bool = False
     batches: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a retry's, by model
+    small_tables: set[str] = field(default_factory=set)  # among those built so far
 
     def run(self, task: Task) -> list[Result]:
         nodes = [self.compiler.runtime.manifest.nodes[key] for key in task]
@@ -97,14 +102,18 @@ class NodeRunner:
                 result.status = "no-op"
         if result.status == "success":
             result.message = "OK"
+            if (rows := row_count(node, result)) is not None and rows <= _SMALL_TABLE_ROWS:
+                self.small_tables.add(node.unique_id)
 
     def _run_together(self, tests: list[Node]) -> list[Result]:
         started = time.time()
-        with self.compiler.runtime.database.session(f"tests of {tests[0].depends_on.nodes[0]}") as session:
-            try:
-                passed = data_tests.screen([self.compiler.compile(test, session)[0] for test in tests])
-            except SitegenError:
-                passed = set()
+        label = "tests of " + ", ".join(dict.fromkeys(test.depends_on.nodes[0] for test in tests))
+        with self.compiler.runtime.database.session(label) as session:
+            counts = []
+            for test in tests:
+                with suppress(SitegenError):  # it is met again, and reported, when the test runs by itself
+                    counts.append(data_tests.failure_count(self.compiler.compile(test, session)[0]))
+            passed = data_tests.screen(session, counts)
         share = (time.time() - started) / len(tests)
         return [
             Result(

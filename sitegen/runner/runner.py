@@ -16,7 +16,7 @@ from sitegen.runner.compiler import Compiler
 from sitegen.runner.data_tests import can_be_screened
 from sitegen.runner.nodes import NodeRunner
 from sitegen.runner.ordering import waits_for
-from sitegen.runner.schedule import Results, Schedule, Task, Work
+from sitegen.runner.schedule import Results, Schedule, Task
 from sitegen.templating.invocation import Runtime, copied
 
 
@@ -25,6 +25,7 @@ class Runner:
     runtime: Runtime
     both_renders: bool = False  # of incremental models, for lineage
     batches: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    _screened: dict[str, str] = field(default_factory=dict)  # simple tests, and what they test
 
     @cached_property
     def compiler(self) -> Compiler:
@@ -52,7 +53,8 @@ class Runner:
             yield from results
         else:
             edges = waits_for(self.runtime.manifest, {node.unique_id for node in nodes}, tests_block)
-            with closing(self._schedule(edges, self._tasks(nodes), self._nodes.run)) as finishing:
+            schedule = Schedule(edges, self._tasks(nodes), self._nodes.run, self._threads, self._is_light)
+            with closing(self._results(schedule)) as finishing:
                 for result in finishing:
                     results.append(result)
                     yield result
@@ -65,12 +67,15 @@ class Runner:
         tasks: list[Task] = [(node.unique_id,) for node in nodes]
         if self.runtime.invocation.warehouse.is_local:
             return (result for task in tasks for result in work(task))
-        return self._schedule({node.unique_id: [] for node in nodes}, tasks, work)
+        return self._results(Schedule({node.unique_id: [] for node in nodes}, tasks, work, self._threads))
 
-    def _schedule(self, edges: Mapping[str, Sequence[str]], tasks: list[Task], work: Work) -> Results:
-        invocation = self.runtime.invocation
-        schedule = Schedule(edges, tasks, work, invocation.target["threads"])
-        return schedule.results(self.runtime.database.cancel, bool(invocation.flags.get("fail_fast")))
+    @property
+    def _threads(self) -> int:
+        return int(self.runtime.invocation.target["threads"])
+
+    def _results(self, schedule: Schedule) -> Results:
+        fail_fast = bool(self.runtime.invocation.flags.get("fail_fast"))
+        return schedule.results(self.runtime.database.cancel, fail_fast)
 
     def _tasks(self, nodes: Iterable[Node]) -> list[Task]:
         """Builds go before tests, as more waits on them."""
@@ -78,10 +83,15 @@ class Runner:
         together: dict[str, list[str]] = defaultdict(list)
         for node in sorted(nodes, key=lambda node: node.resource_type in TESTS):
             if can_be_screened(node, self.runtime.invocation):
+                self._screened[node.unique_id] = node.depends_on.nodes[0]
                 together[node.depends_on.nodes[0]].append(node.unique_id)
             else:
                 alone.append((node.unique_id,))
         return alone + [tuple(tests) for tests in together.values()]
+
+    def _is_light(self, task: Task) -> bool:
+        """Simple tests of a small table: sending their query costs more than running it."""
+        return self._screened.get(task[0]) in self._nodes.small_tables
 
     def _create_schemas(self, nodes: Iterable[Node]) -> None:
         invocation, database = self.runtime.invocation, self.runtime.database

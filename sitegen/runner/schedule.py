@@ -11,13 +11,24 @@ Task = tuple[str, ...]  # nodes that run together and wait for the same things
 Results = Generator[Result, None, None]
 Work = Callable[[Task], Sequence[Result]]
 
+_MOST_JOINED = 16
+
 
 class Schedule:
-    """Yields results as they come. Whatever waits for a failed node is skipped."""
+    """Yields results as they come. Whatever waits for a failed node is skipped.
+
+    Light tasks that are ready at the same time are joined, and go to `work` as one.
+    """
 
     def __init__(
-        self, waits_for: Mapping[str, Sequence[str]], tasks: Sequence[Task], work: Work, threads: int
+        self,
+        waits_for: Mapping[str, Sequence[str]],
+        tasks: Sequence[Task],
+        work: Work,
+        threads: int,
+        is_light: Callable[[Task], bool] = lambda task: False,
     ) -> None:
+        self._is_light = is_light
         self._tasks, self._work, self._thread_count = tasks, work, threads
         self._task_of = {key: number for number, task in enumerate(tasks) for key in task}
         self._unfinished = {key: len(parents) for key, parents in waits_for.items()}
@@ -71,11 +82,12 @@ class Schedule:
 
     def _serve(self) -> None:
         try:
-            while task := self._next():
+            while tasks := self._next():
+                task = tuple(key for each in tasks for key in each)
                 results = self._work(task)
                 self._finished.put(results)
                 with self._changed:
-                    self._left -= 1
+                    self._left -= len(tasks)
                     self._blamed |= {
                         result.unique_id: result.unique_id for result in results if result.failed
                     }
@@ -85,10 +97,16 @@ class Schedule:
         finally:
             self._finished.put(None)
 
-    def _next(self) -> Task | None:
+    def _next(self) -> list[Task]:
         with self._changed:
             self._changed.wait_for(lambda: self._ready or self._stopped or not self._left)
-            return self._tasks[heapq.heappop(self._ready)] if self._ready and not self._stopped else None
+            if self._stopped or not self._ready:
+                return []
+            tasks = [self._tasks[heapq.heappop(self._ready)]]
+            room = _MOST_JOINED if self._is_light(tasks[0]) else 1
+            while len(tasks) < room and self._ready and self._is_light(self._tasks[self._ready[0]]):
+                tasks.append(self._tasks[heapq.heappop(self._ready)])
+            return tasks
 
     def _finish(self, key: str) -> Iterator[str]:
         for child in self._waiting[key]:

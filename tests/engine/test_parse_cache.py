@@ -81,7 +81,8 @@ def test_after_any_edits_a_warm_parse_equals_a_cold_one(edited, project):
         others = [*chance.sample(settings, 2), *chance.sample(list(FORMS), 2)]
         for changed, new in [(part, form), *((other, chance.choice(FORMS[other])) for other in others)]:
             edited.set(changed, new)
-            assert (warm := edited.parse()) == edited.parse_as_one_family_with_no_cache(), (changed, new)
+            warm = edited.parse()
+            assert warm == edited.parse_as_one_family_with_no_cache(), (changed, new)
             sound += isinstance(warm[0], str)
         for changed in (part, *others):
             edited.set(changed, FORMS[changed][0])
@@ -93,9 +94,12 @@ def test_after_any_edits_a_warm_parse_equals_a_cold_one(edited, project):
     assert sound > 150
 
 
-@pytest.mark.parametrize("form", FORMS["files", "models/orders.sql"][2:9])
-def test_a_model_sees_every_setting_that_it_reads(edited, form):
-    edited.set(("files", "models/orders.sql"), form)
+@pytest.mark.parametrize(
+    ("file", "number"),
+    [*(("models/orders.sql", n) for n in range(2, 9)), ("dbt_project.yml", 4), ("macros/naming.sql", 1)],
+)
+def test_a_file_sees_every_setting_that_it_reads(edited, file, number):
+    edited.set(("files", file), FORMS["files", file][number])
     edited.parse()
     for part in (part for part in FORMS if part[0] != "files"):
         for value in reversed(FORMS[part][:2]):
