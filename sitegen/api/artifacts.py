@@ -1,71 +1,86 @@
 """Writing dbt's artifacts and the compiled SQL to the target folder."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from sitegen.api.workspace import Workspace
+from msgspec import Struct, structs
+
+from sitegen.api.workers import Job, Parcel, Workers
 from sitegen.files import write_atomically, write_if_changed
 from sitegen.manifest import dbt_writer
 from sitegen.manifest.dbt_shapes import Json, compiled_path
-from sitegen.manifest.results import Compiled, Facts, Run, Table
+from sitegen.manifest.nodes import Manifest
+from sitegen.manifest.results import Compiled, Facts, Run
 from sitegen.secrecy import mask_secrets
 
 
-def shown_target(workspace: Workspace) -> str:
-    return os.path.relpath(workspace.target_dir, workspace.project.root).replace(os.sep, "/")
+class Artifacts(Struct, kw_only=True):
+    """Where one command's artifacts go, and what they all say."""
+
+    manifest: Manifest
+    folder: str
+    shown_folder: str  # from the project's root
+    freshness_file: str
+    run_id: str
+    flags: dict[str, Any]
+    secrets: list[str]
+
+    def write_manifest(self, compiled: Mapping[str, Compiled]) -> None:
+        self._write(
+            "manifest.json", dbt_writer.manifest_json(self.manifest, compiled, self.run_id, self.shown_folder)
+        )
+        for key, code in compiled.items():
+            path = f"{self.folder}/{compiled_path(self.manifest.nodes[key])}"
+            write_if_changed(path, mask_secrets(code.sql, self.secrets).encode())
+
+    def write_results(self, run: Run, compiled: Mapping[str, Compiled], which: str) -> None:
+        args = self.flags | {"which": which}
+        self._write("run_results.json", dbt_writer.run_results_json(run, self.manifest, compiled, args))
+
+    def write_freshness(self, run: Run) -> None:
+        self._write(self.freshness_file, dbt_writer.sources_json(run, self.manifest))
+
+    def write_all(self, facts: Facts, run: Run) -> None:
+        """The results of an earlier command stay where this run has none of that kind."""
+        self.write_manifest(facts.compiled)
+        self._write("catalog.json", dbt_writer.catalog_json(self.manifest, facts.tables or {}, self.run_id))
+        is_freshness = [result.unique_id.startswith("source.") for result in run.results]
+        if any(is_freshness):
+            self.write_freshness(run)
+        if not all(is_freshness):
+            self.write_results(run, facts.compiled, "build")
+
+    @contextmanager
+    def writing_all(self, facts: Facts, run: Run, workers: Workers) -> Iterator[None]:
+        """In a worker, if one is free, while the caller goes on. They are written even if that fails."""
+        unrepeated = Manifest(project_name="", adapter_type="")
+        needed = structs.replace(facts, manifest=unrepeated, results={}, runs=[], samples={}, profiles={})
+        finish = workers.begin(WRITE_ARTIFACTS, [_Everything(self, needed, run)])
+        try:
+            yield
+        except Exception:
+            finish()
+            raise
+        finish()
+
+    def _write(self, name: str, artifact: Json) -> None:
+        content = dbt_writer.encode(artifact)
+        if self.secrets:
+            escaped = [dbt_writer.encode(secret).decode()[1:-1] for secret in self.secrets]
+            content = mask_secrets(content.decode(), escaped).encode()
+        write_atomically(Path(self.folder, name), content)
 
 
-def _write(workspace: Workspace, name: str | Path, artifact: Json) -> None:
-    content = dbt_writer.encode(artifact)
-    if workspace.secrets:
-        escaped = [dbt_writer.encode(secret).decode()[1:-1] for secret in workspace.secrets]
-        content = mask_secrets(content.decode(), escaped).encode()
-    write_atomically(workspace.target_dir / name, content)
+class _Everything(Parcel):
+    artifacts: Artifacts
+    facts: Facts
+    run: Run
 
 
-def write_manifest(workspace: Workspace, compiled: Mapping[str, Compiled]) -> None:
-    manifest, run_id = workspace.manifest, workspace.invocation.id
-    _write(
-        workspace,
-        "manifest.json",
-        dbt_writer.manifest_json(manifest, compiled, run_id, shown_target(workspace)),
-    )
-    for key, code in compiled.items():
-        path = f"{workspace.target_dir}/{compiled_path(manifest.nodes[key])}"
-        write_if_changed(path, mask_secrets(code.sql, workspace.secrets).encode())
+def _writer() -> Callable[[_Everything], None]:
+    return lambda everything: everything.artifacts.write_all(everything.facts, everything.run)
 
 
-def write_results(workspace: Workspace, run: Run, compiled: Mapping[str, Compiled], which: str) -> None:
-    args = workspace.invocation.flags | {"which": which}
-    _write(
-        workspace, "run_results.json", dbt_writer.run_results_json(run, workspace.manifest, compiled, args)
-    )
-
-
-def write_freshness(workspace: Workspace, run: Run) -> None:
-    chosen = workspace.options.freshness_output
-    _write(
-        workspace,
-        chosen.resolve() if chosen else "sources.json",
-        dbt_writer.sources_json(run, workspace.manifest),
-    )
-
-
-def write_catalog(workspace: Workspace, tables: Mapping[str, Table]) -> None:
-    _write(
-        workspace,
-        "catalog.json",
-        dbt_writer.catalog_json(workspace.manifest, tables, workspace.invocation.id),
-    )
-
-
-def write_all(workspace: Workspace, facts: Facts, run: Run) -> None:
-    """The results of an earlier command stay where this run has none of that kind."""
-    write_manifest(workspace, facts.compiled)
-    write_catalog(workspace, facts.tables or {})
-    is_freshness = [result.unique_id.startswith("source.") for result in run.results]
-    if any(is_freshness):
-        write_freshness(workspace, run)
-    if not all(is_freshness):
-        write_results(workspace, run, facts.compiled, "build")
+WRITE_ARTIFACTS = Job(_writer)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 
-from sitegen.api import artifacts
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
@@ -90,18 +89,18 @@ def run_nodes(
             )
             with recording(workspace, run, nodes) as record:
                 record(runner.build(nodes, tests_block=command == "build", with_hooks=with_hooks))
-    artifacts.write_manifest(workspace, runner.compiler.compiled)
+    workspace.artifacts.write_manifest(runner.compiler.compiled)
     if command == FRESHNESS:
-        artifacts.write_freshness(workspace, run)
+        workspace.artifacts.write_freshness(run)
     else:
-        artifacts.write_results(workspace, run, runner.compiler.compiled, command)
+        workspace.artifacts.write_results(run, runner.compiler.compiled, command)
     return Outcome(workspace.manifest, run)
 
 
 def parse(options: Options = Options(), progress: Progress | None = None) -> Manifest:
     """Reads the project and writes manifest.json, with no connection."""
     workspace = Workspace.open(options, "parse", progress)
-    artifacts.write_manifest(workspace, {})
+    workspace.artifacts.write_manifest({})
     return workspace.manifest
 
 
@@ -116,8 +115,8 @@ def compile(options: Options = Options(), progress: Progress | None = None) -> t
         for result in run.results:
             complete(workspace, result)
         run.finished_at, compiled = time.time(), runner.compiler.compiled
-        artifacts.write_manifest(workspace, compiled)
-        artifacts.write_results(workspace, run, compiled, "compile")
+        workspace.artifacts.write_manifest(compiled)
+        workspace.artifacts.write_results(run, compiled, "compile")
     return Outcome(workspace.manifest, run), {
         key: compiled[key].sql for key in runtime.selected if key in compiled
     }

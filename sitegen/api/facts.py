@@ -1,7 +1,9 @@
 """Finding out everything that the catalog shows, and by default changing only what can be rebuilt."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
@@ -16,8 +18,9 @@ from sitegen.progress import Progress
 from sitegen.runner import inspection
 from sitegen.runner.history import keeps_history
 from sitegen.runner.runner import Runner
+from sitegen.runner.schedule import Results
 from sitegen.secrecy import mask_secrets
-from sitegen.warehouse.connection import Access
+from sitegen.warehouse.connection import Access, DatabaseError
 
 COMMAND = "docs generate"
 
@@ -35,14 +38,22 @@ class Gathering:
     base: str | None = None
 
 
+Preview = Callable[[Facts], None]
+
+
 def gather_facts(options: Options, build: bool | None = None, progress: Progress | None = None) -> Facts:
-    return gather(Workspace.open(options, "generate", progress), Gathering(build=build))[0]
+    with gathered(Workspace.open(options, "generate", progress), Gathering(build=build)) as (facts, _):
+        return facts
 
 
-def gather(
-    workspace: Workspace, how: Gathering, early: Callable[[Facts], None] | None = None
-) -> tuple[Facts, Run]:
-    """The facts, and what was run to get them. `early` gets them before the database's slow closing."""
+@contextmanager
+def gathered(
+    workspace: Workspace, how: Gathering, preview: Preview | None = None
+) -> Iterator[tuple[Facts, Run]]:
+    """The facts, and what was run to get them. The database, which can be slow to close, closes meanwhile.
+
+    `preview` gets the models' SQL and columns as soon as they are built, while tests are still running.
+    """
     options = workspace.options
     if not how.build and (options.full_refresh or options.empty or options.sample):
         flags = "--full-refresh, --empty and --sample"
@@ -54,27 +65,47 @@ def gather(
         only = set(how.only)
         selected = [node for node in selected if node.unique_id in only]
     run = new_run(workspace, COMMAND)
-    facts = Facts(manifest=workspace.manifest, generated_at=run.started_at)
-    with workspace.connect(access, selected) as runtime:
-        runner = Runner(runtime, both_renders=True)
+    with ExitStack() as connected, ThreadPoolExecutor(1) as aside:
+        runner = Runner(connected.enter_context(workspace.connect(access, selected)), both_renders=True)
         if selected:
-            _run(workspace, runner, run, selected, how)
-        workspace.progress.stage("compile")
-        _compile_the_rest(workspace, runner, facts)
-        facts.results, facts.runs = workspace.journal.read()
-        with runtime.database.session() as session, session.reading():
-            facts.tables = inspection.read_tables(session, workspace.manifest, run.results)
-            if early:
-                early(facts)
-            if how.samples:
-                facts.samples = inspection.sample_failures(session, facts)
-            if how.column_stats:
-                facts.profiles = inspection.profile_columns(session, workspace.manifest, facts.tables)
+            _run(workspace, runner, run, selected, how, preview)
+        facts = _look(workspace, runner, run, how, aside)
+        closed = aside.submit(connected.pop_all().close)
+        yield facts, run
+        closed.result()
+
+
+def _look(workspace: Workspace, runner: Runner, run: Run, how: Gathering, aside: Executor) -> Facts:
+    """Reading the catalog mostly waits for the database, so compiling goes on beside it."""
+    workspace.progress.stage("compile")
+    facts, database = Facts(manifest=workspace.manifest, generated_at=0), runner.runtime.database
+    with database.session() as session, session.reading():
+        session.connection  # noqa: B018 (importing the client library on a thread would take far longer)
+        tables = aside.submit(inspection.read_tables, session, workspace.manifest, run.results)
+        try:
+            _compile_the_rest(workspace, runner, facts)
+            facts.results, facts.runs = workspace.journal.read()
+            facts.tables = tables.result()
+        finally:
+            while not tables.done():
+                session.cancel()
+                wait([tables], timeout=0.2)
+        if how.samples:
+            facts.samples = inspection.sample_failures(session, facts)
+        if how.column_stats:
+            facts.profiles = inspection.profile_columns(session, workspace.manifest, facts.tables)
     facts.generated_at = time.time()
-    return facts, run
+    return facts
 
 
-def _run(workspace: Workspace, runner: Runner, run: Run, selected: list[Node], how: Gathering) -> None:
+def _run(
+    workspace: Workspace,
+    runner: Runner,
+    run: Run,
+    selected: list[Node],
+    how: Gathering,
+    preview: Preview | None,
+) -> None:
     access = runner.runtime.database.access
     sources = [node for node in selected if node.resource_type == "source"]
     nodes = [] if access is Access.READ else [node for node in selected if node.resource_type != "source"]
@@ -85,10 +116,30 @@ def _run(workspace: Workspace, runner: Runner, run: Run, selected: list[Node], h
     with recording(workspace, run, nodes + sources, gathering=asdict(replace(how, only=None))) as record:
         if nodes:
             workspace.progress.stage("build", len(nodes) + len(workspace.manifest.of_type("operation")))
-            record(runner.build(nodes, tests_block=access is Access.WRITE))
+            results = runner.build(nodes, tests_block=access is Access.WRITE)
+            record(_previewing(results, runner, nodes, preview) if preview else results)
         if sources:
             workspace.progress.stage("source freshness", len(sources))
             record(runner.build(sources, tests_block=False, with_hooks=False))
+
+
+def _previewing(results: Results, runner: Runner, nodes: list[Node], preview: Preview) -> Results:
+    manifest, unbuilt = runner.runtime.manifest, {node.unique_id for node in nodes if node.has_relation}
+    with closing(results):
+        for result in results:
+            yield result
+            if unbuilt == {result.unique_id}:
+                with runner.runtime.database.session() as session, suppress(DatabaseError):
+                    tables = inspection.describe_tables(session, manifest)
+                    preview(
+                        Facts(
+                            manifest=manifest,
+                            generated_at=0,
+                            compiled=runner.compiler.compiled,
+                            tables=tables,
+                        )
+                    )
+            unbuilt.discard(result.unique_id)
 
 
 def _without_history(workspace: Workspace, runner: Runner, nodes: list[Node]) -> list[Node]:

@@ -9,6 +9,7 @@ from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.render import Extend, SiteReport, render_site
 from sitegen.api.review import site_additions
+from sitegen.api.site_writer import SiteWriter
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.errors import SitegenError
@@ -63,9 +64,9 @@ def generate(
 
 
 def generate_while_locked(options: Options, progress: Progress | None, how: "Gathering") -> Generated:
-    from sitegen.api import artifacts
+    from sitegen.api.artifacts import WRITE_ARTIFACTS
     from sitegen.api.deps import install_missing
-    from sitegen.api.facts import gather
+    from sitegen.api.facts import gathered
     from sitegen.api.workspace import Workspace, open_project
 
     # What can be found wrong with the request is found before the build, not after it.
@@ -73,14 +74,21 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
     install_missing(options, progress)
     extend = site_additions(options, how.base)
     project = open_project(options)
-    read_settings(project.root)
+    settings = read_settings(project.root)
     with Workers() as workers:
-        tracer = Tracer(target_folder(project.root, options), workers)
-        tracer.get_ready(sum(len(each.files(each.folders("model"), ".sql")) for each in project.packages))
+        target_dir = target_folder(project.root, options)
+        tracer = Tracer(target_dir, workers)
+        models = sum(len(each.files(each.folders("model"), ".sql")) for each in project.packages)
+        workers.expect(models)
+        workers.prepare(WRITE_ARTIFACTS)
+        tracer.get_ready(models)
+        SiteWriter(settings, target_dir, workers).prepare()
         workspace = Workspace.parse(project, options, "generate", progress)
-        facts, run = gather(workspace, how, tracer.begin)
-        artifacts.write_all(workspace, facts, run)
-        site = write_site(workspace, facts, output, extend, workers, tracer)
+        with (
+            gathered(workspace, how, tracer.begin if tracer.can_begin_early else None) as (facts, run),
+            workspace.artifacts.writing_all(facts, run, workers),
+        ):
+            site = write_site(workspace, facts, output, extend, workers, tracer)
     return Generated(site, facts, Outcome(facts.manifest, run))
 
 

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sitegen.api import artifacts
 from sitegen.api.deps import install_missing
-from sitegen.api.facts import COMMAND, Gathering, gather
+from sitegen.api.facts import COMMAND, Gathering, gathered
 from sitegen.api.folders import target_folder
 from sitegen.api.generate import write_site
 from sitegen.api.lock import project_lock
@@ -53,8 +52,8 @@ class LiveProject:
             if self.facts and not stale:
                 facts, run = replace(self.facts, manifest=workspace.manifest), new_run(workspace, COMMAND)
             else:
-                facts, run = gather(workspace, Gathering(only=stale))
-                artifacts.write_all(workspace, facts, run)
+                with gathered(workspace, Gathering(only=stale)) as (facts, run):
+                    workspace.artifacts.write_all(facts, run)
             self.facts, self.last_run = facts, run
             extend = site_additions(self._options, None)
             return write_site(workspace, facts, self._output, extend, self._workers, self._tracer)

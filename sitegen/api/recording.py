@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from sitegen.api.artifacts import shown_target
 from sitegen.api.workspace import Workspace, options_as_flags
 from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.nodes import Node
@@ -40,7 +39,7 @@ def complete(workspace: Workspace, result: Result) -> Node:
     result.fingerprint, result.run_id = node.fingerprint, workspace.invocation.id
     result.started_at = result.started_at or time.time()
     if result.message and node.resource_type == "test" and result.status in ("fail", "warn"):
-        result.message += f"\nIts SQL is in {shown_target(workspace)}/{compiled_path(node)}"
+        result.message += f"\nIts SQL is in {workspace.artifacts.shown_folder}/{compiled_path(node)}"
     if result.message:
         result.message = mask_secrets(result.message, workspace.secrets)
     return node

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec.json import encode
 
-from sitegen.api.workers import Job, Workers
+from sitegen.api.workers import Job, Parcel, Workers
 from sitegen.cache import Cache, digest
 from sitegen.files import read_text
 from sitegen.site.exports import node_json
@@ -25,18 +25,10 @@ from sitegen.site.urls import json_url
 Record = tuple[str, int, int, int]
 
 
-class _NodeTask(msgspec.Struct):
+class _NodeTask(Parcel):
     draft: str
     site: Site
     page: NodePage
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """JSON crosses a pipe several times faster than a pickle of so many small objects."""
-        return _decode_task, (encode(self),)
-
-
-def _decode_task(encoded: bytes) -> _NodeTask:
-    return msgspec.json.decode(encoded, type=_NodeTask)
 
 
 def _page_writer(templates: Templates) -> Callable[[_NodeTask | tuple[str, Site, Page]], None]:
@@ -67,7 +59,9 @@ class SiteWriter:
         self._job = Job(_page_writer, (self._templates,))
 
     def prepare(self) -> None:
-        self._workers.prepare(self._job)
+        """With no old site to draw on, have idle workers load the theme now."""
+        if self._cache.is_empty:
+            self._workers.prepare(self._job)
 
     def write(self, plan: Plan, folder: Path) -> int:
         """Returns how many pages had to be rendered. The workers are given theirs before anything else."""

@@ -19,6 +19,11 @@ def _tracer() -> Callable[[bytes], bytes]:
     from sitegen.lineage.trace import trace
 
     requests = msgspec.msgpack.Decoder(Request)
+    if (
+        not gc.get_freeze_count()
+    ):  # makes every object old at a stroke, so that no collection below walks them
+        gc.freeze()
+        gc.unfreeze()
 
     def traced(request: bytes) -> bytes:
         lineage = msgspec.json.encode(trace(requests.decode(request)))
@@ -54,10 +59,14 @@ class Tracer:
             self._workers.expect(models)
             self._workers.prepare(_TRACE)
 
+    @property
+    def can_begin_early(self) -> bool:
+        """With a cache to draw on, building the requests twice would gain nothing."""
+        return bool(self._workers.running) and self._cache.is_empty
+
     def begin(self, facts: Facts) -> None:
         """Hand the workers every node that waits for no other's trace, and return at once."""
-        if self._workers.running and self._cache.is_empty:  # else building requests twice gains nothing
-            self._begin(_first_requests(facts))
+        self._begin(_first_requests(facts))
 
     def _begin(self, requests: list[Request]) -> list[str]:
         encoded = list(map(msgspec.msgpack.encode, requests))

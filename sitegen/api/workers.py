@@ -19,6 +19,10 @@ from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any, Generic, Self, TypeVar
 
+import msgspec
+
+from sitegen.manifest.dbt_writer import encode
+
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
@@ -26,6 +30,7 @@ MAX_PROCESSES = 7
 WORTH_A_PROCESS = 120  # items: starting a worker costs about as much as this many nodes
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 64
 _PIPE_BYTES = 2**20  # room for a batch, and the most that Linux gives by default
+_LENGTH_BYTES = 8
 _IN_FLIGHT = 2  # batches a worker is given, so that it never waits for a caller that is busy with its own
 
 
@@ -35,6 +40,17 @@ class Job(Generic[Item, Made]):
 
     make: Callable[..., Callable[[Item], Made]]
     setup: tuple[Hashable, ...] = ()
+
+
+class Parcel(msgspec.Struct):
+    """An item that crosses the pipe as JSON, several times faster than a pickle of many small objects."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpacked, (type(self), encode(self))
+
+
+def _unpacked(kind: type[Parcel], encoded: bytes) -> Parcel:
+    return msgspec.json.decode(encoded, type=kind)
 
 
 @dataclass
@@ -68,7 +84,7 @@ class _Line:
         assert self.process.stdin and self.process.stdout
         request = pickle.dumps((batch.job, batch.items))
         with self._sending:
-            self.process.stdin.write(request)
+            self.process.stdin.writelines([len(request).to_bytes(_LENGTH_BYTES), request])
             self.process.stdin.flush()
             self._receiving.acquire()
         try:
@@ -209,11 +225,11 @@ def serve() -> None:
     os.dup2(2, 1)  # a library that prints must not garble the replies
     gc.set_threshold(50_000, 20, 20)
     bench = _Bench()
-    with suppress(EOFError, pickle.UnpicklingError, KeyboardInterrupt):
-        while True:
-            job, items = pickle.load(sys.stdin.buffer)
+    with suppress(KeyboardInterrupt):
+        while length := int.from_bytes(sys.stdin.buffer.read(_LENGTH_BYTES)):
+            request = sys.stdin.buffer.read(length)
             try:
-                reply = pickle.dumps(bench.run(job, items))
+                reply = pickle.dumps(bench.run(*pickle.loads(request)))
             except Exception:  # the caller repeats the batch, and so raises the error itself
                 reply = pickle.dumps(None)
             replies.write(reply)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from sitegen.api.artifacts import Artifacts
 from sitegen.api.folders import project_folder, target_folder
 from sitegen.api.options import Options
 from sitegen.cache import Cache
@@ -88,6 +89,19 @@ class Workspace:
     @cached_property
     def log_dir(self) -> Path:
         return self.options.log_path or project_folder(self.project.root, "log-path", "logs", self.options)
+
+    @cached_property
+    def artifacts(self) -> Artifacts:
+        chosen = self.options.freshness_output
+        return Artifacts(
+            manifest=self.manifest,
+            folder=str(self.target_dir),
+            shown_folder=os.path.relpath(self.target_dir, self.project.root).replace(os.sep, "/"),
+            freshness_file=str(chosen.resolve()) if chosen else "sources.json",
+            run_id=self.invocation.id,
+            flags=self.invocation.flags,
+            secrets=self.secrets,
+        )
 
     @property
     def journal(self) -> Journal:

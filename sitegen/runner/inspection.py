@@ -17,18 +17,23 @@ def row_count(node: Node, result: Result) -> int | None:
     return result.rows_affected if is_whole else None
 
 
-def read_tables(session: Session, manifest: Manifest, just_built: Iterable[Result]) -> dict[str, Table]:
+def describe_tables(session: Session, manifest: Manifest) -> dict[str, Table]:
     warehouse = session.warehouse
     relations = {
         key: warehouse.relation_of(node) for key, node in manifest.nodes.items() if node.has_relation
     }
-    tables = warehouse.describe(session, relations)
+    return warehouse.describe(session, relations)
+
+
+def read_tables(session: Session, manifest: Manifest, just_built: Iterable[Result]) -> dict[str, Table]:
+    """With their row counts."""
+    warehouse, tables = session.warehouse, describe_tables(session, manifest)
     for result in just_built:
         rows = row_count(manifest.nodes[result.unique_id], result)
         if rows is not None and result.unique_id in tables:
             tables[result.unique_id].row_count = rows
     uncounted = {
-        key: relations[key]
+        key: warehouse.relation_of(manifest.nodes[key])
         for key, table in tables.items()
         if table.kind == "table" and table.row_count is None
     }

@@ -17,6 +17,8 @@ _ELSEWHERE = re.compile(r"'[a-z][a-z0-9_]+:(//|(?<=md:))|\btype\s+'?(postgres|my
 _OUTWARD = re.compile(r"\b(to|attach|export\s+database)\b[^;]*", re.I)
 # Table functions that change something although they stand in a SELECT.
 _ACTING = re.compile(r"\b(\w+_execute|(force_)?checkpoint|ducklake_\w+)\"?\s*\(", re.I)
+_CHECKPOINT_SETTINGS = ("checkpoint_threshold", "wal_autocheckpoint")
+_CHECKPOINT_THRESHOLD = "128MB"  # a checkpoint holds up every thread, so it is best left until closing
 
 
 def open_database(profile: DuckDBProfile, access: Access) -> duckdb.DuckDBPyConnection:
@@ -31,6 +33,8 @@ def open_database(profile: DuckDBProfile, access: Access) -> duckdb.DuckDBPyConn
             if is_file:
                 Path(path).parent.mkdir(parents=True, exist_ok=True)
             database = duckdb.connect(path, read_only=read_only and path != MEMORY, config=profile.config)
+            if is_file and not read_only and profile.config.keys().isdisjoint(_CHECKPOINT_SETTINGS):
+                database.execute(f"set checkpoint_threshold = '{_CHECKPOINT_THRESHOLD}'")
         for statement in profile.database_statements(read_only):
             database.execute(statement)
     except duckdb.Error as error:
