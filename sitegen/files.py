@@ -1,6 +1,8 @@
 """Reading users' text and writing ours, so that a file is always wholly old or wholly new."""
 
 import os
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from sitegen.errors import SitegenError
@@ -37,13 +39,20 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_if_changed(path: str, content: bytes) -> None:
-    """For thousands of small files: reading is cheaper than writing, and pathlib costs as much again."""
-    try:
-        with open(path, "rb") as file:  # noqa: PTH123
-            if file.read() == content:
-                return
-    except FileNotFoundError:
-        os.makedirs(os.path.dirname(path), exist_ok=True)  # noqa: PTH103, PTH120
-    with open(path, "wb") as file:  # noqa: PTH123
-        file.write(content)
+def write_changed(files: Mapping[str, bytes]) -> None:
+    """Reading is cheaper than writing, and a folder that was just made holds nothing to read."""
+    is_new = {folder: _made(folder) for folder in dict.fromkeys(path.rpartition("/")[0] for path in files)}
+    for path, content in files.items():
+        if not is_new[path.rpartition("/")[0]]:
+            with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                if file.read() == content:
+                    continue
+        with open(path, "wb") as out:  # noqa: PTH123
+            out.write(content)
+
+
+def _made(folder: str) -> bool:
+    if os.path.isdir(folder):  # noqa: PTH112
+        return False
+    os.makedirs(folder, exist_ok=True)  # noqa: PTH103
+    return True

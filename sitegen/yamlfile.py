@@ -1,5 +1,7 @@
 """YAML files as plain values that remember their lines."""
 
+import operator
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -24,8 +26,16 @@ def line_of(mapping: object, key: object = None) -> int:
     return mapping.lines.get(key, mapping.line) if isinstance(mapping, Lined) else 0
 
 
+class _Loader(yaml.CSafeLoader):
+    """The C parser calls these three for every value. As Python methods they take half of its time."""
+
+    resolve = staticmethod(lru_cache(maxsize=4096)(yaml.resolver.Resolver().resolve))  # type: ignore[assignment]
+    # They serve path resolvers, of which there are none, so any built-in of the right arity will do.
+    descend_resolver, ascend_resolver = staticmethod(operator.is_), staticmethod(tuple)  # type: ignore[assignment]
+
+
 def parse_yaml(text: str, path: str) -> Any:
-    loader = yaml.CSafeLoader(text)
+    loader = _Loader(text)
     try:
         _refuse_deep_nesting(text)
         root = loader.get_single_node()

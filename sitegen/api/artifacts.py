@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from sitegen.api.workers import Job, Parcel, Workers
-from sitegen.files import write_atomically, write_if_changed
+from sitegen.files import write_atomically, write_changed
 from sitegen.manifest import dbt_writer
 from sitegen.manifest.dbt_shapes import Json, compiled_path
 from sitegen.manifest.nodes import Manifest
@@ -31,9 +31,13 @@ class Artifacts(Struct, kw_only=True):
         self._write(
             "manifest.json", dbt_writer.manifest_json(self.manifest, compiled, self.run_id, self.shown_folder)
         )
-        for key, code in compiled.items():
-            path = f"{self.folder}/{compiled_path(self.manifest.nodes[key])}"
-            write_if_changed(path, mask_secrets(code.sql, self.secrets).encode())
+        nodes = self.manifest.nodes
+        write_changed(
+            {
+                f"{self.folder}/{compiled_path(nodes[key])}": mask_secrets(code.sql, self.secrets).encode()
+                for key, code in compiled.items()
+            }
+        )
 
     def write_results(self, run: Run, compiled: Mapping[str, Compiled], which: str) -> None:
         args = self.flags | {"which": which}

@@ -80,7 +80,7 @@ def _look(workspace: Workspace, runner: Runner, run: Run, how: Gathering, aside:
     workspace.progress.stage("compile")
     facts, database = Facts(manifest=workspace.manifest, generated_at=0), runner.runtime.database
     with database.session() as session, session.reading():
-        session.connection  # noqa: B018 (importing the client library on a thread would take far longer)
+        session.warehouse.load_client()
         tables = aside.submit(inspection.read_tables, session, workspace.manifest, run.results)
         try:
             _compile_the_rest(workspace, runner, facts)

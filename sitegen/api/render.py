@@ -61,8 +61,9 @@ def render_site(
         additions = extend(facts, lineage, catalog) if extend else Additions()
         for node_id in additions.marks.keys() & catalog.entries.keys():
             catalog.entries[node_id].change = additions.marks[node_id]
-        plan = plan_site(catalog, settings, project_root, additions)
-        rendered = writer.write(plan, folder)
+        plan, rendered = writer.write(
+            catalog, lambda: plan_site(catalog, settings, project_root, additions), folder
+        )
     return SiteReport(
         folder=folder,
         pages=len(plan.nodes) + len(plan.pages),

@@ -6,11 +6,15 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
+from msgspec import Raw
 from msgspec.json import encode
+from msgspec.structs import replace
 
 from sitegen.api.workers import Job, Parcel, Workers
 from sitegen.cache import Cache, digest
+from sitegen.catalog.entries import Catalog
 from sitegen.files import read_text
+from sitegen.site.browse import data_files
 from sitegen.site.exports import node_json
 from sitegen.site.output import link_or_copy, replacing
 from sitegen.site.pages.nodes import NodePage
@@ -46,6 +50,13 @@ def _page_writer(templates: Templates) -> Callable[[_NodeTask | tuple[str, Site,
     return write
 
 
+def _data_maker() -> Callable[[bytes], dict[str, bytes]]:
+    return lambda catalog: data_files(msgspec.json.decode(catalog, type=Catalog))
+
+
+_MAKE_DATA = Job(_data_maker)
+
+
 def _write(path: str, content: bytes) -> None:
     with open(path, "xb") as file:  # noqa: PTH123  (pathlib costs as much as the writing)
         file.write(content)
@@ -59,17 +70,22 @@ class SiteWriter:
         self._job = Job(_page_writer, (self._templates,))
 
     def prepare(self) -> None:
-        """With no old site to draw on, have idle workers load the theme now."""
-        if self._cache.is_empty:
-            self._workers.prepare(self._job)
+        """Have idle workers load what they will need."""
+        self._workers.prepare(self._job if self._cache.is_empty else _MAKE_DATA)
 
-    def write(self, plan: Plan, folder: Path) -> int:
-        """Returns how many pages had to be rendered. The workers are given theirs before anything else."""
+    def write(self, catalog: Catalog, make_plan: Callable[[], Plan], folder: Path) -> tuple[Plan, int]:
+        """Also gives how many pages had to be rendered. The workers get their share before anything else."""
+        entries = {key: Raw(encode(entry)) for key, entry in catalog.entries.items()}
+        data = self._begin_data(catalog, entries)
+        entry_keys = {key: digest(memoryview(entries.pop(key))).encode() for key in catalog.entries}
+        plan = make_plan()
         look = digest(encode([plan.site, self._templates], order="deterministic")).encode()
         records = msgspec.json.decode(self._cache.get("files") or b"{}", type=dict[str, Record])
 
         def key_of(page: NodePage | Page) -> str:
-            return digest(look, encode(page))
+            if isinstance(page, Page):
+                return digest(look, encode(page))
+            return digest(look, entry_keys[page.entry.id], encode(replace(page, entry=None)))
 
         with replacing(folder) as draft:
             place = str(draft.folder)
@@ -81,7 +97,7 @@ class SiteWriter:
                 old.note(key_of(node), *_paths(node))
             pages = [page for page in plan.pages if not old.reuse(key_of(page), page.url)]
             self._workers.here(self._job, [(place, plan.site, page) for page in pages])
-            draft.expect(files := plan.make_files())
+            draft.expect(files := plan.make_files() | data())
             for path, content in files.items():
                 if not old.reuse(digest(content), path):
                     _write(f"{place}/{path}", content)
@@ -89,7 +105,16 @@ class SiteWriter:
             records = old.new_records()
         self._cache.put("files", encode(records))
         self._cache.save()
-        return len(nodes) + len(pages)
+        return plan, len(nodes) + len(pages)
+
+    def _begin_data(self, catalog: Catalog, entries: dict[str, Raw]) -> Callable[[], dict[str, bytes]]:
+        """With an old site to draw on, the workers will have few pages to render, and so take this."""
+        if self._cache.is_empty or not self._workers.running:
+            return lambda: data_files(catalog)
+        finish = self._workers.begin(
+            _MAKE_DATA, [encode(replace(catalog, entries=entries, tests=[], runs=[]))]
+        )
+        return lambda: finish()[0]
 
 
 class _OldSite:

@@ -138,7 +138,7 @@ class Workers:
         """Do the items in this process."""
         return self._bench.run(job, items) if items else []
 
-    def prepare(self, job: Job[Item, Made]) -> None:
+    def prepare(self, job: Job[Any, Any]) -> None:
         """Have idle workers pay for a job's imports and set-up now."""
         self._offer([_Batch(job, []) for _ in self._threads])
 

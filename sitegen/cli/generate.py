@@ -87,7 +87,7 @@ def generate(
                 column_stats=column_stats,
             )
     _summarise(generated, terminal, output)
-    raise click.exceptions.Exit(0 if generated.succeeded(strict) else 1)
+    raise SystemExit(0 if generated.succeeded(strict) else 1)
 
 
 def _summarise(generated: "Generated", terminal: "Terminal", output: Path | None) -> None:

@@ -1,9 +1,12 @@
 """The `sitegen` command."""
 
+import atexit
 import gc
 import importlib
+import os
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -76,10 +79,30 @@ def _fail(message: str, exit_code: int) -> NoReturn:
     sys.exit(exit_code)
 
 
+def _leave(exits: list[SystemExit]) -> None:
+    """The last exit handler. Freeing a project's objects one by one would take a twentieth of a command."""
+    if exits and isinstance(code := exits[0].code or 0, int):
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
+
+
 def main() -> None:
+    exits: list[SystemExit] = []  # through its traceback, it keeps the command's objects alive
+    atexit.register(_leave, exits)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A command is short-lived and builds big graphs, which the collector would walk again and again.
     gc.set_threshold(1_000_000, 50, 50)
+    sys.setswitchinterval(0.0005)  # a thread that the database has answered should not wait long for its turn
+    try:
+        _run()
+    except SystemExit as leaving:
+        exits.append(leaving)
+        raise
+
+
+def _run() -> None:
     try:
         sys.exit(cli(spread_lists(_flags_after_command(sys.argv[1:])), "sitegen", standalone_mode=False))
     except click.ClickException as error:
@@ -93,5 +116,3 @@ def main() -> None:
         _fail(f"Error: {error}", error.exit_code)
     except OSError as error:
         _fail(f"Error: {str(error.filename) + ': ' if error.filename else ''}{error.strerror or error}.", 2)
-    finally:
-        gc.freeze()  # nor is there any need to collect them on the way out

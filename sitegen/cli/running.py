@@ -27,7 +27,7 @@ def _command(name: str, function: str, summary: str, selects: bool = True) -> cl
         with Terminal(quiet) as terminal:
             outcome = getattr(sitegen, function)(options_from(given), terminal)
         terminal.summarise(outcome)
-        raise click.exceptions.Exit(0 if outcome.succeeded else 1)
+        raise SystemExit(0 if outcome.succeeded else 1)
 
     return command
 

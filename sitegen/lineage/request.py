@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -17,8 +18,9 @@ Name = tuple[str, str, str]  # database, schema and table; "" for a part that is
 EPHEMERAL_PREFIX = "__dbt__cte__"
 DEFAULT_SCHEMAS = ("main", "public")
 _WORD = re.compile(r"\w+")
+_ONLY_WORDS = "".join(letter if _WORD.match(letter) else " " for letter in map(chr, range(128)))
 _INCREMENTAL_BRANCH = re.compile(r"is_incremental\(\)[^%]*%\}(.*?)\{%-?\s*endif", re.DOTALL)
-_NESTED_TYPE = re.compile(r"\b(struct|row|record|map)\b", re.IGNORECASE)
+_is_nested_type = lru_cache(maxsize=256)(re.compile(r"\b(struct|row|record|map)\b", re.IGNORECASE).search)
 
 
 class Input(Struct, gc=False, omit_defaults=True):
@@ -101,9 +103,9 @@ class RequestBuilder:
 
     def _mentioned(self, node: Node, sql: str) -> Iterator[Node]:
         """Nodes that the SQL might name without `ref`. The tracer finds out whether it does."""
-        words = set(_WORD.findall(sql.lower()))
+        words = _words(sql)
         schemas = words | {_last_word(node.schema), *DEFAULT_SCHEMAS}
-        for word in sorted(word for word in words if word in self._by_words):
+        for word in sorted(filter(self._by_words.__contains__, words)):
             by_schema = self._by_words[word]
             for schema in sorted(by_schema.keys() & schemas):
                 yield from by_schema[schema]
@@ -131,10 +133,16 @@ def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | Non
     if node.materialized == "incremental" and compiled.other_sql is None:
         # dbt's artifacts hold one render. That matters if the other branch names a column that this does not.
         branches = " ".join(_INCREMENTAL_BRANCH.findall(node.raw_code))
-        unseen = set(_WORD.findall(branches.lower())) - set(_WORD.findall(compiled.sql.lower()))
+        unseen = _words(branches) - _words(compiled.sql)
         if any(name.lower() in unseen for table in inputs for name, _ in table.columns):
             return "Only one of its incremental and full forms is known."
     return None
+
+
+def _words(sql: str) -> set[str]:
+    """In lower case. On ASCII, `translate` is five times as quick as a regular expression."""
+    text = sql.lower()
+    return set(text.translate(_ONLY_WORDS).split() if text.isascii() else _WORD.findall(text))
 
 
 def _last_word(name: str) -> str:
@@ -157,7 +165,7 @@ def _location(node: Node) -> str | None:
 
 def _top_level_columns(table: Table) -> Columns:
     """Without the entries that BigQuery lists for each nested field."""
-    nested = {column.name for column in table.columns if _NESTED_TYPE.search(column.type)}
+    nested = {column.name for column in table.columns if _is_nested_type(column.type)}
     return [
         (column.name, column.type if column.name in nested else "")
         for column in table.columns

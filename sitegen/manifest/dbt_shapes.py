@@ -47,8 +47,7 @@ def compiled_path(node: Node) -> str:
         path += f"/{node.unique_id.split('.', 2)[2]}.sql"
     elif path.rpartition("/")[2] != node.path.rpartition("/")[2]:
         path += f"/{node.path}"
-    parts = [part for part in path.replace("..", "__").split("/") if part not in ("", ".")]
-    return "/".join(["compiled", node.package_name, *parts])
+    return f"compiled/{node.package_name}/{path.replace('..', '__').lstrip('/')}"
 
 
 def node_json(node: Node) -> Json:

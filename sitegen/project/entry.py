@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from sitegen.errors import ManyErrors, SitegenError, did_you_mean
 from sitegen.yamlfile import line_of
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True, gc=False):
     """An empty key counts as absent."""
 
     values: dict[Any, Any]

@@ -9,7 +9,6 @@ from msgspec import Struct
 from sitegen.catalog.details import layer_of_type
 from sitegen.catalog.entries import Catalog
 from sitegen.site import theme
-from sitegen.site.browse import data_files
 from sitegen.site.exports import llms_txt
 from sitegen.site.links import Links
 from sitegen.site.pages.listings import FACETS, listing_pages
@@ -49,7 +48,7 @@ class Plan:
     site: Site
     nodes: list[NodePage]
     pages: list[Page]
-    make_files: Callable[[], dict[str, bytes]]  # all that is not a page; workers need not wait for it
+    make_files: Callable[[], dict[str, bytes]]  # neither pages nor `data_files`; workers need not wait for it
     warnings: list[str]
 
 
@@ -61,7 +60,7 @@ def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, a
     site = _site(catalog, settings, {page.url for page in pages})
 
     def make_files() -> dict[str, bytes]:
-        files = theme.static_files(settings) | data_files(catalog, links.urls)
+        files = theme.static_files(settings)
         files |= {url: make() for url, make in additions.files.items()}
         files |= {url: path.read_bytes() for url, path in local.assets.items()}
         return files | {"llms.txt": llms_txt(catalog, site.title, links.urls)}

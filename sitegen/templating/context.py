@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 import jinja2
+from msgspec import Struct
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
@@ -24,17 +25,16 @@ MAX_MACRO_DEPTH = 80
 _IN_MACRO = "\nIn the macro "
 
 
-@dataclass(slots=True)
-class Findings:
+class Findings(Struct):
     """What a render was seen to do."""
 
-    refs: list[Ref] = field(default_factory=list)
-    sources: list[list[str]] = field(default_factory=list)
-    macros: dict[str, None] = field(default_factory=dict)  # those called directly, in order
-    configs: list[dict[str, Any]] = field(default_factory=list)
-    vars: dict[str, Any] = field(default_factory=dict)
-    ephemerals: dict[str, Node] = field(default_factory=dict)
-    test_arguments: dict[str, Any] = field(default_factory=dict)
+    refs: list[Ref] = []
+    sources: list[list[str]] = []
+    macros: dict[str, None] = {}  # those called directly, in order
+    configs: list[dict[str, Any]] = []
+    vars: dict[str, Any] = {}
+    ephemerals: dict[str, Node] = {}
+    test_arguments: dict[str, Any] = {}
     asked_if_incremental: bool = False
     was_incremental: bool = False
     read_environment: bool = False

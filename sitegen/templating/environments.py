@@ -191,7 +191,7 @@ class Templates:
                         self.get(piece.template, native)
             except SitegenError:  # the whole text decides whether this is a mistake, and where
                 pieces = None
-            self._split[text, native] = [Piece(text, {}, 0)] if pieces is None else pieces
+            self._split[text, native] = [Piece(0, text, {})] if pieces is None else pieces
         return self._split[text, native]
 
 

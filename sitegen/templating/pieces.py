@@ -5,6 +5,8 @@
 """
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from sitegen.errors import SitegenError
@@ -18,9 +20,9 @@ _UNLIFTABLE = re.compile(r"""\\|['"]\s*['"]""")  # escapes, and strings that Jin
 
 
 class Piece(NamedTuple):
-    template: str
-    strings: dict[str, str]
     offset: int  # in the whole text
+    template: str
+    strings: Mapping[str, str]
     function: str | None = None  # where the piece only calls this with its strings, and so needs no template
 
 
@@ -42,7 +44,7 @@ def split(text: str) -> list[str | Piece] | None:
         if depth == 0:
             end = mark.end
             if mark.kind != "#":
-                pieces.append(_lifted(text[start:end], start))
+                pieces.append(Piece(start, *_lifted(text[start:end])))
     pieces.append(_trimmed(text, end, len(text)).removesuffix("\n"))
     return None if depth else [piece for piece in pieces if piece]
 
@@ -55,7 +57,8 @@ def _trimmed(text: str, start: int, end: int) -> str:
     return between.rstrip() if text[end + 2 : end + 3] == "-" else between
 
 
-def _lifted(template: str, offset: int) -> Piece:
+@lru_cache(maxsize=4096)
+def _lifted(template: str) -> tuple[str, Mapping[str, str], str | None]:
     strings: dict[str, str] = {}
 
     def lift(literal: re.Match[str]) -> str:
@@ -66,4 +69,4 @@ def _lifted(template: str, offset: int) -> Piece:
     if template.startswith("{{") and not _UNLIFTABLE.search(template):
         template = _STRING.sub(lift, template)
     call = _PLAIN_CALL.fullmatch(template)
-    return Piece(template, strings, offset, call[1] if call and call[2].count("_") == len(strings) else None)
+    return template, strings, call[1] if call and call[2].count("_") == len(strings) else None

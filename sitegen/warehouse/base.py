@@ -79,6 +79,9 @@ class Warehouse(ABC):
         """Values to mask wherever they would be shown or logged."""
         return []
 
+    def load_client(self) -> None:  # noqa: B027
+        """Import the client library now. On a thread beside a busy one, that takes many times as long."""
+
     @abstractmethod
     def connect(self, access: Access) -> Connection: ...
 

@@ -59,7 +59,7 @@ def test_any_picture_holds_each_node_once_and_each_edge_with_no_overlap(visit, s
             {"around": rng.choice(ids), "up": rng.randrange(9), "down": rng.randrange(9)} if seed % 2 else {}
         )
         changes = {"node": rng.choice(ids), "outputs": ids[::25], **around}
-        script = data_files(catalog, node_urls(catalog))["data/graph/index.js"].decode()
+        script = data_files(catalog)["data/graph/index.js"].decode()
         picture = page.evaluate(PICTURE, [script, changes, [rng.randrange(99) for _ in range(seed % 5)]])
 
         cards = picture["cards"]
@@ -85,7 +85,7 @@ def read(script):
 def test_the_tree_leads_to_every_page_through_short_folders(folders):
     catalog = random_catalog(1, 7000, folders)
     urls = node_urls(catalog)
-    files = {path: read(script) for path, script in data_files(catalog, urls).items() if "/tree/" in path}
+    files = {path: read(script) for path, script in data_files(catalog).items() if "/tree/" in path}
     index = files.pop("data/tree/index.js")
     shards = {path: dict(pairs) for path, pairs in files.items()}
 
@@ -106,5 +106,5 @@ def test_the_tree_leads_to_every_page_through_short_folders(folders):
 def test_a_crowded_folder_of_mixed_layers_is_divided():
     catalog = random_catalog(1, 100, ["models"])
     catalog.entries["model.p.m0"].layer = "staging"
-    traits = read(data_files(catalog, node_urls(catalog))["data/graph/index.js"])["traits"]
+    traits = read(data_files(catalog)["data/graph/index.js"])["traits"]
     assert [own["folder"] for own in traits] == [["models", "staging layer"], ["models", "model layer"]]

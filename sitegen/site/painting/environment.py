@@ -70,9 +70,10 @@ class _DirectCode(CodeGenerator):
             if isinstance(child, nodes.TemplateData):
                 self.write(f"{child.data!r},")
             else:
-                self.write("environment.escaped(")
+                # Nearly every value is text, which then needs no call of a Python function.
+                self.write("environment.escaped_text(value) if (value := ")
                 self.visit(child, frame)
-                self.write("),")
+                self.write(").__class__ is str else environment.escaped(value),")
         self.write("))")
         self.end_write(frame)
 
@@ -83,15 +84,12 @@ class _DirectEnvironment(jinja2.Environment):
     def __init__(self, **options: Any) -> None:
         super().__init__(bytecode_cache=_CompiledTemplates(), **options)
         self.invoke = operator.call
-        remembered = lru_cache(maxsize=8192)(escape)
+        self.escaped_text = lru_cache(maxsize=8192)(escape)
 
-        def escaped(value: object) -> object:
-            kind = type(value)
-            if kind is str:
-                return remembered(value)
-            return value if kind is Markup else str(value) if kind is int else escape(value)
-
-        self.escaped = escaped
+    @staticmethod
+    def escaped(value: object) -> object:
+        kind = type(value)
+        return value if kind is Markup else str(value) if kind is int else escape(value)
 
     def make_globals(self, d: Any) -> Any:
         """Jinja's own is a ChainMap, which every page and include copies key by key."""

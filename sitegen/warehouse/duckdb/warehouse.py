@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +50,9 @@ class DuckDB(Warehouse):
 
     def credentials(self) -> list[str]:
         return self.settings.credentials()
+
+    def load_client(self) -> None:
+        import_module("sitegen.warehouse.duckdb.connection")
 
     def connect(self, access: Access) -> Connection:
         from sitegen.warehouse.duckdb.connection import DuckDBConnection, open_database
