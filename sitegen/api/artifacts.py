@@ -58,7 +58,11 @@ class Artifacts(Struct, kw_only=True):
 
     @contextmanager
     def writing_all(self, facts: Facts, run: Run, workers: Workers) -> Iterator[None]:
-        """In a worker, if one is free, while the caller goes on. They are written even if that fails."""
+        """A worker with time to spare writes them while the caller goes on, even if that then fails."""
+        if not workers.has_spare_time:
+            self.write_all(facts, run)
+            yield
+            return
         unrepeated = Manifest(project_name="", adapter_type="")
         needed = structs.replace(facts, manifest=unrepeated, results={}, runs=[], samples={}, profiles={})
         finish = workers.begin(WRITE_ARTIFACTS, [_Everything(self, needed, run)])

@@ -107,6 +107,7 @@ class Workers:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._threads: list[threading.Thread] = []
         self._waiting: deque[_Batch] = deque()
+        self._unfinished: set[Future[list[Any]]] = set()
         self._changed = threading.Condition()
         self._closed = False
         self._bench = _Bench()
@@ -121,6 +122,10 @@ class Workers:
     def running(self) -> int:
         return len(self._processes)
 
+    @property
+    def has_spare_time(self) -> bool:
+        return bool(self._processes) and not self._unfinished
+
     def expect(self, items: int) -> None:
         """Start as many processes as this many items repay."""
         with suppress(OSError):  # where no process can be started, the caller does all the work
@@ -132,6 +137,7 @@ class Workers:
         self.expect(len(items))
         batches = [_Batch(job, part) for part in _split(items, self.running + 1)]
         self._offer(batches)
+        self._unfinished.update(batch.future for batch in batches)
         return lambda: self._finish(batches)
 
     def here(self, job: Job[Item, Made], items: Sequence[Item]) -> list[Made]:
@@ -177,6 +183,7 @@ class Workers:
 
     def _finish(self, batches: list[_Batch]) -> list[Any]:
         """Cancelling a batch succeeds only if no worker has taken it, and so claims it for the caller."""
+        self._unfinished.difference_update(batch.future for batch in batches)
         own = {
             number: self._bench.run(batch.job, batch.items)
             for number, batch in enumerate(batches)
