@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sitegen.api.additions import site_additions
 from sitegen.api.folders import site_folder, target_folder
 from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.render import Extend, SiteReport, render_site
-from sitegen.api.review import site_additions
 from sitegen.api.site_writer import SiteWriter
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
@@ -17,11 +17,12 @@ from sitegen.manifest.nodes import REFABLE
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
 from sitegen.site.output import check_output
-from sitegen.site.settings import read_settings
+from sitegen.site.settings import Settings, read_settings
 
 if TYPE_CHECKING:
     from sitegen.api.facts import Gathering
     from sitegen.api.workspace import Workspace
+    from sitegen.project.project import Project
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,6 @@ def generate(
 
 
 def generate_while_locked(options: Options, progress: Progress | None, how: "Gathering") -> Generated:
-    from sitegen.api.artifacts import WRITE_ARTIFACTS
     from sitegen.api.deps import install_missing
     from sitegen.api.facts import gathered
     from sitegen.api.workspace import Workspace, open_project
@@ -76,13 +76,7 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
     project = open_project(options)
     settings = read_settings(project.root)
     with Workers() as workers:
-        target_dir = target_folder(project.root, options)
-        tracer = Tracer(target_dir, workers)
-        models = sum(len(each.files(each.folders("model"), ".sql")) for each in project.packages)
-        workers.expect(models)
-        workers.prepare(WRITE_ARTIFACTS)
-        tracer.get_ready(models)
-        SiteWriter(settings, target_dir, workers).prepare()
+        tracer = _prepared_tracer(project, target_folder(project.root, options), settings, workers)
         workspace = Workspace.parse(project, options, "generate", progress)
         with (
             gathered(workspace, how, tracer.begin if tracer.can_begin_early else None) as (facts, run),
@@ -90,6 +84,19 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
         ):
             site = write_site(workspace, facts, output, extend, workers, tracer)
     return Generated(site, facts, Outcome(facts.manifest, run))
+
+
+def _prepared_tracer(project: "Project", target_dir: Path, settings: Settings, workers: Workers) -> Tracer:
+    """Starts the workers that the project repays, which load their libraries while it is parsed."""
+    from sitegen.api.artifacts import WRITE_ARTIFACTS
+
+    tracer, models = Tracer(target_dir, workers), project.count_files("model", ".sql")
+    pages = models + project.count_files("seed", ".csv")
+    tracer.get_ready(models + pages)
+    workers.expect(models)
+    workers.prepare(WRITE_ARTIFACTS)
+    SiteWriter(settings, target_dir, workers).prepare()
+    return tracer
 
 
 def write_site(

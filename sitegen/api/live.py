@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sitegen.api.additions import site_additions
 from sitegen.api.deps import install_missing
 from sitegen.api.facts import COMMAND, Gathering, gathered
 from sitegen.api.folders import target_folder
@@ -12,7 +13,6 @@ from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
 from sitegen.api.recording import new_run
 from sitegen.api.render import SiteReport
-from sitegen.api.review import site_additions
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.api.workspace import Workspace, open_project

@@ -1,7 +1,7 @@
 """Comparing a project with an earlier state of it: `docs diff`, and a site's Changes page."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,20 +11,17 @@ import msgspec
 
 from sitegen.api.bases import Base, find_base
 from sitegen.api.options import Options
-from sitegen.api.render import Extend
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.catalog.assemble import make_catalog
-from sitegen.catalog.diff.baseline import BASELINE_FILE, Baseline, Origin
+from sitegen.catalog.diff.baseline import Baseline, Origin
 from sitegen.catalog.diff.compare import compare
 from sitegen.catalog.diff.head import with_what_the_base_knows
 from sitegen.catalog.diff.report import Report
 from sitegen.catalog.diff.scope import worth_tracing
 from sitegen.catalog.diff.states import StateMaker
-from sitegen.catalog.entries import Catalog
 from sitegen.errors import SitegenError
 from sitegen.git import Git
-from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.results import Facts
 from sitegen.progress import Progress
@@ -53,32 +50,16 @@ def diff(
         return _compare(old, read_artifacts(from_artifacts), "artifacts", tracer, found.label).report
 
 
-def site_additions(options: Options, base: str | None, from_artifacts: bool = False) -> Extend:
-    """What a site keeps for later comparisons, and with `base` its Changes page.
-
-    Call it before building: the base is read at once, since it may be the site or target that is replaced.
-    """
-    origin: Origin = "artifacts" if from_artifacts else "warehouse"
-    found = find_base(base, options) if base else None
-    ready, old = None, None
-    if found and found.commit and not from_artifacts:
+def changes_since(base: str, options: Options, from_artifacts: bool) -> Callable[[StateMaker], Additions]:
+    """Reads the base now, and gives what makes the Changes page of a later state."""
+    found = find_base(base, options)
+    if found.commit and not from_artifacts:
         # Only the same offline compile of both sides tells an edit from a different warehouse or hour.
         ready = _compare_working_tree(found, options, Progress())
-    elif found:
-        with tracing() as (tracer, _):
-            old = _baseline_of(found, options, tracer, Progress())
-
-    def extend(facts: Facts, lineage: dict[str, NodeLineage], catalog: Catalog) -> Additions:
-        head = StateMaker(facts, lineage, catalog, origin)
-        additions = Additions()
-        if ready:
-            additions = change_additions(ready.report, ready.base, ready.head.catalog, catalog)
-        elif found and old:
-            additions = change_additions(compare(old, head, found.label), old, catalog, catalog)
-        additions.files[BASELINE_FILE] = lambda: msgspec.json.encode(head.for_a_site(options.target))
-        return additions
-
-    return extend
+        return lambda head: change_additions(ready.report, ready.base, ready.head.catalog, head.catalog)
+    with tracing() as (tracer, _):
+        old = _baseline_of(found, options, tracer, Progress())
+    return lambda head: change_additions(compare(old, head, found.label), old, head.catalog, head.catalog)
 
 
 @contextmanager

@@ -53,10 +53,10 @@ class Tracer:
         self._begun: list[tuple[list[str], Callable[[], list[bytes]]]] = []
         self._under_way: set[str] = set()
 
-    def get_ready(self, models: int) -> None:
+    def get_ready(self, items: int) -> None:
         """With no cache to draw on, have the workers start and load sqlglot while other work goes on."""
         if self._cache.is_empty:
-            self._workers.expect(models)
+            self._workers.expect(items)
             self._workers.prepare(_TRACE)
 
     @property

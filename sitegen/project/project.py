@@ -57,6 +57,9 @@ class Project:
         flags.mapping("warn_error_options")  # refuses any other shape
         return {str(name): plain(value) for name, value in flags.values.items() if value is not None}
 
+    def count_files(self, kind: str, suffix: str) -> int:
+        return sum(len(package.files(package.folders(kind), suffix)) for package in self.packages)
+
     def vars_for(self, package: Package) -> dict[str, Any]:
         """The command line beats the root project, which beats the package's own defaults."""
         merged: dict[str, Any] = {}
