@@ -7,6 +7,7 @@ from typing import Any
 from sitegen.api.options import Options
 from sitegen.api.workspace import Workspace, open_project
 from sitegen.errors import SitegenError, did_you_mean
+from sitegen.interpreter import tuned
 from sitegen.manifest.nodes import Node
 from sitegen.progress import Progress
 from sitegen.project.configs import DEFAULTS
@@ -46,6 +47,7 @@ def _failed(error: SitegenError, workspace: Workspace) -> OperationFailed:
     )
 
 
+@tuned()
 def run_operation(
     macro: str,
     args: Mapping[str, Any] | None = None,
@@ -80,6 +82,7 @@ class Preview:
     reply: Reply
 
 
+@tuned()
 def show(
     options: Options = Options(),
     inline: str | None = None,

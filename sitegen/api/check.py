@@ -6,6 +6,7 @@ from sitegen.api.folders import target_folder
 from sitegen.api.options import Options
 from sitegen.api.review import tracing
 from sitegen.catalog.assemble import make_catalog
+from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.dbt_reader.tables import read_tables
 from sitegen.manifest.results import Facts
@@ -14,6 +15,7 @@ from sitegen.project.locate import find_project_root
 from sitegen.site.findings import Checked, Thresholds, check_catalog
 
 
+@tuned()
 def check(
     options: Options,
     minimum: Thresholds | None = None,

@@ -9,6 +9,7 @@ from sitegen.api.outcome import Outcome
 from sitegen.api.recording import complete, new_run, recording
 from sitegen.api.workspace import Workspace
 from sitegen.errors import SitegenError
+from sitegen.interpreter import tuned
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.progress import Progress
 from sitegen.runner.freshness import has_thresholds
@@ -64,6 +65,7 @@ def runnable(nodes: Sequence[Node]) -> list[Node]:
     ]
 
 
+@tuned()
 def run_command(command: str, options: Options, progress: Progress | None) -> Outcome:
     with project_lock(options):
         workspace = Workspace.open(options, command, progress)
@@ -97,6 +99,7 @@ def run_nodes(
     return Outcome(workspace.manifest, run)
 
 
+@tuned()
 def parse(options: Options = Options(), progress: Progress | None = None) -> Manifest:
     """Reads the project and writes manifest.json, with no connection."""
     workspace = Workspace.open(options, "parse", progress)
@@ -104,6 +107,7 @@ def parse(options: Options = Options(), progress: Progress | None = None) -> Man
     return workspace.manifest
 
 
+@tuned()
 def compile(options: Options = Options(), progress: Progress | None = None) -> tuple[Outcome, dict[str, str]]:
     """Writes the selected nodes' SQL under target/compiled, and gives it by unique id."""
     with project_lock(options):
@@ -122,6 +126,7 @@ def compile(options: Options = Options(), progress: Progress | None = None) -> t
     }
 
 
+@tuned()
 def ls(options: Options = Options(), progress: Progress | None = None) -> list[Node]:
     types = [*_TYPES["build"], "source", "metric", "semantic_model"]
     if {"analysis", "all"} & set(options.resource_types):

@@ -13,6 +13,7 @@ from sitegen.api.site_writer import SiteWriter
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.errors import SitegenError
+from sitegen.interpreter import tuned
 from sitegen.manifest.nodes import REFABLE
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
@@ -40,6 +41,7 @@ class Generated:
         return not strict or not any(result and result.failed for result in map(facts.current_result, nodes))
 
 
+@tuned()
 def generate(
     options: Options = Options(),
     progress: Progress | None = None,
@@ -123,6 +125,7 @@ def write_site(
     return site
 
 
+@tuned()
 def generate_from_artifacts(
     folder: Path,
     options: Options = Options(),

@@ -8,10 +8,12 @@ from sitegen.catalog.column_reports.openlineage import OpenLineageExport
 from sitegen.catalog.column_reports.reports import ImpactReport, LineageReport, Reporter
 from sitegen.catalog.column_reports.subjects import find_subject
 from sitegen.errors import SitegenError
+from sitegen.interpreter import tuned
 from sitegen.lineage.project import trace_project
 from sitegen.progress import Progress
 
 
+@tuned()
 def column_lineage(
     subject: str,
     options: Options = Options(),
@@ -24,6 +26,7 @@ def column_lineage(
     return reporter.upstream(*find_subject(subject, reporter.facts, reporter.lineage))
 
 
+@tuned()
 def column_impact(
     subject: str,
     options: Options = Options(),
@@ -36,6 +39,7 @@ def column_impact(
     return reporter.impact(*find_subject(subject, reporter.facts, reporter.lineage))
 
 
+@tuned()
 def openlineage(
     model: str | None = None,
     options: Options = Options(),

@@ -1,5 +1,6 @@
 """A project that is kept up to date while it is edited."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from sitegen.api.render import SiteReport
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
 from sitegen.api.workspace import Workspace, open_project
+from sitegen.interpreter import tuned
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Facts, Run
@@ -41,22 +43,25 @@ class LiveProject:
         self.watched_paths = [self._root]
         self.ignored_paths = [self._root / STATE_FOLDER, self._root / "target", self._root / "logs"]
 
+    @tuned()
     def refresh(self) -> SiteReport:
         """The first call is `docs generate`. Later ones run only what changed and what lies below it."""
         with project_lock(self._options):
             install_missing(self._options, self._progress)
             project = open_project(self._options, templates=self._templates)
+            self._workers.expect(project.count_files("model", ".sql"))
             workspace = Workspace.parse(project, self._options, "generate", self._progress)
             self._note_paths(workspace)
             stale = self._stale(workspace.manifest)
-            if self.facts and not stale:
-                facts, run = replace(self.facts, manifest=workspace.manifest), new_run(workspace, COMMAND)
-            else:
-                with gathered(workspace, Gathering(only=stale)) as (facts, run):
-                    workspace.artifacts.write_all(facts, run)
-            self.facts, self.last_run = facts, run
-            extend = site_additions(self._options, None)
-            return write_site(workspace, facts, self._output, extend, self._workers, self._tracer)
+            with ExitStack() as finishing:
+                if self.facts and not stale:
+                    facts, run = replace(self.facts, manifest=workspace.manifest), new_run(workspace, COMMAND)
+                else:
+                    facts, run = finishing.enter_context(gathered(workspace, Gathering(only=stale)))
+                    finishing.enter_context(workspace.artifacts.writing_all(facts, run, self._workers))
+                self.facts, self.last_run = facts, run
+                extend = site_additions(self._options, None)
+                return write_site(workspace, facts, self._output, extend, self._workers, self._tracer)
 
     def close(self) -> None:
         self._workers.close()

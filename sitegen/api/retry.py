@@ -12,12 +12,14 @@ from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
 from sitegen.api.workspace import Workspace, open_project
 from sitegen.errors import SitegenError
+from sitegen.interpreter import tuned
 from sitegen.progress import Progress
 from sitegen.runner.journal import Journal
 
 _NOT_REPEATED = ("project_dir", "version_check")
 
 
+@tuned()
 def retry(options: Options = Options(), progress: Progress | None = None) -> Outcome:
     """Run again whatever the last run on this target failed, skipped or never reached, with its options."""
     with project_lock(options):

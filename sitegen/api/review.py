@@ -22,6 +22,7 @@ from sitegen.catalog.diff.scope import worth_tracing
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.errors import SitegenError
 from sitegen.git import Git
+from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.results import Facts
 from sitegen.progress import Progress
@@ -38,6 +39,7 @@ class _Compared(NamedTuple):
     head: StateMaker
 
 
+@tuned()
 def diff(
     options: Options, base: str, progress: Progress | None = None, *, from_artifacts: Path | None = None
 ) -> Report:

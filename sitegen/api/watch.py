@@ -1,5 +1,6 @@
 """`docs serve --watch`: generating the site again whenever the project is saved."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ def watch(
             error = str(attempt) if isinstance(attempt, SitegenError) else _node_errors(attempt.outcome)
             live.announce(rebuilt=isinstance(attempt, Refreshed), error=mask_secrets(error, secret_values()))
             yield attempt
+            gc.collect()  # while nobody is waiting
 
 
 def _attempt(project: LiveProject) -> Refreshed | SitegenError:

@@ -1,7 +1,6 @@
 """The `sitegen` command."""
 
 import atexit
-import gc
 import importlib
 import os
 import signal
@@ -13,6 +12,7 @@ import click
 
 from sitegen.cli.flags import spread_lists
 from sitegen.errors import ManyErrors, SitegenError
+from sitegen.interpreter import tune
 from sitegen.secrecy import mask_secrets
 from sitegen.version import DBT_VERSION, VERSION
 
@@ -92,9 +92,7 @@ def main() -> None:
     exits: list[SystemExit] = []  # through its traceback, it keeps the command's objects alive
     atexit.register(_leave, exits)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A command is short-lived and builds big graphs, which the collector would walk again and again.
-    gc.set_threshold(1_000_000, 50, 50)
-    sys.setswitchinterval(0.0005)  # a thread that the database has answered should not wait long for its turn
+    tune()
     try:
         _run()
     except SystemExit as leaving:
