@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,10 @@ def results(project: Path) -> Counter[tuple[str, str]]:
     return Counter((kind, "success" if status == "pass" else status) for kind, status in endings)
 
 
+def _median(costs: Sequence[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+
 @dataclass
 class Bench:
     peers: Peers
@@ -42,8 +46,12 @@ class Bench:
     rounds: int
 
     def median(self, measure: Callable[[], Cost], rounds: int | None = None) -> Cost:
-        costs = sorted((measure() for _ in range(rounds or self.rounds)), key=lambda cost: cost.seconds)
-        return costs[len(costs) // 2]
+        return _median([measure() for _ in range(rounds or self.rounds)])
+
+    def medians(self, *measures: Callable[[], Cost]) -> list[Cost]:
+        """Taken in turns, so that a slow spell of the machine falls on all alike."""
+        turns = [[measure() for measure in measures] for _ in range(self.rounds)]
+        return [_median(costs) for costs in zip(*turns, strict=True)]
 
     def fresh(self, source: Path, name: str) -> Path:
         shutil.rmtree(self.scratch / name, ignore_errors=True)
@@ -56,50 +64,50 @@ class Bench:
         python.run(self.scratch, HERE / "make_project.py", name, *size)
         return self.scratch / name
 
-    def generate(self, source: Path, models: int, rounds: int | None = None) -> tuple[Cost, Path]:
-        cost = self.median(lambda: SITEGEN.run(self.fresh(source, "ours"), "docs", "generate"), rounds)
-        ours = self.scratch / "ours"
+    def generate(self, source: Path, models: int) -> Cost:
+        ours = self.fresh(source, "ours")
+        cost = SITEGEN.run(ours, "docs", "generate")
         lineage = json.loads((ours / "target/lineage.json").read_bytes())["nodes"].values()
         require(results(ours)["model", "success"] == models, "sitegen did not build every model")
         require(
             sum(node["status"] == "traced" for node in lineage) == models, "sitegen did not trace every model"
         )
         require(len(list(ours.glob("target/site/models/*.html"))) >= models, "sitegen's site lacks pages")
-        return cost, ours
+        return cost
 
-    def sql_alone(self, source: Path, built: Path, rounds: int | None = None) -> Cost:
-        arguments = [HERE / "sql_alone.py", built / "target/manifest.json", "bench.duckdb"]
-        return self.median(lambda: PYTHON.run(self.fresh(source, "alone"), *arguments), rounds)
+    def sql_alone(self, source: Path) -> Cost:
+        arguments = [HERE / "sql_alone.py", self.scratch / "ours/target/manifest.json", "bench.duckdb"]
+        return PYTHON.run(self.fresh(source, "alone"), *arguments)
 
-    def fastest_peers(self, source: Path, ours: Path) -> Cost:
-        """With no freshness check: this alpha of dbt 2 accepts the command but checks nothing."""
-
-        def pipeline() -> Cost:
-            theirs = self.fresh(source, "theirs")
-            cost = self.peers.dbt_2.run(theirs, "build", "--write-catalog")
-            require(results(theirs) == results(ours), "dbt 2 had other results")
-            cost += self.peers.colibri.run(theirs, "generate")
-            require((theirs / "dist/index.html").exists(), "colibri wrote no site")
-            return cost
-
-        return self.median(pipeline)
+    def fastest_peers(self, source: Path) -> Cost:
+        theirs = self.fresh(source, "theirs")
+        cost = self.peers.dbt_2.run(theirs, "build", "--write-catalog")
+        require(results(theirs) == results(self.scratch / "ours"), "dbt 2 had other results")
+        cost += self.peers.colibri.run(theirs, "generate")
+        require((theirs / "dist/index.html").exists(), "colibri wrote no site")
+        return cost
 
     def whole_job(self, models: int, rows: int = 200) -> tuple[Cost, Cost, Path]:
-        """Our cost, the fastest peers' cost, and the project."""
+        """Our cost, the fastest peers' cost, and the project.
+
+        This alpha of dbt 2 accepts `source freshness` but checks nothing, so the target leaves that step out.
+        """
         self.report.section(f"{models:,} models, {rows:,} rows a source")
         source = self.make("source", models, rows)
-        cold, ours = self.generate(source, models)
-        peers = self.fastest_peers(self.make("source-dbt-2", models, rows, self.peers.python_of_dbt_2), ours)
-        self.report.faster(
-            "Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers, 5 if models == 1000 else None
+        their_source = self.make("source-dbt-2", models, rows, self.peers.python_of_dbt_2)
+        cold, peers, freshness = self.medians(
+            lambda: self.generate(source, models),
+            lambda: self.fastest_peers(their_source),
+            lambda: self.peers.dbt_2.run(self.scratch / "theirs", "source", "freshness"),
         )
+        target = 5 if models == 1000 else None
+        self.report.faster("Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers, target)
+        self.report.faster("The same", cold, "those and dbt 2's `source freshness`", peers + freshness)
         return cold, peers, source
 
     def many_rows(self) -> None:
         cold, _, source = self.whole_job(20, 1_000_000)
-        self.report.within(
-            "The same", cold, "DuckDB alone", self.sql_alone(source, self.scratch / "ours"), 1.5
-        )
+        self.report.within("The same", cold, "DuckDB alone", self.median(lambda: self.sql_alone(source)), 1.5)
 
     def thousand(self, with_dbt_1: bool) -> Cost:
         """Gives our own share of the cold time."""
@@ -113,21 +121,16 @@ class Bench:
             report.faster(
                 "The same", cold, "dbt 1.11", sum((peers.dbt_1.run(theirs, *step) for step in steps), Cost())
             )
-        alone = self.sql_alone(source, ours)
-        report.within(
-            "`build`",
-            self.median(lambda: SITEGEN.run(self.fresh(source, "built"), "build")),
-            "DuckDB alone",
-            alone,
-            1.5,
+        build, alone, parse, their_parse = self.medians(
+            lambda: SITEGEN.run(self.fresh(source, "built"), "build"),
+            lambda: self.sql_alone(source),
+            lambda: SITEGEN.run(self.fresh(source, "parsed"), "parse"),
+            lambda: peers.dbt_2.run(self.fresh(source, "parsed"), "parse"),
         )
-        parse, their_parse = (
-            self.median(lambda tool=tool: tool.run(self.fresh(source, "parsed"), "parse"))
-            for tool in (SITEGEN, peers.dbt_2)
-        )
+        report.within("`build`", build, "DuckDB alone", alone, 1.5)
         report.faster("Cold `parse`", parse, "dbt 2", their_parse, 2)
         self._from_artifacts(self.scratch / "theirs")
-        self._edits(ours, cold)
+        self._edits(ours, source)
         self._other_commands(ours)
         return Cost(cold.seconds - alone.seconds)
 
@@ -139,10 +142,10 @@ class Bench:
             )
 
         self.peers.dbt_2.run(project, "build", "--write-catalog")
-        theirs = self.median(lambda: self.peers.colibri.run(project, "generate"))
-        self.report.faster("`docs generate --from-artifacts`", self.median(ours), "dbt-colibri", theirs, 2)
+        cost, theirs = self.medians(ours, lambda: self.peers.colibri.run(project, "generate"))
+        self.report.faster("`docs generate --from-artifacts`", cost, "dbt-colibri", theirs, 2)
 
-    def _edits(self, project: Path, cold: Cost) -> None:
+    def _edits(self, project: Path, source: Path) -> None:
         file = sorted(project.glob("models/marts/*/*.yml"))[0]
         page = project / "target/site/models" / f"{file.stem}.html"
 
@@ -157,7 +160,8 @@ class Bench:
             require(mark in page.read_text(), "the edit did not reach its page")
             return cost
 
-        self.report.within("`--no-build` after one edit", self.median(regenerate), "cold", cold, 0.2)
+        cold, warm = self.medians(lambda: self.generate(source, 1000), regenerate)
+        self.report.within("`--no-build` after one edit", warm, "cold", cold, 0.2)
         watched = self._watched(project, f"models/{page.name}", edit)
         self.report.row(
             "The edit under `--watch`, until Chromium shows it",
@@ -210,8 +214,7 @@ class Bench:
     def ten_thousand(self, own_share_at_thousand: Cost) -> None:
         self.report.section("10,000 models, one run")
         source = self.make("source", 10_000, 200)
-        cold, ours = self.generate(source, 10_000, rounds=1)
-        alone = self.sql_alone(source, ours, rounds=1)
+        cold, alone, ours = self.generate(source, 10_000), self.sql_alone(source), self.scratch / "ours"
         self.report.row("Cold `docs generate`", cold, f"DuckDB alone, {shown(alone)}")
         own = Cost(cold.seconds - alone.seconds, megabytes=cold.megabytes - alone.megabytes)
         self.report.within("Less DuckDB alone", own, "the same at 1,000", own_share_at_thousand, 11)
@@ -247,9 +250,9 @@ class Bench:
     def real(self, given: str) -> None:
         """`ROOT`, or `ROOT:FOLDER` for a project that needs the files around it."""
         root, _, inner = given.partition(":")
-        ours = self.median(
-            lambda: SITEGEN.run(self.fresh(Path(root), "ours") / inner, "docs", "generate", worst_exit=1)
-        )
+
+        def ours() -> Cost:
+            return SITEGEN.run(self.fresh(Path(root), "ours") / inner, "docs", "generate", worst_exit=1)
 
         def with_dbt() -> Cost:
             theirs = self.fresh(Path(root), "theirs") / inner
@@ -261,4 +264,5 @@ class Bench:
             # dbt gives up on a project in which a node does not compile, which only shortens its time.
             return cost + self.peers.dbt_1.run(theirs, "docs", "generate", worst_exit=2)
 
-        self.report.faster(Path(root).name, ours, "dbt 1.11", with_dbt(), 10)
+        cost, theirs = self.medians(ours, with_dbt)
+        self.report.faster(Path(root).name, cost, "dbt 1.11", theirs, 10)
