@@ -1,6 +1,7 @@
 """What is timed. Every cold run gets a fresh copy of its project, and is checked for having done it all."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -56,7 +57,9 @@ class Bench:
     def fresh(self, source: Path, name: str) -> Path:
         shutil.rmtree(self.scratch / name, ignore_errors=True)
         left_behind = shutil.ignore_patterns("target", "logs", ".sitegen", ".git")
-        return Path(shutil.copytree(source, self.scratch / name, symlinks=True, ignore=left_behind))
+        shutil.copytree(source, self.scratch / name, symlinks=True, ignore=left_behind)
+        os.sync()  # or the tool would be charged for writing the copy out
+        return self.scratch / name
 
     def make(self, name: str, models: int, rows: int, python: Tool = PYTHON) -> Path:
         shutil.rmtree(self.scratch / name, ignore_errors=True)

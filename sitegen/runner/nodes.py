@@ -12,7 +12,6 @@ from sitegen.manifest.results import Result
 from sitegen.runner import data_tests, failures
 from sitegen.runner.compiler import Compiler
 from sitegen.runner.freshness import check_freshness
-from sitegen.runner.inspection import row_count
 from sitegen.runner.materializations import materialize
 from sitegen.runner.microbatch import is_microbatch, run_batches
 from sitegen.runner.schedule import Task
@@ -23,15 +22,12 @@ from sitegen.warehouse.session import Session
 
 Step = Callable[[Node, Session, Result], None]
 
-_SMALL_TABLE_ROWS = 20_000
-
 
 @dataclass
 class NodeRunner:
     compiler: Compiler
     both_renders: bool = False
     batches: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a retry's, by model
-    small_tables: set[str] = field(default_factory=set)  # among those built so far
 
     def run(self, task: Task) -> list[Result]:
         nodes = [self.compiler.runtime.manifest.nodes[key] for key in task]
@@ -102,8 +98,6 @@ class NodeRunner:
                 result.status = "no-op"
         if result.status == "success":
             result.message = "OK"
-            if (rows := row_count(node, result)) is not None and rows <= _SMALL_TABLE_ROWS:
-                self.small_tables.add(node.unique_id)
 
     def _run_together(self, tests: list[Node]) -> list[Result]:
         started = time.time()

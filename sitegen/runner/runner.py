@@ -17,6 +17,7 @@ from sitegen.runner.data_tests import can_be_screened
 from sitegen.runner.nodes import NodeRunner
 from sitegen.runner.ordering import waits_for
 from sitegen.runner.schedule import Results, Schedule, Task
+from sitegen.runner.small_relations import SmallRelations
 from sitegen.templating.invocation import Runtime, copied
 
 
@@ -34,6 +35,10 @@ class Runner:
     @cached_property
     def _nodes(self) -> NodeRunner:
         return NodeRunner(self.compiler, self.both_renders, self.batches)
+
+    @cached_property
+    def _small(self) -> SmallRelations:
+        return SmallRelations(self.runtime)
 
     def hooks(self, moment: str) -> list[Node]:
         """Packages' hooks in the order of their names, and the root project's last."""
@@ -53,7 +58,10 @@ class Runner:
             yield from results
         else:
             edges = waits_for(self.runtime.manifest, {node.unique_id for node in nodes}, tests_block)
-            schedule = Schedule(edges, self._tasks(nodes), self._nodes.run, self._threads, self._is_light)
+            tasks = self._tasks(nodes)
+            if len(set(self._screened.values())) > 1:
+                self._small.look()
+            schedule = Schedule(edges, tasks, self._run, self._threads, self._is_light)
             with closing(self._results(schedule)) as finishing:
                 for result in finishing:
                     results.append(result)
@@ -80,6 +88,7 @@ class Runner:
     def _tasks(self, nodes: Iterable[Node]) -> list[Task]:
         """Builds go before tests, as more waits on them."""
         alone: list[Task] = []
+        self._screened = {}
         together: dict[str, list[str]] = defaultdict(list)
         for node in sorted(nodes, key=lambda node: node.resource_type in TESTS):
             if can_be_screened(node, self.runtime.invocation):
@@ -90,8 +99,12 @@ class Runner:
         return alone + [tuple(tests) for tests in together.values()]
 
     def _is_light(self, task: Task) -> bool:
-        """Simple tests of a small table: sending their query costs more than running it."""
-        return self._screened.get(task[0]) in self._nodes.small_tables
+        return task[0] in self._screened and self._screened[task[0]] in self._small
+
+    def _run(self, task: Task) -> list[Result]:
+        results = self._nodes.run(task)
+        self._small.note(results)
+        return results
 
     def _create_schemas(self, nodes: Iterable[Node]) -> None:
         invocation, database = self.runtime.invocation, self.runtime.database

@@ -28,6 +28,9 @@ class OwnViews(Protocol):
     def report_dropped(self, view: Relation, reason: str) -> None: ...
 
 
+SMALL_TABLE_ROWS = 20_000  # a scan of so many takes less time than planning its query
+
+
 class Warehouse(ABC):
     """Made from a profile's target without connecting, and without importing the client library."""
 
@@ -173,6 +176,10 @@ class Warehouse(ABC):
     @abstractmethod
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
         """Those that exist, under the same keys, in a few queries for them all."""
+
+    def small_tables(self, session: Session) -> set[tuple[str, ...]]:
+        """The stored names of those with at most SMALL_TABLE_ROWS, where that is cheap to find out."""
+        return set()
 
     def count_rows(self, session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:
         """Exact counts for tables that `describe` left without one, where counting is free."""

@@ -8,6 +8,7 @@ import hashlib
 import importlib.util
 import marshal
 import operator
+import re
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -20,6 +21,8 @@ from jinja2.compiler import CodeGenerator, Frame
 from markupsafe import Markup, escape
 
 from sitegen.files import write_atomically
+
+_SPECIAL = re.compile("[&<>'\"]")
 
 
 def theme_environment(sources: dict[str, str], trusted: bool) -> jinja2.Environment:
@@ -84,7 +87,7 @@ class _DirectEnvironment(jinja2.Environment):
     def __init__(self, **options: Any) -> None:
         super().__init__(bytecode_cache=_CompiledTemplates(), **options)
         self.invoke = operator.call
-        self.escaped_text = lru_cache(maxsize=8192)(escape)
+        self.escaped_text = lru_cache(maxsize=8192)(_escaped_text)
 
     @staticmethod
     def escaped(value: object) -> object:
@@ -94,6 +97,11 @@ class _DirectEnvironment(jinja2.Environment):
     def make_globals(self, d: Any) -> Any:
         """Jinja's own is a ChainMap, which every page and include copies key by key."""
         return self.globals | dict(d or {})
+
+
+def _escaped_text(text: str) -> str:
+    """Making a Markup costs more than finding that none is needed."""
+    return escape(text) if _SPECIAL.search(text) else text
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from sitegen.manifest.results import Table, TableColumn
+from sitegen.warehouse.base import SMALL_TABLE_ROWS
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.duckdb.profile import literal
 from sitegen.warehouse.relation import Relation
@@ -46,6 +47,11 @@ def describe(session: Session, relations: Mapping[str, Relation]) -> dict[str, T
         elif table := stored.get(session.warehouse.stored_name(relation)):  # type: ignore[arg-type]
             tables[key] = table
     return tables
+
+
+def small_tables(session: Session) -> set[tuple[str, ...]]:
+    sql = f"select {_NAME} from duckdb_tables() where estimated_size <= {SMALL_TABLE_ROWS}"
+    return set(session.rows(sql))
 
 
 def count_rows(session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:

@@ -105,6 +105,9 @@ class DuckDB(Warehouse):
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
         return catalog.describe(session, relations)
 
+    def small_tables(self, session: Session) -> set[tuple[str, ...]]:
+        return catalog.small_tables(session) if self.is_local else set()
+
     def count_rows(self, session: Session, tables: Mapping[str, Relation]) -> dict[str, int]:
         return catalog.count_rows(session, tables) if self.is_local else {}
 

@@ -198,3 +198,33 @@ the project can turn off the version check:
   files: {dbt_project.yml: "name: shop\nprofile: shop\nrequire-dbt-version: '>=3.0.0'\nflags: {version_check: false}"}
   run: parse
   says: [Parsed]
+tests that share a query keep their own counts and errors:
+  - files:
+      profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb, threads: 1}}}"
+      dbt_project.yml: "{name: shop, profile: shop, models: {+materialized: table}}"
+      models/a.sql: select 1 as id, 'x' as kind
+      models/b.sql: select unnest([1, 1, null, null, null]) as id
+      models/c.sql: "{{ config(materialized='view') }} select * from {{ ref('a') }}"
+      models/d.sql: select 2 as id
+      models/all.yml: |
+        models:
+          - name: a
+            columns:
+              - {name: id, tests: [unique, not_null]}
+              - {name: kind, tests: [{accepted_values: {name: kinds, values: [y]}}]}
+          - {name: b, columns: [{name: id, tests: [unique, not_null]}]}
+          - {name: c, columns: [{name: id, tests: [unique]}]}
+          - {name: d, columns: [{name: id, tests: [unique]}, {name: "{{ var('column', 'id') }}", tests: [not_null]}]}
+    run: run
+  - run: test
+    exit: 1
+    says: [Found 3 failing rows]
+    file_has: {logs/sql.log: "tests of model.shop.a, model.shop.b, model.shop.c, model.shop.d"}
+    statuses:
+      {unique_a_id: pass, not_null_a_id: pass, kinds: fail, unique_b_id: fail, not_null_b_id: fail,
+       unique_c_id: pass, unique_d_id: pass, not_null_d_id: pass}
+  - run: "build --vars '{column: absent}'"
+    exit: 1
+    statuses:
+      {a: success, b: success, c: skipped, d: success, unique_a_id: pass, not_null_a_id: pass, kinds: fail,
+       unique_b_id: fail, not_null_b_id: fail, unique_c_id: skipped, unique_d_id: pass, not_null_d_absent: error}
