@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
+from threading import Event, Timer
 
 from sitegen.api.live import LiveProject
 from sitegen.api.options import Options
@@ -18,6 +18,7 @@ from sitegen.site.serving.live import LiveState
 from sitegen.site.serving.watcher import Places, saves
 
 _ERRORS_SHOWN = 5
+_RELOAD_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,14 @@ def watch(
             error = str(attempt) if isinstance(attempt, SitegenError) else _node_errors(attempt.outcome)
             live.announce(rebuilt=isinstance(attempt, Refreshed), error=mask_secrets(error, secret_values()))
             yield attempt
-            gc.collect()  # while nobody is waiting
+            _collect_garbage_soon()
+
+
+def _collect_garbage_soon() -> None:
+    """Once the tabs have reloaded, and so before the next refresh would have to."""
+    timer = Timer(_RELOAD_SECONDS, gc.collect)
+    timer.daemon = True
+    timer.start()
 
 
 def _attempt(project: LiveProject) -> Refreshed | SitegenError:
