@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -84,4 +85,5 @@ class Cache:
 
 
 def _seal(payload: bytes | memoryview) -> bytes:
-    return digest(_code_version(), payload).encode()
+    """It guards against accidents, for which a checksum is enough and the quickest."""
+    return digest(_code_version(), f"{len(payload)} {zlib.crc32(payload)}".encode()).encode()

@@ -3,18 +3,19 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from sitegen.api.commands import BUILT, COMPILED, runnable
 from sitegen.api.options import Options
 from sitegen.api.recording import new_run, recording
-from sitegen.api.workspace import Workspace
+from sitegen.api.workspace import Workspace, open_project
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import REFABLE, Node
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
+from sitegen.project.project import Project
 from sitegen.runner import inspection
 from sitegen.runner.history import keeps_history
 from sitegen.runner.runner import Runner
@@ -42,8 +43,17 @@ Preview = Callable[[Facts], None]
 
 
 def gather_facts(options: Options, build: bool | None = None, progress: Progress | None = None) -> Facts:
-    with gathered(Workspace.open(options, "generate", progress), Gathering(build=build)) as (facts, _):
+    how = Gathering(build=build)
+    with gathered(parsed_for(how, open_project(options), options, progress), how) as (facts, _):
         return facts
+
+
+def parsed_for(how: Gathering, project: Project, options: Options, progress: Progress | None) -> Workspace:
+    if not how.build and (options.full_refresh or options.empty or options.sample):
+        flags = "--full-refresh, --empty and --sample"
+        raise SitegenError(f"{flags} discard data, so `docs generate` takes them only with --build.")
+    with project.warehouse.opening_to_read() if how.build is False else nullcontext():
+        return Workspace.parse(project, options, "generate", progress)
 
 
 @contextmanager
@@ -54,10 +64,6 @@ def gathered(
 
     `preview` gets the models' SQL and columns as soon as they are built, while tests are still running.
     """
-    options = workspace.options
-    if not how.build and (options.full_refresh or options.empty or options.sample):
-        flags = "--full-refresh, --empty and --sample"
-        raise SitegenError(f"{flags} discard data, so `docs generate` takes them only with --build.")
     is_local = workspace.project.warehouse.is_local
     access = Access.WRITE if how.build else Access.LOCAL if how.build is None and is_local else Access.READ
     selected = [] if how.build is False else runnable(workspace.select(*BUILT, "source"))
@@ -80,7 +86,6 @@ def _look(workspace: Workspace, runner: Runner, run: Run, how: Gathering, aside:
     workspace.progress.stage("compile")
     facts, database = Facts(manifest=workspace.manifest, generated_at=0), runner.runtime.database
     with database.session() as session, session.reading():
-        session.warehouse.load_client()
         tables = aside.submit(inspection.read_tables, session, workspace.manifest, run.results)
         try:
             _compile_the_rest(workspace, runner, facts)

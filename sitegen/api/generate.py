@@ -68,8 +68,8 @@ def generate(
 
 def generate_while_locked(options: Options, progress: Progress | None, how: "Gathering") -> Generated:
     from sitegen.api.deps import install_missing
-    from sitegen.api.facts import gathered
-    from sitegen.api.workspace import Workspace, open_project
+    from sitegen.api.facts import gathered, parsed_for
+    from sitegen.api.workspace import open_project
 
     # What can be found wrong with the request is found before the build, not after it.
     output = Path(how.output) if how.output else None
@@ -79,7 +79,7 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
     settings = read_settings(project.root)
     with Workers() as workers:
         tracer = _prepared_tracer(project, target_folder(project.root, options), settings, workers)
-        workspace = Workspace.parse(project, options, "generate", progress)
+        workspace = parsed_for(how, project, options, progress)
         with (
             gathered(workspace, how, tracer.begin if tracer.can_begin_early else None) as (facts, run),
             workspace.artifacts.writing_all(facts, run, workers),

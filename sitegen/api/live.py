@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sitegen.api.additions import site_additions
 from sitegen.api.deps import install_missing
-from sitegen.api.facts import COMMAND, Gathering, gathered
+from sitegen.api.facts import COMMAND, Gathering, gathered, parsed_for
 from sitegen.api.folders import target_folder
 from sitegen.api.generate import write_site
 from sitegen.api.lock import project_lock
@@ -50,7 +50,7 @@ class LiveProject:
             install_missing(self._options, self._progress)
             project = open_project(self._options, templates=self._templates)
             self._workers.expect(project.count_files("model", ".sql"))
-            workspace = Workspace.parse(project, self._options, "generate", self._progress)
+            workspace = parsed_for(Gathering(), project, self._options, self._progress)
             self._note_paths(workspace)
             stale = self._stale(workspace.manifest)
             with ExitStack() as finishing:

@@ -165,12 +165,10 @@ def _location(node: Node) -> str | None:
 
 def _top_level_columns(table: Table) -> Columns:
     """Without the entries that BigQuery lists for each nested field."""
-    nested = {column.name for column in table.columns if _is_nested_type(column.type)}
-    return [
-        (column.name, column.type if column.name in nested else "")
-        for column in table.columns
-        if "." not in column.name or column.name.partition(".")[0] not in nested
-    ]
+    columns = [(each.name, each.type if _is_nested_type(each.type) else "") for each in table.columns]
+    if fields := tuple(f"{name}." for name, nested_type in columns if nested_type and "." not in name):
+        return [column for column in columns if not column[0].startswith(fields)]
+    return columns
 
 
 def _row_keys(node: Node) -> list[str]:

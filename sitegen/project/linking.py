@@ -1,10 +1,9 @@
 """Turning each node's `ref` and `source` calls into edges, and refusing a graph that cannot run."""
 
 import re
-from graphlib import CycleError
+from graphlib import CycleError, TopologicalSorter
 
 from sitegen.errors import SitegenError, did_you_mean
-from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node, Ref
 from sitegen.project.entry import Mistakes
 from sitegen.project.project import Project
@@ -149,7 +148,12 @@ class Linker:
 
     def _check_acyclic(self) -> None:
         try:
-            Graph(self.manifest).in_order()
+            parents = {
+                key: node.depends_on.nodes
+                for key, node in self.manifest.nodes.items()
+                if node.resource_type not in TESTS
+            }
+            TopologicalSorter(parents).prepare()
         except CycleError as error:
             cycle = [self.manifest.nodes[node_id] for node_id in reversed(error.args[1])]
             names = " → ".join(node.name for node in cycle)

@@ -82,8 +82,10 @@ class Warehouse(ABC):
         """Values to mask wherever they would be shown or logged."""
         return []
 
-    def load_client(self) -> None:  # noqa: B027
-        """Import the client library now. On a thread beside a busy one, that takes many times as long."""
+    @contextmanager
+    def opening_to_read(self) -> Iterator[None]:
+        """Do what can be done ahead of connecting with READ access, while the caller is busy."""
+        yield
 
     @abstractmethod
     def connect(self, access: Access) -> Connection: ...

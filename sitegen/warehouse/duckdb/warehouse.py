@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
 from sitegen.warehouse.base import Config, Warehouse
@@ -51,8 +52,26 @@ class DuckDB(Warehouse):
     def credentials(self) -> list[str]:
         return self.settings.credentials()
 
-    def load_client(self) -> None:
-        import_module("sitegen.warehouse.duckdb.connection")
+    @contextmanager
+    def opening_to_read(self) -> Iterator[None]:
+        """Loading a big catalog takes a while, and needs no Python."""
+        import_module(
+            "sitegen.warehouse.duckdb.connection"
+        )  # beside a busy thread, that would take far longer
+
+        def open_file() -> None:
+            with suppress(SitegenError):  # it is met again, and reported, when a connection is needed
+                self.connect(Access.READ).close()
+
+        opener = threading.Thread(target=open_file if self.is_local else None)
+        opener.start()
+        try:
+            yield
+        except BaseException:
+            opener.join()
+            self.close()
+            raise
+        opener.join()
 
     def connect(self, access: Access) -> Connection:
         from sitegen.warehouse.duckdb.connection import DuckDBConnection, open_database
