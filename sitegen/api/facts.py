@@ -1,13 +1,14 @@
 """Finding out everything that the catalog shows, and by default changing only what can be rebuilt."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from sitegen.api.commands import BUILT, COMPILED, runnable
+from sitegen.api.looking import Preview, previewing, reading_tables
 from sitegen.api.options import Options
 from sitegen.api.recording import new_run, recording
 from sitegen.api.workspace import Workspace, open_project
@@ -19,9 +20,8 @@ from sitegen.project.project import Project
 from sitegen.runner import inspection
 from sitegen.runner.history import keeps_history
 from sitegen.runner.runner import Runner
-from sitegen.runner.schedule import Results
 from sitegen.secrecy import mask_secrets
-from sitegen.warehouse.connection import Access, DatabaseError
+from sitegen.warehouse.connection import Access
 
 COMMAND = "docs generate"
 
@@ -37,9 +37,6 @@ class Gathering:
     # For `retry`, which finishes the whole command:
     output: str | None = None
     base: str | None = None
-
-
-Preview = Callable[[Facts], None]
 
 
 def gather_facts(options: Options, build: bool | None = None, progress: Progress | None = None) -> Facts:
@@ -60,10 +57,7 @@ def parsed_for(how: Gathering, project: Project, options: Options, progress: Pro
 def gathered(
     workspace: Workspace, how: Gathering, preview: Preview | None = None
 ) -> Iterator[tuple[Facts, Run]]:
-    """The facts, and what was run to get them. The database, which can be slow to close, closes meanwhile.
-
-    `preview` gets the models' SQL and columns as soon as they are built, while tests are still running.
-    """
+    """The facts, and what was run to get them. The database, which can be slow to close, closes meanwhile."""
     is_local = workspace.project.warehouse.is_local
     access = Access.WRITE if how.build else Access.LOCAL if how.build is None and is_local else Access.READ
     selected = [] if how.build is False else runnable(workspace.select(*BUILT, "source"))
@@ -71,30 +65,24 @@ def gathered(
         only = set(how.only)
         selected = [node for node in selected if node.unique_id in only]
     run = new_run(workspace, COMMAND)
-    with ExitStack() as connected, ThreadPoolExecutor(1) as aside:
+    with ExitStack() as connected, ThreadPoolExecutor(1) as closer:
         runner = Runner(connected.enter_context(workspace.connect(access, selected)), both_renders=True)
         if selected:
             _run(workspace, runner, run, selected, how, preview)
-        facts = _look(workspace, runner, run, how, aside)
-        closed = aside.submit(connected.pop_all().close)
+        facts = _look(workspace, runner, run, how)
+        closed = closer.submit(connected.pop_all().close)
         yield facts, run
         closed.result()
 
 
-def _look(workspace: Workspace, runner: Runner, run: Run, how: Gathering, aside: Executor) -> Facts:
-    """Reading the catalog mostly waits for the database, so compiling goes on beside it."""
+def _look(workspace: Workspace, runner: Runner, run: Run, how: Gathering) -> Facts:
     workspace.progress.stage("compile")
-    facts, database = Facts(manifest=workspace.manifest, generated_at=0), runner.runtime.database
-    with database.session() as session, session.reading():
-        tables = aside.submit(inspection.read_tables, session, workspace.manifest, run.results)
-        try:
-            _compile_the_rest(workspace, runner, facts)
-            facts.results, facts.runs = workspace.journal.read()
-            facts.tables = tables.result()
-        finally:
-            while not tables.done():
-                session.cancel()
-                wait([tables], timeout=0.2)
+    facts = Facts(manifest=workspace.manifest, generated_at=0)
+    with reading_tables(runner, run) as tables:
+        _compile_the_rest(workspace, runner, facts)
+        facts.results, facts.runs = workspace.journal.read()
+        facts.tables = tables()
+    with runner.runtime.database.session() as session, session.reading():
         if how.samples:
             facts.samples = inspection.sample_failures(session, facts)
         if how.column_stats:
@@ -122,29 +110,10 @@ def _run(
         if nodes:
             workspace.progress.stage("build", len(nodes) + len(workspace.manifest.of_type("operation")))
             results = runner.build(nodes, tests_block=access is Access.WRITE)
-            record(_previewing(results, runner, nodes, preview) if preview else results)
+            record(previewing(results, runner, nodes, preview) if preview else results)
         if sources:
             workspace.progress.stage("source freshness", len(sources))
             record(runner.build(sources, tests_block=False, with_hooks=False))
-
-
-def _previewing(results: Results, runner: Runner, nodes: list[Node], preview: Preview) -> Results:
-    manifest, unbuilt = runner.runtime.manifest, {node.unique_id for node in nodes if node.has_relation}
-    with closing(results):
-        for result in results:
-            yield result
-            if unbuilt == {result.unique_id}:
-                with runner.runtime.database.session() as session, suppress(DatabaseError):
-                    tables = inspection.describe_tables(session, manifest)
-                    preview(
-                        Facts(
-                            manifest=manifest,
-                            generated_at=0,
-                            compiled=runner.compiler.compiled,
-                            tables=tables,
-                        )
-                    )
-            unbuilt.discard(result.unique_id)
 
 
 def _without_history(workspace: Workspace, runner: Runner, nodes: list[Node]) -> list[Node]:

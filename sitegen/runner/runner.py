@@ -61,7 +61,7 @@ class Runner:
             tasks = self._tasks(nodes)
             if len(set(self._screened.values())) > 1:
                 self._small.look()
-            schedule = Schedule(edges, tasks, self._run, self._threads, self._is_light)
+            schedule = Schedule(edges, tasks, self._run, self.threads, self._is_light)
             with closing(self._results(schedule)) as finishing:
                 for result in finishing:
                     results.append(result)
@@ -75,10 +75,10 @@ class Runner:
         tasks: list[Task] = [(node.unique_id,) for node in nodes]
         if self.runtime.invocation.warehouse.is_local:
             return (result for task in tasks for result in work(task))
-        return self._results(Schedule({node.unique_id: [] for node in nodes}, tasks, work, self._threads))
+        return self._results(Schedule({node.unique_id: [] for node in nodes}, tasks, work, self.threads))
 
     @property
-    def _threads(self) -> int:
+    def threads(self) -> int:
         return int(self.runtime.invocation.target["threads"])
 
     def _results(self, schedule: Schedule) -> Results:

@@ -1,6 +1,7 @@
 """The Python API, the terminal, the manual and the installed package."""
 
 import contextlib
+import gc
 import os
 import pty
 import re
@@ -39,6 +40,18 @@ def test_the_api_builds_and_generates_from_any_folder(project, capfd):
         sitegen.parse(sitegen.Options(project_dir=project.write({"models/c.sql": "\n{{ ref('z') }}"}).root))
     assert (raised.value.path, raised.value.line) == ("models/c.sql", 2)
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_api_leaves_the_interpreter_and_the_database_as_it_found_them(project):
+    options, before = sitegen.Options(project_dir=project.root), (gc.get_threshold(), sys.getswitchinterval())
+    project.write({"models/a.sql": "select 1 as n"})
+    sitegen.generate(options)
+    project.write({"models/b.sql": "{{ ref('z') }}"})
+    with pytest.raises(sitegen.SitegenError) as kept_with_its_traceback:
+        sitegen.generate(options, build=False)
+    assert kept_with_its_traceback.value.path == "models/b.sql"
+    assert (gc.get_threshold(), sys.getswitchinterval()) == before
+    assert project.rows("from a") == [(1,)]
 
 
 def test_profiles_are_found_where_dbt_finds_them_and_then_in_the_project(project, tmp_path):

@@ -103,6 +103,41 @@ def test_workers_write_the_same_site_and_small_projects_start_none(facts, tmp_pa
     assert everything(tmp_path / "alone") == everything(tmp_path / "helped")
 
 
+def _outputs(project):
+    """Every file of the target folder but the caches, less the times and ids of the command itself."""
+    varying = re.compile(rb'"(generated_at|invocation_id)":"[^"]*"|<time .*?</time>')
+    target = project.root / "target"
+    files = (path for path in target.rglob("*") if path.is_file() and "sitegen-cache" not in path.parts)
+    return {str(path.relative_to(target)): varying.sub(b"", path.read_bytes()) for path in files}
+
+
+def test_edits_to_a_project_big_enough_for_workers_give_what_a_cold_run_on_one_core_gives(project):
+    def model(number, column="id"):
+        parent = f"{{{{ ref('m{number // 2}') }}}}" if number else "(select 1 as id)"
+        return {f"models/m{number}.sql": f"select id, id + 1 as {column}_next from {parent}"}
+
+    def described(number, text):
+        meta = "{since: 2024-01-31, 7: seven}"
+        column = f"{{name: id, description: {text}, tests: [unique]}}"
+        return {f"models/m{number}.yml": f"models: [{{name: m{number}, meta: {meta}, columns: [{column}]}}]"}
+
+    for number in range(130):
+        project.write(model(number) | (described(number, "Key") if number % 9 == 0 else {}))
+    project.run("docs", "generate")
+    chance = random.Random(5)
+    pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
+    one_core = (sys.executable, "-c", f"{pin}; from sitegen.cli.main import main; main()")
+    for word in ("주문", "one", "two"):
+        project.write(described(chance.randrange(9), word) | model(chance.randrange(130), word))
+        project.run("docs", "generate", "--no-build")
+        warm = _outputs(project)
+        for name in ("sitegen-cache", "site", "compiled"):
+            shutil.rmtree(project.root / "target" / name)
+        project.run("docs", "generate", "--no-build", command=one_core)
+        assert warm == _outputs(project)
+        assert word.encode() in warm["manifest.json"]
+
+
 def test_the_theme_renders_the_same_in_the_sandbox(facts, tmp_path):
     shutil.copytree(DEFAULT_THEME / "templates", tmp_path / "theme/templates")
     (tmp_path / "sitegen.yml").write_text("theme: theme")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,8 @@ def open_database(profile: DuckDBProfile, access: Access) -> duckdb.DuckDBPyConn
                 Path(path).parent.mkdir(parents=True, exist_ok=True)
             database = duckdb.connect(path, read_only=read_only and path != MEMORY, config=profile.config)
             if is_file and not read_only and profile.config.keys().isdisjoint(_CHECKPOINT_SETTINGS):
-                database.execute(f"set checkpoint_threshold = '{_CHECKPOINT_THRESHOLD}'")
+                with suppress(duckdb.InvalidInputException):  # under `lock_configuration`
+                    database.execute(f"set checkpoint_threshold = '{_CHECKPOINT_THRESHOLD}'")
         for statement in profile.database_statements(read_only):
             database.execute(statement)
     except duckdb.Error as error:

@@ -228,3 +228,17 @@ tests that share a query keep their own counts and errors:
     statuses:
       {a: success, b: success, c: skipped, d: success, unique_a_id: pass, not_null_a_id: pass, kinds: fail,
        unique_b_id: fail, not_null_b_id: fail, unique_c_id: skipped, unique_d_id: pass, not_null_d_absent: error}
+with one thread, everything shares the session of the hooks:
+  files:
+    profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb}}}"
+    dbt_project.yml: "{name: shop, profile: shop, on-run-start: create temporary table noted as select 41 + 1 as n}"
+    models/a.sql: select 1 as id
+    analyses/b.sql: "{% if execute %}select {{ run_query('from noted').rows[0][0] }}{% endif %}"
+  run: docs generate
+  file_has: {target/compiled/shop/analyses/b.sql: select 42}
+a database whose settings are locked can be built:
+  files:
+    profiles.yml: "shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb, config_options: {lock_configuration: true}}}}"
+    models/a.sql: select 1 as id
+  run: build
+  statuses: {a: success}
