@@ -50,8 +50,20 @@ def _page_writer(templates: Templates) -> Callable[[_NodeTask | tuple[str, Site,
     return write
 
 
-def _data_maker() -> Callable[[bytes], dict[str, bytes]]:
-    return lambda catalog: data_files(msgspec.json.decode(catalog, type=Catalog))
+class _DataTask(msgspec.Struct):
+    catalog: Catalog
+    encoded: bytes = b""  # what a worker is sent
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _received, (self.encoded,)
+
+
+def _received(encoded: bytes) -> _DataTask:
+    return _DataTask(msgspec.json.decode(encoded, type=Catalog))
+
+
+def _data_maker() -> Callable[[_DataTask], dict[str, bytes]]:
+    return lambda task: data_files(task.catalog)
 
 
 _MAKE_DATA = Job(_data_maker)
@@ -75,7 +87,7 @@ class SiteWriter:
 
     def write(self, catalog: Catalog, make_plan: Callable[[], Plan], folder: Path) -> tuple[Plan, int]:
         """Also gives how many pages had to be rendered. The workers get their share before anything else."""
-        entries = {key: Raw(encode(entry)) for key, entry in catalog.entries.items()}
+        entries = {key: Raw(encode(entry)) for key, entry in catalog.entries.items()}  # once, for two uses
         data = self._begin_data(catalog, entries)
         entry_keys = {key: digest(memoryview(entries.pop(key))).encode() for key in catalog.entries}
         plan = make_plan()
@@ -111,9 +123,8 @@ class SiteWriter:
         """With an old site to draw on, the workers will have few pages to render, and so take this."""
         if self._cache.is_empty or not self._workers.running:
             return lambda: data_files(catalog)
-        finish = self._workers.begin(
-            _MAKE_DATA, [encode(replace(catalog, entries=entries, tests=[], runs=[]))]
-        )
+        encoded = encode(replace(catalog, entries=entries, tests=[], runs=[]))
+        finish = self._workers.begin(_MAKE_DATA, [_DataTask(catalog, encoded)])
         return lambda: finish()[0]
 
 
