@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sitegen.api.options import Options
-from sitegen.api.workspace import Workspace, open_project
+from sitegen.api.parsing import open_project
+from sitegen.api.workspace import Workspace
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.interpreter import tuned
 from sitegen.manifest.nodes import Node

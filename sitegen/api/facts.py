@@ -10,8 +10,10 @@ from datetime import UTC, datetime
 from sitegen.api.commands import BUILT, COMPILED, runnable
 from sitegen.api.looking import Preview, previewing, reading_tables
 from sitegen.api.options import Options
+from sitegen.api.parsing import open_project
 from sitegen.api.recording import new_run, recording
-from sitegen.api.workspace import Workspace, open_project
+from sitegen.api.workers import Workers
+from sitegen.api.workspace import Workspace
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import REFABLE, Node
 from sitegen.manifest.results import Facts, Run
@@ -41,16 +43,20 @@ class Gathering:
 
 def gather_facts(options: Options, build: bool | None = None, progress: Progress | None = None) -> Facts:
     how = Gathering(build=build)
-    with gathered(parsed_for(how, open_project(options), options, progress), how) as (facts, _):
+    with Workers() as workers:
+        workspace = parsed_for(how, open_project(options), options, progress, workers)
+    with gathered(workspace, how) as (facts, _):
         return facts
 
 
-def parsed_for(how: Gathering, project: Project, options: Options, progress: Progress | None) -> Workspace:
+def parsed_for(
+    how: Gathering, project: Project, options: Options, progress: Progress | None, workers: Workers
+) -> Workspace:
     if not how.build and (options.full_refresh or options.empty or options.sample):
         flags = "--full-refresh, --empty and --sample"
         raise SitegenError(f"{flags} discard data, so `docs generate` takes them only with --build.")
     with project.warehouse.opening_to_read() if how.build is False else nullcontext():
-        return Workspace.parse(project, options, "generate", progress)
+        return Workspace.parse(project, options, "generate", progress, workers)
 
 
 @contextmanager

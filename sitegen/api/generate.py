@@ -18,12 +18,11 @@ from sitegen.manifest.nodes import REFABLE
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
 from sitegen.site.output import check_output
-from sitegen.site.settings import Settings, read_settings
+from sitegen.site.settings import read_settings
 
 if TYPE_CHECKING:
     from sitegen.api.facts import Gathering
     from sitegen.api.workspace import Workspace
-    from sitegen.project.project import Project
 
 
 @dataclass(frozen=True)
@@ -67,9 +66,10 @@ def generate(
 
 
 def generate_while_locked(options: Options, progress: Progress | None, how: "Gathering") -> Generated:
+    from sitegen.api.artifacts import WRITE_ARTIFACTS
     from sitegen.api.deps import install_missing
     from sitegen.api.facts import gathered, parsed_for
-    from sitegen.api.workspace import open_project
+    from sitegen.api.parsing import WORTH_HELP, open_project
 
     # What can be found wrong with the request is found before the build, not after it.
     output = Path(how.output) if how.output else None
@@ -78,27 +78,26 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
     project = open_project(options)
     settings = read_settings(project.root)
     with Workers() as workers:
-        tracer = _prepared_tracer(project, target_folder(project.root, options), settings, workers)
-        workspace = parsed_for(how, project, options, progress)
+        target_dir, models = target_folder(project.root, options), project.count_files("model", ".sql")
+        tracer = Tracer(target_dir, workers)
+
+        def load_libraries() -> None:
+            tracer.get_ready(2 * models + project.count_files("seed", ".csv"))  # traces and pages
+            workers.prepare(WRITE_ARTIFACTS)
+            SiteWriter(settings, target_dir, workers).prepare()
+
+        workers.expect(models)
+        if models < WORTH_HELP:  # else the workers help with parsing first
+            load_libraries()
+        workspace = parsed_for(how, project, options, progress, workers)
+        if models >= WORTH_HELP:
+            load_libraries()
         with (
             gathered(workspace, how, tracer.begin if tracer.can_begin_early else None) as (facts, run),
             workspace.artifacts.writing_all(facts, run, workers),
         ):
             site = write_site(workspace, facts, output, extend, workers, tracer)
     return Generated(site, facts, Outcome(facts.manifest, run))
-
-
-def _prepared_tracer(project: "Project", target_dir: Path, settings: Settings, workers: Workers) -> Tracer:
-    """Starts the workers that the project repays, which load their libraries while it is parsed."""
-    from sitegen.api.artifacts import WRITE_ARTIFACTS
-
-    tracer, models = Tracer(target_dir, workers), project.count_files("model", ".sql")
-    pages = models + project.count_files("seed", ".csv")
-    tracer.get_ready(models + pages)
-    workers.expect(models)
-    workers.prepare(WRITE_ARTIFACTS)
-    SiteWriter(settings, target_dir, workers).prepare()
-    return tracer
 
 
 def write_site(

@@ -12,11 +12,12 @@ from sitegen.api.folders import target_folder
 from sitegen.api.generate import write_site
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
+from sitegen.api.parsing import open_project
 from sitegen.api.recording import new_run
 from sitegen.api.render import SiteReport
 from sitegen.api.tracing import Tracer
 from sitegen.api.workers import Workers
-from sitegen.api.workspace import Workspace, open_project
+from sitegen.api.workspace import Workspace
 from sitegen.interpreter import tuned
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest
@@ -50,7 +51,7 @@ class LiveProject:
             install_missing(self._options, self._progress)
             project = open_project(self._options, templates=self._templates)
             self._workers.expect(project.count_files("model", ".sql"))
-            workspace = parsed_for(Gathering(), project, self._options, self._progress)
+            workspace = parsed_for(Gathering(), project, self._options, self._progress, self._workers)
             self._note_paths(workspace)
             stale = self._stale(workspace.manifest)
             with ExitStack() as finishing:

@@ -11,8 +11,8 @@ from sitegen.api.bases import Base
 from sitegen.api.deps import packages_of
 from sitegen.api.facts import compile_offline
 from sitegen.api.options import Options
+from sitegen.api.parsing import open_project
 from sitegen.api.workers import Job, Workers
-from sitegen.api.workspace import open_project
 from sitegen.errors import SitegenError
 from sitegen.git import Git
 from sitegen.manifest.nodes import Manifest

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from sitegen.api.workspace import Workspace, options_as_flags
+from sitegen.api.parsing import options_as_flags
+from sitegen.api.workspace import Workspace
 from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result, Run

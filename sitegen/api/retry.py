@@ -10,7 +10,8 @@ from sitegen.api.facts import COMMAND, Gathering
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
 from sitegen.api.outcome import Outcome
-from sitegen.api.workspace import Workspace, open_project
+from sitegen.api.parsing import open_project
+from sitegen.api.workspace import Workspace
 from sitegen.errors import SitegenError
 from sitegen.interpreter import tuned
 from sitegen.progress import Progress

@@ -108,7 +108,7 @@ def _compare_with_commit(
 
 def _under_target(options: Options, target: str) -> Options:
     """The target that the base was made with, if the profile here has it."""
-    from sitegen.api.workspace import open_project
+    from sitegen.api.parsing import open_project
 
     try:
         open_project(replace(options, target=target), offline=True)

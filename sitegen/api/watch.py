@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Timer
+from typing import Any
 
 from sitegen.api.live import LiveProject
 from sitegen.api.options import Options
@@ -44,17 +45,24 @@ def watch(
             watched = frozenset(path.resolve() for path in project.watched_paths)
             return Places(watched, frozenset(path.resolve() for path in [*project.ignored_paths, folder]))
 
+        attempt: Refreshed | SitegenError | None = None
         for _ in saves(places, stop or Event()):
+            outdated = [project.facts, attempt]
             attempt = _attempt(project)
             error = str(attempt) if isinstance(attempt, SitegenError) else _node_errors(attempt.outcome)
             live.announce(rebuilt=isinstance(attempt, Refreshed), error=mask_secrets(error, secret_values()))
             yield attempt
-            _collect_garbage_soon()
+            _free_soon(outdated)
 
 
-def _collect_garbage_soon() -> None:
-    """Once the tabs have reloaded, and so before the next refresh would have to."""
-    timer = Timer(_RELOAD_SECONDS, gc.collect)
+def _free_soon(outdated: list[Any]) -> None:
+    """Freeing a big project's objects holds up every thread, so it waits until the tabs have reloaded."""
+
+    def free() -> None:
+        outdated.clear()
+        gc.collect()
+
+    timer = Timer(_RELOAD_SECONDS, free)
     timer.daemon = True
     timer.start()
 

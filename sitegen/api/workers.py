@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -39,7 +39,7 @@ class Job(Generic[Item, Made]):
     """`make(*setup)` gives the function to apply. Each process makes it once and keeps it."""
 
     make: Callable[..., Callable[[Item], Made]]
-    setup: tuple[Hashable, ...] = ()
+    setup: tuple[object, ...] = ()
 
 
 class Parcel(msgspec.Struct):
@@ -139,6 +139,15 @@ class Workers:
         self._offer(batches)
         self._unfinished.update(batch.future for batch in batches)
         return lambda: self._finish(batches)
+
+    def ahead(self, job: Job[Item, Made], items: Sequence[Item]) -> Iterator[Made | None]:
+        """Workers start at the end, and the caller at the start. It gets None for what it must do itself."""
+        size = 2 * _SMALLEST_BATCH
+        batches = [_Batch(job, items[start : start + size]) for start in range(0, len(items), size)]
+        self._offer(batches[::-1])
+        for batch in batches:
+            is_left = batch.future.cancel() or batch.future.exception()
+            yield from [None] * len(batch.items) if is_left else batch.future.result()
 
     def here(self, job: Job[Item, Made], items: Sequence[Item]) -> list[Made]:
         """Do the items in this process."""

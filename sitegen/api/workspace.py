@@ -3,49 +3,29 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from sitegen.api.artifacts import Artifacts
 from sitegen.api.folders import project_folder, target_folder
 from sitegen.api.options import Options
+from sitegen.api.parsing import open_project, parse_project
+from sitegen.api.workers import Workers
 from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.manifest import selection
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
 from sitegen.manifest.state import State
 from sitegen.progress import Progress
-from sitegen.project.loader import load_manifest
-from sitegen.project.locate import find_project_root
-from sitegen.project.project import Project, TargetChoice, load_project
+from sitegen.project.project import Project
 from sitegen.runner.journal import Journal
 from sitegen.runner.sql_log import sql_log
 from sitegen.secrecy import secret_values
-from sitegen.templating.environments import Templates
-from sitegen.templating.invocation import Invocation, Runtime, Warnings
+from sitegen.templating.invocation import Invocation, Runtime
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.database import Database
-
-
-def open_project(options: Options, offline: bool = False, templates: Templates | None = None) -> Project:
-    choice = TargetChoice(
-        options.profiles_dir, options.profile, options.target, options.threads, options.version_check, offline
-    )
-    return load_project(
-        find_project_root(options.project_dir),
-        choice,
-        options.vars,
-        options.packages_install_path,
-        templates or Templates(),
-    )
-
-
-def options_as_flags(options: Options) -> dict[str, Any]:
-    """As plain values, the way that templates and recorded runs hold them."""
-    values = {field.name: getattr(options, field.name) for field in fields(options)}
-    return {name: os.fspath(value) if isinstance(value, Path) else value for name, value in values.items()}
 
 
 @dataclass(frozen=True)
@@ -57,7 +37,9 @@ class Workspace:
 
     @classmethod
     def open(cls, options: Options, command: str, progress: Progress | None, offline: bool = False) -> Self:
-        return cls.parse(open_project(options, offline), options, command, progress, may_write=not offline)
+        project = open_project(options, offline)
+        with Workers(0 if offline else None) as workers:
+            return cls.parse(project, options, command, progress, workers, may_write=not offline)
 
     @classmethod
     def parse(
@@ -66,14 +48,15 @@ class Workspace:
         options: Options,
         command: str,
         progress: Progress | None,
+        workers: Workers,
         may_write: bool = True,
     ) -> Self:
-        given, unset = options_as_flags(options), options_as_flags(Options())
-        flags = given | project.flags | {name: value for name, value in given.items() if value != unset[name]}
-        flags |= {"which": command, "invocation_command": f"sitegen {command}"}
-        warnings = Warnings(progress or Progress(), bool(flags["warn_error"]), flags["warn_error_options"])
         cache = Cache(target_folder(project.root, options), "parse")
-        workspace = cls(options, project, *load_manifest(project, flags, warnings, cache))
+        workspace = cls(
+            options,
+            project,
+            *parse_project(project, options, command, progress or Progress(), cache, workers),
+        )
         if may_write:
             cache.save(workspace.secrets)
         return workspace

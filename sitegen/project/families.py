@@ -6,7 +6,7 @@ a unit test, or overrides a source. So files that share a name are one family.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -14,6 +14,7 @@ from sitegen.cache import Cache, digest
 from sitegen.manifest.nodes import Node
 from sitegen.project import code_nodes
 from sitegen.project.entry import Entry, Mistakes
+from sitegen.project.package import SourceFile
 from sitegen.project.project import Project
 from sitegen.project.properties import PropertiesFile
 from sitegen.project.versions import file_stem
@@ -29,8 +30,16 @@ class Family:
 
     @property
     def content(self) -> bytes:
-        files = [(each.package.name, each.shown, each.file.inner_path, each.text) for each in self.properties]
+        """All of it, for a digest or for another process."""
+        files = [(each.package.name, each.file, each.text) for each in self.properties]
         return msgspec.json.encode([self.nodes, files])
+
+    @classmethod
+    def of_content(cls, content: bytes, project: Project) -> Self:
+        nodes, files = msgspec.json.decode(content, type=tuple[list[Node], list[tuple[str, SourceFile, str]]])
+        return cls(
+            nodes, [PropertiesFile(project.packages_by_name[name], file, text) for name, file, text in files]
+        )
 
 
 def read_families(project: Project, cache: Cache, mistakes: Mistakes) -> list[Family]:

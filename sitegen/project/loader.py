@@ -16,7 +16,7 @@ from sitegen.project.macro_files import read_macros
 from sitegen.project.primary_keys import infer_primary_keys
 from sitegen.project.project import Project, check_installed
 from sitegen.project.properties import read_docs, renderer_for
-from sitegen.project.recall import declarations
+from sitegen.project.recall import Help, Recall
 from sitegen.templating.basics import plain
 from sitegen.templating.invocation import Invocation, Warnings
 from sitegen.templating.settings import SettingsRenderer
@@ -29,11 +29,34 @@ _ORDER_OF_TYPES = (
 
 
 def load_manifest(
-    project: Project, flags: dict[str, Any], warnings: Warnings, cache: Cache
+    project: Project, flags: dict[str, Any], warnings: Warnings, cache: Cache, get_help: Help
 ) -> tuple[Manifest, Invocation]:
     """Raises every mistake that it finds at once."""
     check_installed(project)
     mistakes = Mistakes()
+    manifest, invocation = begin_manifest(project, flags, warnings, mistakes)
+    for package in project.packages:
+        for file in package.files(package.folders("function"), ".sql", ".py"):
+            mistakes.errors.append(SitegenError(NO_FUNCTIONS, package.prefix + file.path))
+    declared = list(Recall(project, invocation, manifest.docs, mistakes).declarations(cache, get_help))
+    _add_nodes(manifest, _in_order((node for each in declared for node in each.nodes), project), mistakes)
+    manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
+    with mistakes.at("selectors.yml"):
+        manifest.selectors = _selectors(project, renderer_for(project, project.own, manifest.docs))
+    Linker(manifest, project, invocation, mistakes).link()
+    advise(manifest, project, warnings, mistakes, [key for each in declared for key in each.idle_keys])
+    mistakes.raise_any()
+    infer_primary_keys(manifest)
+    set_fingerprints(
+        manifest, invocation.macros, {k: v for each in declared for k, v in each.vars_read.items()}
+    )
+    return manifest, invocation
+
+
+def begin_manifest(
+    project: Project, flags: dict[str, Any], warnings: Warnings, mistakes: Mistakes
+) -> tuple[Manifest, Invocation]:
+    """With what every family needs: the macros and the doc blocks."""
     library = read_macros(project, mistakes)
     invocation = Invocation(
         project_name=project.own.name,
@@ -52,19 +75,6 @@ def load_manifest(
         macros={macro.unique_id: macro for macros in library.packages.values() for macro in macros.values()},
         docs=read_docs(project, mistakes),
     )
-    for package in project.packages:
-        for file in package.files(package.folders("function"), ".sql", ".py"):
-            mistakes.errors.append(SitegenError(NO_FUNCTIONS, package.prefix + file.path))
-    declared = list(declarations(project, invocation, manifest.docs, cache, mistakes))
-    _add_nodes(manifest, _in_order((node for each in declared for node in each.nodes), project), mistakes)
-    manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
-    with mistakes.at("selectors.yml"):
-        manifest.selectors = _selectors(project, renderer_for(project, project.own, manifest.docs))
-    Linker(manifest, project, invocation, mistakes).link()
-    advise(manifest, project, warnings, mistakes, [key for each in declared for key in each.idle_keys])
-    mistakes.raise_any()
-    infer_primary_keys(manifest)
-    set_fingerprints(manifest, library, {k: v for each in declared for k, v in each.vars_read.items()})
     return manifest, invocation
 
 

@@ -1,8 +1,9 @@
 """Parsing only the families that have changed since the last command."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,7 +12,7 @@ from sitegen.manifest.nodes import Doc
 from sitegen.project.builder import NodeBuilder
 from sitegen.project.declarations import Declarations, FamilyParser
 from sitegen.project.entry import Mistakes
-from sitegen.project.families import read_families
+from sitegen.project.families import Family, read_families
 from sitegen.project.project import Project
 from sitegen.templating.invocation import Invocation
 
@@ -23,23 +24,52 @@ _UNSEEN_FLAGS = frozenset(
 _DECODER = msgspec.json.Decoder(Declarations)
 
 
-def declarations(
-    project: Project, invocation: Invocation, docs: Mapping[str, Doc], cache: Cache, mistakes: Mistakes
-) -> Iterator[Declarations]:
-    families = read_families(project, cache, mistakes)
-    names = [node.name for family in families for node in family.nodes]
-    surroundings = _surroundings(project, invocation)
-    for family in families:
-        key = digest(surroundings, family.content)
-        if (kept := cache.get(key)) and (known := _DECODER.decode(kept)).observed.still_holds(docs):
-            yield known
-            continue
-        earlier_mistakes = len(mistakes.errors)
-        found = FamilyParser(NodeBuilder(project, invocation), docs, names, mistakes).parse(family)
-        is_sound = found.observed.is_repeatable and len(mistakes.errors) == earlier_mistakes
-        if is_sound and (encoded := _faithfully_encoded(found)):
-            cache.put(key, encoded)
-        yield found
+class Keepsake(NamedTuple):
+    """A parsed family, as the cache holds it."""
+
+    key: str
+    encoded: bytes
+
+
+# Given the contents of the families to parse, it gives in turn whatever another process has made of each.
+Help = Callable[[list[bytes]], Iterator[Keepsake | None]]
+
+
+class Recall:
+    def __init__(
+        self, project: Project, invocation: Invocation, docs: Mapping[str, Doc], mistakes: Mistakes
+    ) -> None:
+        self._project, self._invocation, self._docs, self._mistakes = project, invocation, docs, mistakes
+        self._surroundings = _surroundings(project, invocation)
+
+    def declarations(self, cache: Cache, get_help: Help) -> Iterator[Declarations]:
+        families = read_families(self._project, cache, self._mistakes)
+        names = [node.name for family in families for node in family.nodes]
+        contents = [family.content for family in families]
+        keys = [digest(self._surroundings, content) for content in contents]
+        new = {key: content for key, content in zip(keys, contents, strict=True) if key not in cache}
+        helped = get_help(list(new.values()))
+        for key, family in zip(keys, families, strict=True):
+            if key in new and (keepsake := next(helped, None)):
+                cache.put(*keepsake)
+            if (kept := cache.get(key)) and (known := _DECODER.decode(kept)).observed.still_holds(self._docs):
+                yield known
+                continue
+            found, encoded = self._parse(family, names)
+            if encoded:
+                cache.put(key, encoded)
+            yield found
+
+    def keepsake_of(self, content: bytes) -> Keepsake | None:
+        encoded = self._parse(Family.of_content(content, self._project), [])[1]
+        return Keepsake(digest(self._surroundings, content), encoded) if encoded else None
+
+    def _parse(self, family: Family, node_names: list[str]) -> tuple[Declarations, bytes | None]:
+        """Also encoded, if it may be used again."""
+        builder, earlier = NodeBuilder(self._project, self._invocation), len(self._mistakes.errors)
+        found = FamilyParser(builder, self._docs, node_names, self._mistakes).parse(family)
+        is_sound = found.observed.is_repeatable and len(self._mistakes.errors) == earlier
+        return found, _faithfully_encoded(found) if is_sound else None
 
 
 def _surroundings(project: Project, invocation: Invocation) -> bytes:

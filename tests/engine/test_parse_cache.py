@@ -1,6 +1,8 @@
 """Parsing only what has changed gives what parsing everything at once gives."""
 
+import pickle
 import random
+import shutil
 import time
 from pathlib import Path
 
@@ -8,6 +10,8 @@ import pytest
 import yaml
 
 import sitegen
+from sitegen.api import parsing
+from sitegen.api.workers import Workers
 from sitegen.cache import Cache
 from sitegen.project import declarations, families
 
@@ -105,6 +109,43 @@ def test_a_file_sees_every_setting_that_it_reads(edited, file, number):
         for value in reversed(FORMS[part][:2]):
             edited.set(part, value)
             assert edited.parse() == edited.parse_as_one_family_with_no_cache(), part
+
+
+def test_what_another_process_parses_is_what_the_caller_would(edited, project, monkeypatch):
+    def all_by_a_worker(workers, job, items):
+        make, setup = pickle.loads(pickle.dumps((job.make, job.setup)))
+        return map(make(*setup), items)
+
+    monkeypatch.setattr(parsing, "WORTH_HELP", 0)
+    monkeypatch.setattr(Workers, "expect", lambda *_: None)
+    for part, form in [(part, form) for part, forms in FORMS.items() for form in forms[1:]]:
+        edited.set(part, form)
+        shutil.rmtree(project.root / "target", ignore_errors=True)
+        with monkeypatch.context() as patch:
+            patch.setattr(Workers, "ahead", all_by_a_worker)
+            helped = edited.parse()
+        assert helped == edited.parse_as_one_family_with_no_cache(), (part, form)
+        edited.set(part, FORMS[part][0])
+
+
+def test_a_worker_takes_families_from_the_end(project, parsed, monkeypatch):
+    def after_the_last_is_done(workers, job, items):
+        given = ahead(workers, job, items)
+        yield next(given)
+        while workers._waiting:
+            time.sleep(0.01)
+        yield from given
+
+    ahead = Workers.ahead
+    monkeypatch.setattr(Workers, "ahead", after_the_last_is_done)
+    monkeypatch.setattr("sitegen.api.workers._cores", lambda: 2)
+    project.write({f"models/m{n:03}.sql": f"{{{{ config(alias='a{n}') }}}} select 1" for n in range(320)})
+    project.write({"models/m318.sql": "{{ print('Heard') }} select 1"})
+    heard = Heard()
+    nodes = sitegen.parse(sitegen.Options(project_dir=project.root), heard).nodes
+    assert nodes["model.shop.m319"].alias == "a319"
+    assert "m319" not in parsed
+    assert heard.messages == ["Heard"]
 
 
 def test_only_the_edited_family_is_parsed_again(project, parsed):
