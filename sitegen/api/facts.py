@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from sitegen.api.commands import BUILT, COMPILED, runnable
+from sitegen.api.compile_cache import CompileCache
 from sitegen.api.looking import Preview, previewing, reading_tables
 from sitegen.api.options import Options
 from sitegen.api.parsing import open_project
@@ -138,12 +139,16 @@ def _without_history(workspace: Workspace, runner: Runner, nodes: list[Node]) ->
     return [node for node in nodes if node.unique_id not in kept]
 
 
-def _compile_the_rest(workspace: Workspace, runner: Runner, facts: Facts) -> None:
-    compiled = facts.compiled = runner.compiler.compiled
+def _compile_the_rest(workspace: Workspace, runner: Runner, facts: Facts, keeps: bool = True) -> None:
+    compiled, cache = runner.compiler.compiled, CompileCache(workspace)
     rest = [node for node in workspace.manifest.of_type(*COMPILED) if node.unique_id not in compiled]
-    for result in runner.compile(rest, may_write=False):
+    recalled = cache.recall(rest)
+    for result in runner.compile([node for node in rest if node.unique_id not in recalled], may_write=False):
         if result.failed:
             facts.not_compiled[result.unique_id] = mask_secrets(result.message or "", workspace.secrets)
+    facts.compiled = recalled | compiled
+    if keeps:
+        cache.save(runner.compiler.repeatable)
 
 
 def compile_offline(options: Options) -> Facts:
@@ -153,5 +158,5 @@ def compile_offline(options: Options) -> Facts:
     workspace.invocation.started_at = datetime(2000, 1, 1, tzinfo=UTC)
     facts = Facts(manifest=workspace.manifest, generated_at=time.time())
     with workspace.connect(Access.NONE, []) as runtime:
-        _compile_the_rest(workspace, Runner(runtime, both_renders=True), facts)
+        _compile_the_rest(workspace, Runner(runtime, both_renders=True), facts, keeps=False)
     return facts

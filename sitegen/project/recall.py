@@ -40,7 +40,7 @@ class Recall:
         self, project: Project, invocation: Invocation, docs: Mapping[str, Doc], mistakes: Mistakes
     ) -> None:
         self._project, self._invocation, self._docs, self._mistakes = project, invocation, docs, mistakes
-        self._surroundings = _surroundings(project, invocation)
+        self._surroundings = surroundings(project, invocation)
 
     def declarations(self, cache: Cache, get_help: Help) -> Iterator[Declarations]:
         families = read_families(self._project, cache, self._mistakes)
@@ -72,8 +72,8 @@ class Recall:
         return found, _faithfully_encoded(found) if is_sound else None
 
 
-def _surroundings(project: Project, invocation: Invocation) -> bytes:
-    """A digest of all that any family may depend on, apart from what `Observed` records."""
+def surroundings(project: Project, invocation: Invocation) -> bytes:
+    """A digest of all that any render may depend on, apart from nodes and what `Observed` records."""
     settings = [
         (each.root, each.prefix, each.settings.values, each.unrendered.values) for each in project.packages
     ]

@@ -11,6 +11,7 @@ from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import NO_OVERRIDES, Context, Findings, Overrides
 from sitegen.templating.invocation import Runtime
 from sitegen.templating.node_code import render_code
+from sitegen.templating.observed import Observed
 from sitegen.templating.references import cte_relation
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
@@ -32,6 +33,7 @@ class Compiler:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.compiled: dict[str, Compiled] = {}
+        self.repeatable: dict[str, tuple[Observed, Compiled]] = {}  # those that would come out the same again
         self._ephemerals: dict[str, Rendered] = {}
 
     def context(self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES) -> Context:
@@ -52,9 +54,14 @@ class Compiler:
     def compile(
         self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES
     ) -> tuple[Context, str]:
+        templates = self.runtime.invocation.templates
+        observed = templates.observe()
         rendered = self.render(node, session, overrides)
+        templates.observe()  # running the node has no part in its SQL
         context, sql = rendered.context, rendered.sql
         self._keep(rendered, sql)
+        if observed.is_repeatable and overrides is NO_OVERRIDES:
+            self.repeatable[node.unique_id] = observed, self.compiled[node.unique_id]
         context.names["sql"] = context.names["compiled_code"] = sql
         context.names.pop("model", None)  # it now has compiled code
         return context, sql

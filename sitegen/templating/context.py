@@ -96,6 +96,7 @@ class Context:
     def live(self) -> tuple[Runtime, Session]:
         if self.runtime is None or self.session is None:
             raise SitegenError("The database is not available while parsing.", hint="Test `execute` first.")
+        self.invocation.cannot_be_repeated()
         return self.runtime, self.session
 
     def render(self, text: str, native: bool = False) -> Any:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from itertools import chain, islice
@@ -103,6 +104,11 @@ def has_jinja(text: str) -> bool:
     return "{" in text and ("{{" in text or "{%" in text or "{#" in text)
 
 
+class _ThreadState(threading.local):
+    def __init__(self) -> None:
+        self.observed = Observed()
+
+
 class Templates:
     """Compiles each distinct text once. The code is shared by the parsing pass and the running pass."""
 
@@ -114,7 +120,7 @@ class Templates:
             for native in (False, True)
             for lenient in (False, True)
         }
-        self.observed = Observed()
+        self._thread = _ThreadState()
         standard = self._environments[False, False]
         self.globals: Mapping[str, Any] = {
             **standard.globals,
@@ -127,10 +133,14 @@ class Templates:
         self._code: dict[tuple[str, bool], CodeType] = {}
         self._templates: dict[tuple[str, bool, bool], jinja2.Template] = {}
 
+    @property
+    def observed(self) -> Observed:
+        return self._thread.observed
+
     def observe(self) -> Observed:
-        """Begin a new record, to which renders add until the next is begun."""
-        self.observed = Observed()
-        return self.observed
+        """Begin a new record, to which this thread's renders add until the next is begun."""
+        self._thread.observed = Observed()
+        return self._thread.observed
 
     def cannot_be_repeated(self) -> None:
         self.observed.is_repeatable = False

@@ -69,7 +69,7 @@ class Invocation:
         return self.warnings.progress
 
     def cannot_be_repeated(self) -> None:
-        """What is being parsed must be parsed again next time, even if no file has changed."""
+        """What is being rendered must be rendered again next time, even if no file has changed."""
         self.templates.cannot_be_repeated()
 
     def warn(self, kind: str, warning: SitegenError) -> None:

@@ -118,9 +118,17 @@ def _model(context: Context) -> dict[str, Any]:
 def _graph(context: Context) -> dict[str, Any]:
     if context.runtime is None:
         return {}
+    context.invocation.cannot_be_repeated()
     nodes = context.runtime.manifest.nodes.values()
     context.findings.read_environment |= any(node.environment_keys for node in nodes)
     return context.runtime.graph
+
+
+def _selected(context: Context) -> list[str]:
+    if context.runtime is None:
+        return []
+    context.invocation.cannot_be_repeated()
+    return list(context.runtime.selected)
 
 
 def _log(context: Context, msg: Any, info: bool = False) -> str:
@@ -224,7 +232,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "render": guarded(lambda context, string: context.render(string)),
     "run_started_at": _of_this_command(lambda context: context.invocation.started_at),
     "schema": lambda context: context.node.schema,
-    "selected_resources": lambda context: list(context.runtime.selected) if context.runtime else [],
+    "selected_resources": _selected,
     "source": guarded(references.source),
     "sql_now": lambda context: context.warehouse.expressions.current_timestamp(),
     "store_raw_result": guarded(statements.store_raw_result),

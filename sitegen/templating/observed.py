@@ -14,7 +14,7 @@ class Observed(Struct, omit_defaults=True):
 
     environment: dict[str, str] = {}
     docs: dict[str, str] = {}
-    is_repeatable: bool = True  # false after the clock, chance, the command's own arguments, or a message
+    is_repeatable: bool = True  # false after a message, the clock, chance, the database or the command line
 
     def note_variable(self, name: str) -> None:
         self.environment[name] = _variable_digest(name)

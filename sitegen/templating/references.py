@@ -49,6 +49,8 @@ def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
     node = context.runtime.index.source(source_name, table_name, context.node.package_name)
     if node is None:
         raise context.runtime.index.unknown_source(source_name, table_name)
+    if node.unique_id not in context.node.depends_on.nodes:
+        context.invocation.cannot_be_repeated()
     if any(key.endswith("external_location") for key in node.environment_keys):
         context.findings.read_environment = True
     return _read_from(context, node)
@@ -77,6 +79,7 @@ def _read_from(context: "Context", node: Node) -> Relation:
             f"The model reads '{node.display_name}', which the unit test's `given` leaves out."
         )
     if node.is_ephemeral:
+        context.invocation.cannot_be_repeated()  # its SQL, which is inlined, may depend on anything
         context.findings.ephemerals[node.unique_id] = node
         return _narrowed(context, node, cte_relation(node.alias))
     return _narrowed(context, node, built_relation(context, node))
@@ -84,6 +87,8 @@ def _read_from(context: "Context", node: Node) -> Relation:
 
 def built_relation(context: "Context", node: Node) -> Relation:
     """The node's own relation, or under `--defer` the other environment's."""
+    if context.runtime and not context.invocation.flags.get("defer"):
+        return context.runtime.relation_of(node)
     runtime, session = context.live
     relation = runtime.relation_of(node)
     other = runtime.deferred.get(node.unique_id)
@@ -100,6 +105,7 @@ def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
     if context.invocation.flags.get("empty"):
         condition = "false limit 0"
     elif event_time and _windows(context):
+        context.invocation.cannot_be_repeated()
         condition = batch_condition(context, event_time)
     else:
         return relation

@@ -43,6 +43,7 @@ files:
   models/orders.sql:
     - "select * from {{ source('raw', 'orders') }} where region = '{{ var('region') }}'"
     - "\n\nselect * from {{ source('raw', 'orders') }} where region = '{{ var('region') }}'"
+    - "{{ config(alias='sales') }} select 1"
     - "{{ config(limit=env_var('SHOP_LIMIT', 1), alias=var('alias', 'orders')) }} select 1"
     - "{{ config(enabled=target.name == 'dev', meta={'pair': (1, 2), 3: 'three'}) }} select 1"
     - "{{ config(meta={'full': should_full_refresh(), 'threads': target.threads}) }} select 1"
@@ -53,7 +54,14 @@ files:
     - "{{ ref('missing') }}"
     - null
   models/more/orders.sql: [null, select 2, "{{ config(enabled=false) }}"]
-  models/child.sql: ["select * from {{ parent() }}", "select * from {{ ref('child') }}"]
+  models/child.sql:
+    - "select * from {{ parent() }}"
+    - "select * from {{ ref('child') }}"
+    - "{% if execute %}select * from {{ source('raw', 'orders') }}{% endif %}"
+    - "{% if execute %}select {{ graph.nodes | length }}{% endif %}"
+    - "{% if execute %}select '{{ env_var('SHOP_LIMIT', 1) }}', '{{ model.description }}'{% endif %}"
+    - "select * from {{ ref('inlined') }}"
+  models/inlined.sql: ["{{ config(materialized='ephemeral') }} select * from {{ ref('orders') }}"]
   models/facts.yml:
     - |
       models:

@@ -2,13 +2,11 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
 from sitegen.warehouse.base import Config, Warehouse
@@ -17,6 +15,7 @@ from sitegen.warehouse.connection import Access, Connection, DatabaseError
 from sitegen.warehouse.duckdb import catalog, files, foreign_keys
 from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
 from sitegen.warehouse.duckdb.profile import DuckDBProfile
+from sitegen.warehouse.duckdb.survey import Survey
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.seed_file import SeedFile
 from sitegen.warehouse.session import Session
@@ -43,6 +42,7 @@ class DuckDB(Warehouse):
         self.is_local = self.settings.is_local
         self._database: duckdb.DuckDBPyConnection | None = None
         self._referenced: foreign_keys.References | None = None
+        self._survey: Survey | None = None
         self._opening = threading.Lock()
 
     def target_fields(self) -> dict[str, Any]:
@@ -54,24 +54,12 @@ class DuckDB(Warehouse):
 
     @contextmanager
     def opening_to_read(self) -> Iterator[None]:
-        """Loading a big catalog takes a while, and needs no Python."""
-        import_module(
-            "sitegen.warehouse.duckdb.connection"
-        )  # beside a busy thread, that would take far longer
-
-        def open_file() -> None:
-            with suppress(SitegenError):  # it is met again, and reported, when a connection is needed
-                self.connect(Access.READ).close()
-
-        opener = threading.Thread(target=open_file if self.is_local else None)
-        opener.start()
+        self._survey = Survey(self) if self.is_local else None
         try:
             yield
         except BaseException:
-            opener.join()
             self.close()
             raise
-        opener.join()
 
     def connect(self, access: Access) -> Connection:
         from sitegen.warehouse.duckdb.connection import DuckDBConnection, open_database
@@ -87,6 +75,8 @@ class DuckDB(Warehouse):
         check_allowed(sql, access)
 
     def close(self) -> None:
+        if self._survey:
+            self._survey.wait()
         if self._database:
             self._database.close()
             self._database = self._referenced = None
@@ -122,7 +112,11 @@ class DuckDB(Warehouse):
         return [DuckDBColumn(name, dtype) for name, dtype, *_ in session.rows(f"describe (\n{sql}\n)")]
 
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
-        return catalog.describe(session, relations)
+        stored = self._survey.found(session) if self._survey else None
+        self._survey = None
+        return catalog.describe(
+            session, relations, catalog.stored_tables(session) if stored is None else stored
+        )
 
     def small_tables(self, session: Session) -> set[tuple[str, ...]]:
         return catalog.small_tables(session) if self.is_local else set()

@@ -242,3 +242,12 @@ a database whose settings are locked can be built:
     models/a.sql: select 1 as id
   run: build
   statuses: {a: success}
+row counts are exact without a build, after deletions too:
+  - files:
+      dbt_project.yml: "{name: shop, profile: shop, models: {+materialized: table}}"
+      models/Few.sql: select range as id from range(50)
+      models/many.sql: select range as id from range(30000)
+    run: docs generate
+  - before: delete from few where id < 7; delete from many where id < 11
+    run: docs generate --no-build
+    file_has: {target/site/models/many.json: '"row_count":29989', target/catalog.json: '"value":43', logs/sql.log: '"few"'}

@@ -1,4 +1,4 @@
-"""Parsing only what has changed gives what parsing everything at once gives."""
+"""Parsing and compiling only what has changed gives what doing everything at once gives."""
 
 import pickle
 import random
@@ -11,9 +11,11 @@ import yaml
 
 import sitegen
 from sitegen.api import parsing
+from sitegen.api.facts import gather_facts
 from sitegen.api.workers import Workers
 from sitegen.cache import Cache
 from sitegen.project import declarations, families
+from sitegen.runner.compiler import Compiler
 
 EDITS = yaml.safe_load((Path(__file__).parent / "edits.yml").read_text("utf-8"))
 FORMS = {(kind, name): forms for kind, parts in EDITS.items() for name, forms in parts.items()}
@@ -41,20 +43,20 @@ class Edited:
         elif form is not None or (self.project.root / name).exists():
             self.project.write({name: form})
 
-    def parse(self):
+    def parse(self, command=sitegen.parse):
         heard = Heard()
         try:
-            made = repr(sitegen.parse(sitegen.Options(project_dir=self.project.root, **self.options), heard))
+            made = repr(command(sitegen.Options(project_dir=self.project.root, **self.options), heard))
         except sitegen.SitegenError as error:
             made = sorted(map(str, getattr(error, "errors", [error])))
         return made, sorted(heard.messages)
 
-    def parse_as_one_family_with_no_cache(self):
+    def parse_as_one_family_with_no_cache(self, command=sitegen.parse):
         with self.monkeypatch.context() as patch:
             patch.setattr(families, "_leaders", lambda names: [0] * len(names))
             patch.setattr(Cache, "get", lambda *_: None)
             patch.setattr(Cache, "save", lambda *_: None)
-            return self.parse()
+            return self.parse(command)
 
 
 @pytest.fixture
@@ -100,7 +102,7 @@ def test_after_any_edits_a_warm_parse_equals_a_cold_one(edited, project):
 
 @pytest.mark.parametrize(
     ("file", "number"),
-    [*(("models/orders.sql", n) for n in range(2, 9)), ("dbt_project.yml", 4), ("macros/naming.sql", 1)],
+    [*(("models/orders.sql", n) for n in range(3, 10)), ("dbt_project.yml", 4), ("macros/naming.sql", 1)],
 )
 def test_a_file_sees_every_setting_that_it_reads(edited, file, number):
     edited.set(("files", file), FORMS["files", file][number])
@@ -109,6 +111,50 @@ def test_a_file_sees_every_setting_that_it_reads(edited, file, number):
         for value in reversed(FORMS[part][:2]):
             edited.set(part, value)
             assert edited.parse() == edited.parse_as_one_family_with_no_cache(), part
+
+
+def compiled(options, progress):
+    facts = gather_facts(options, False, progress)
+    return sorted(facts.compiled.items()), sorted(facts.not_compiled.items())
+
+
+@pytest.mark.parametrize("child", [0, 2, 3, 4, 5])
+def test_after_any_edit_warm_compiling_equals_cold(edited, child):
+    reader = ("files", "models/child.sql")
+    near = [("files", name) for name in ("models/orders.sql", "models/sources.yml", "models/again.yml")]
+    near += [("environment", "SHOP_LIMIT"), ("environment", "SHOP_SCHEMA"), ("options", "vars")]
+    edited.set(reader, FORMS[reader][child])
+    for part in near if child else FORMS:
+        for form in FORMS[part][1 : 4 if child else None]:
+            edited.parse(compiled)
+            edited.set(part, form)
+            assert edited.parse(compiled) == edited.parse_as_one_family_with_no_cache(compiled), (part, form)
+            edited.set(part, FORMS[part][0])
+
+
+def test_only_what_changed_or_asked_the_database_is_compiled_again(project, monkeypatch):
+    def spy(compiler, node, *rest):
+        rendered.append(node.name)
+        return render(compiler, node, *rest)
+
+    rendered, render = [], Compiler.render
+    monkeypatch.setattr(Compiler, "render", spy)
+    asks = "{% if execute %}select {{ run_query('select count(*) from t').rows[0][0] }}{% endif %}"
+    project.write(
+        {"models/a.sql": "select 1", "models/b.sql": "from {{ ref('a') }}", "models/asks.sql": asks}
+    )
+    project.write({"models/c.sql": "select 3"}).rows("create table t as select 1")
+    options = sitegen.Options(project_dir=project.root)
+    sitegen.generate(options)
+    project.write({"models/a.sql": "{{ config(alias='z') }} select 1"}).rows("insert into t select 2")
+    rendered.clear()
+    facts = sitegen.generate(options, build=False).facts
+    assert sorted(rendered) == ["a", "asks", "b"]
+    assert [facts.compiled[f"model.shop.{name}"].sql for name in ("asks", "b", "c")] == [
+        "select 2",
+        'from "db"."main"."z"',
+        "select 3",
+    ]
 
 
 def test_what_another_process_parses_is_what_the_caller_would(edited, project, monkeypatch):
@@ -186,6 +232,7 @@ def test_the_clock_and_chance_are_asked_afresh(project, value):
 
 def test_no_secret_is_kept(project):
     project.write({"models/a.sql": "select 'hunter22'", "models/b.sql": "select 'harmless'"})
-    project.run("parse", env={"DBT_ENV_SECRET_KEY": "hunter22"})
-    kept = (project.root / "target/sitegen-cache/parse").read_bytes()
-    assert b"harmless" in kept and b"hunter22" not in kept
+    project.run("docs", "generate", env={"DBT_ENV_SECRET_KEY": "hunter22"})
+    for name in ("parse", "compile"):
+        kept = (project.root / "target/sitegen-cache" / name).read_bytes()
+        assert b"harmless" in kept and b"hunter22" not in kept
