@@ -93,7 +93,7 @@ class Bench:
     def whole_job(self, models: int, rows: int = 200) -> tuple[Cost, Cost, Path]:
         """Our cost, the fastest peers' cost, and the project.
 
-        This alpha of dbt 2 accepts `source freshness` but checks nothing, so the target leaves that step out.
+        This alpha's `source freshness` parses the project and checks nothing, so both sums are shown.
         """
         self.report.section(f"{models:,} models, {rows:,} rows a source")
         source = self.make("source", models, rows)
@@ -104,8 +104,8 @@ class Bench:
             lambda: self.peers.dbt_2.run(self.scratch / "theirs", "source", "freshness"),
         )
         target = 5 if models == 1000 else None
-        self.report.faster("Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers, target)
-        self.report.faster("The same", cold, "those and dbt 2's `source freshness`", peers + freshness)
+        self.report.faster("Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers + freshness, target)
+        self.report.faster("The same", cold, "the same without `source freshness`", peers, target)
         return cold, peers, source
 
     def many_rows(self) -> None:
