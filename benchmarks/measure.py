@@ -44,7 +44,7 @@ class Tool:
         env = {**os.environ, **QUIET, **self.env}
         return subprocess.Popen([*self.command, *args], cwd=folder, env=env, **streams)
 
-    def run(self, folder: Path, *args: str | Path, worst_exit: int = 0) -> Cost:
+    def run(self, folder: Path, *args: str | Path, worst_exit: int | None = 0) -> Cost:
         with tempfile.TemporaryFile() as output:
             cpu, began, peaks = _children_cpu(), time.perf_counter(), [0]
             process = self.start(folder, *args, stdout=output, stderr=output)
@@ -55,7 +55,7 @@ class Tool:
             seconds = time.perf_counter() - began
             done.set()
             sampler.join()
-            if not 0 <= code <= worst_exit:
+            if worst_exit is not None and not 0 <= code <= worst_exit:
                 output.seek(0)
                 raise SystemExit(f"{process.args} exited with {code}:\n{output.read().decode()[-3000:]}")
         return Cost(seconds, _children_cpu() - cpu, max(peaks) / 2**20)

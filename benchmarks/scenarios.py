@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -32,6 +33,13 @@ def results(project: Path) -> Counter[tuple[str, str]]:
     entries = json.loads((project / "target/run_results.json").read_bytes())["results"]
     endings = ((entry["unique_id"].partition(".")[0], entry["status"].lower()) for entry in entries)
     return Counter((kind, "success" if status == "pass" else status) for kind, status in endings)
+
+
+class OwnShare(NamedTuple):
+    """Two ways to take DuckDB's part out of the cold time."""
+
+    less_duckdb: Cost
+    without_build: Cost
 
 
 def _median(costs: Sequence[Cost]) -> Cost:
@@ -112,8 +120,7 @@ class Bench:
         cold, _, source = self.whole_job(20, 1_000_000)
         self.report.within("The same", cold, "DuckDB alone", self.median(lambda: self.sql_alone(source)), 1.5)
 
-    def thousand(self, with_dbt_1: bool) -> Cost:
-        """Gives our own share of the cold time."""
+    def thousand(self, with_dbt_1: bool) -> OwnShare:
         report, peers, ours = self.report, self.peers, self.scratch / "ours"
         cold, fastest, source = self.whole_job(1000)
         share = cold.megabytes / fastest.megabytes
@@ -135,7 +142,7 @@ class Bench:
         self._from_artifacts(self.scratch / "theirs")
         self._edits(ours, source)
         self._other_commands(ours)
-        return Cost(cold.seconds - alone.seconds)
+        return OwnShare(Cost(cold.seconds - alone.seconds), self.median(lambda: self._without_build(ours)))
 
     def _from_artifacts(self, project: Path) -> None:
         def ours() -> Cost:
@@ -214,15 +221,28 @@ class Bench:
             cost = self.median(lambda command=command: SITEGEN.run(project, *command.split(), worst_exit=1))
             self.report.row(f"`{command}`", cost)
 
-    def ten_thousand(self, own_share_at_thousand: Cost) -> None:
+    def ten_thousand(self, at_thousand: OwnShare) -> None:
         self.report.section("10,000 models, one run")
         source = self.make("source", 10_000, 200)
         cold, alone, ours = self.generate(source, 10_000), self.sql_alone(source), self.scratch / "ours"
         self.report.row("Cold `docs generate`", cold, f"DuckDB alone, {shown(alone)}")
         own = Cost(cold.seconds - alone.seconds, megabytes=cold.megabytes - alone.megabytes)
-        self.report.within("Less DuckDB alone", own, "the same at 1,000", own_share_at_thousand, 11)
+        self.report.within("Less DuckDB alone", own, "the same at 1,000", at_thousand.less_duckdb, 11)
         self.report.row("Its memory, less DuckDB alone", own, target="under 2 GB", holds=own.megabytes < 2048)
+        self.report.within(
+            "`--no-build`, cold",
+            self._without_build(ours),
+            "the same at 1,000",
+            at_thousand.without_build,
+            11,
+        )
         self.report.row("`--no-build`, warm", SITEGEN.run(ours, "docs", "generate", "--no-build"))
+
+    def _without_build(self, built: Path) -> Cost:
+        """All of the cold job but running the SQL."""
+        shutil.rmtree(built / "target")
+        os.sync()
+        return SITEGEN.run(built, "docs", "generate", "--no-build")
 
     def small_things(self) -> None:
         self.report.section("Start-up and seeds")
@@ -264,8 +284,8 @@ class Bench:
                 results(project)["model", "success"] for project in (self.scratch / "ours" / inner, theirs)
             ]
             require(done[0] >= done[1], "sitegen built fewer models than dbt")
-            # dbt gives up on a project in which a node does not compile, which only shortens its time.
-            return cost + self.peers.dbt_1.run(theirs, "docs", "generate", worst_exit=2)
+            # dbt gives up, or crashes, where a node does not compile, which only shortens its time.
+            return cost + self.peers.dbt_1.run(theirs, "docs", "generate", worst_exit=None)
 
         cost, theirs = self.medians(ours, with_dbt)
         self.report.faster(Path(root).name, cost, "dbt 1.11", theirs, 10)

@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from sitegen.api.workers import Job, Parcel, Workers
+from sitegen.api.workers import LARGEST_COPY, Job, Parcel, Workers
 from sitegen.files import write_atomically, write_changed
 from sitegen.manifest import dbt_writer
 from sitegen.manifest.dbt_shapes import Json, compiled_path
-from sitegen.manifest.nodes import Manifest
+from sitegen.manifest.nodes import RELATIONS, Manifest
 from sitegen.manifest.results import Compiled, Facts, Run
 from sitegen.secrecy import mask_secrets
 
@@ -59,7 +59,7 @@ class Artifacts(Struct, kw_only=True):
     @contextmanager
     def writing_all(self, facts: Facts, run: Run, workers: Workers) -> Iterator[None]:
         """A worker with time to spare writes them while the caller goes on, even if that then fails."""
-        if not workers.has_spare_time:
+        if not workers.has_spare_time or len(self.manifest.of_type(*RELATIONS)) > LARGEST_COPY:
             self.write_all(facts, run)
             yield
             return

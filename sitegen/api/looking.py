@@ -16,6 +16,8 @@ from sitegen.warehouse.connection import DatabaseError
 
 Preview = Callable[[Facts], None]
 
+_SMALLEST_INSTALMENT = 1500
+
 
 @contextmanager
 def reading_tables(runner: Runner, run: Run) -> Iterator[Callable[[], dict[str, Table]]]:
@@ -40,14 +42,25 @@ def reading_tables(runner: Runner, run: Run) -> Iterator[Callable[[], dict[str, 
 
 
 def previewing(results: Results, runner: Runner, nodes: list[Node], preview: Preview) -> Results:
-    """Passes the results on. `preview` gets the models' SQL and columns once built, while tests still run."""
-    runtime, unbuilt = runner.runtime, {node.unique_id for node in nodes if node.has_relation}
-    facts = Facts(manifest=runtime.manifest, generated_at=0, compiled=runner.compiler.compiled)
+    """Passes the results on. `preview` gets the SQL and columns of built models while the run goes on."""
+    left = sum(node.has_relation for node in nodes)
+    instalment = max(_SMALLEST_INSTALMENT, left // 4 + 1)  # few, since each reads the whole catalog
+    built: list[str] = []
     with closing(results):
         for result in results:
             yield result
-            if unbuilt == {result.unique_id} and runner.threads > 1:
-                with runtime.database.session() as session, suppress(DatabaseError):
-                    facts.tables = inspection.describe_tables(session, runtime.manifest)
-                    preview(facts)
-            unbuilt.discard(result.unique_id)
+            if runner.threads > 1 and runner.runtime.manifest.nodes[result.unique_id].has_relation:
+                built.append(result.unique_id)
+                if len(built) == min(left, instalment):
+                    _preview(runner, built, preview)
+                    left, built = left - len(built), []
+
+
+def _preview(runner: Runner, built: list[str], preview: Preview) -> None:
+    manifest, compiled = runner.runtime.manifest, runner.compiler.compiled
+    facts = Facts(
+        manifest=manifest, generated_at=0, compiled={key: compiled[key] for key in built if key in compiled}
+    )
+    with runner.runtime.database.session() as session, suppress(DatabaseError):
+        facts.tables = inspection.describe_tables(session, manifest)
+        preview(facts)

@@ -10,7 +10,7 @@ from msgspec import Raw
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from sitegen.api.workers import Job, Parcel, Workers
+from sitegen.api.workers import LARGEST_COPY, Job, Parcel, Workers
 from sitegen.cache import Cache, digest
 from sitegen.catalog.entries import Catalog
 from sitegen.files import read_text
@@ -87,9 +87,7 @@ class SiteWriter:
 
     def write(self, catalog: Catalog, make_plan: Callable[[], Plan], folder: Path) -> tuple[Plan, int]:
         """Also gives how many pages had to be rendered. The workers get their share before anything else."""
-        entries = {key: Raw(encode(entry)) for key, entry in catalog.entries.items()}  # once, for two uses
-        data = self._begin_data(catalog, entries)
-        entry_keys = {key: digest(memoryview(entries.pop(key))).encode() for key in catalog.entries}
+        entry_keys, data = self._begin_data(catalog)
         plan = make_plan()
         look = digest(encode([plan.site, self._templates], order="deterministic")).encode()
         records = msgspec.json.decode(self._cache.get("files") or b"{}", type=dict[str, Record])
@@ -119,13 +117,24 @@ class SiteWriter:
         self._cache.save()
         return plan, len(nodes) + len(pages)
 
-    def _begin_data(self, catalog: Catalog, entries: dict[str, Raw]) -> Callable[[], dict[str, bytes]]:
-        """With an old site to draw on, the workers will have few pages to render, and so take this."""
-        if self._cache.is_empty or not self._workers.running:
-            return lambda: data_files(catalog)
-        encoded = encode(replace(catalog, entries=entries, tests=[], runs=[]))
-        finish = self._workers.begin(_MAKE_DATA, [_DataTask(catalog, encoded)])
-        return lambda: finish()[0]
+    def _begin_data(self, catalog: Catalog) -> tuple[dict[str, bytes], Callable[[], dict[str, bytes]]]:
+        """A digest of each entry, and what gives the data files. One encoding of the entries serves both.
+
+        With an old site to draw on, the workers will have few pages to render, and so make the data.
+        """
+        hands_over = (
+            not self._cache.is_empty and self._workers.running and len(catalog.entries) <= LARGEST_COPY
+        )
+        keys, entries = {}, {}
+        for key, entry in catalog.entries.items():
+            keys[key] = digest(encoded := encode(entry)).encode()
+            if hands_over:
+                entries[key] = Raw(encoded)
+        if not hands_over:
+            return keys, lambda: data_files(catalog)
+        task = _DataTask(catalog, encode(replace(catalog, entries=entries, tests=[], runs=[])))
+        finish = self._workers.begin(_MAKE_DATA, [task])
+        return keys, lambda: finish()[0]
 
 
 class _OldSite:

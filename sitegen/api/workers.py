@@ -28,6 +28,7 @@ Made = TypeVar("Made")
 
 MAX_PROCESSES = 7
 WORTH_A_PROCESS = 120  # items: starting a worker costs about as much as this many nodes
+LARGEST_COPY = 5_000  # tables: for a bigger project, a copy in a worker costs too much memory
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 64
 _PIPE_BYTES = 2**20  # room for a batch, and the most that Linux gives by default
 _LENGTH_BYTES = 8

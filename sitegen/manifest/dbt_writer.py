@@ -46,10 +46,11 @@ def manifest_json(
     group_map: dict[str, list[str]] = {}
     for node_id, node in manifest.nodes.items():
         section = dbt_shapes.section_of(node)
-        shape = sections[section][node_id] = dbt_shapes.node_json(node)
+        shape = dbt_shapes.node_json(node)
         if node_id in compiled and section == "nodes":
             path = f"{target_path}/{dbt_shapes.compiled_path(node)}"
             shape |= {"compiled": True, "compiled_code": compiled[node_id].sql, "compiled_path": path}
+        sections[section][node_id] = msgspec.Raw(encode(shape))  # a fraction of the memory
         if node.group:
             group_map.setdefault(node.group, []).append(node_id)
     disabled: dict[str, list[Json]] = {}

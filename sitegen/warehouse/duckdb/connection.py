@@ -19,7 +19,7 @@ _OUTWARD = re.compile(r"\b(to|attach|export\s+database)\b[^;]*", re.I)
 # Table functions that change something although they stand in a SELECT.
 _ACTING = re.compile(r"\b(\w+_execute|(force_)?checkpoint|ducklake_\w+)\"?\s*\(", re.I)
 _CHECKPOINT_SETTINGS = ("checkpoint_threshold", "wal_autocheckpoint")
-_CHECKPOINT_THRESHOLD = "128MB"  # a checkpoint holds up every thread, so it is best left until closing
+_CHECKPOINT_THRESHOLD = "1GB"  # a checkpoint holds up every thread, so it is best left until closing
 
 
 def open_database(profile: DuckDBProfile, access: Access) -> duckdb.DuckDBPyConnection:
