@@ -82,7 +82,8 @@ def generate_while_locked(options: Options, progress: Progress | None, how: "Gat
         tracer = Tracer(target_dir, workers)
 
         def load_libraries() -> None:
-            tracer.get_ready(2 * models + project.count_files("seed", ".csv"))  # traces and pages
+            # With forty files to parse and build, a worker has loaded its libraries by the time it is needed.
+            tracer.get_ready(3 * (models + min(project.count_files("macro", ".sql"), 40)))
             workers.prepare(WRITE_ARTIFACTS)
             SiteWriter(settings, target_dir, workers).prepare()
 

@@ -13,7 +13,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import TracebackType
@@ -32,6 +32,7 @@ LARGEST_COPY = 5_000  # tables: for a bigger project, a copy in a worker costs t
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 64
 _PIPE_BYTES = 2**20  # room for a batch, and the most that Linux gives by default
 _LENGTH_BYTES = 8
+_SET_UP_SECONDS = 0.15
 _IN_FLIGHT = 2  # batches a worker is given, so that it never waits for a caller that is busy with its own
 
 
@@ -65,12 +66,12 @@ class _Bench:
     """Where one process does its batches."""
 
     def __init__(self) -> None:
-        self._made: dict[Any, tuple[Job[Any, Any], Callable[[Any], Any]]] = {}
+        self.made: dict[Any, tuple[Job[Any, Any], Callable[[Any], Any]]] = {}
 
     def run(self, job: Job[Any, Any], items: Sequence[Any]) -> list[Any]:
-        made = self._made.get(job.make)
+        made = self.made.get(job.make)
         if made is None or made[0] != job:
-            made = self._made[job.make] = job, job.make(*job.setup)
+            made = self.made[job.make] = job, job.make(*job.setup)
         return list(map(made[1], items))
 
 
@@ -109,6 +110,7 @@ class Workers:
         self._threads: list[threading.Thread] = []
         self._waiting: deque[_Batch] = deque()
         self._unfinished: set[Future[list[Any]]] = set()
+        self._prepared: set[object] = set()
         self._changed = threading.Condition()
         self._closed = False
         self._bench = _Bench()
@@ -157,6 +159,8 @@ class Workers:
     def prepare(self, job: Job[Any, Any]) -> None:
         """Have idle workers pay for a job's imports and set-up now."""
         self._offer([_Batch(job, []) for _ in self._threads])
+        if self._processes:
+            self._prepared.add(job.make)
 
     def close(self) -> None:
         with self._changed:
@@ -194,6 +198,8 @@ class Workers:
     def _finish(self, batches: list[_Batch]) -> list[Any]:
         """Cancelling a batch succeeds only if no worker has taken it, and so claims it for the caller."""
         self._unfinished.difference_update(batch.future for batch in batches)
+        if batches and self._is_best_left(batches):
+            wait([batch.future for batch in batches], timeout=_SET_UP_SECONDS)
         own = {
             number: self._bench.run(batch.job, batch.items)
             for number, batch in enumerate(batches)
@@ -208,6 +214,12 @@ class Workers:
             else:
                 results += batch.future.result()
         return results
+
+    def _is_best_left(self, batches: list[_Batch]) -> bool:
+        """A few items take less time than setting their job up here, which the workers have already done."""
+        make = batches[0].job.make
+        is_few = sum(len(batch.items) for batch in batches) < WORTH_A_PROCESS
+        return is_few and make in self._prepared and make not in self._bench.made
 
     def _next(self) -> _Batch | None:
         with self._changed:

@@ -220,5 +220,5 @@ def test_a_script_needs_no_main_guard(project):
     """
     project.write({f"models/m{n}.sql": f"select {n} as id" for n in range(250)} | {"script.py": script})
     done = subprocess.run([sys.executable, "script.py"], cwd=project.root, capture_output=True, text=True)
-    workers = min(2, len(os.sched_getaffinity(0)) - 1)
+    workers = min(6, len(os.sched_getaffinity(0)) - 1)
     assert (done.stdout, done.stderr) == (f"started\nworkers: {workers}\npages: True\n", "")
