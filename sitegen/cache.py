@@ -18,7 +18,7 @@ _DIGEST_LENGTH = 32
 _LIBRARIES = ("jinja2", "yaml", "sqlglot", "cmarkgfm", "nh3", "pygments", "pygraphviz")
 
 
-def digest(*parts: bytes | memoryview) -> str:
+def digest(*parts: bytes) -> str:
     hasher = hashlib.sha256()
     for part in parts:
         hasher.update(len(part).to_bytes(8))

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from sitegen.api.workers import LARGEST_COPY, Job, Parcel, Workers
 from sitegen.files import write_atomically, write_changed
 from sitegen.manifest import dbt_writer
 from sitegen.manifest.dbt_shapes import Json, compiled_path
 from sitegen.manifest.nodes import RELATIONS, Manifest
-from sitegen.manifest.results import Compiled, Facts, Run
+from sitegen.manifest.results import Compiled, Facts, Run, Table
 from sitegen.secrecy import mask_secrets
 
 
@@ -46,26 +46,25 @@ class Artifacts(Struct, kw_only=True):
     def write_freshness(self, run: Run) -> None:
         self._write(self.freshness_file, dbt_writer.sources_json(run, self.manifest))
 
-    def write_all(self, facts: Facts, run: Run) -> None:
+    def write_all(self, compiled: Mapping[str, Compiled], tables: Mapping[str, Table], run: Run) -> None:
         """The results of an earlier command stay where this run has none of that kind."""
-        self.write_manifest(facts.compiled)
-        self._write("catalog.json", dbt_writer.catalog_json(self.manifest, facts.tables or {}, self.run_id))
+        self.write_manifest(compiled)
+        self._write("catalog.json", dbt_writer.catalog_json(self.manifest, tables, self.run_id))
         is_freshness = [result.unique_id.startswith("source.") for result in run.results]
         if any(is_freshness):
             self.write_freshness(run)
         if not all(is_freshness):
-            self.write_results(run, facts.compiled, "build")
+            self.write_results(run, compiled, "build")
 
     @contextmanager
     def writing_all(self, facts: Facts, run: Run, workers: Workers) -> Iterator[None]:
         """A worker with time to spare writes them while the caller goes on, even if that then fails."""
+        everything = _Everything(self, facts.compiled, facts.tables or {}, run)
         if not workers.has_spare_time or len(self.manifest.of_type(*RELATIONS)) > LARGEST_COPY:
-            self.write_all(facts, run)
+            everything.write()
             yield
             return
-        unrepeated = Manifest(project_name="", adapter_type="")
-        needed = structs.replace(facts, manifest=unrepeated, results={}, runs=[], samples={}, profiles={})
-        finish = workers.begin(WRITE_ARTIFACTS, [_Everything(self, needed, run)])
+        finish = workers.begin(WRITE_ARTIFACTS, [everything])
         try:
             yield
         except Exception:
@@ -83,12 +82,16 @@ class Artifacts(Struct, kw_only=True):
 
 class _Everything(Parcel):
     artifacts: Artifacts
-    facts: Facts
+    compiled: dict[str, Compiled]
+    tables: dict[str, Table]
     run: Run
+
+    def write(self) -> None:
+        self.artifacts.write_all(self.compiled, self.tables, self.run)
 
 
 def _writer() -> Callable[[_Everything], None]:
-    return lambda everything: everything.artifacts.write_all(everything.facts, everything.run)
+    return _Everything.write
 
 
 WRITE_ARTIFACTS = Job(_writer)

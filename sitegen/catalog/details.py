@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from sitegen.catalog.entries import Column
+from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.nodes import Manifest, Node
 
 _CONFIGS = {
@@ -72,7 +73,7 @@ def details_of(node: Node) -> dict[str, str]:
         label: node.config[key] for key, label in _CONFIGS.items() if node.config.get(key)
     }
     if node.resource_type == "model":
-        found["Contract"] = (node.config.get("contract") or {}).get("enforced") and "enforced"
+        found["Contract"] = is_enforced(node) and "enforced"
         latest = (
             "the latest" if node.version == node.latest_version else f"the latest is {node.latest_version}"
         )

@@ -140,7 +140,7 @@ def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | Non
 
 
 def _words(sql: str) -> set[str]:
-    """In lower case. On ASCII, `translate` is five times as quick as a regular expression."""
+    """In lower case. On ASCII, `translate` is quicker than a regular expression."""
     text = sql.lower()
     return set(text.translate(_ONLY_WORDS).split() if text.isascii() else _WORD.findall(text))
 

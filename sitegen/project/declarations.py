@@ -45,8 +45,7 @@ class FamilyParser:
     ) -> None:
         self.builder, self.docs, self.node_names, self.mistakes = builder, docs, node_names, mistakes
         self.sections: dict[str, list[Described]] = defaultdict(list)
-        self.observed = builder.project.templates.observe()
-        self.found = Declarations(self.observed)
+        self.found = Declarations(builder.project.templates.observe())
 
     def parse(self, family: Family) -> Declarations:
         builder, project = self.builder, self.builder.project
@@ -59,14 +58,18 @@ class FamilyParser:
                     self.found.idle_keys += map(str, spelling.idle_properties(file))
         self.mistakes.errors += [each.entry.error(NO_FUNCTIONS) for each in self.sections["functions"]]
         if self.sections["macros"]:
-            self.observed.is_repeatable = False  # it changes the library, which is read afresh
+            builder.invocation.cannot_be_repeated()  # it changes the library, which is read afresh
             describe_macros(builder.invocation.macros, self.sections["macros"], self.mistakes)
         for subject in [*self._load_code(family.nodes), *self._load_sources()]:
             with self.mistakes.at(subject.described.entry.path):
                 self.found.nodes += tests_of(subject, builder, self.mistakes)
         self._load_unit_tests()
         self._load_consumers()
-        if project.settings_read_environment or any(self.observed.environment.values()) or builder.has_marked:
+        if (
+            project.settings_observed.found_variables
+            or self.found.observed.found_variables
+            or builder.has_marked
+        ):
             for node in self.found.nodes:
                 settle_marks(node)
         self.found.vars_read = {key: Raw(encode(values)) for key, values in builder.vars_read.items()}

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.nodes import TESTS, Manifest, Node
 from sitegen.templating.macros import MacroLibrary
@@ -37,7 +38,7 @@ def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mappi
 def _definition(node: Node) -> list[Any]:
     config = {key: value for key, value in node.config.items() if key not in _ONLY_DESCRIBES and value}
     definition: list[Any] = [node.raw_code or node.checksum, node.relation_name, config, node.test_metadata]
-    if (node.config.get("contract") or {}).get("enforced"):
+    if is_enforced(node):
         definition += [
             node.constraints,
             [(c.name, c.data_type, c.constraints) for c in node.columns.values()],

@@ -39,10 +39,6 @@ class Project:
     def own(self) -> Package:
         return self.packages[0]
 
-    @property
-    def settings_read_environment(self) -> bool:
-        return any(self.settings_observed.environment.values())
-
     @cached_property
     def packages_by_name(self) -> dict[str, Package]:
         return {package.name: package for package in self.packages}

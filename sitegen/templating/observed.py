@@ -16,6 +16,10 @@ class Observed(Struct, omit_defaults=True):
     docs: dict[str, str] = {}
     is_repeatable: bool = True  # false after a message, the clock, chance, the database or the command line
 
+    @property
+    def found_variables(self) -> bool:
+        return any(self.environment.values())
+
     def note_variable(self, name: str) -> None:
         self.environment[name] = _variable_digest(name)
 

@@ -19,6 +19,7 @@ from sitegen.catalog.diff.baseline import (
 )
 from sitegen.catalog.diff.code import SourceCode, hooks_of
 from sitegen.lineage.edges import NodeLineage
+from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Facts
 from sitegen.sqltext import code_tokens
@@ -182,7 +183,7 @@ def _test_state(test: entries.Test) -> TestState:
 
 
 def _promise(node: Node) -> str:
-    if (node.config.get("contract") or {}).get("enforced"):
+    if is_enforced(node):
         return "contract"
     return "public" if node.access == "public" else ""
 
