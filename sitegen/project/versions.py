@@ -38,7 +38,7 @@ def _version(model: Entry, version: Entry, latest: Any) -> Entry:
         | {
             "v": version.get("v"),
             "latest_version": latest,
-            "defined_in": file_stem(model.values, version.values),
+            "defined_in": version.text("defined_in", file_stem(model.values, version.values)),
             "version_config": version.mapping("config"),
             "columns": _columns(model, version),
         }

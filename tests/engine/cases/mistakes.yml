@@ -292,3 +292,10 @@ a section that is written twice:
     models/s.yml: "models: [{name: a, columns: [{name: id, data_tests: [unique]}]}]\nmodels: [{name: a}]"
   run: parse
   says: ["models/s.yml, line 2: `models` stands more than once"]
+a version's file given as a list:
+  files:
+    models/a_v1.sql: select 1 as id
+    models/a.yml: "models: [{name: a, versions: [{v: 1, defined_in: [a_v1]}]}]"
+  run: parse
+  exit: 2
+  says: ["`defined_in` must be text"]
