@@ -11,7 +11,7 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.interpreter import tuned
 from sitegen.manifest.nodes import Node
 from sitegen.progress import Progress
-from sitegen.project.configs import DEFAULTS
+from sitegen.project.nodes.configs import DEFAULTS
 from sitegen.runner import failures
 from sitegen.runner.compiler import Compiler
 from sitegen.secrecy import mask_secrets

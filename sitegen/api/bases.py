@@ -7,7 +7,7 @@ from sitegen.api.options import Options
 from sitegen.catalog.diff.baseline import BASELINE_FILE, Baseline, decode_baseline
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.git import Git
-from sitegen.project.locate import find_project_root
+from sitegen.project.settings.locate import find_project_root
 from sitegen.site.output import LEDGER
 
 _KINDS_OF_BASE = "BASE is a git ref, a folder with dbt's manifest.json, or a generated site."

@@ -6,13 +6,15 @@ from sitegen.api.folders import target_folder
 from sitegen.api.options import Options
 from sitegen.api.review import tracing
 from sitegen.catalog.assemble import make_catalog
+from sitegen.catalog.docs_check import Checked, Thresholds, check_catalog
 from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.dbt_reader.tables import read_tables
 from sitegen.manifest.results import Facts
 from sitegen.progress import Progress
-from sitegen.project.locate import find_project_root
-from sitegen.site.findings import Checked, Thresholds, check_catalog
+from sitegen.project.settings.locate import find_project_root
+from sitegen.site.pages.local_links import LocalLinks
+from sitegen.site.urls import node_urls
 
 
 @tuned()
@@ -30,7 +32,9 @@ def check(
     )
     with tracing() as (tracer, _):
         lineage = tracer.trace(facts)
-    return check_catalog(make_catalog(facts, lineage), facts.manifest, root, minimum or Thresholds())
+    catalog = make_catalog(facts, lineage)
+    links = LocalLinks(node_urls(catalog), catalog.entries, root)
+    return check_catalog(catalog, facts.manifest, root, minimum or Thresholds(), links.broken_in)
 
 
 def checked_root(options: Options, from_artifacts: Path | None) -> Path:

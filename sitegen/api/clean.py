@@ -6,8 +6,8 @@ from pathlib import Path
 from sitegen.api.folders import target_folder
 from sitegen.api.lock import project_lock
 from sitegen.api.options import Options
-from sitegen.project.locate import find_project_root
-from sitegen.project.package import Package, read_project_file
+from sitegen.project.settings.locate import find_project_root
+from sitegen.project.settings.package import Package, read_project_file
 from sitegen.runner.journal import STATE_FOLDER
 from sitegen.templating.settings import SettingsRenderer
 

@@ -12,7 +12,7 @@ from sitegen.errors import SitegenError
 from sitegen.interpreter import tuned
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.progress import Progress
-from sitegen.runner.freshness import has_thresholds
+from sitegen.runner.checks.freshness import has_thresholds
 from sitegen.runner.runner import Runner
 from sitegen.warehouse.connection import Access
 

@@ -9,7 +9,7 @@ from sitegen.cache import Cache, digest
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled
-from sitegen.project.recall import surroundings
+from sitegen.project.parse_cache import surroundings
 from sitegen.templating.observed import Observed
 
 _DECODER = msgspec.json.Decoder(tuple[Observed, Compiled])

@@ -7,9 +7,9 @@ from typing import Any
 
 from sitegen.api.options import Options
 from sitegen.progress import Progress
-from sitegen.project.deps.packages import Package, Packages
+from sitegen.project.deps.packages import InstalledPackage, Packages
 from sitegen.project.deps.specs import Render
-from sitegen.project.locate import find_project_root
+from sitegen.project.settings.locate import find_project_root
 
 
 def deps(
@@ -20,7 +20,7 @@ def deps(
     lock_only: bool = False,
     add_package: str | None = None,
     source: str = "hub",
-) -> list[Package]:
+) -> list[InstalledPackage]:
     """Installs what package-lock.yml names, first writing it if the declared packages have changed."""
     progress = progress or Progress()
     packages = packages_of(options, progress)
@@ -31,7 +31,7 @@ def deps(
     return packages.lock(upgrade) if lock_only else packages.install(upgrade)
 
 
-def install_missing(options: Options, progress: Progress | None = None) -> list[Package]:
+def install_missing(options: Options, progress: Progress | None = None) -> list[InstalledPackage]:
     """Reads a few small files, and no network, when every package is there."""
     progress = progress or Progress()
     installed = packages_of(options, progress).install_missing()

@@ -19,7 +19,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import REFABLE, Node
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
-from sitegen.project.project import Project
+from sitegen.project.settings.project import Project
 from sitegen.runner import inspection
 from sitegen.runner.history import keeps_history
 from sitegen.runner.runner import Runner

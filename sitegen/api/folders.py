@@ -5,7 +5,7 @@ from pathlib import Path
 from sitegen.api.options import Options
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
-from sitegen.project.locate import PROJECT_FILE, find_project_root
+from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
 from sitegen.yamlfile import parse_mapping
 
 

@@ -71,7 +71,7 @@ def _trace(options: Options, progress: Progress | None, from_artifacts: Path | N
     from sitegen.api.folders import target_folder
     from sitegen.api.tracing import Tracer
     from sitegen.api.workers import Workers
-    from sitegen.project.locate import find_project_root
+    from sitegen.project.settings.locate import find_project_root
 
     facts = gather_facts(options, build=False, progress=progress)
     built = facts.tables or {}

@@ -23,7 +23,7 @@ from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Facts, Run
 from sitegen.progress import Progress
-from sitegen.project.locate import find_project_root
+from sitegen.project.settings.locate import find_project_root
 from sitegen.runner.journal import STATE_FOLDER
 from sitegen.templating.environments import Templates
 

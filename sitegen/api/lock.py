@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sitegen.api.options import Options
 from sitegen.errors import SitegenError
-from sitegen.project.locate import find_project_root
+from sitegen.project.settings.locate import find_project_root
 from sitegen.runner.journal import state_folder
 
 

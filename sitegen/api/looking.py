@@ -11,7 +11,7 @@ from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Facts, Run, Table
 from sitegen.runner import inspection
 from sitegen.runner.runner import Runner
-from sitegen.runner.schedule import Results
+from sitegen.runner.scheduling.schedule import Results
 from sitegen.warehouse.connection import DatabaseError
 
 Preview = Callable[[Facts], None]

@@ -18,8 +18,8 @@ from sitegen.git import Git
 from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Facts, Table, TableColumn
 from sitegen.progress import Progress
-from sitegen.project.locate import PROJECT_FILE, find_project_root
-from sitegen.project.profiles import PROFILES_FILE
+from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
+from sitegen.project.settings.profiles import PROFILES_FILE
 from sitegen.warehouse.seed_file import SeedFile
 
 _PROJECT_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".csv")

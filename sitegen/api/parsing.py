@@ -13,11 +13,11 @@ from sitegen.api.workers import Job, Workers
 from sitegen.cache import Cache
 from sitegen.manifest.nodes import Manifest
 from sitegen.progress import Progress
-from sitegen.project.entry import Mistakes
 from sitegen.project.loader import begin_manifest, load_manifest
-from sitegen.project.locate import find_project_root
-from sitegen.project.project import Project, TargetChoice, load_project
-from sitegen.project.recall import Keepsake, Recall
+from sitegen.project.parse_cache import CachedParse, ParseCache
+from sitegen.project.settings.locate import find_project_root
+from sitegen.project.settings.project import Project, TargetChoice, load_project
+from sitegen.project.yaml_entry import Mistakes
 from sitegen.templating.environments import Templates
 from sitegen.templating.invocation import Invocation, Warnings
 
@@ -60,15 +60,15 @@ def _settings(
 
 
 def _help(
-    workers: Workers, job: Job[bytes, Keepsake | None], families: list[bytes]
-) -> Iterator[Keepsake | None]:
+    workers: Workers, job: Job[bytes, CachedParse | None], families: list[bytes]
+) -> Iterator[CachedParse | None]:
     return workers.ahead(job, families) if len(families) >= WORTH_HELP else iter(())
 
 
-def _family_parser(options: Options, command: str, _occasion: UUID) -> Callable[[bytes], Keepsake | None]:
+def _family_parser(options: Options, command: str, _occasion: UUID) -> Callable[[bytes], CachedParse | None]:
     """It says nothing: a family that has something to say gives no keepsake, and is left to the caller."""
     project, mistakes = open_project(options), Mistakes()
     manifest, invocation = begin_manifest(
         project, *_settings(project, options, command, Progress()), mistakes
     )
-    return Recall(project, invocation, manifest.docs, mistakes).keepsake_of
+    return ParseCache(project, invocation, manifest.docs, mistakes).parse_for_cache

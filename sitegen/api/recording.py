@@ -9,7 +9,7 @@ from sitegen.api.workspace import Workspace
 from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result, Run
-from sitegen.runner.schedule import Results
+from sitegen.runner.scheduling.schedule import Results
 from sitegen.secrecy import mask_secrets
 
 Record = Callable[[Results], None]

@@ -26,7 +26,7 @@ from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.results import Facts
 from sitegen.progress import Progress
-from sitegen.project.locate import find_project_root
+from sitegen.project.settings.locate import find_project_root
 from sitegen.site.changes import change_additions
 from sitegen.site.pages.page import Additions
 

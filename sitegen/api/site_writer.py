@@ -19,8 +19,8 @@ from sitegen.site.exports import node_json
 from sitegen.site.output import link_or_copy, replacing
 from sitegen.site.pages.nodes import NodePage
 from sitegen.site.pages.page import Page
-from sitegen.site.painting.painter import Painter, Templates
 from sitegen.site.plan import Plan, Site
+from sitegen.site.rendering.renderer import Renderer, ThemeTemplates
 from sitegen.site.settings import Settings
 from sitegen.site.theme import DEFAULT_THEME, theme_files
 from sitegen.site.urls import json_url
@@ -35,17 +35,17 @@ class _NodeTask(Parcel):
     page: NodePage
 
 
-def _page_writer(templates: Templates) -> Callable[[_NodeTask | tuple[str, Site, Page]], None]:
-    painter = Painter(templates)
-    painter.prepare()
+def _page_writer(templates: ThemeTemplates) -> Callable[[_NodeTask | tuple[str, Site, Page]], None]:
+    renderer = Renderer(templates)
+    renderer.prepare()
 
     def write(task: _NodeTask | tuple[str, Site, Page]) -> None:
         if isinstance(task, _NodeTask):
-            _write(f"{task.draft}/{task.page.url}", painter.paint_node(task.site, task.page))
+            _write(f"{task.draft}/{task.page.url}", renderer.render_node(task.site, task.page))
             _write(f"{task.draft}/{json_url(task.page.url)}", node_json(task.page.entry))
         else:
             draft, site, page = task
-            _write(f"{draft}/{page.url}", painter.paint(site, page))
+            _write(f"{draft}/{page.url}", renderer.render(site, page))
 
     return write
 
@@ -171,10 +171,10 @@ def _record(folder: str, path: str, key: str) -> Record | None:
     return key, found.st_size, found.st_mtime_ns, found.st_ino
 
 
-def _read_templates(settings: Settings) -> Templates:
+def _read_templates(settings: Settings) -> ThemeTemplates:
     paths = theme_files(settings, "templates")
     folder = settings.theme.name if settings.theme else ""
-    return Templates(
+    return ThemeTemplates(
         tuple((name, read_text(path, f"{folder}/templates/{name}")) for name, path in paths.items()),
         folder,
         frozenset(name for name, path in paths.items() if not path.is_relative_to(DEFAULT_THEME)),

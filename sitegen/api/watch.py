@@ -16,7 +16,7 @@ from sitegen.errors import SitegenError
 from sitegen.progress import Progress
 from sitegen.secrecy import mask_secrets, secret_values
 from sitegen.site.serving.live import LiveState
-from sitegen.site.serving.watcher import Places, saves
+from sitegen.site.serving.watcher import WatchedPaths, saves
 
 _ERRORS_SHOWN = 5
 _RELOAD_SECONDS = 0.5
@@ -41,9 +41,11 @@ def watch(
     """
     with closing(LiveProject(options, progress, folder)) as project:
 
-        def places() -> Places:
+        def places() -> WatchedPaths:
             watched = frozenset(path.resolve() for path in project.watched_paths)
-            return Places(watched, frozenset(path.resolve() for path in [*project.ignored_paths, folder]))
+            return WatchedPaths(
+                watched, frozenset(path.resolve() for path in [*project.ignored_paths, folder])
+            )
 
         attempt: Refreshed | SitegenError | None = None
         for _ in saves(places, stop or Event()):

@@ -19,7 +19,7 @@ from sitegen.manifest import selection
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
 from sitegen.manifest.state import State
 from sitegen.progress import Progress
-from sitegen.project.project import Project
+from sitegen.project.settings.project import Project
 from sitegen.runner.journal import Journal
 from sitegen.runner.sql_log import sql_log
 from sitegen.secrecy import secret_values

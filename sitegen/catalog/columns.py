@@ -102,7 +102,7 @@ class ColumnMaker:
             column.profile = self.row_values.profile(node_id, column.name)
 
 
-def _describe(columns: ColumnsByName, documented: declared.Column, complete: bool) -> None:
+def _describe(columns: ColumnsByName, documented: declared.DeclaredColumn, complete: bool) -> None:
     column = columns.find(documented.name)
     if column is None:
         is_nested_field = "." in documented.name and columns.find(documented.name.partition(".")[0])

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sitegen.manifest.nodes import Column, Manifest, Node
+from sitegen.manifest.nodes import DeclaredColumn, Manifest, Node
 
 _DECLARED = (
     "description", "meta", "tags", "group", "config", "columns", "constraints", "deprecation_date",
@@ -36,7 +36,7 @@ def published_type(type_name: str) -> str:
     return re.sub(r"\(('(?:[^']|'')*'[,\s]*)+\)", "", type_name) if "'" in type_name else type_name
 
 
-def public_columns(node: Node) -> dict[str, Column]:
+def public_columns(node: Node) -> dict[str, DeclaredColumn]:
     """Those that YAML declares, unless it took their names from the environment."""
     hidden = node.environment_keys
     return {key: column for key, column in node.columns.items() if f"columns.{key}.name" not in hidden}

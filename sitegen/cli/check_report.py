@@ -4,9 +4,9 @@ import math
 import os
 from pathlib import Path
 
+from sitegen.catalog.docs_check import Checked, Finding, Measure
 from sitegen.cli.diff_report import one_line
 from sitegen.cli.terminal import plural
-from sitegen.site.findings import Checked, Finding, Measure
 
 _UNCHECKED_SHOWN = 5
 

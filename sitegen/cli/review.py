@@ -61,9 +61,9 @@ def check(
 ) -> None:
     """Fail on too little coverage, documented columns that do not exist, and broken links."""
     from sitegen.api import check as api
+    from sitegen.catalog.docs_check import Thresholds
     from sitegen.cli import check_report
     from sitegen.cli.terminal import Terminal
-    from sitegen.site.findings import Thresholds
 
     options = options_from(flags)
     minimum = Thresholds(model_docs=min_model_docs, column_docs=min_column_docs, model_tests=min_model_tests)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sitegen.manifest.nodes import Column, Doc, Group, Macro, Node
+from sitegen.manifest.nodes import DeclaredColumn, Doc, Group, Macro, Node
 
 Json = dict[str, Any]
 
@@ -100,7 +100,7 @@ def _file_json(node: Node) -> Json:
     return shape
 
 
-def _column_json(column: Column) -> Json:
+def _column_json(column: DeclaredColumn) -> Json:
     return {
         **column.other_properties,
         "name": column.name,

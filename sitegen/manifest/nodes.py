@@ -9,7 +9,7 @@ REFABLE = frozenset({"model", "seed", "snapshot"})
 RELATIONS = REFABLE | {"source"}
 
 
-class Column(Struct, kw_only=True, gc=False):
+class DeclaredColumn(Struct, kw_only=True, gc=False):
     """A column as the project describes it. It may not exist."""
 
     name: str
@@ -73,7 +73,7 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
     schema: str = ""
     alias: str = ""
     relation_name: str | None = None
-    columns: dict[str, Column] = {}
+    columns: dict[str, DeclaredColumn] = {}
 
     # Code
     language: str = "sql"

@@ -12,12 +12,12 @@ import msgspec
 
 from sitegen.cache import Cache, digest
 from sitegen.manifest.nodes import Node
-from sitegen.project import code_nodes
-from sitegen.project.entry import Entry, Mistakes
-from sitegen.project.package import SourceFile
-from sitegen.project.project import Project
-from sitegen.project.properties import PropertiesFile
-from sitegen.project.versions import file_stem
+from sitegen.project.nodes import code_nodes
+from sitegen.project.nodes.properties import PropertiesFile
+from sitegen.project.nodes.versions import file_stem
+from sitegen.project.settings.package import SourceFile
+from sitegen.project.settings.project import Project
+from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.environments import has_jinja
 
 _NAMING_SECTIONS = (*code_nodes.SECTIONS.values(), "sources", "unit_tests")

@@ -7,16 +7,16 @@ from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
-from sitegen.project.advice import advise
-from sitegen.project.declarations import NO_FUNCTIONS
-from sitegen.project.entry import Entry, Mistakes
-from sitegen.project.fingerprints import set_fingerprints
-from sitegen.project.linking import Linker
+from sitegen.project.checks.advice import advise
+from sitegen.project.graph.fingerprints import set_fingerprints
+from sitegen.project.graph.linking import Linker
+from sitegen.project.graph.primary_keys import infer_primary_keys
 from sitegen.project.macro_files import read_macros
-from sitegen.project.primary_keys import infer_primary_keys
-from sitegen.project.project import Project, check_installed
-from sitegen.project.properties import read_docs, renderer_for
-from sitegen.project.recall import Help, Recall
+from sitegen.project.nodes.declarations import NO_FUNCTIONS
+from sitegen.project.nodes.properties import read_docs, renderer_for
+from sitegen.project.parse_cache import Help, ParseCache
+from sitegen.project.settings.project import Project, check_installed
+from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.basics import plain
 from sitegen.templating.invocation import Invocation, Warnings
 from sitegen.templating.settings import SettingsRenderer
@@ -38,7 +38,7 @@ def load_manifest(
     for package in project.packages:
         for file in package.files(package.folders("function"), ".sql", ".py"):
             mistakes.errors.append(SitegenError(NO_FUNCTIONS, package.prefix + file.path))
-    declared = list(Recall(project, invocation, manifest.docs, mistakes).declarations(cache, get_help))
+    declared = list(ParseCache(project, invocation, manifest.docs, mistakes).declarations(cache, get_help))
     _add_nodes(manifest, _in_order((node for each in declared for node in each.nodes), project), mistakes)
     manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
     with mistakes.at("selectors.yml"):

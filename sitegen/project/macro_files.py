@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from sitegen.manifest.nodes import Macro
-from sitegen.project.entry import Mistakes
-from sitegen.project.package import Package
-from sitegen.project.project import Project
-from sitegen.project.properties import Described
+from sitegen.project.nodes.properties import Described
+from sitegen.project.settings.package import Package
+from sitegen.project.settings.project import Project
+from sitegen.project.yaml_entry import Mistakes
 from sitegen.templating.blocks import find_blocks
 from sitegen.templating.macros import MacroLibrary, macro_name
 from sitegen.templating.settings import holds_environment

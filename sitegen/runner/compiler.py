@@ -8,7 +8,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled
 from sitegen.sqltext import with_ctes, without_final_semicolon
-from sitegen.templating.context import NO_OVERRIDES, Context, Findings, Overrides
+from sitegen.templating.context import NO_OVERRIDES, Context, Overrides, RenderRecord
 from sitegen.templating.invocation import Runtime
 from sitegen.templating.node_code import render_code
 from sitegen.templating.observed import Observed
@@ -45,10 +45,10 @@ class Compiler:
             return Rendered(context, node.raw_code, {})
         sql = render_code(context)
         ctes: dict[str, str] = {}
-        for parent in context.findings.ephemerals.values():
+        for parent in context.record.ephemerals.values():
             inlined = self._ephemeral(parent, session)
             ctes |= inlined.ctes | {cte_relation(parent.alias).render(): inlined.own_sql}
-            _inherit(context.findings, inlined.context.findings)
+            _inherit(context.record, inlined.context.record)
         return Rendered(context, without_final_semicolon(sql), ctes)
 
     def compile(
@@ -68,18 +68,18 @@ class Compiler:
 
     def add_other_render(self, context: Context) -> None:
         """Lineage needs both branches of `is_incremental()`. The one that does not run may not write."""
-        node, session = context.node, context.live[1]
-        if node.materialized != "incremental" or not context.findings.asked_if_incremental:
+        node, session = context.node, context.session
+        if node.materialized != "incremental" or not context.record.asked_if_incremental:
             return
         compiled = self.compiled[node.unique_id]
-        compiled.incremental = context.findings.was_incremental
+        compiled.incremental = context.record.was_incremental
         with suppress(SitegenError), session.reading():
             other = self.render(
                 node, session, replace(context.overrides, incremental=not compiled.incremental)
             )
             compiled.other_sql = other.sql if other.sql != compiled.sql else None
-            compiled.read_environment |= other.context.findings.read_environment
-            compiled.read_rows |= other.context.findings.read_rows
+            compiled.read_environment |= other.context.record.read_environment
+            compiled.read_rows |= other.context.record.read_rows
 
     def origin(self, error: SitegenError, node: Node) -> tuple[Node, str | None]:
         """The node whose SQL the database refused, which may be an inlined parent, and that SQL."""
@@ -99,12 +99,12 @@ class Compiler:
         return self._ephemerals[node.unique_id]
 
     def _keep(self, rendered: Rendered, sql: str) -> None:
-        found = rendered.context.findings
+        found = rendered.context.record
         self.compiled[rendered.context.node.unique_id] = Compiled(
             sql=sql, read_environment=found.read_environment, read_rows=found.read_rows, guessed=found.guessed
         )
 
 
-def _inherit(child: Findings, parent: Findings) -> None:
+def _inherit(child: RenderRecord, parent: RenderRecord) -> None:
     child.read_environment |= parent.read_environment
     child.read_rows |= parent.read_rows

@@ -1,6 +1,6 @@
 """Which nodes hold something that building them again could not bring back."""
 
-from sitegen.runner.materializations import REBUILDABLE, custom_materialization
+from sitegen.runner.materializations.materialize import REBUILDABLE, custom_materialization
 from sitegen.templating.built_ins.external import external_file
 from sitegen.templating.context import Context
 from sitegen.warehouse.duckdb.profile import is_remote
@@ -17,5 +17,5 @@ def keeps_history(context: Context) -> bool:
 
 
 def _exists(context: Context) -> bool:
-    runtime, session = context.live
+    runtime, session = context.runtime, context.session
     return runtime.database.find(session, context.warehouse.relation_of(context.node)) is not None

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result
-from sitegen.runner import data_tests, failures
+from sitegen.runner import failures
+from sitegen.runner.checks import data_tests
+from sitegen.runner.checks.freshness import check_freshness
+from sitegen.runner.checks.unit_tests import run_unit_test
 from sitegen.runner.compiler import Compiler
-from sitegen.runner.freshness import check_freshness
-from sitegen.runner.materializations import materialize
-from sitegen.runner.microbatch import is_microbatch, run_batches
-from sitegen.runner.schedule import Task
-from sitegen.runner.unit_tests import run_unit_test
+from sitegen.runner.materializations.materialize import materialize
+from sitegen.runner.materializations.microbatch import is_microbatch, run_batches
+from sitegen.runner.scheduling.schedule import Task
 from sitegen.templating.context import Context, Overrides
 from sitegen.templating.statements import send
 from sitegen.warehouse.session import Session

@@ -12,12 +12,12 @@ from typing import Any
 from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.nodes import REFABLE, TESTS, Node
 from sitegen.manifest.results import Compiled, Result
+from sitegen.runner.checks.data_tests import can_be_screened
+from sitegen.runner.checks.small_relations import SmallRelations
 from sitegen.runner.compiler import Compiler
-from sitegen.runner.data_tests import can_be_screened
 from sitegen.runner.nodes import NodeRunner
-from sitegen.runner.ordering import waits_for
-from sitegen.runner.schedule import Results, Schedule, Task
-from sitegen.runner.small_relations import SmallRelations
+from sitegen.runner.scheduling.ordering import waits_for
+from sitegen.runner.scheduling.schedule import Results, Schedule, Task
 from sitegen.templating.invocation import Runtime, copied
 
 

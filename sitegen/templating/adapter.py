@@ -25,7 +25,7 @@ def while_running(empty: Callable[[], Any] = lambda: None) -> Callable[[Method[P
     def decorate(method: Method[P, R]) -> Method[P, R]:
         @wraps(method)
         def call(self: "Adapter", /, *args: P.args, **kwargs: P.kwargs) -> Any:
-            return empty() if self._context.runtime is None else method(self, *args, **kwargs)
+            return empty() if self._context.is_parsing else method(self, *args, **kwargs)
 
         return call
 
@@ -136,12 +136,12 @@ class Adapter:
 
     @while_running(str)
     def commit(self) -> str:
-        self._context.live[1].commit()
+        self._context.session.commit()
         return ""
 
     @while_running()
     def get_relation(self, database: str | None, schema: str, identifier: str) -> Relation | None:
-        runtime, session = self._context.live
+        runtime, session = self._context.runtime, self._context.session
         wanted = self._warehouse.relation(database or self._warehouse.database, schema, identifier)
         found = runtime.database.find(session, wanted) if schema and identifier else None
         if found is None:
@@ -169,7 +169,7 @@ class Adapter:
     @while_running(bool)
     def location_exists(self, location: str) -> bool:
         matches = f"select count(*) from glob({self._warehouse.literal(location)})"
-        return bool(self._context.live[1].rows(matches)[0][0])
+        return bool(self._context.session.rows(matches)[0][0])
 
     def get_binding_char(self) -> str:
         return self._warehouse.expressions.get_binding_char()
@@ -180,12 +180,12 @@ class Adapter:
 
     @while_running(list)
     def list_relations_without_caching(self, schema_relation: Relation) -> list[Relation]:
-        return self._warehouse.list_relations(self._context.live[1], schema_relation)
+        return self._warehouse.list_relations(self._context.session, schema_relation)
 
     @while_running(list)
     def list_schemas(self, database: str | None) -> list[str]:
         name = database and database.strip(self.Column.QUOTE_CHARACTER)
-        return self._warehouse.list_schemas(self._context.live[1], self._warehouse.relation(name))
+        return self._warehouse.list_schemas(self._context.session, self._warehouse.relation(name))
 
     @while_running(bool)
     def check_schema_exists(self, database: str | None, schema: str) -> bool:
@@ -201,7 +201,7 @@ class Adapter:
 
     @while_running(list)
     def _stored_columns(self, relation: Relation) -> list[Column]:
-        session = self._context.live[1]
+        session = self._context.session
         offline = session.access is Access.NONE
         columns = [] if offline or relation.is_cte else self._warehouse.columns(session, relation)
         if not columns:
@@ -210,7 +210,7 @@ class Adapter:
 
     @while_running(list)
     def get_column_schema_from_query(self, sql: str) -> list[Column]:
-        return self._warehouse.query_columns(self._context.live[1], sql)
+        return self._warehouse.query_columns(self._context.session, sql)
 
     def get_missing_columns(self, from_relation: Relation, to_relation: Relation) -> list[Column]:
         present = {column.name for column in self.get_columns_in_relation(to_relation)}
@@ -235,7 +235,7 @@ class Adapter:
     @while_running(str)
     def drop_schema(self, relation: Relation) -> str:
         self._context.call("drop_schema", relation.without_identifier())
-        self._context.live[0].database.forget_all()
+        self._context.runtime.database.forget_all()
         return ""
 
     @while_running(str)
@@ -258,12 +258,12 @@ class Adapter:
 
     @while_running(str)
     def cache_added(self, relation: Relation) -> str:
-        self._context.live[0].database.record(relation)
+        self._context.runtime.database.record(relation)
         return ""
 
     @while_running(str)
     def cache_dropped(self, relation: Relation) -> str:
-        self._context.live[0].database.forget(relation)
+        self._context.runtime.database.forget(relation)
         return ""
 
     def get_incremental_strategy_macro(self, model_context: Any, strategy: str) -> Any:
@@ -285,7 +285,7 @@ class Adapter:
     def _missed(self, relation: Relation) -> None:
         own = self._warehouse.relation_of(self._context.node)
         if self._warehouse.stored_name(relation) != self._warehouse.stored_name(own):
-            self._context.findings.guessed = "it was compiled while a relation that it inspects did not exist"
+            self._context.record.guessed = "it was compiled while a relation that it inspects did not exist"
 
 
 class _Behavior:

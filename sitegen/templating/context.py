@@ -25,7 +25,7 @@ MAX_MACRO_DEPTH = 80
 _IN_MACRO = "\nIn the macro "
 
 
-class Findings(Struct):
+class RenderRecord(Struct):
     """What a render was seen to do."""
 
     refs: list[Ref] = []
@@ -68,6 +68,10 @@ def _vocabulary() -> tuple[Mapping[str, Callable[["Context"], Any]], Callable[["
     return MEMBERS, implementation
 
 
+def _not_while_parsing() -> SitegenError:
+    return SitegenError("The database is not available while parsing.", hint="Test `execute` first.")
+
+
 class Context:
     """Without a runtime this is the parsing pass, in which `execute` is false."""
 
@@ -82,10 +86,11 @@ class Context:
         self.invocation = invocation
         self.warehouse = invocation.warehouse
         self.node = node
-        self.runtime = runtime
-        self.session = session
+        self.is_parsing = runtime is None
+        self._runtime = runtime
+        self._session = session
         self.overrides = overrides
-        self.findings = Findings()
+        self.record = RenderRecord()
         self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
         self.results: dict[str, Any] = {}  # of `statement` blocks
         self.lent: Mapping[str, Callable[..., Any]] = NO_OVERRIDES.macros  # the runner's, as `dbt.*` macros
@@ -93,15 +98,22 @@ class Context:
         self._depth = 0
 
     @property
-    def live(self) -> tuple[Runtime, Session]:
-        if self.runtime is None or self.session is None:
-            raise SitegenError("The database is not available while parsing.", hint="Test `execute` first.")
+    def runtime(self) -> Runtime:
+        if self._runtime is None:
+            raise _not_while_parsing()
+        return self._runtime
+
+    @property
+    def session(self) -> Session:
+        """A render that uses the database is never cached."""
+        if self._session is None:
+            raise _not_while_parsing()
         self.invocation.cannot_be_repeated()
-        return self.runtime, self.session
+        return self._session
 
     def render(self, text: str, native: bool = False) -> Any:
         try:
-            return self.invocation.templates.render(text, self.scope, native, lenient=self.runtime is None)
+            return self.invocation.templates.render(text, self.scope, native, lenient=self.is_parsing)
         except MacroReturn:
             raise SitegenError("`return` can only be used inside a macro.") from None
         except UndefinedName as error:
@@ -159,7 +171,7 @@ class Context:
             for key in filter(self.overrides.macros.__contains__, keys):
                 return self.overrides.macros[key]
         if self._depth == 0:
-            self.findings.macros[f"macro.{package}.{name}"] = None
+            self.record.macros[f"macro.{package}.{name}"] = None
         elif self._depth > MAX_MACRO_DEPTH:
             raise SitegenError(f"Macros call each other past the limit of {MAX_MACRO_DEPTH} levels.")
         self._depth += 1
@@ -173,7 +185,7 @@ class Context:
         if error.owner:
             return did_you_mean(name, dir(self.resolve("adapter"))) if error.owner == "Adapter" else None
         if not name:
-            is_early = self.runtime is None and "None" in error.cause
+            is_early = self.is_parsing and "None" in error.cause
             return (
                 "Queries give nothing while parsing. Put this inside {% if execute %}." if is_early else None
             )
@@ -216,7 +228,7 @@ class _Definition:
 
     def _load(self) -> tuple[jinja2.Template, jinja2.runtime.Macro]:
         if self.loaded is None:
-            lenient = self.context.runtime is None
+            lenient = self.context.is_parsing
             try:
                 template = self.context.invocation.templates.get(template_text(self.macro), lenient=lenient)
             except SitegenError as error:

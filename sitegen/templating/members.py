@@ -48,9 +48,9 @@ class Var:
 
     def __call__(self, var_name: str, default: Any = MISSING) -> Any:
         if var_name in self._vars:
-            value = self._context.findings.vars[var_name] = self._vars[var_name]
+            value = self._context.record.vars[var_name] = self._vars[var_name]
             return self._context.render(value) if isinstance(value, str) else copied(value)
-        if default is MISSING and self._context.runtime is not None:
+        if default is MISSING and not self._context.is_parsing:
             raise missing_var(var_name, self._vars)
         return None if default is MISSING else default
 
@@ -76,7 +76,7 @@ class Target(dict[str, Any]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.invocation.target)
-        self._findings = context.findings
+        self._findings = context.record
 
     def __getitem__(self, key: str) -> Any:
         self._findings.read_environment |= key in self and key not in _PUBLIC_TARGET_KEYS
@@ -98,7 +98,7 @@ def _env_var(context: Context, var: str, default: Any = MISSING) -> Any:
     if var in context.overrides.env_vars:
         return context.overrides.env_vars[var]
     context.invocation.templates.observed.note_variable(var)
-    context.findings.read_environment |= var in os.environ
+    context.record.read_environment |= var in os.environ
     return read_environment(var, default)
 
 
@@ -108,7 +108,7 @@ def _metadata_environment(context: Context) -> dict[str, str]:
 
 
 def _model(context: Context) -> dict[str, Any]:
-    context.findings.read_environment |= bool(context.node.environment_keys)
+    context.record.read_environment |= bool(context.node.environment_keys)
     model: dict[str, Any] = copied(node_json(context.node))
     if "sql" in context.names:
         model["compiled_code"] = model["compiled_sql"] = context.names["sql"]
@@ -116,16 +116,16 @@ def _model(context: Context) -> dict[str, Any]:
 
 
 def _graph(context: Context) -> dict[str, Any]:
-    if context.runtime is None:
+    if context.is_parsing:
         return {}
     context.invocation.cannot_be_repeated()
     nodes = context.runtime.manifest.nodes.values()
-    context.findings.read_environment |= any(node.environment_keys for node in nodes)
+    context.record.read_environment |= any(node.environment_keys for node in nodes)
     return context.runtime.graph
 
 
 def _selected(context: Context) -> list[str]:
-    if context.runtime is None:
+    if context.is_parsing:
         return []
     context.invocation.cannot_be_repeated()
     return list(context.runtime.selected)
@@ -213,7 +213,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "defer_relation": lambda _: None,
     "env_var": guarded(_env_var),
     "exceptions": _exceptions,
-    "execute": lambda context: context.runtime is not None,
+    "execute": lambda context: not context.is_parsing,
     "flags": _of_this_command(_flags),
     "function": _unsupported("`function()`, for user-defined functions,"),
     "graph": _graph,

@@ -65,24 +65,24 @@ def _render_generic_test(context: Context, test: GenericTest) -> str:
     package = context.scope.get(test.namespace, {}) if test.namespace else context.scope
     macro = package.get(name)
     if isinstance(macro, BoundMacro):
-        context.findings.macros[macro.unique_id] = None  # packages take the first for the test's type
+        context.record.macros[macro.unique_id] = None  # packages take the first for the test's type
     if (
-        context.runtime is None
+        context.is_parsing
         and name in _NEED_NO_FIRST_RENDER
         and not context.is_overridden(name)
         and not test.namespace
     ):
         _tested_relation(context, test)
         return ""
-    arguments = context.findings.test_arguments = _test_arguments(context, test)
-    if macro is None and context.runtime is None:
+    arguments = context.record.test_arguments = _test_arguments(context, test)
+    if macro is None and context.is_parsing:
         return ""
     if macro is None:
         raise _unknown_test(context, test)
     try:
         return str(macro(**arguments))
     except TypeError as error:
-        if context.runtime is None:
+        if context.is_parsing:
             return ""
         raise SitegenError(
             f"The arguments of `{test.name}` are wrong: {str(error).partition('() ')[2]}."

@@ -17,8 +17,8 @@ class NodeConfig:
     def __call__(self, *args: Any, **kwargs: Any) -> str:
         if args and (kwargs or len(args) > 1 or not isinstance(args[0], dict)):
             raise SitegenError("`config` takes keyword arguments, such as config(materialized='table').")
-        if self._context.runtime is None:
-            self._context.findings.configs.append(args[0] if args else kwargs)
+        if self._context.is_parsing:
+            self._context.record.configs.append(args[0] if args else kwargs)
         return ""
 
     def set(self, name: str, value: Any) -> str:
@@ -49,9 +49,9 @@ class NodeConfig:
 
     def _read(self, settings: dict[str, Any], section: str, name: str, default: Any) -> Any:
         context = self._context
-        if context.runtime is None:
+        if context.is_parsing:
             return ""
-        context.findings.read_environment |= any(
+        context.record.read_environment |= any(
             key.startswith(f"{section}.{name}") for key in context.node.environment_keys
         )
         if name not in settings and default is MISSING:

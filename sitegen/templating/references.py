@@ -29,8 +29,8 @@ def ref(context: "Context", *names: Any, version: Any = None, v: Any = None) -> 
     if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
         raise SitegenError("`ref` takes a name in quotes, or a package and a name.")
     wanted = Ref(str(names[-1]), str(names[0]) if names[1:] else None, v if version is None else version)
-    if context.runtime is None:
-        context.findings.refs.append(wanted)
+    if context.is_parsing:
+        context.record.refs.append(wanted)
         return _stand_in(context)
     node = context.runtime.index.ref(wanted, context.node.package_name)
     if node is None:
@@ -43,8 +43,8 @@ def ref(context: "Context", *names: Any, version: Any = None, v: Any = None) -> 
 def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
     if not (isinstance(source_name, str) and isinstance(table_name, str)):
         raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
-    if context.runtime is None:
-        context.findings.sources.append([str(source_name), str(table_name)])
+    if context.is_parsing:
+        context.record.sources.append([str(source_name), str(table_name)])
         return _stand_in(context)
     node = context.runtime.index.source(source_name, table_name, context.node.package_name)
     if node is None:
@@ -52,7 +52,7 @@ def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
     if node.unique_id not in context.node.depends_on.nodes:
         context.invocation.cannot_be_repeated()
     if any(key.endswith("external_location") for key in node.environment_keys):
-        context.findings.read_environment = True
+        context.record.read_environment = True
     return _read_from(context, node)
 
 
@@ -80,16 +80,16 @@ def _read_from(context: "Context", node: Node) -> Relation:
         )
     if node.is_ephemeral:
         context.invocation.cannot_be_repeated()  # its SQL, which is inlined, may depend on anything
-        context.findings.ephemerals[node.unique_id] = node
+        context.record.ephemerals[node.unique_id] = node
         return _narrowed(context, node, cte_relation(node.alias))
     return _narrowed(context, node, built_relation(context, node))
 
 
 def built_relation(context: "Context", node: Node) -> Relation:
     """The node's own relation, or under `--defer` the other environment's."""
-    if context.runtime and not context.invocation.flags.get("defer"):
+    if not context.is_parsing and not context.invocation.flags.get("defer"):
         return context.runtime.relation_of(node)
-    runtime, session = context.live
+    runtime, session = context.runtime, context.session
     relation = runtime.relation_of(node)
     other = runtime.deferred.get(node.unique_id)
     if other and (

@@ -42,7 +42,7 @@ class StatementResult:
         self, context: "Context", response: Any, reply: Reply | None = None, table: Any = None
     ) -> None:
         self.response = response
-        self._findings, self._reply, self._table = context.findings, reply or Reply(), table
+        self._findings, self._reply, self._table = context.record, reply or Reply(), table
 
     @cached_property
     def table(self) -> Any:
@@ -65,7 +65,7 @@ def plain_rows(result: StatementResult) -> Sequence[tuple[Any, ...]]:
 def send(
     context: "Context", sql: str, auto_begin: bool, fetch: bool, bindings: Any = None
 ) -> StatementResult:
-    _, session = context.live
+    session = context.session
     if is_blank(sql):
         return StatementResult(context, Response())
     verb = sql.strip().rstrip(";").lower()
@@ -86,7 +86,7 @@ def statement(
     language: str = "sql",
     caller: Callable[[], str] = str,
 ) -> str:
-    if context.runtime is not None:
+    if not context.is_parsing:
         if language != "sql":
             raise SitegenError("A `statement` block can only run SQL.")
         context.results[name or ""] = send(context, caller(), auto_begin, fetch_result)
@@ -107,7 +107,7 @@ def noop_statement(
 
 
 def run_query(context: "Context", sql: str) -> Any:
-    return None if context.runtime is None else send(context, str(sql), auto_begin=False, fetch=True).table
+    return None if context.is_parsing else send(context, str(sql), auto_begin=False, fetch=True).table
 
 
 def load_result(context: "Context", name: str) -> Any:

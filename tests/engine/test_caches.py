@@ -14,7 +14,8 @@ from sitegen.api import parsing
 from sitegen.api.facts import gather_facts
 from sitegen.api.workers import Workers
 from sitegen.cache import Cache
-from sitegen.project import declarations, families
+from sitegen.project import families
+from sitegen.project.nodes import declarations
 from sitegen.runner.compiler import Compiler
 
 EDITS = yaml.safe_load((Path(__file__).parent / "edits.yml").read_text("utf-8"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import DependsOn, Manifest, Node
 from sitegen.manifest.selection import named_selector, parse_arguments, select_nodes
-from sitegen.runner.ordering import waits_for
+from sitegen.runner.scheduling.ordering import waits_for
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.blocks import find_blocks
 from sitegen.templating.environments import Templates

@@ -2,7 +2,7 @@
 
 import re
 
-from sitegen.manifest.nodes import Column, DependsOn, Manifest, Node
+from sitegen.manifest.nodes import DeclaredColumn, DependsOn, Manifest, Node
 from sitegen.manifest.results import Compiled, Facts, Table, TableColumn
 
 
@@ -45,4 +45,4 @@ class Shop:
 
 
 def column(name, description="", **fields):
-    return Column(name=name, description=description, **fields)
+    return DeclaredColumn(name=name, description=description, **fields)

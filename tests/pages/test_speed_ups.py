@@ -16,7 +16,7 @@ from sitegen.api.render import render_site
 from sitegen.api.workers import Job, Workers
 from sitegen.lineage import trace
 from sitegen.manifest.results import Facts, Result, TableColumn
-from sitegen.site.painting import environment
+from sitegen.site.rendering import environment
 from sitegen.site.text import markdown
 from sitegen.site.text.highlight import Highlighter
 from sitegen.site.theme import DEFAULT_THEME

@@ -1,6 +1,6 @@
 import pytest
 
-from sitegen.site.serving.watcher import Places
+from sitegen.site.serving.watcher import WatchedPaths
 
 
 @pytest.fixture
@@ -9,7 +9,7 @@ def places(project):
     project.write(
         {f"{folder}/file": "" for folder in folders} | {"env/pyvenv.cfg": "", "../home/profiles.yml": ""}
     )
-    return Places(
+    return WatchedPaths(
         frozenset({project.root, project.root.parent / "home/profiles.yml"}),
         frozenset({project.root / "target"}),
     )

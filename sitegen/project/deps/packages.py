@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Package:
+class InstalledPackage:
     name: str
     source: str  # its hub name, address or path, without credentials
     version: str  # or commit; empty for a tarball or a local package
@@ -74,13 +74,13 @@ class Packages:
         write_atomically(path.resolve(), text.encode())
         return path
 
-    def lock(self, upgrade: bool) -> list[Package]:
+    def lock(self, upgrade: bool) -> list[InstalledPackage]:
         with self._sources() as sources:
             pins = self._pins(sources, upgrade)
         self._save_lock(pins)
         return [_package(pin.text("name"), pin) for pin in pins]
 
-    def install(self, upgrade: bool = False) -> list[Package]:
+    def install(self, upgrade: bool = False) -> list[InstalledPackage]:
         if not (self.declared or self.folder.path.exists()):
             return []
         return self._install(upgrade, keep={})
@@ -88,7 +88,7 @@ class Packages:
     def is_complete(self) -> bool:
         return not self.is_outdated() and all(need.is_installed for need in self.needs())
 
-    def install_missing(self) -> list[Package]:
+    def install_missing(self) -> list[InstalledPackage]:
         """Also follows a change to the package files, where the installed packages are our own work."""
         if not self.declared or self.is_complete():
             return []
@@ -146,7 +146,7 @@ class Packages:
             write_lock(self._root, pins, self.declared)
             self._lock = read_lock(self._root, self._render)
 
-    def _install(self, upgrade: bool, keep: dict[str, dict[str, str]]) -> list[Package]:
+    def _install(self, upgrade: bool, keep: dict[str, dict[str, str]]) -> list[InstalledPackage]:
         """Everything is fetched and checked before the first package is replaced."""
         with self._sources() as sources:
             pins = self._pins(sources, upgrade)
@@ -169,7 +169,7 @@ class Packages:
     def _is_kept(self, name: str, pin: Spec, keep: dict[str, dict[str, str]]) -> bool:
         return keep.get(name) == lock_entry(pin) and is_package(self.folder.path / name)
 
-    def _link(self, needs: list[Need]) -> list[Package]:
+    def _link(self, needs: list[Need]) -> list[InstalledPackage]:
         sources = [local_folder(need.spec, self._root) for need in needs]
         linked = []
         with self.folder.changing():
@@ -194,5 +194,5 @@ class Packages:
             )
 
 
-def _package(name: str, pin: Spec) -> Package:
-    return Package(name, pin.label, pin.text("version") or pin.text("revision"))
+def _package(name: str, pin: Spec) -> InstalledPackage:
+    return InstalledPackage(name, pin.label, pin.text("version") or pin.text("revision"))

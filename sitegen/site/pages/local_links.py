@@ -35,6 +35,11 @@ class LocalLinks:
                 self.broken.add(target)
         return found
 
+    def broken_in(self, description: str) -> list[str]:
+        """Links to other hosts are not followed."""
+        self.resolve([description])
+        return [target for target in links_in(description) if target in self.broken]
+
     def _page(self, target: str) -> str | None:
         if target in self._pages:
             return target

@@ -9,7 +9,7 @@ from sitegen.site.drawing.neighbourhood import Neighbourhood
 from sitegen.site.links import Link, Links
 from sitegen.site.pages.local_links import LocalLinks
 from sitegen.site.pages.neighbourhood import neighbourhood_of
-from sitegen.site.painting.column_links import LISTED
+from sitegen.site.rendering.column_links import LISTED
 from sitegen.site.urls import listed_folders
 
 

@@ -21,7 +21,7 @@ _TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__"})
 
 
 @dataclass(frozen=True)
-class Places:
+class WatchedPaths:
     """Files and folders to watch, and folders within them to leave alone. All are absolute."""
 
     watched: frozenset[Path]
@@ -50,7 +50,7 @@ class Places:
         return not (folder.name.startswith(".") or is_tools or folder in self.ignored)
 
 
-def saves(places: Callable[[], Places], stop: Event) -> Iterator[None]:
+def saves(places: Callable[[], WatchedPaths], stop: Event) -> Iterator[None]:
     """Yields once it is watching, and then whenever files have changed.
 
     What is saved while the caller is busy is reported next, and `places` is asked again each time.
@@ -69,7 +69,9 @@ def saves(places: Callable[[], Places], stop: Event) -> Iterator[None]:
                     break
 
 
-def _changes(places: Callable[[], Places], folders: set[Path], stop: Event) -> Generator[None, None, None]:
+def _changes(
+    places: Callable[[], WatchedPaths], folders: set[Path], stop: Event
+) -> Generator[None, None, None]:
     batches = watchfiles.watch(
         *folders,
         watch_filter=lambda _, name: Path(name) in folders or places().concern(Path(name)),

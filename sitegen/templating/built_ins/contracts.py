@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.nodes import Column, Node
+from sitegen.manifest.nodes import DeclaredColumn, Node
 from sitegen.templating.context import Context
 from sitegen.templating.node_code import evaluate
 
@@ -23,11 +23,11 @@ def constraint_names(node: Node) -> list[str]:
     return [constraint["name"] for constraint in node.constraints if constraint.get("name")]
 
 
-def _name(context: Context, column: Column) -> str:
+def _name(context: Context, column: DeclaredColumn) -> str:
     return context.warehouse.quote(column.name) if column.quote else column.name
 
 
-def _type(context: Context, column: Column) -> str:
+def _type(context: Context, column: DeclaredColumn) -> str:
     if not column.data_type:
         cause = f"The contract gives no `data_type` for the column '{column.name}'."
         raise SitegenError(cause, context.node.properties_path, column.line)
@@ -36,20 +36,20 @@ def _type(context: Context, column: Column) -> str:
     return column.data_type
 
 
-def _columns(context: Context) -> list[Column]:
+def _columns(context: Context) -> list[DeclaredColumn]:
     columns = list(context.node.columns.values())
     return _nested(context, columns) if context.warehouse.has_nested_columns else columns
 
 
-def _nested(context: Context, columns: list[Column]) -> list[Column]:
+def _nested(context: Context, columns: list[DeclaredColumn]) -> list[DeclaredColumn]:
     """Make `address.zip` part of the type of `address`, which need not be listed itself."""
     listed = {column.name: column for column in columns}
-    fields: dict[str, list[Column]] = {}
+    fields: dict[str, list[DeclaredColumn]] = {}
     for column in columns:
         parent, _, rest = column.name.partition(".")
         fields.setdefault(parent, []).extend([replace(column, name=rest)] if rest else [])
     for name in filter(fields.get, fields):
-        parent_column = listed.get(name, Column(name=name))
+        parent_column = listed.get(name, DeclaredColumn(name=name))
         inner = ", ".join(f"{_name(context, f)} {_type(context, f)}" for f in _nested(context, fields[name]))
         is_array = (parent_column.data_type or "").lower().startswith("array")
         listed[name] = replace(
@@ -87,8 +87,8 @@ def get_assert_columns_equivalent(context: Context, sql: str) -> str:
 
 
 def _types_of(context: Context, sql: str, header: str | None) -> dict[str, str]:
-    if header and context.runtime is not None:
-        columns = context.warehouse.query_columns_after(context.live[1], header, sql)
+    if header and not context.is_parsing:
+        columns = context.warehouse.query_columns_after(context.session, header, sql)
     else:
         columns = context.call("get_column_schema_from_query", sql)
     return {context.warehouse.fold_column(column.name): column.contract_type for column in columns}

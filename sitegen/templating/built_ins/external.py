@@ -13,9 +13,9 @@ def external_file(context: Context) -> ExternalFile:
 
 def register_upstream_external_models(context: Context) -> str:
     """An in-memory database starts without the views of the external parents that this run leaves out."""
-    if context.runtime is None:
+    if context.is_parsing:
         return ""
-    runtime, session = context.live
+    runtime, session = context.runtime, context.session
     nodes = runtime.manifest.nodes
     parents = {parent for key in runtime.selected for parent in nodes[key].depends_on.nodes}
     for key in sorted(parents.difference(runtime.selected)):

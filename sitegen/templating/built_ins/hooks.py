@@ -13,7 +13,7 @@ def run_hooks(context: Context, hooks: Iterable[Mapping[str, Any]], inside_trans
     for hook in hooks:
         if hook["transaction"] == inside_transaction:
             if not inside_transaction:
-                context.live[1].commit()
+                context.session.commit()
             try:
                 send(context, context.render(hook["sql"]), auto_begin=inside_transaction, fetch=False)
             except SitegenError as error:

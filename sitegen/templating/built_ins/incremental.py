@@ -19,16 +19,16 @@ def should_full_refresh(context: Context) -> bool:
 
 
 def is_incremental(context: Context) -> bool:
-    context.findings.asked_if_incremental = True
-    if context.runtime is None or context.node.materialized != "incremental":
+    context.record.asked_if_incremental = True
+    if context.is_parsing or context.node.materialized != "incremental":
         return False
     pretended = context.overrides.incremental
-    context.findings.was_incremental = can_add_to_table(context) if pretended is None else pretended
-    return context.findings.was_incremental
+    context.record.was_incremental = can_add_to_table(context) if pretended is None else pretended
+    return context.record.was_incremental
 
 
 def can_add_to_table(context: Context) -> bool:
-    runtime, session = context.live
+    runtime, session = context.runtime, context.session
     existing = runtime.database.find(session, context.warehouse.relation_of(context.node))
     return existing is not None and existing.is_table and not context.call("should_full_refresh")
 
@@ -133,7 +133,7 @@ def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> Any:
 
 def get_incremental_insert_overwrite_sql(context: Context, arg_dict: Arguments) -> str:
     target, source, _, columns, _ = _in_order(arg_dict)
-    return context.warehouse.overwrite_sql(context.live[1], target, source, columns, context.node.config)
+    return context.warehouse.overwrite_sql(context.session, target, source, columns, context.node.config)
 
 
 def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str:

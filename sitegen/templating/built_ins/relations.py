@@ -16,7 +16,7 @@ from sitegen.warehouse.session import Session
 
 
 def _run(context: Context, sql: str) -> str:
-    if context.runtime is not None:
+    if not context.is_parsing:
         send(context, sql, auto_begin=False, fetch=False)
     return ""
 
@@ -29,13 +29,13 @@ class ProjectViews:
         warehouse = self._context.warehouse
         return any(
             warehouse.stored_name(warehouse.relation_of(node)) == warehouse.stored_name(view)
-            for node in self._context.live[0].manifest.nodes.values()
+            for node in self._context.runtime.manifest.nodes.values()
             if node.has_relation and node.resource_type != "source"
             if node.alias.lower() == str(view.identifier).lower()
         )
 
     def report_dropped(self, view: Relation, reason: str) -> None:
-        self._context.live[0].database.forget(view)
+        self._context.runtime.database.forget(view)
         self._context.invocation.progress.warn(
             f"{view} was dropped until its model runs again, since {self._context.node.name} "
             f"has changed under it: {reason}"
@@ -44,7 +44,7 @@ class ProjectViews:
 
 @contextmanager
 def _altering(context: Context, relation: Relation) -> Iterator[Session]:
-    session = context.live[1]
+    session = context.session
     with context.warehouse.altering(session, relation, ProjectViews(context)):
         yield session
 
@@ -126,7 +126,7 @@ def get_rename_sql(context: Context, relation: Relation, new_name: str) -> str:
 
 
 def drop_relation(context: Context, relation: Relation) -> str:
-    if context.runtime is not None:
+    if not context.is_parsing:
         with _altering(context, relation):
             _run(context, context.call("get_drop_sql", relation))
     return ""
@@ -157,7 +157,7 @@ def drop_schema_named(context: Context, schema_name: str) -> Any:
 
 
 def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> str:
-    if context.runtime is not None:
+    if not context.is_parsing:
         with _altering(context, relation) as session:
             context.warehouse.retype(session, relation, column_name, new_column_type)
     return ""
@@ -171,7 +171,7 @@ def alter_relation_add_remove_columns(
 ) -> str:
     for column in add_columns or ():
         _run(context, f"alter table {relation.render()} add column {column.quoted} {column.exact_type}")
-    if remove_columns and context.runtime is not None:
+    if remove_columns and not context.is_parsing:
         with _altering(context, relation) as session:
             for column in remove_columns:
                 session.execute(f"alter table {relation.render()} drop column {column.quoted}")
@@ -239,7 +239,7 @@ def apply_grants(
     context: Context, relation: Relation, grant_config: Mapping[str, Any] | None, should_revoke: bool = True
 ) -> str:
     grants = {privilege: as_list(grantees) for privilege, grantees in (grant_config or {}).items()}
-    if grants and not context.warehouse.apply_grants(context.live[1], relation, grants, should_revoke):
+    if grants and not context.warehouse.apply_grants(context.session, relation, grants, should_revoke):
         context.invocation.progress.warn(
             f"{context.warehouse.type} has no grants, so `grants` has no effect."
         )
@@ -270,7 +270,7 @@ def alter_column_comment(context: Context, relation: Relation, column_dict: Mapp
         return ""
     tags = {name: {"policy_tags": column.policy_tags} for name, column in context.node.columns.items()}
     described = {name.lower(): {**tags.get(name, {}), **column} for name, column in column_dict.items()}
-    context.warehouse.comment_columns(context.live[1], relation, described)
+    context.warehouse.comment_columns(context.session, relation, described)
     return ""
 
 

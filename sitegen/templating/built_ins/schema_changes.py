@@ -56,7 +56,7 @@ def process_schema_changes(
     context: Context, on_schema_change: str, source_relation: Relation, target_relation: Relation
 ) -> Sequence[Column]:
     """Alter the table as the policy says, and give the columns to fill."""
-    session = context.live[1]
+    session = context.session
     new, old = (
         context.warehouse.columns(session, relation) for relation in (source_relation, target_relation)
     )
@@ -91,7 +91,7 @@ def _refusal(reason: str, added: list[Column], removed: list[Column], changed: P
 
 def check_values_fit(context: Context, rows: Relation, conversions: Pairs) -> None:
     """Databases round and cut silently on assignment. Refuse if that would happen to any value."""
-    session, expressions = context.live[1], context.warehouse.expressions
+    session, expressions = context.session, context.warehouse.expressions
     for column, into in conversions:
         if into.is_string():
             continue

@@ -59,7 +59,7 @@ def snapshot_check_strategy(
             "get_columns_in_query", f"select {listed} from (\n{node['compiled_code']}\n) as checked"
         )
         stored = {
-            warehouse.fold_column(c.name) for c in warehouse.columns(context.live[1], context.resolve("this"))
+            warehouse.fold_column(c.name) for c in warehouse.columns(context.session, context.resolve("this"))
         }
         if all(warehouse.fold_column(name) in stored for name in checked):
             same = (

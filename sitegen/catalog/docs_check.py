@@ -1,0 +1,122 @@
+"""What `docs check` holds against a catalog, each finding with its place in the project's files."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitegen.catalog.coverage import Coverage, Share, measure_coverage
+from sitegen.catalog.entries import Catalog
+from sitegen.catalog.source_places import Place, Places
+from sitegen.errors import did_you_mean
+from sitegen.manifest.nodes import Manifest
+
+BrokenLinks = Callable[[str], list[str]]  # of a description, the targets that the site does not hold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thresholds:
+    """The least percentages that pass."""
+
+    model_docs: float = 0
+    column_docs: float = 0
+    model_tests: float = 0
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    message: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Measure:
+    title: str
+    share: Share
+    minimum: float
+
+    @property
+    def passes(self) -> bool:
+        return 100 * self.share.covered >= self.minimum * self.share.total
+
+
+@dataclass(frozen=True)
+class Checked:
+    measures: list[Measure]
+    findings: list[Finding]
+    unchecked: list[str]  # nodes with documented columns whose real columns are not known
+
+
+def check_catalog(
+    catalog: Catalog, manifest: Manifest, root: Path | None, minimum: Thresholds, broken_in: BrokenLinks
+) -> Checked:
+    """A gap in coverage is a finding only while its threshold is missed."""
+    coverage, places = measure_coverage(catalog), Places(manifest, root)
+    gaps = {
+        Measure("Models described", coverage.models_described, minimum.model_docs): _undescribed(
+            coverage, places
+        ),
+        Measure("Columns described", coverage.columns_described, minimum.column_docs): _bare_columns(
+            catalog, places
+        ),
+        Measure("Models tested", coverage.models_tested, minimum.model_tests): _untested(coverage, places),
+    }
+    findings = [finding for measure, found in gaps.items() if not measure.passes for finding in found]
+    findings += [*_missing_columns(coverage, places), *_broken_links(catalog, places, broken_in)]
+    unchecked = [
+        entry.name
+        for entry in catalog.shown("model", "source", "seed", "snapshot")
+        if entry.package == catalog.project and manifest.nodes[entry.id].columns
+        if not entry.exists and entry.lineage_status != "traced"
+    ]
+    return Checked(list(gaps), sorted(dict.fromkeys(findings), key=lambda finding: finding.place), unchecked)
+
+
+def _undescribed(coverage: Coverage, places: Places) -> Iterator[Finding]:
+    for model in coverage.undocumented:
+        yield Finding("model-docs", f"{model.name} has no description.", places.of_node(model.id))
+
+
+def _untested(coverage: Coverage, places: Places) -> Iterator[Finding]:
+    for model in coverage.untested:
+        yield Finding("model-tests", f"{model.name} has no test.", places.of_node(model.id))
+
+
+def _bare_columns(catalog: Catalog, places: Places) -> Iterator[Finding]:
+    models = catalog.shown("model")
+    for model in [model for model in models if model.package == catalog.project] or models:
+        for column in model.columns:
+            if not column.missing and not column.description.strip():
+                message = f"{model.name}.{column.name} has no description."
+                yield Finding("column-docs", message, places.of_column(model.id, column.name))
+
+
+def _missing_columns(coverage: Coverage, places: Places) -> Iterator[Finding]:
+    for entry, column in coverage.missing_columns:
+        if re.search(r"\(.*\)|\|\|", column.name) and not column.description:
+            continue  # an expression, listed as a column only so that it can be tested
+        hint = did_you_mean(column.name, (other.name for other in entry.columns if not other.missing))
+        message = f"{entry.name}.{column.name} is documented, but there is no such column. {hint or ''}"
+        yield Finding("missing-column", message.strip(), places.of_column(entry.id, column.name))
+
+
+def _broken_links(catalog: Catalog, places: Places, broken_in: BrokenLinks) -> Iterator[Finding]:
+    for description, node_id, column in _descriptions(catalog):
+        for target in broken_in(description):
+            message = f"The link to {target} leads nowhere in the site."
+            yield Finding("broken-link", message, places.of_text(target, description, node_id, column))
+
+
+def _descriptions(catalog: Catalog) -> Iterator[tuple[str, str, str]]:
+    """The project's own, each with the id and column of what it describes."""
+    yield catalog.overview, "", ""
+    for entry in catalog.shown():
+        if entry.package == catalog.project:
+            yield entry.description, entry.id, ""
+            yield from ((c.description, entry.id, c.name) for c in entry.columns if c.inherited_from is None)
+            yield from ((test.description, test.id, "") for test in entry.tests)
+    for macro in catalog.macros.values():
+        if macro.package == catalog.project:
+            yield macro.description, macro.id, ""
+            yield from ((argument.description, macro.id, "") for argument in macro.arguments)

@@ -1,0 +1,70 @@
+"""Combinations of config that cannot work, refused while parsing."""
+
+from collections.abc import Iterator, Sequence
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.project.nodes.configs import Config
+from sitegen.templating.event_time import SIZES
+from sitegen.templating.invocation import Invocation
+
+_MAPPINGS = {
+    "incremental": ("merge_clauses", "merge_update_set_expressions"),
+    "external": ("options", "csv_read_options", "json_read_options", "parquet_read_options"),
+}
+
+
+def check_config(node: Node, invocation: Invocation) -> None:
+    for cause in _faults(node, invocation):
+        raise SitegenError(cause, node.original_file_path, node.line if node.line > 1 else None)
+
+
+def _faults(node: Node, invocation: Invocation) -> Iterator[str]:
+    config, warehouse = node.config, invocation.warehouse
+    for key in filter(config.get, warehouse.unsupported_configs):
+        yield f"The config `{key}` is not supported on {warehouse.type}."
+    for key in filter(config.get, _MAPPINGS.get(node.materialized, ())):
+        if not isinstance(config[key], dict) or not all(isinstance(name, str) for name in config[key]):
+            yield f"The config `{key}` must hold `key: value` pairs, not '{config[key]}'."
+    kind = node.resource_type
+    if {"seed", "snapshot"} & {kind, node.materialized} and kind != node.materialized:
+        yield f"A {kind} cannot have `materialized: {node.materialized}`."
+    if kind == "snapshot":
+        yield from _snapshot_faults(node.name, config)
+    elif node.language == "python" and node.materialized in ("view", "ephemeral"):
+        yield "A Python model must be a table, incremental or external."
+    elif kind == "model" and node.materialized == "incremental":
+        yield from _incremental_faults(config)
+
+
+def _incremental_faults(config: Config) -> Iterator[str]:
+    if config["incremental_strategy"] == "microbatch":
+        yield from _missing("A microbatch model", config, "event_time", "begin", "batch_size")
+        yield from _not_among(config, "batch_size", SIZES)
+        if not str(config["lookback"]).isdecimal():
+            yield f"The config `lookback` must be a whole number, not '{config['lookback']}'."
+    if config["contract"]["enforced"] and config["on_schema_change"] not in ("append_new_columns", "fail"):
+        yield "With a contract, an incremental model's `on_schema_change` must be append_new_columns or fail."
+
+
+def _snapshot_faults(name: str, config: Config) -> Iterator[str]:
+    needed = {"timestamp": "updated_at", "check": "check_cols"}.get(config["strategy"], "strategy")
+    yield from _missing(f"The snapshot '{name}'", config, "unique_key", needed)
+    columns = config["check_cols"]
+    is_list = isinstance(columns, list | tuple) and all(isinstance(column, str) for column in columns)
+    if columns not in (None, "all") and not is_list:
+        yield "`check_cols` must be a list of columns, or 'all'."
+    if config.get("hard_deletes"):
+        yield from _not_among(config, "hard_deletes", ("ignore", "invalidate", "new_record"))
+        if config.get("invalidate_hard_deletes") is not None:
+            yield "Set `hard_deletes` or `invalidate_hard_deletes`, not both."
+
+
+def _missing(subject: str, config: Config, *keys: str) -> Iterator[str]:
+    if missing := [f"`{key}`" for key in keys if not config.get(key)]:
+        yield f"{subject} needs the config {' and '.join(missing)}."
+
+
+def _not_among(config: Config, key: str, choices: Sequence[str]) -> Iterator[str]:
+    if config[key] not in choices:
+        yield f"The config `{key}` must be one of {', '.join(choices)}, not '{config[key]}'."

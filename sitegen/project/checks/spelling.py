@@ -1,0 +1,84 @@
+"""Keys that have no effect. Unknown keys are allowed, so only likely slips are pointed out."""
+
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+from functools import cache
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Manifest
+from sitegen.project.nodes.configs import DEFAULTS
+from sitegen.project.nodes.properties import SECTIONS, PropertiesFile
+from sitegen.project.settings.package import FOLDERS
+from sitegen.project.settings.project import Project
+from sitegen.project.yaml_entry import Entry
+
+CONFIGS = frozenset(DEFAULTS["model"]) | {"pre_hook", "post_hook", "incremental_predicates"}
+_FILE = frozenset(SECTIONS)
+_PROPERTIES = frozenset(
+    {"name", "description", "config", "columns", "tests", "data_tests", "tables", "constraints", "meta"}
+    | {"version", "versions", "latest_version", "data_type", "identifier", "schema", "database", "freshness"}
+    | {"loaded_at_field", "loaded_at_query", "quote", "quoting", "loader", "tags"}
+)
+_ONLY_UNDER_CONFIG = CONFIGS - {"meta", "docs", "group", "access"}
+_PROJECT = frozenset(
+    {"models", "seeds", "snapshots", "sources", "tests", "data_tests", "profile", "vars", "flags", "quoting"}
+    | {"on-run-start", "on-run-end", "dispatch", "target-path", *(f"{kind}-paths" for kind in FOLDERS)}
+)
+_TARGET = frozenset({"path", "schema", "database", "threads", "settings", "extensions", "attach", "secrets"})
+
+
+def idle_settings(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
+    yield from _misspelt(project.own.settings, _PROJECT)
+    if project.warehouse.type == "duckdb":
+        yield from _misspelt(project.profile.output, _TARGET)
+    yield from _misspelt_configs(manifest)
+
+
+def idle_properties(file: PropertiesFile) -> Iterator[SitegenError]:
+    yield from _repeated_sections(file.content, file.text)
+    yield from _in_properties(file.content)
+
+
+@cache
+def _meant(key: str, known: Collection[str]) -> str | None:
+    return next((f"Did you mean '{near}'?" for near in get_close_matches(key, known, 1, 0.85)), None)
+
+
+def _misspelt(entry: Entry, known: frozenset[str]) -> Iterator[SitegenError]:
+    for key in entry.values:
+        if key not in known and (hint := _meant(str(key), known)):
+            yield entry.error(f"`{key}` means nothing here, so it has no effect.", key, hint)
+
+
+def _repeated_sections(file: Entry, text: str) -> Iterator[SitegenError]:
+    for section in filter(file.__contains__, SECTIONS):
+        if f"\n{text}".count(f"\n{section}:") > 1:
+            cause = f"`{section}` stands more than once in this file, and only this last one counts."
+            yield file.error(cause, section, "Merge them into one list.")
+
+
+def _in_properties(file: Entry) -> Iterator[SitegenError]:
+    yield from _misspelt(file, _FILE)
+    for section in ("models", "seeds", "snapshots", "sources"):
+        for entry in file.entries(section):
+            yield from _misspelt_below(entry)
+            for key in sorted(entry.values.keys() & _ONLY_UNDER_CONFIG) if section != "sources" else ():
+                yield entry.error(f"`{key}` has no effect here.", key, "Put it under `config:`.")
+
+
+def _misspelt_below(entry: Entry) -> Iterator[SitegenError]:
+    yield from _misspelt(entry, _PROPERTIES)
+    for key in ("columns", "tables"):
+        for item in items if isinstance(items := entry.values.get(key), list) else ():
+            if isinstance(item, dict) and (key == "tables" or not _PROPERTIES.issuperset(item)):
+                yield from _misspelt_below(Entry(item, entry.path))
+
+
+def _misspelt_configs(manifest: Manifest) -> Iterator[SitegenError]:
+    """Each once, since a folder's config reaches many models."""
+    seen = set(CONFIGS)
+    for model in manifest.of_type("model"):
+        for key in sorted(model.config.keys() - seen) if model.package_name == manifest.project_name else ():
+            seen.add(key)
+            if hint := _meant(key, CONFIGS):
+                yield SitegenError(f"dbt has no config called `{key}`.", model.original_file_path, hint=hint)

@@ -1,0 +1,1 @@
+"""What needs every node at once: edges, fingerprints and primary keys."""

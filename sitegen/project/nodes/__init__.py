@@ -1,0 +1,1 @@
+"""Files and YAML entries to nodes, one module for each kind."""

@@ -1,0 +1,140 @@
+"""The steps that every kind of node goes through: a first render, its config, and its relation's name."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.dbt_shapes import node_json
+from sitegen.manifest.nodes import Node
+from sitegen.project.nodes import configs
+from sitegen.project.nodes.configs import Config
+from sitegen.project.nodes.properties import Described
+from sitegen.project.settings.package import Package
+from sitegen.project.settings.project import Project
+from sitegen.templating.built_ins import naming
+from sitegen.templating.context import Context
+from sitegen.templating.invocation import Invocation, copied
+from sitegen.templating.node_code import evaluate, locate, render_code
+from sitegen.templating.settings import from_environment
+
+_NAMERS: Mapping[str, Callable[..., str]] = {
+    "database": naming.generate_database_name,
+    "schema": naming.generate_schema_name,
+    "alias": naming.generate_alias_name,
+}
+
+
+def declared_node(kind: str, described: Described, *names: str) -> Node:
+    """A node that exists only in YAML. `names` follow the package's in its id; by default, its own."""
+    file, package, entry = described.file, described.package, described.entry
+    names = names or (entry.text("name"),)
+    return Node(
+        unique_id=".".join([kind, package.name, *names]),
+        resource_type=kind,
+        name=str(names[-1]),
+        package_name=package.name,
+        path=file.inner_path,
+        original_file_path=file.path,
+        fqn=[package.name, *file.folders, *map(str, names)],
+        description=described.description(),
+        line=entry.line,
+    )
+
+
+class NodeBuilder:
+    def __init__(self, project: Project, invocation: Invocation) -> None:
+        self.project = project
+        self.invocation = invocation
+        self.warehouse = project.warehouse
+        self.packages = project.packages_by_name
+        self.vars_read: dict[str, dict[str, Any]] = {}  # by node id
+        self.has_marked = False  # a value as coming from the environment
+
+    def context(self, node: Node) -> Context:
+        return Context(self.invocation, node)
+
+    def configure(self, node: Node, described: Sequence[Config] = (), calls: Sequence[Config] = ()) -> None:
+        """From weakest: the package's folders, YAML, `config()` calls, then the root project's folders."""
+        kind, package, root = node.resource_type, self.packages[node.package_name], self.project.own
+
+        def layers(project: Package, rendered: bool) -> Iterator[Config]:
+            return configs.folder_layers(project, kind, node.fqn, rendered)
+
+        above = [] if package is root else [root]
+        overrides = [layer for each in above for layer in layers(each, True)]
+        try:
+            node.config = configs.layered(kind, [*layers(package, True), *described, *calls, *overrides])
+        except configs.WrongConfig as error:
+            places = [(package.prefix + node.properties_path, layer) for layer in described]
+            places += [(each.settings.path, each.settings.values) for each in (package, root)]
+            for path, settings in places:
+                if line := error.line_in(settings):
+                    raise error.at(path, line) from None
+            raise
+        node.unrendered_config = configs.as_written([*layers(package, False), *described], calls)
+        for each in above:
+            node.unrendered_config |= configs.as_written(layers(each, False), ())
+        if kind == "test":
+            configs.settle_failure_storage(node.config)
+        node.tags = list(dict.fromkeys([*node.tags, *node.config.get("tags", ())]))
+        node.meta = node.config["meta"]
+        node.group = node.config.get("group")
+
+    def build(self, node: Node, described: Sequence[Config] = (), last: Sequence[Config] = ()) -> Node:
+        """Render the node's code to learn what it depends on and how it configures itself."""
+        node.database, node.schema, node.alias = self.warehouse.database, self.warehouse.schema, node.name
+        node.config = configs.DEFAULTS[node.resource_type]
+        context = self.context(node)
+        if node.language == "sql":
+            render_code(context)
+        calls = context.record.configs
+        if context.record.read_environment and calls:
+            self.has_marked = True
+            calls = [_mark_unwritten(call, node.raw_code) for call in calls]
+        try:
+            self.configure(node, described, [*calls, *last])
+            self._name_relation(node)
+            self._read_dependencies(context)
+        except SitegenError as error:
+            error.line = None if error.path is None else error.line
+            raise locate(error, context) from None
+        return node
+
+    def depend_on(self, context: Context, expressions: Iterable[str]) -> None:
+        """Record calls such as `ref('orders')`, written as text in YAML."""
+        for expression in expressions:
+            evaluate(context, expression)
+        node, found = context.node, context.record
+        node.refs += found.refs
+        node.sources += found.sources
+
+    def _read_dependencies(self, context: Context) -> None:
+        node = context.node
+        for key in ("pre-hook", "post-hook"):
+            for hook in node.config.get(key, ()):
+                context.render(hook["sql"])
+        self.depend_on(context, [each["to"] for each in node.all_constraints if each.get("to")])
+        node.depends_on.macros = list(context.record.macros)
+        if context.record.vars:
+            self.vars_read[node.unique_id] = context.record.vars
+
+    def _name_relation(self, node: Node) -> None:
+        context, config = self.context(node), node.config
+        for part, built_in in _NAMERS.items():
+            name = config.get(f"target_{part}")
+            if not name and context.is_overridden(built_in.__name__):
+                name = context.call(built_in.__name__, config.get(part), copied(node_json(node)))
+            elif not name:
+                name = built_in(context, config.get(part))
+            setattr(node, part, name if name is None else str(name).strip())
+        if node.has_relation or config.get("store_failures"):
+            node.relation_name = self.warehouse.relation_of(node).render()
+
+
+def _mark_unwritten(value: Any, code: str) -> Any:
+    """The render read the environment, so a value that the code does not spell out may be from there."""
+    if isinstance(value, dict):
+        return {_mark_unwritten(key, code): _mark_unwritten(item, code) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_mark_unwritten(item, code) for item in value]
+    return value if str(value) in code else from_environment(value)

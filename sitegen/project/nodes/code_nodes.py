@@ -1,0 +1,185 @@
+"""Nodes that have a file or a block of their own: models, seeds, snapshots, analyses and singular tests."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import Node
+from sitegen.project.checks import rules
+from sitegen.project.nodes import python_models
+from sitegen.project.nodes.builder import NodeBuilder
+from sitegen.project.nodes.configs import Config
+from sitegen.project.nodes.properties import Described, constraints
+from sitegen.project.settings.locate import PROJECT_FILE
+from sitegen.project.settings.package import Package, SourceFile
+from sitegen.project.yaml_entry import Mistakes
+from sitegen.templating.blocks import find_blocks
+
+SECTIONS = {
+    "model": "models",
+    "seed": "seeds",
+    "snapshot": "snapshots",
+    "analysis": "analyses",
+    "test": "data_tests",
+}
+_SUFFIXES = {"model": (".sql", ".py"), "seed": (".csv",)}
+_CONFIG_AT_TOP_LEVEL = ("meta", "docs", "group", "access")
+
+
+def bare_nodes(package: Package, mistakes: Mistakes) -> Iterator[Node]:
+    """Read, but not yet rendered or described."""
+    for kind in SECTIONS:
+        for file in package.files(package.folders(kind), *_SUFFIXES.get(kind, (".sql",))):
+            if kind != "test" or file.folders[:1] not in (["generic"], ["fixtures"]):
+                with mistakes.at(package.prefix + file.path):
+                    yield from _nodes_in(file, kind, package)
+
+
+def _node(kind: str, name: str, package: Package, file: SourceFile, code: str) -> Node:
+    folders = ["analysis"] * (kind == "analysis") + file.folders
+    return Node(
+        unique_id=f"{kind}.{package.name}.{name}",
+        resource_type=kind,
+        name=name,
+        package_name=package.name,
+        path="analysis/" * (kind == "analysis") + file.inner_path,
+        original_file_path=file.path,
+        fqn=[package.name, *folders, name],
+        raw_code=code.strip(),
+        line=code.count("\n", 0, len(code) - len(code.lstrip())) + 1,
+        checksum=hashlib.sha256(code.strip().encode()).hexdigest(),
+        language="python" if file.path.endswith(".py") else "sql",
+    )
+
+
+def _nodes_in(file: SourceFile, kind: str, package: Package) -> Iterator[Node]:
+    if kind == "seed":
+        node = _node(kind, file.stem, package, file, "")
+        node.checksum = hashlib.sha256(Path(file.location).read_bytes().strip()).hexdigest()
+        node.details["root_path"] = str(package.root)
+        yield node
+    elif kind == "snapshot":
+        text = package.read(file)
+        for block in find_blocks(text, ["snapshot"], package.prefix + file.path):
+            node = _node(kind, block.name, package, file, text)
+            node.fqn.insert(-1, file.stem)
+            node.raw_code, node.line = block.body, block.body_line
+            yield node
+    else:
+        yield _node(kind, file.stem, package, file, package.read(file))
+
+
+def yaml_snapshot(described: Described) -> Node:
+    entry = described.entry
+    code = f"select * from {{{{ {entry.text('relation')} }}}}"
+    node = _node("snapshot", entry.text("name"), described.package, described.file, code)
+    node.path += f"/{node.name}.sql"
+    node.line = entry.line
+    return node
+
+
+def operations(package: Package) -> Iterator[Node]:
+    for moment in ("on-run-start", "on-run-end"):
+        for index, sql in enumerate(package.settings.names(moment)):
+            name = f"{package.name}-{moment}-{index}"
+            node = _node("operation", name, package, SourceFile("", PROJECT_FILE, f"hooks/{name}.sql"), sql)
+            node.tags, node.details = [moment], {"index": index}
+            node.line = package.settings.error("", moment).line or 0
+            yield node
+
+
+def finish(builder: NodeBuilder, node: Node, described: Described | None) -> Node:
+    layers = _describe(node, described) if described else []
+    own_calls = python_models.read_calls(node) if node.language == "python" else []
+    if node.language == "python":
+        own_calls.insert(
+            0, {"materialized": "table"} if not _sets_materialization(builder, node, layers) else {}
+        )
+    builder.build(node, layers, own_calls)
+    if node.resource_type == "model":
+        node.access = node.config["access"]
+    if node.config["enabled"]:
+        rules.check_config(node, builder.invocation)
+    return node
+
+
+def _sets_materialization(builder: NodeBuilder, node: Node, layers: list[Config]) -> bool:
+    builder.configure(node, layers)
+    return node.materialized != "view"
+
+
+def _describe(node: Node, described: Described) -> list[Config]:
+    """Copy the YAML's properties to the node, and give its layers of config."""
+    entry = described.entry
+    node.patch_path, node.patch_line = f"{described.package.name}://{described.file.path}", entry.line
+    node.description = described.description()
+    node.columns = described.columns()
+    if node.resource_type == "model":
+        node.constraints = constraints(entry, of_model=True)
+        if spine := entry.child("time_spine").text("standard_granularity_column"):
+            node.details["time_spine"] = {"standard_granularity_column": spine, "custom_granularities": []}
+        node.deprecation_date = _timestamp(entry.get("deprecation_date"))
+    if "v" in entry:
+        node.name, node.version, node.latest_version = (
+            entry.text("name"),
+            entry.get("v"),
+            entry.get("latest_version"),
+        )
+        node.unique_id = f"model.{node.package_name}.{node.name}.v{node.version}"
+        node.fqn[-1:] = [node.name, f"v{node.version}"]
+    top_level = {key: entry.values[key] for key in _CONFIG_AT_TOP_LEVEL if entry.get(key)}
+    return list(filter(None, [top_level, entry.mapping("config"), entry.mapping("version_config")]))
+
+
+def _timestamp(value: Any) -> str | None:
+    if value is None:
+        return None
+    try:
+        return datetime.fromisoformat(str(value)).astimezone().isoformat()
+    except ValueError:
+        raise SitegenError(f"The `deprecation_date` '{value}' is not a date such as 2025-01-31.") from None
+
+
+class Descriptions:
+    """Matches nodes with their YAML. An entry may describe a node of another package."""
+
+    def __init__(self, by_kind: Mapping[str, list[Described]], mistakes: Mistakes) -> None:
+        self._by_file: dict[tuple[str, str], dict[str, Described]] = {}
+        self.unused: dict[int, Described] = {}
+        for kind, items in by_kind.items():
+            for described in items:
+                with mistakes.at(described.entry.path):
+                    self._add(kind, described)
+
+    def _add(self, kind: str, described: Described) -> None:
+        entry = described.entry
+        stems = [entry.text("defined_in", entry.text("name"))]
+        if "v" in entry and str(entry.get("v")) == str(entry.get("latest_version")):
+            stems.append(entry.text("name"))
+        for stem in stems:
+            first = self._by_file.setdefault((kind, stem), {}).setdefault(described.package.name, described)
+            if first is not described and stem == stems[0]:
+                place = f"{first.entry.path}, line {first.entry.line}"
+                raise entry.error(f"'{stem}' is also described in {place}.", hint="Merge the two entries.")
+        self.unused[id(described)] = described
+
+    def of(self, node: Node, taken: set[tuple[str, str, str]]) -> Described | None:
+        """`taken` holds (kind, package, name) of every node, so that an entry prefers its own package's."""
+        candidates = self._by_file.get((node.resource_type, node.name), {})
+        foreign = (d for name, d in candidates.items() if (node.resource_type, name, node.name) not in taken)
+        found = candidates.get(node.package_name) or next(foreign, None)
+        self.unused.pop(id(found), None)
+        return found
+
+
+def describes_nothing(described: Described, names: list[str]) -> SitegenError:
+    name = described.entry.text("defined_in", described.entry.text("name"))
+    hint = (
+        "Is it under the right heading (models, seeds, snapshots)?"
+        if name in names
+        else did_you_mean(name, names)
+    )
+    return described.entry.error(f"'{name}' is described here, but no such file was found.", hint=hint)

@@ -1,0 +1,206 @@
+"""A node's config: dbt's defaults, and how each layer of settings lands on the one below."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.project.settings.package import Package
+from sitegen.project.yaml_entry import Entry
+from sitegen.sqltext import as_list
+from sitegen.yamlfile import line_of
+
+Config = dict[str, Any]
+
+_COMMON: Config = {"enabled": True, "meta": {}}
+_TAGGED: Config = _COMMON | {"tags": []}
+_BUILT: Config = _TAGGED | dict.fromkeys(("alias", "schema", "database", "group"))
+_MODEL: Config = _BUILT | {
+    **dict.fromkeys(
+        ("incremental_strategy", "batch_size", "begin", "full_refresh", "unique_key", "event_time")
+    ),
+    **{key: {} for key in ("persist_docs", "quoting", "column_types", "grants")},
+    **{key: [] for key in ("pre-hook", "post-hook", "packages")},
+    "materialized": "view",
+    "lookback": 1,
+    "on_schema_change": "ignore",
+    "on_configuration_change": "apply",
+    "docs": {"show": True, "node_color": None},
+    "contract": {"enforced": False, "alias_types": True},
+}
+DEFAULTS: Mapping[str, Config] = {
+    "model": _MODEL | {"access": "protected"},
+    "analysis": _MODEL,
+    "operation": _MODEL,
+    "seed": _MODEL | {"materialized": "seed", "delimiter": ",", "quote_columns": None},
+    "snapshot": _MODEL
+    | dict.fromkeys(("strategy", "target_schema", "target_database", "updated_at", "check_cols"))
+    | {"materialized": "snapshot", "snapshot_meta_column_names": {}, "dbt_valid_to_current": None},
+    "test": _BUILT
+    | dict.fromkeys(("store_failures", "store_failures_as", "where", "limit"))
+    | {"materialized": "test", "schema": "dbt_test__audit", "severity": "ERROR", "fail_calc": "count(*)"}
+    | {"warn_if": "!= 0", "error_if": "!= 0"},
+    "source": _TAGGED | {"event_time": None},
+    "exposure": _TAGGED,
+    "unit_test": _TAGGED,
+    **{kind: _COMMON | {"group": None} for kind in ("metric", "semantic_model", "saved_query")},
+}
+_SECTIONS = {
+    "test": ("data_tests", "tests"),
+    "analysis": ("analyses",),
+    "operation": ("models",),
+    "semantic_model": ("semantic-models",),
+    "saved_query": ("saved-queries",),
+}
+_SPELLINGS = {"pre_hook": "pre-hook", "post_hook": "post-hook"}
+_HOOKS = frozenset(_SPELLINGS.values())
+_APPENDED = _HOOKS | {"tags", "packages"}
+_MERGED = frozenset({"meta", "quoting", "column_types", "docs", "contract"})
+_MAPPINGS = _MERGED | {"grants", "persist_docs", "snapshot_meta_column_names"}
+_CHOICES = {
+    "access": ("private", "protected", "public"),
+    "store_failures_as": ("table", "view", "ephemeral"),
+    "severity": ("warn", "error"),
+}
+_NEVER_UNSET = frozenset(
+    {"enabled", "materialized", "severity", "fail_calc", "warn_if", "error_if", "lookback", "delimiter"}
+)
+_BOOLEANS = frozenset({"enabled", "full_refresh", "store_failures", "quote_columns"})
+_TEXTS = frozenset(
+    {"materialized", "schema", "database", "alias", "group", "incremental_strategy", "strategy"}
+)
+
+
+class WrongConfig(SitegenError):
+    def __init__(self, key: str, value: Any, expected: str) -> None:
+        super().__init__(f"The config `{key}` must {expected}, not '{value}'.")
+        self.key, self.value = key, value
+
+    def line_in(self, settings: Any) -> int:
+        """Where this YAML sets the key to the wrong value; 0 if it does not."""
+        for key, value in settings.items() if isinstance(settings, dict) else ():
+            if str(key).removeprefix("+") == self.key and value == self.value:
+                return line_of(settings, key)
+            if line := self.line_in(value):
+                return line
+        return 0
+
+
+def folder_section(settings: Entry, kind: str) -> Config | None:
+    return next(filter(None, map(settings.mapping, _SECTIONS.get(kind, (f"{kind}s",)))), None)
+
+
+def folder_layers(package: Package, kind: str, fqn: list[str], rendered: bool = True) -> Iterator[Config]:
+    """The settings of dbt_project.yml that apply to a node, from the widest to the narrowest."""
+    level: Any = folder_section(package.settings if rendered else package.unrendered, kind)
+    for name in [*fqn, None]:
+        if not isinstance(level, dict):
+            return
+        layer = {
+            str(key).removeprefix("+").strip(): value
+            for key, value in level.items()
+            if not isinstance(value, dict) or str(key).startswith("+")
+        }
+        if layer:
+            yield layer
+        level = level.get(name)
+
+
+def layered(kind: str, layers: Iterable[Config]) -> Config:
+    """Values may be shared between nodes, so a config is never changed in place below its top level."""
+    config = dict(known := DEFAULTS[kind])
+    for layer in layers:
+        for spelling, value in layer.items():
+            key = _SPELLINGS.get(spelling) or str(spelling)
+            is_custom = key not in known and key not in _MAPPINGS  # a project's own may hold anything
+            config[key] = _landed(key, config.get(key), _plain(value) if is_custom else _checked(key, value))
+    return config
+
+
+def settle_failure_storage(config: Config) -> None:
+    """`store_failures_as` outranks `store_failures`, and each implies the other."""
+    if config["store_failures_as"]:
+        config["store_failures"] = config["store_failures_as"] != "ephemeral"
+    elif config["store_failures"] is not None:
+        config["store_failures_as"] = "table" if config["store_failures"] else "ephemeral"
+
+
+def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
+    """dbt's `unrendered_config`, which `state:modified` compares."""
+    written = {key: value for layer in layers for key, value in layer.items()}
+    called: Config = {}
+    for call in calls:
+        for spelling, value in call.items():
+            key = _SPELLINGS.get(spelling, spelling)
+            if key in _APPENDED - _HOOKS:
+                value = [*called.get(key, ()), *(value if isinstance(value, list) else [value])]
+            called[key] = value
+    return written | called
+
+
+def _checked(key: str, value: Any) -> Any:
+    if value is None:
+        return {} if key in _MAPPINGS else None
+    if key in _MAPPINGS:
+        return _checked_mapping(key, value)
+    if key in _CHOICES and str(value).lower() not in _CHOICES[key]:
+        raise WrongConfig(key, value, f"be one of {', '.join(_CHOICES[key])}")
+    if key in _TEXTS and not isinstance(value, str):
+        if isinstance(value, dict | list):
+            raise WrongConfig(key, value, "be text")
+        return str(value)
+    if key in _BOOLEANS and not isinstance(value, bool):
+        if str(value).strip().lower() not in ("true", "false"):
+            raise WrongConfig(key, value, "be true or false")
+        return str(value).strip().lower() == "true"
+    return _plain(value)
+
+
+def _text(value: Any) -> str:
+    """YAML reads a tag or a column called 2024 as a number. Text keeps its mark of the environment."""
+    return value if isinstance(value, str) else str(value)
+
+
+def _plain(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _checked_mapping(key: str, value: Any) -> Config:
+    if not isinstance(value, dict):
+        raise WrongConfig(key, value, "hold `key: value` pairs")
+    if key == "column_types" and not all(isinstance(each, str) for each in value.values()):
+        raise WrongConfig(key, value, "give each column's type as text")
+    return {_text(name): item for name, item in value.items()}
+
+
+def _landed(key: str, below: Any, value: Any) -> Any:
+    if key in _HOOKS:
+        return [
+            *(below or ()),
+            *map(_hook, value if isinstance(value, list | tuple) else filter(None, [value])),
+        ]
+    if key in _APPENDED:
+        given = value if isinstance(value, list | tuple) else filter(None, [value])
+        return [*(below or ()), *map(_text, given)]
+    if key in _MERGED:
+        return {**(below or {}), **value}
+    if key == "grants":
+        grants = dict(below or {})
+        for privilege, grantees in value.items():
+            kept = grants.get(privilege[1:], []) if privilege.startswith("+") else []
+            grants[privilege.removeprefix("+")] = [*kept, *as_list(grantees)]
+        return grants
+    return below if value is None and key in _NEVER_UNSET else value
+
+
+def _hook(hook: Any) -> Config:
+    if isinstance(hook, str) and hook.lstrip().startswith('{"'):  # from `after_commit` and its kin
+        with suppress(ValueError):
+            hook = json.loads(hook)
+    if not isinstance(hook, dict):
+        hook = {"sql": hook}
+    if not isinstance(hook.get("sql"), str):
+        raise SitegenError("A hook must be SQL text, or a mapping with `sql`.")
+    return {"sql": hook["sql"], "transaction": hook.get("transaction", True), "index": None}

@@ -1,0 +1,162 @@
+"""One family's files to the nodes that they declare, not yet linked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.dbt_writer import encode
+from sitegen.manifest.nodes import Doc, Group, Node
+from sitegen.project.checks import spelling
+from sitegen.project.families import Family
+from sitegen.project.macro_files import describe_macros
+from sitegen.project.nodes import code_nodes, consumers, sources
+from sitegen.project.nodes.builder import NodeBuilder
+from sitegen.project.nodes.environment_marks import settle_marks
+from sitegen.project.nodes.generic_tests import Subject, tests_of
+from sitegen.project.nodes.properties import Described, renderer_for
+from sitegen.project.nodes.unit_tests import unit_tests
+from sitegen.project.nodes.versions import each_version
+from sitegen.project.yaml_entry import Mistakes
+from sitegen.templating.observed import Observed
+
+NO_FUNCTIONS = "User-defined `functions` are not supported."
+_CONSUMERS = {
+    "exposures": consumers.exposure,
+    "metrics": consumers.metric,
+    "saved_queries": consumers.saved_query,
+}
+
+
+class Declarations(Struct, omit_defaults=True):
+    observed: Observed
+    nodes: list[Node] = []
+    groups: list[Group] = []
+    vars_read: dict[str, Raw] = {}  # by node id
+    idle_keys: list[str] = []  # warnings
+
+
+class FamilyParser:
+    """`node_names` are the whole project's, for hints."""
+
+    def __init__(
+        self, builder: NodeBuilder, docs: Mapping[str, Doc], node_names: list[str], mistakes: Mistakes
+    ) -> None:
+        self.builder, self.docs, self.node_names, self.mistakes = builder, docs, node_names, mistakes
+        self.sections: dict[str, list[Described]] = defaultdict(list)
+        self.found = Declarations(builder.project.templates.observe())
+
+    def parse(self, family: Family) -> Declarations:
+        builder, project = self.builder, self.builder.project
+        renderers = [renderer_for(project, file.package, self.docs) for file in family.properties]
+        for file, renderer in zip(family.properties, renderers, strict=True):
+            with self.mistakes.at(file.shown):
+                for section, described in file.items(renderer, self.mistakes):
+                    self.sections[section].append(described)
+                if file.package is project.own:
+                    self.found.idle_keys += map(str, spelling.idle_properties(file))
+        self.mistakes.errors += [each.entry.error(NO_FUNCTIONS) for each in self.sections["functions"]]
+        if self.sections["macros"]:
+            builder.invocation.cannot_be_repeated()  # it changes the library, which is read afresh
+            describe_macros(builder.invocation.macros, self.sections["macros"], self.mistakes)
+        for subject in [*self._load_code(family.nodes), *self._load_sources()]:
+            with self.mistakes.at(subject.described.entry.path):
+                self.found.nodes += tests_of(subject, builder, self.mistakes)
+        self._load_unit_tests()
+        self._load_consumers()
+        if (
+            project.settings_observed.found_variables
+            or self.found.observed.found_variables
+            or builder.has_marked
+        ):
+            for node in self.found.nodes:
+                settle_marks(node)
+        self.found.vars_read = {key: Raw(encode(values)) for key, values in builder.vars_read.items()}
+        return self.found
+
+    def _each(self, section: str) -> Iterator[tuple[Described, Any]]:
+        """Each item, with the guard to handle it under."""
+        for described in self.sections[section]:
+            yield described, self.mistakes.at(described.entry.path, described.entry.line)
+
+    def _load_code(self, nodes: list[Node]) -> list[Subject]:
+        models = []
+        for described, guard in self._each("models"):
+            with guard:
+                models += each_version(described)
+        by_kind = {kind: self.sections[name] for kind, name in code_nodes.SECTIONS.items()}
+        by_kind["model"] = models
+        descriptions = code_nodes.Descriptions(by_kind, self.mistakes)
+        for described, guard in self._each("snapshots"):
+            with guard:
+                if "relation" in described.entry:
+                    nodes = [*nodes, code_nodes.yaml_snapshot(described)]
+        taken = {(node.resource_type, node.package_name, node.name) for node in self._contenders(nodes)}
+        for node in nodes:
+            self._finish(node, descriptions.of(node, taken))
+        for described in descriptions.unused.values():
+            warning = code_nodes.describes_nothing(described, self.node_names)
+            with self.mistakes.at(described.entry.path):
+                self.builder.invocation.warn("NoNodeForYamlKey", warning)
+        return [
+            Subject.of_model(each, f"{kind}s")
+            for kind in ("model", "seed", "snapshot")
+            for each in by_kind[kind]
+        ]
+
+    def _contenders(self, nodes: list[Node]) -> Iterator[Node]:
+        """A package's node that the root project disables and replaces passes its description on."""
+        names = Counter(node.name for node in nodes)
+        for node in nodes:
+            if names[node.name] > 1:
+                with self.mistakes.at(node.original_file_path):
+                    self.builder.configure(node)
+            if node.config.get("enabled", True):
+                yield node
+
+    def _finish(self, node: Node, described: Described | None) -> None:
+        try:
+            code_nodes.finish(self.builder, node, described)
+        except SitegenError as error:
+            error.at(node.properties_path, node.patch_line)
+            if error.path == node.original_file_path:
+                error.path = self.builder.packages[node.package_name].prefix + error.path
+            self.mistakes.errors.append(error)
+            # It stays in the graph, or each of its children would report it missing.
+            node.config, node.alias, node.refs, node.sources = {"enabled": True}, node.unique_id, [], []
+        self.found.nodes.append(node)
+
+    def _load_sources(self) -> list[Subject]:
+        subjects = []
+        for source in sources.with_overrides(self.sections["sources"]):
+            with self.mistakes.at(source.entry.path):
+                for table in source.entry.entries("tables"):
+                    with self.mistakes.at(table.path, table.line):
+                        node, subject = sources.source_table(source, table, self.builder)
+                        self.found.nodes.append(node)
+                        subjects.append(subject)
+        return subjects
+
+    def _load_unit_tests(self) -> None:
+        models: dict[tuple[str, str], list[Node]] = defaultdict(list)
+        for node in self.found.nodes:
+            if node.resource_type == "model":
+                models[node.package_name, node.name].append(node)
+        for described, guard in self._each("unit_tests"):
+            with guard:
+                versions = models[described.package.name, described.entry.required("model")]
+                self.found.nodes += unit_tests(described, versions, self.builder)
+
+    def _load_consumers(self) -> None:
+        for described, guard in self._each("groups"):
+            with guard:
+                self.found.groups.append(consumers.group(described))
+        for described, guard in self._each("semantic_models"):
+            with guard:
+                self.found.nodes += consumers.semantic_model(described, self.builder)
+        for section, read in _CONSUMERS.items():
+            for described, guard in self._each(section):
+                with guard:
+                    self.found.nodes.append(read(described, self.builder))

@@ -1,0 +1,187 @@
+"""The YAML files that describe models, sources and the rest, with their Jinja and doc blocks rendered."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import DeclaredColumn, Doc
+from sitegen.project.settings.package import Package, SourceFile
+from sitegen.project.settings.project import Project
+from sitegen.project.yaml_entry import Entry, Mistakes
+from sitegen.templating.basics import plain
+from sitegen.templating.blocks import find_blocks
+from sitegen.templating.environments import has_jinja
+from sitegen.templating.settings import SettingsRenderer, holds_environment
+from sitegen.yamlfile import parse_mapping
+
+SECTIONS = (
+    *("models", "seeds", "snapshots", "analyses", "sources", "macros", "data_tests", "unit_tests"),
+    *("exposures", "groups", "metrics", "semantic_models", "saved_queries", "functions"),
+)
+_COLUMN_KEYS = frozenset(
+    {
+        "name",
+        "description",
+        "data_tests",
+        "tests",
+        "data_type",
+        "meta",
+        "tags",
+        "config",
+        "constraints",
+        "quote",
+    }
+)
+_CONSTRAINT_TYPES = ("check", "not_null", "unique", "primary_key", "foreign_key", "custom")
+_CONSTRAINT: Mapping[str, Any] = {
+    **dict.fromkeys(("type", "name", "expression")),
+    **dict.fromkeys(("warn_unenforced", "warn_unsupported"), True),
+    "to": None,
+    "to_columns": [],
+}
+_RENDERED_LATER = frozenset(
+    {
+        "description",
+        "tests",
+        "data_tests",
+        "loaded_at_query",
+        "pre_hook",
+        "post_hook",
+        "pre-hook",
+        "post-hook",
+    }
+)
+_BLOCK_OF_TEXT = re.compile(r"(?<!description): +[|>]\s")
+_SEMANTIC_TEMPLATES = _RENDERED_LATER | {"filter", "where", "group_by", "order_by"}
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    """One item of a section, and where it stands."""
+
+    entry: Entry
+    file: SourceFile
+    package: Package
+    renderer: SettingsRenderer
+
+    def description(self, entry: Entry | None = None) -> str:
+        entry = entry or self.entry
+        try:
+            description: str = self.renderer.render_text(entry.text("description"), native=False)
+        except SitegenError as error:
+            raise entry.error(error.cause, "description", error.hint) from None
+        return description
+
+    def columns(self) -> dict[str, DeclaredColumn]:
+        columns = map(self._column, self.entry.entries("columns"))
+        return {column.name: column for column in columns}
+
+    def _column(self, entry: Entry) -> DeclaredColumn:
+        column = DeclaredColumn(
+            name=entry.required("name"), description=self.description(entry), line=entry.line
+        )
+        if entry.values.keys() - {"name", "description", "data_tests", "tests"}:
+            column.data_type = entry.text("data_type") or None
+            column.meta = entry.mapping("meta") | entry.child("config").mapping("meta")
+            column.tags = column_tags(entry)
+            column.constraints = constraints(entry)
+            column.policy_tags = entry.names("policy_tags")
+            column.quote = entry.get("quote")
+            others = {str(key): value for key, value in entry.values.items() if key not in _COLUMN_KEYS}
+            column.other_properties = {k: plain(v) for k, v in others.items() if not holds_environment(v)}
+        return column
+
+
+def column_tags(entry: Entry) -> list[str]:
+    return list(dict.fromkeys(entry.names("tags") + entry.child("config").names("tags")))
+
+
+def constraints(entry: Entry, of_model: bool = False) -> list[dict[str, Any]]:
+    found = entry.entries("constraints")
+    for constraint in found:
+        if (kind := constraint.required("type")) not in _CONSTRAINT_TYPES:
+            hint = did_you_mean(kind, _CONSTRAINT_TYPES)
+            raise constraint.error(f"There is no constraint of the type '{kind}'.", "type", hint)
+    shape = {**_CONSTRAINT, "columns": []} if of_model else _CONSTRAINT
+    return [{key: _constraint_part(each, key, default) for key, default in shape.items()} for each in found]
+
+
+def _constraint_part(constraint: Entry, key: str, default: Any) -> Any:
+    if default is None:
+        return constraint.text(key) or None
+    return constraint.names(key) if isinstance(default, list) else constraint.get(key, default)
+
+
+def read_docs(project: Project, mistakes: Mistakes) -> dict[str, Doc]:
+    docs: dict[str, Doc] = {}
+    for package in project.packages:
+        for file in package.files(package.folders("docs"), ".md"):
+            shown = package.prefix + file.path
+            with mistakes.at(shown):
+                for block in find_blocks(package.read(file), ["docs"], shown):
+                    with mistakes.at(shown, block.line):
+                        doc = Doc(
+                            unique_id=f"doc.{package.name}.{block.name}",
+                            name=block.name,
+                            package_name=package.name,
+                            original_file_path=file.path,
+                            block_contents=_doc_text(project, block.body, block.body_line),
+                            line=block.line,
+                        )
+                        if (first := docs.setdefault(doc.unique_id, doc)) is not doc:
+                            place = f"{first.original_file_path}, line {first.line}"
+                            raise SitegenError(f"The doc block '{doc.name}' is also defined in {place}.")
+    return docs
+
+
+def _doc_text(project: Project, body: str, line: int) -> str:
+    try:
+        return str(project.templates.render(body, {})).strip()
+    except SitegenError as error:
+        error.line = line + (error.line or 1) - 1
+        error.hint = "To show Jinja in a doc block, put it between {% raw %} and {% endraw %}."
+        raise
+
+
+def renderer_for(project: Project, package: Package, docs: Mapping[str, Doc]) -> SettingsRenderer:
+    def doc(*names: str) -> str:
+        owners = names[:-1] or [package.name, *(each.name for each in project.packages)]
+        for doc_id in (f"doc.{owner}.{names[-1]}" for owner in owners):
+            project.templates.observed.note_doc(doc_id, docs)
+            if doc_id in docs:
+                return docs[doc_id].block_contents
+        hint = did_you_mean(str(names[-1]), (each.name for each in docs.values()))
+        raise SitegenError(f"There is no doc block called '{names[-1]}'.", hint=hint)
+
+    names = {"doc": doc, "target": project.target, "project_name": project.own.name}
+    return SettingsRenderer(project.vars_for(package), names=names, templates=project.templates)
+
+
+@dataclass(frozen=True)
+class PropertiesFile:
+    package: Package
+    file: SourceFile
+    text: str
+
+    @property
+    def shown(self) -> str:
+        return self.package.prefix + self.file.path
+
+    @cached_property
+    def content(self) -> Entry:
+        return Entry(parse_mapping(self.text, self.shown), self.shown)
+
+    def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, Described]]:
+        """Each with the name of its section."""
+        needs_rendering = has_jinja(self.text) or _BLOCK_OF_TEXT.search(self.text)
+        for section in filter(self.content.__contains__, SECTIONS):
+            later = _SEMANTIC_TEMPLATES if section in ("metrics", "saved_queries") else _RENDERED_LATER
+            for entry in self.content.entries(section):
+                with mistakes.at(self.shown, entry.line):
+                    if needs_rendering:
+                        entry = Entry(renderer.render(entry.values, skip=later.__contains__), self.shown)
+                    entry.required("name")
+                    yield section, Described(entry, self.file, self.package, renderer)

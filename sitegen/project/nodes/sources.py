@@ -1,0 +1,131 @@
+"""Source tables, with what they inherit from their source."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from sitegen.errors import did_you_mean
+from sitegen.manifest.nodes import Node
+from sitegen.project.nodes import configs
+from sitegen.project.nodes.builder import NodeBuilder, declared_node
+from sitegen.project.nodes.generic_tests import Subject
+from sitegen.project.nodes.properties import Described
+from sitegen.project.yaml_entry import Entry
+
+_THRESHOLDS = ("warn_after", "error_after")
+_PERIODS = ("minute", "hour", "day")
+_LOADED_AT = ("loaded_at_field", "loaded_at_query")
+_OLD_POSITION = ("freshness", "meta", "tags", *_LOADED_AT)
+
+
+def with_overrides(sources: list[Described]) -> Iterator[Described]:
+    """A source with `overrides: package` changes that package's source of the same name."""
+    patches = {
+        (s.entry.text("overrides"), s.entry.text("name")): s.entry for s in sources if "overrides" in s.entry
+    }
+    for source in sources:
+        if "overrides" in source.entry:
+            continue
+        if patch := patches.get((source.package.name, source.entry.text("name"))):
+            changes = {table.text("name"): table.values for table in patch.entries("tables")}
+            tables = [
+                t.updated(changes.get(t.text("name"), {})).values for t in source.entry.entries("tables")
+            ]
+            source = replace(source, entry=source.entry.updated(patch.values | {"tables": tables}))
+        yield source
+
+
+def source_table(source: Described, table: Entry, builder: NodeBuilder) -> tuple[Node, Subject]:
+    described, outer = replace(source, entry=table), source.entry
+    source_name, name = outer.text("name"), table.required("name")
+    node = declared_node("source", described, source_name, name)
+    node.path = node.original_file_path
+    node.source_name, node.source_description = source_name, source.description()
+    node.database = outer.text("database", builder.warehouse.database).strip()
+    node.schema = outer.text("schema", source_name).strip()
+    node.alias = table.text("identifier", name)
+    node.loader = outer.text("loader")
+    node.columns = described.columns()
+    own = [_config(outer), _config(table)]
+    builder.configure(node, own)
+    root = builder.project.own
+    below = list(configs.folder_layers(source.package, "source", node.fqn))
+    above = [] if source.package is root else list(configs.folder_layers(root, "source", node.fqn))
+    # A table's thresholds merge with its source's, but any of them replace all of the project's.
+    found = [_freshness(layers, table) for layers in (*zip(below), own, *zip(above))]
+    rules: configs.Config | None = next(
+        (each for each in reversed(found) if each is None or any(each.values())), {}
+    )
+    node.freshness = None if rules is None else _complete(rules)
+    node.loaded_at_field, node.loaded_at_query = _loaded_at([*below, *own, *above], table)
+    node.config |= {key: getattr(node, key) for key in ("freshness", *_LOADED_AT)}
+    node.tags = sorted(node.tags)
+    quoting = dict.fromkeys(("database", "schema", "identifier", "column"))
+    quoting |= {
+        key: value
+        for key, value in (outer.mapping("quoting") | table.mapping("quoting")).items()
+        if key in quoting
+    }
+    node.details = {
+        "quoting": quoting,
+        "source_meta": own[0].get("meta") or {},
+        "external": table.get("external"),
+    }
+    node.relation_name = builder.warehouse.relation_of(node).render()
+    call, label = f"source('{source_name}', '{name}')", f"{source_name}_{name}"
+    return node, Subject(
+        described, call, label, f"sources.{source_name}", True, tuple(node.tags), bool(quoting["column"])
+    )
+
+
+def _config(entry: Entry) -> configs.Config:
+    config = {key: entry.values[key] for key in _OLD_POSITION if key in entry} | entry.mapping("config")
+    if "meta" in entry:
+        config["meta"] = entry.mapping("meta") | entry.child("config").mapping("meta")
+    if "tags" in entry:
+        config["tags"] = entry.names("tags") + entry.child("config").names("tags")
+    return config
+
+
+def _loaded_at(layers: Iterable[configs.Config], table: Entry) -> tuple[str | None, str | None]:
+    """The narrowest layer that gives either one decides."""
+    field = query = None
+    for layer in layers:
+        if layer.keys() & _LOADED_AT:
+            field, query = map(layer.get, _LOADED_AT)
+        if field and query:
+            raise table.error("Set `loaded_at_field` or `loaded_at_query`, not both.")
+    return field, query
+
+
+def _freshness(layers: Iterable[configs.Config], table: Entry) -> dict[str, Any] | None:
+    merged: dict[str, Any] | None = {}
+    for layer in layers:
+        if "freshness" in layer:
+            given = Entry(layer, table.path)
+            merged = (
+                None if layer["freshness"] is None else (merged or {}) | _checked(given.child("freshness"))
+            )
+    return merged
+
+
+def _complete(rules: dict[str, Any]) -> dict[str, Any]:
+    unset = {"count": None, "period": None}
+    return {key: rules.get(key) or unset for key in _THRESHOLDS} | {"filter": rules.get("filter")}
+
+
+def _checked(freshness: Entry) -> dict[str, Any]:
+    checked = dict(freshness.values)
+    for key in checked.keys() - {*_THRESHOLDS, "filter"}:
+        hint = did_you_mean(str(key), _THRESHOLDS)
+        raise freshness.error(f"`freshness` has no setting '{key}'.", key, hint)
+    for key in filter(freshness.get, _THRESHOLDS):
+        threshold = freshness.child(key)
+        count, period = threshold.text("count"), threshold.text("period")
+        if (count or period) and not (count.isdecimal() and period in _PERIODS):
+            cause = f"`{key}` needs a whole `count` and a `period` of minute, hour or day."
+            raise freshness.error(
+                cause, key, did_you_mean(period, _PERIODS) if period not in _PERIODS else None
+            )
+        checked[key] = {"count": int(count), "period": period} if count else None
+    return checked

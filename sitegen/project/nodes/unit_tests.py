@@ -1,0 +1,73 @@
+"""Unit tests: a model's inputs and the rows expected of it."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sitegen.errors import did_you_mean
+from sitegen.manifest.nodes import Node
+from sitegen.project.nodes.builder import NodeBuilder, declared_node
+from sitegen.project.nodes.properties import Described
+from sitegen.project.settings.package import Package
+from sitegen.project.yaml_entry import Entry
+
+
+def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilder) -> Iterator[Node]:
+    """One for each chosen version of the model. `models` are those with its name, disabled or not."""
+    entry, package = described.entry, described.package
+    model_name = entry.required("model")
+    if not models:
+        raise entry.error(f"The unit test is for the model '{model_name}', which does not exist.", "model")
+    if "expect" not in entry:
+        raise entry.error("A unit test needs `expect`.")
+    given = [{"input": each.required("input"), **_fixture(each, package)} for each in entry.entries("given")]
+    overrides = {key: entry.child("overrides").mapping(key) for key in ("macros", "vars", "env_vars")}
+    details: dict[str, Any] = {
+        "model": model_name,
+        "given": given,
+        "expect": _fixture(entry.child("expect"), package),
+    }
+    if any(each["fixture"] for each in (*given, details["expect"])):
+        builder.invocation.cannot_be_repeated()  # its rows are in a file that no family holds
+    details["overrides"] = overrides if "overrides" in entry else None
+    included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
+    for model in [model for model in models if model.config["enabled"]] or models[:1]:
+        if str(model.version) in excluded or (included and str(model.version) not in included):
+            continue
+        node = declared_node("unit_test", described, model_name, entry.text("name"))
+        builder.configure(node, [entry.mapping("config")])
+        node.config["enabled"] &= model.config["enabled"]
+        if model.version is not None:
+            node.unique_id += f"_v{model.version}"
+            node.version = model.version
+        node.details, node.schema, node.attached_node = details, model.schema, model.unique_id
+        node.checksum = hashlib.sha256(repr(details).encode()).hexdigest()
+        node.depends_on.nodes = [model.unique_id]
+        yield node
+
+
+def _fixture(entry: Entry, package: Package) -> dict[str, Any]:
+    kind, name, rows = entry.text("format", "dict"), entry.text("fixture"), entry.get("rows")
+    if kind not in ("dict", "csv", "sql"):
+        raise entry.error("`format` must be dict, csv or sql.", "format")
+    if name:
+        folders = [f"{folder}/fixtures" for folder in package.folders("test")]
+        files = {file.stem: file for file in package.files(folders, f".{kind}")}
+        if name not in files:
+            raise entry.error(
+                f"There is no fixture {name}.{kind} in {folders[0]}.", "fixture", did_you_mean(name, files)
+            )
+        rows = package.read(files[name])
+    if kind == "dict":
+        rows = None if rows is None else [row.values for row in entry.entries("rows")]
+    elif not isinstance(rows, str):
+        raise entry.error(f"With `format: {kind}`, `rows` must be text.", "rows")
+    elif kind == "csv":
+        rows = [
+            {key: value or None for key, value in row.items()} for row in csv.DictReader(io.StringIO(rows))
+        ]
+        if any(None in row for row in rows):
+            raise entry.error("A row has more fields than the header.", "rows")
+    return {"rows": rows, "format": kind, "fixture": name or None}

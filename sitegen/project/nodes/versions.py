@@ -1,0 +1,66 @@
+"""A versioned model's YAML entry, as one entry for each version."""
+
+from dataclasses import replace
+from typing import Any
+
+from sitegen.manifest.nodes import version_order
+from sitegen.project.nodes.properties import Described
+from sitegen.project.yaml_entry import Entry
+
+_PER_VERSION = ("description", "constraints", "deprecation_date", "docs", "access")
+
+
+def each_version(model: Described) -> list[Described]:
+    """Each has the keys `v`, `latest_version` and `defined_in` too. Unversioned, it is the model itself."""
+    entry = model.entry
+    versions = entry.entries("versions")
+    if not versions:
+        return [model]
+    labels = {version.required("v"): version.get("v") for version in versions}
+    latest = entry.get("latest_version", labels[max(labels, key=version_order)])
+    if str(latest) not in labels:
+        raise entry.error(
+            f"`latest_version` is {latest}, which is not one of the versions.", "latest_version"
+        )
+    return [replace(model, entry=_version(entry, version, latest)) for version in versions]
+
+
+def file_stem(model: dict[Any, Any], version: dict[Any, Any]) -> str:
+    return str(version.get("defined_in") or f"{model.get('name')}_v{version.get('v')}")
+
+
+def _version(model: Entry, version: Entry, latest: Any) -> Entry:
+    changes = {key: version.values[key] for key in _PER_VERSION if version.get(key)}
+    if own_tests := version.get("data_tests", version.get("tests")):
+        changes |= {"data_tests": own_tests, "tests": None}
+    return model.updated(
+        changes
+        | {
+            "v": version.get("v"),
+            "latest_version": latest,
+            "defined_in": version.text("defined_in", file_stem(model.values, version.values)),
+            "version_config": version.mapping("config"),
+            "columns": _columns(model, version),
+        }
+    )
+
+
+def _columns(model: Entry, version: Entry) -> list[dict[str, Any]]:
+    listed = version.entries("columns")
+    own = {column.required("name"): column.values for column in listed if "include" not in column}
+    rule = next((column for column in listed if "include" in column), Entry({"include": "all"}, model.path))
+    wanted, unwanted = set(rule.names("include")), set(rule.names("exclude"))
+    inherited = {
+        name: column.values
+        for column in model.entries("columns")
+        if (name := column.required("name")) not in unwanted and wanted & {"all", "*", name}
+    }
+    for name in own.keys() & inherited.keys():  # a column that is described again keeps its tests
+        kept, added = (_tests(Entry(column[name], model.path)) for column in (inherited, own))
+        tests = kept + [test for test in added if test not in kept]
+        own[name] = Entry(own[name], model.path).updated({"data_tests": tests, "tests": None}).values
+    return list((inherited | own).values())
+
+
+def _tests(column: Entry) -> list[Any]:
+    return column.items("data_tests") or column.items("tests")

@@ -1,0 +1,92 @@
+"""Parsing only the families that have changed since the last command."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from sitegen.cache import Cache, digest
+from sitegen.manifest.nodes import Doc
+from sitegen.project.families import Family, read_families
+from sitegen.project.nodes.builder import NodeBuilder
+from sitegen.project.nodes.declarations import Declarations, FamilyParser
+from sitegen.project.settings.project import Project
+from sitegen.project.yaml_entry import Mistakes
+from sitegen.templating.invocation import Invocation
+
+# Parsing sees these only through `flags` and its kin, and a render that uses those is never kept.
+_UNSEEN_FLAGS = frozenset(
+    {"which", "invocation_command", "select", "exclude", "selector", "indirect_selection", "keep_unlinked"}
+    | {"resource_types", "exclude_resource_types", "state", "fail_fast", "project_dir"}
+)
+_DECODER = msgspec.json.Decoder(Declarations)
+
+
+class CachedParse(NamedTuple):
+    """A parsed family, as the cache holds it."""
+
+    key: str
+    encoded: bytes
+
+
+# Given the contents of the families to parse, it gives in turn whatever another process has made of each.
+Help = Callable[[list[bytes]], Iterator[CachedParse | None]]
+
+
+class ParseCache:
+    def __init__(
+        self, project: Project, invocation: Invocation, docs: Mapping[str, Doc], mistakes: Mistakes
+    ) -> None:
+        self._project, self._invocation, self._docs, self._mistakes = project, invocation, docs, mistakes
+        self._surroundings = surroundings(project, invocation)
+
+    def declarations(self, cache: Cache, get_help: Help) -> Iterator[Declarations]:
+        families = read_families(self._project, cache, self._mistakes)
+        names = [node.name for family in families for node in family.nodes]
+        contents = [family.content for family in families]
+        keys = [digest(self._surroundings, content) for content in contents]
+        new = {key: content for key, content in zip(keys, contents, strict=True) if key not in cache}
+        helped = get_help(list(new.values()))
+        for key, family in zip(keys, families, strict=True):
+            if key in new and (keepsake := next(helped, None)):
+                cache.put(*keepsake)
+            if (kept := cache.get(key)) and (known := _DECODER.decode(kept)).observed.still_holds(self._docs):
+                yield known
+                continue
+            found, encoded = self._parse(family, names)
+            if encoded:
+                cache.put(key, encoded)
+            yield found
+
+    def parse_for_cache(self, content: bytes) -> CachedParse | None:
+        encoded = self._parse(Family.of_content(content, self._project), [])[1]
+        return CachedParse(digest(self._surroundings, content), encoded) if encoded else None
+
+    def _parse(self, family: Family, node_names: list[str]) -> tuple[Declarations, bytes | None]:
+        """Also encoded, if it may be used again."""
+        builder, earlier = NodeBuilder(self._project, self._invocation), len(self._mistakes.errors)
+        found = FamilyParser(builder, self._docs, node_names, self._mistakes).parse(family)
+        is_sound = found.observed.is_repeatable and len(self._mistakes.errors) == earlier
+        return found, _faithfully_encoded(found) if is_sound else None
+
+
+def surroundings(project: Project, invocation: Invocation) -> bytes:
+    """A digest of all that any render may depend on, apart from nodes and what `Observed` records."""
+    settings = [
+        (each.root, each.prefix, each.settings.values, each.unrendered.values) for each in project.packages
+    ]
+    flags = {name: value for name, value in invocation.flags.items() if name not in _UNSEEN_FLAGS}
+    macros = [macro for macros in invocation.macros.packages.values() for macro in macros.values()]
+    facts = [settings, project.settings_observed, project.target, flags, time.tzname, time.timezone]
+    return digest(ascii(facts).encode(), msgspec.json.encode(macros)).encode()
+
+
+def _faithfully_encoded(found: Declarations) -> bytes | None:
+    """None where JSON would change a value, such as a date or a tuple in a config."""
+    with suppress(TypeError, ValueError, RecursionError, msgspec.MsgspecError):
+        encoded = msgspec.json.encode(found)
+        if _DECODER.decode(encoded) == found:
+            return encoded
+    return None

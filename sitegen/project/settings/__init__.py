@@ -1,0 +1,1 @@
+"""dbt_project.yml, profiles.yml and the installed packages: all that is read before any model."""

@@ -1,0 +1,112 @@
+"""One dbt_project.yml and the files it points to. The root project is a package too."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from sitegen.errors import SitegenError
+from sitegen.files import read_text
+from sitegen.project.settings.locate import PROJECT_FILE
+from sitegen.project.yaml_entry import Entry
+from sitegen.templating.settings import SettingsRenderer
+from sitegen.yamlfile import parse_mapping
+
+FOLDERS = {
+    "model": "models",
+    "seed": "seeds",
+    "snapshot": "snapshots",
+    "test": "tests",
+    "analysis": "analyses",
+    "macro": "macros",
+    "function": "functions",
+}
+_OLD_FOLDER_KEYS = {"model": "source-paths", "seed": "data-paths"}
+_RENDERED_LATER = re.compile(r"\+?\s*(vars|on-run-(start|end)|query-comment|(pre|post)[-_]hook)")
+
+
+class SourceFile(NamedTuple):
+    location: str
+    path: str  # from the package's root, with forward slashes
+    inner_path: str  # from the folder of its kind
+
+    @property
+    def stem(self) -> str:
+        return self.inner_path.rpartition("/")[2].rpartition(".")[0]
+
+    @property
+    def folders(self) -> list[str]:
+        return self.inner_path.split("/")[:-1]
+
+
+def read_project_file(root: Path, shown_as: str = PROJECT_FILE) -> Entry:
+    return Entry(parse_mapping(read_text(root / PROJECT_FILE, shown_as), shown_as), shown_as)
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    root: Path
+    settings: Entry
+    unrendered: Entry
+    prefix: str  # its place within the root project, for messages
+
+    @classmethod
+    def load(cls, root: Path, unrendered: Entry, renderer: SettingsRenderer) -> "Package":
+        try:
+            values = renderer.render(
+                unrendered.values, skip=lambda key: bool(_RENDERED_LATER.fullmatch(str(key)))
+            )
+        except SitegenError as error:
+            raise error.at(unrendered.path) from None
+        settings = Entry(values, unrendered.path)
+        name = str(settings.required("name"))
+        if not name.isidentifier():
+            raise settings.error("A project's name may hold only letters, digits and underscores.", "name")
+        return cls(name, root, settings, unrendered, unrendered.path.removesuffix(PROJECT_FILE))
+
+    def folders(self, kind: str) -> list[str]:
+        for key in (f"{kind}-paths", _OLD_FOLDER_KEYS.get(kind, "")):
+            if key in self.settings:
+                return self.settings.names(key)
+        return [FOLDERS[kind]] if kind in FOLDERS else self.all_folders
+
+    @cached_property
+    def all_folders(self) -> list[str]:
+        return list(dict.fromkeys(folder for kind in FOLDERS for folder in self.folders(kind)))
+
+    def files(self, folders: list[str], *suffixes: str) -> list[SourceFile]:
+        found = (file for folder in folders for file in self._listing(folder))
+        return list({file.path: file for file in found if file.path.lower().endswith(suffixes)}.values())
+
+    def read(self, file: SourceFile) -> str:
+        return read_text(file.location, self.prefix + file.path)
+
+    @cached_property
+    def _listing(self) -> Callable[[str], list[SourceFile]]:
+        from functools import cache
+
+        return cache(lambda folder: sorted(self._walk(folder)))
+
+    def _walk(self, folder: str) -> Iterator[SourceFile]:
+        top = os.path.normpath(self.root / folder)
+        start = Path(os.path.relpath(top, self.root)).as_posix() + "/"
+        for directory, _, names in os.walk(top):
+            inner = directory[len(top) + 1 :].replace(os.sep, "/")
+            for name in names:
+                inner_path = f"{inner}/{name}" if inner else name
+                path = (start + inner_path).removeprefix("./")
+                # Editors leave lock and backup files beside the real ones.
+                if name[0] not in ".#~" and not self._is_ignored(path):
+                    yield SourceFile(directory + os.sep + name, path, inner_path)
+
+    @cached_property
+    def _is_ignored(self) -> Callable[[str], bool]:
+        if not (file := self.root / ".dbtignore").is_file():
+            return lambda path: False
+        from pathspec import GitIgnoreSpec
+
+        return GitIgnoreSpec.from_lines(read_text(file, self.prefix + file.name).splitlines()).match_file

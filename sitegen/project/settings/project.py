@@ -1,0 +1,178 @@
+"""A project's settings: its packages, its target and its variables. No model is read yet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.files import read_text
+from sitegen.project.deps.versions import satisfies
+from sitegen.project.settings.locate import PROJECT_FILE
+from sitegen.project.settings.package import Package, read_project_file
+from sitegen.project.settings.profiles import Profile, ProfileNotFound, find_profile, own_profile
+from sitegen.project.yaml_entry import Entry
+from sitegen.templating.basics import MISSING, plain
+from sitegen.templating.environments import Templates
+from sitegen.templating.observed import Observed
+from sitegen.templating.settings import SettingsRenderer
+from sitegen.version import DBT_VERSION
+from sitegen.warehouse.base import Warehouse
+from sitegen.warehouse.registry import warehouse_class
+from sitegen.yamlfile import parse_mapping
+
+DEFAULT_THREADS = 1  # as in dbt, where hooks that write to one table can count on it
+
+
+@dataclass(frozen=True)
+class Project:
+    packages: list[Package]  # the root project first
+    profile: Profile
+    warehouse: Warehouse
+    target: dict[str, Any]
+    cli_vars: Mapping[str, Any]
+    templates: Templates
+    settings_observed: Observed  # while rendering each dbt_project.yml
+
+    @property
+    def own(self) -> Package:
+        return self.packages[0]
+
+    @cached_property
+    def packages_by_name(self) -> dict[str, Package]:
+        return {package.name: package for package in self.packages}
+
+    @property
+    def root(self) -> Path:
+        return self.own.root
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        flags = self.own.settings.child("flags")
+        flags.mapping("warn_error_options")  # refuses any other shape
+        return {str(name): plain(value) for name, value in flags.values.items() if value is not None}
+
+    def count_files(self, kind: str, suffix: str) -> int:
+        return sum(len(package.files(package.folders(kind), suffix)) for package in self.packages)
+
+    def vars_for(self, package: Package) -> dict[str, Any]:
+        """The command line beats the root project, which beats the package's own defaults."""
+        merged: dict[str, Any] = {}
+        for declaring in (package, self.own):
+            declared = declaring.settings.mapping("vars")
+            scoped = declared.get(package.name)
+            merged |= declared | (scoped if isinstance(scoped, dict) else {})
+        return merged | dict(self.cli_vars)
+
+    def search_orders(self) -> dict[str, list[str]]:
+        entries = self.own.settings.entries("dispatch")
+        return {entry.required("macro_namespace"): entry.names("search_order") for entry in entries}
+
+
+def _render_setting(settings: Entry, key: str, cli_vars: Mapping[str, Any]) -> Any:
+    try:
+        return plain(SettingsRenderer(cli_vars).render(settings.text(key)))
+    except SitegenError as error:
+        raise settings.error(error.cause, key, error.hint) from None
+
+
+@dataclass(frozen=True)
+class TargetChoice:
+    profiles_dir: Path | None = None
+    profile: str | None = None
+    target: str | None = None
+    threads: int | None = None
+    checks_version: bool = True
+    offline: bool = False  # nothing will connect, so neither credentials nor a profile need exist
+
+
+def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mapping[str, Any]) -> Profile:
+    if name := choice.profile or _render_setting(settings, "profile", cli_vars):
+        renderer = SettingsRenderer(cli_vars, allow_secrets=True, unset="1" if choice.offline else MISSING)
+        try:
+            return find_profile(name, choice.target, root, choice.profiles_dir, renderer)
+        except ProfileNotFound as error:
+            if not choice.offline:
+                raise settings.error(error.cause, "profile", error.hint) from None
+    return own_profile(root, _render_setting(settings, "name", cli_vars))
+
+
+def load_project(
+    root: Path,
+    choice: TargetChoice,
+    cli_vars: Mapping[str, Any],
+    packages_dir: Path | None,
+    templates: Templates,
+) -> Project:
+    unrendered = read_project_file(root)
+    profile = _profile(root, unrendered, choice, cli_vars)
+    try:
+        warehouse = _warehouse(profile, unrendered, cli_vars)
+        target = _target(profile, warehouse, choice.threads)
+    except SitegenError as error:
+        raise error.at(profile.output.path, profile.output.line) from None
+    observed = templates.observe()
+    renderer = SettingsRenderer(cli_vars, names={"target": target}, templates=templates)
+    own = Package.load(root, unrendered, renderer)
+    packages = [own, *_installed_packages(own, renderer, packages_dir)]
+    if choice.checks_version and own.settings.child("flags").get("version_check", True):
+        _check_requirements(packages)
+    templates.observe()
+    return Project(packages, profile, warehouse, target, cli_vars, templates, observed)
+
+
+def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, Any]) -> Warehouse:
+    renderer = SettingsRenderer(cli_vars, names={"target": {"type": profile.output.text("type")}})
+    flags, quoting = (plain(renderer.render(settings.mapping(key))) for key in ("flags", "quoting"))
+    return warehouse_class(profile.output.text("type"))(
+        profile.output.values, profile.base_dir, flags, quoting
+    )
+
+
+def _target(profile: Profile, warehouse: Warehouse, threads: int | None) -> dict[str, Any]:
+    count = str(threads or profile.output.get("threads", DEFAULT_THREADS))
+    if not count.isdecimal() or int(count) < 1:
+        raise profile.output.error(f"`threads` must be a whole number above 0, not '{count}'.", "threads")
+    return warehouse.target_fields() | {
+        "name": profile.target_name,
+        "target_name": profile.target_name,
+        "profile_name": profile.name,
+        "type": warehouse.type,
+        "threads": int(count),
+        "database": warehouse.database,
+        "schema": warehouse.schema,
+    }
+
+
+def _installed_packages(own: Package, renderer: SettingsRenderer, folder: Path | None) -> list[Package]:
+    place = own.settings.text("packages-install-path", "dbt_packages")
+    packages: dict[str, Package] = {}
+    for file in sorted((own.root / (folder or place)).glob(f"[!.]*/{PROJECT_FILE}")):
+        if file.parent.name.startswith("__"):  # half installed
+            continue
+        shown = f"{place}/{file.parent.name}/{PROJECT_FILE}"
+        package = Package.load(file.parent, read_project_file(file.parent, shown), renderer)
+        if package.name == own.name or packages.setdefault(package.name, package) is not package:
+            raise package.settings.error(f"Two projects are called '{package.name}'.", "name")
+    return list(packages.values())
+
+
+def _check_requirements(packages: list[Package]) -> None:
+    for package in packages:
+        bounds = [part for text in package.settings.names("require-dbt-version") for part in text.split(",")]
+        if bounds and not satisfies(DBT_VERSION, bounds):
+            cause = f"'{package.name}' requires dbt {', '.join(bounds)}; sitegen behaves as {DBT_VERSION}."
+            raise package.settings.error(
+                cause, "require-dbt-version", "Pass --no-version-check to try anyway."
+            )
+
+
+def check_installed(project: Project) -> None:
+    for name in ("packages.yml", "dependencies.yml"):
+        if (file := project.root / name).is_file():
+            declared = Entry(parse_mapping(read_text(file, name), name), name)
+            if len(declared.items("packages")) >= len(project.packages):
+                raise declared.error(
+                    "Some of these packages are not installed.", "packages", "Run `sitegen deps`."
+                )

@@ -1,0 +1,1 @@
+"""Building models, seeds and snapshots."""

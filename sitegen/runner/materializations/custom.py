@@ -1,0 +1,59 @@
+"""Where a project's own macros take the place of the runner's work."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Macro
+from sitegen.templating.context import Context
+from sitegen.warehouse.relation import Relation
+
+# dbt calls these on the way, so a project can change its results through them. Our own steps differ.
+_NOT_CALLED: Mapping[str, tuple[str, ...]] = {
+    "seed": ("create_csv_table", "reset_csv_table", "load_csv_rows"),
+    "snapshot": (
+        *("build_snapshot_table", "snapshot_staging_table", "build_snapshot_staging_table"),
+        *("snapshot_merge_sql", "snapshot_check_all_get_existing_columns", "create_columns", "post_snapshot"),
+    ),
+    "incremental": ("check_for_schema_changes", "sync_column_schemas", "diff_column_data_types"),
+    "unit": ("get_unit_test_sql", "get_fixture_sql", "get_expected_sql", "materialization_unit_default"),
+}
+
+
+def refuse_idle_overrides(context: Context, materialization: str) -> None:
+    library = context.invocation.macros
+    for name in _NOT_CALLED.get(materialization, ()):
+        if macro := library.override_of_built_in(name) or library.visible(name, library.root):
+            raise SitegenError(
+                f"Replacing dbt's `{name}` is not supported, and '{context.node.name}' would need it.",
+                macro.original_file_path,
+                macro.line,
+                "Remove the macro, or run this node with dbt.",
+            )
+
+
+def run_custom(context: Context, macro: Macro, built_ins: Mapping[str, Callable[[], Relation | None]]) -> Any:
+    """Gives its `main` result. It may call `dbt.materialization_table_default()` and the like."""
+    runtime, session = context.runtime, context.session
+    context.lent = {
+        f"materialization_{name}_{adapter}": partial(_as_macro, build)
+        for name, build in built_ins.items()
+        for adapter in ("default", context.warehouse.type)
+    }
+    returned = context.bind(macro)()
+    relations = returned.get("relations") if isinstance(returned, dict) else None
+    if context.node.resource_type == "test":  # dbt asks only for its `main` statement
+        relations = relations or []
+    if not isinstance(relations, list) or not all(isinstance(each, Relation) for each in relations):
+        cause = "A materialization must end with return({'relations': [...]})."
+        raise SitegenError(cause, macro.original_file_path, macro.line)
+    session.commit()
+    for relation in relations:
+        runtime.database.record(relation)
+    return context.results.get("main")
+
+
+def _as_macro(build: Callable[[], Relation | None]) -> dict[str, list[Relation]]:
+    relation = build()
+    return {"relations": [] if relation is None else [relation]}

@@ -1,0 +1,97 @@
+"""Building one model, seed or snapshot, with its hooks, grants and comments."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.nodes import Macro
+from sitegen.runner.materializations.custom import refuse_idle_overrides, run_custom
+from sitegen.runner.materializations.external import build_external, build_table_function
+from sitegen.runner.materializations.incremental import build_incremental
+from sitegen.runner.materializations.relations import rebuild
+from sitegen.runner.materializations.seeds import build_seed
+from sitegen.runner.materializations.snapshots import build_snapshot
+from sitegen.sqltext import is_blank
+from sitegen.templating.context import Context
+from sitegen.templating.statements import store_raw_result
+from sitegen.warehouse.relation import Relation
+
+Build = Callable[[Context, str], tuple[Relation | None, int | None]]  # what it built, and the rows written
+
+
+_EVERYWHERE: Mapping[str, Build] = {
+    "view": partial(rebuild, kind="view"),
+    "table": partial(rebuild, kind="table"),
+    "incremental": build_incremental,
+    "seed": build_seed,
+    "snapshot": build_snapshot,
+}
+_WHERE_DECLARED: Mapping[str, Build] = {
+    "materialized_view": partial(rebuild, kind="materialized_view"),
+    "external": build_external,
+    "table_function": build_table_function,
+}
+REBUILDABLE = frozenset({"view", "table", "seed", *_WHERE_DECLARED})
+
+
+def custom_materialization(context: Context) -> Macro | None:
+    name = context.node.materialized
+    is_built_in = name in _EVERYWHERE or name in context.warehouse.materializations
+    return context.invocation.materialization(name, is_built_in)
+
+
+def materialize(context: Context, sql: str) -> int | None:
+    """Gives the number of rows written, where that is known."""
+    node, warehouse = context.node, context.warehouse
+    if node.resource_type != "seed" and is_blank(sql):
+        raise SitegenError("The model holds no SQL.")
+    available = [*_EVERYWHERE, *warehouse.materializations]
+    with warehouse.configured(context.session, node.config):
+        if macro := custom_materialization(context):
+            main = run_custom(
+                context, macro, {name: partial(_for_macro, context, name) for name in available}
+            )
+            return getattr(main and main.response, "rows_affected", None)
+        if node.materialized not in available:
+            cause = f"There is no materialization called '{node.materialized}' for {warehouse.type}."
+            raise SitegenError(cause, hint=did_you_mean(node.materialized, [*available, "ephemeral"]))
+        return _build(context, node.materialized, sql)[1]
+
+
+def _for_macro(context: Context, name: str) -> Relation | None:
+    relation, rows = _build(context, name, context.names.get("sql", ""))
+    store_raw_result(context, "main", rows_affected=rows)
+    return relation
+
+
+def _build(context: Context, name: str, sql: str) -> tuple[Relation | None, int | None]:
+    config, runtime, session = context.node.config, context.runtime, context.session
+    refuse_idle_overrides(context, name)
+    if config["pre-hook"]:
+        context.call("run_hooks", config["pre-hook"], inside_transaction=False)
+        context.call("run_hooks", config["pre-hook"], inside_transaction=True)
+    # A lone statement is atomic already, and cheaper without a transaction around it.
+    if any(config.get(key) for key in ("post-hook", "grants", "persist_docs", "indexes")):
+        session.begin_for_ddl()
+    old = runtime.database.find(session, runtime.relation_of(context.node)) if config["grants"] else None
+    relation, rows = (_EVERYWHERE.get(name) or _WHERE_DECLARED[name])(context, sql)
+    if relation and config["grants"]:
+        revoke = context.call("should_revoke", old, _was_replaced(context, name))
+        context.call("apply_grants", relation, config["grants"], should_revoke=revoke)
+    if relation and config["persist_docs"]:
+        context.call("persist_docs", relation, context.resolve("model"))
+    if config["post-hook"]:
+        context.call("run_hooks", config["post-hook"], inside_transaction=True)
+    session.commit()
+    if relation:
+        runtime.database.record(relation)
+    if config["post-hook"]:
+        context.call("run_hooks", config["post-hook"], inside_transaction=False)
+    return relation, rows
+
+
+def _was_replaced(context: Context, name: str) -> bool:
+    """Seeds count as kept, as in dbt, which empties and refills them."""
+    return name in ("view", "table", "materialized_view") or (
+        name != "snapshot" and context.call("should_full_refresh")
+    )

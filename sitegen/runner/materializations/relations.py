@@ -1,0 +1,92 @@
+"""Replacing a relation so that a failure leaves the old one whole."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from sitegen.errors import SitegenError
+from sitegen.templating.built_ins import contracts
+from sitegen.templating.built_ins.relations import ProjectViews
+from sitegen.templating.context import Context
+from sitegen.warehouse.relation import Relation
+
+Create = Callable[[Relation], int | None]  # builds the given relation and gives its row count
+
+
+def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None]:
+    """The relation to build, and what stands in its place now."""
+    runtime, session = context.runtime, context.session
+    target = context.warehouse.relation_of(context.node).incorporate(type=kind)
+    limit = context.warehouse.max_identifier_length
+    if limit and len(context.node.alias.encode()) > limit:
+        cause = f"The name '{context.node.alias}' is longer than the database's limit of {limit} bytes."
+        raise SitegenError(cause, hint="Give it a shorter `alias`.")
+    return target, runtime.database.find(session, target)
+
+
+def replace_relation(context: Context, target: Relation, old: Relation | None, create: Create) -> int | None:
+    warehouse, session = context.warehouse, context.session
+    with warehouse.replacing(session, old) if old else nullcontext():
+        if old and not _can_replace_in_place(context, target, old):
+            return _build_aside(context, target, old, create)
+        rows = create(target)
+    _create_indexes(context, target)
+    return rows
+
+
+def _build_aside(context: Context, target: Relation, old: Relation, create: Create) -> int | None:
+    warehouse, runtime, session = context.warehouse, context.runtime, context.session
+    session.begin_for_ddl()
+    staging = warehouse.suffixed(target, "__dbt_tmp")
+    if left_over := runtime.database.find(session, staging):
+        session.execute(warehouse.drop_sql(left_over))
+    if contracts.is_enforced(context) and (names := contracts.constraint_names(context.node)):
+        warehouse.free_constraint_names(session, old, names)
+    rows = create(staging)
+    if target.is_view and not warehouse.can_rename_views:  # `staging` has shown that the query is sound
+        session.execute(warehouse.drop_sql(staging))
+        session.execute(warehouse.drop_sql(old))
+        return create(target)
+    if warehouse.can_rename_indexed_tables:  # so that readers do not wait while indexes are built
+        _create_indexes(context, staging)
+    warehouse.swap(session, staging, old, target, ProjectViews(context))
+    if not warehouse.can_rename_indexed_tables:
+        _create_indexes(context, target)
+    return rows
+
+
+def _create_indexes(context: Context, relation: Relation) -> None:
+    if not relation.is_view:
+        context.call("create_indexes", relation)
+
+
+def _can_replace_in_place(context: Context, target: Relation, old: Relation) -> bool:
+    warehouse = context.warehouse
+    if not warehouse.replaces_in_place(context.session, old, target, context.node.config):
+        return False
+    if not warehouse.has_transactional_ddl:
+        return True
+    if contracts.is_enforced(context):
+        # Such a table is created empty and then filled. One with a foreign key cannot be renamed.
+        return contracts.has_foreign_key(context.node)
+    macros = ("create_table_as", "get_create_table_as_sql", "create_view_as", "get_create_view_as_sql")
+    return not any(map(context.is_overridden, macros))
+
+
+def create_from_query(context: Context, relation: Relation, sql: str, temporary: bool = False) -> int | None:
+    session = context.session
+    if context.node.language == "python":
+        from sitegen.runner.materializations.python_models import run_python_model
+
+        run_python_model(context, relation, temporary)
+        return None
+    if not relation.is_table:
+        return session.execute(context.call("get_create_view_as_sql", relation, sql)).rows_affected
+    if contracts.is_enforced(context):
+        session.begin_for_ddl()
+    return session.execute(context.call("get_create_table_as_sql", temporary, relation, sql)).rows_affected
+
+
+def rebuild(context: Context, sql: str, kind: str) -> tuple[Relation, int | None]:
+    target, old = own_relation(context, kind)
+    rows = replace_relation(context, target, old, lambda relation: create_from_query(context, relation, sql))
+    return target, rows

@@ -1,0 +1,1 @@
+"""The order in which nodes run, and the threads that run them."""

@@ -1,0 +1,150 @@
+"""Pages to HTML, through the theme's templates."""
+
+import traceback
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from sitegen.catalog.details import as_text
+from sitegen.catalog.entries import Test
+from sitegen.errors import SitegenError
+from sitegen.site.drawing import charts
+from sitegen.site.drawing.diagram import draw, draw_best
+from sitegen.site.drawing.neighbourhood import Neighbourhoods
+from sitegen.site.links import explorer_url, problem_anchor, url_part
+from sitegen.site.pages.neighbourhood import NEIGHBOURS_DRAWN
+from sitegen.site.pages.nodes import NodePage
+from sitegen.site.pages.page import Page
+from sitegen.site.plan import Site
+from sitegen.site.rendering.column_links import column_links
+from sitegen.site.rendering.environment import theme_environment
+from sitegen.site.text import wording
+from sitegen.site.text.highlight import Highlighter
+from sitegen.site.text.markdown import summary, to_html
+from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
+
+_NO_LINKS: Mapping[str, str] = {}
+_remembering = lru_cache(maxsize=4096)  # a project says the same few things over and over
+
+
+class ThemeTemplates(msgspec.Struct, frozen=True):
+    """The theme's templates by name. They are read once, so that every process sees the same."""
+
+    sources: tuple[tuple[str, str], ...]
+    project_folder: str = ""  # of a project's own theme, as errors should name it
+    overridden: frozenset[str] = frozenset()
+
+
+class Renderer:
+    def __init__(self, templates: ThemeTemplates) -> None:
+        self._templates = templates
+        self._highlighter = Highlighter()
+        self._plain_prose = _remembering(self._prose)
+        self._environment = theme_environment(dict(templates.sources), trusted=not templates.overridden)
+        self._environment.filters |= self._filters()
+        self._environment.globals |= self._globals()
+        self._root = ""  # of the page being rendered
+
+    def prepare(self) -> None:
+        """Load what most pages need."""
+        for name in ("node.html", "base.html"):
+            self._guarded(name, self._environment.get_template, name)
+
+    def render(self, site: Site, page: Page) -> bytes:
+        self._root = root_of(page.url)
+        values = {"site": site, "root": self._root, "url": page.url, "node_id": ""} | page.values
+        template = self._guarded(page.template, self._environment.get_template, page.template)
+        return str(self._guarded(page.template, template.render, values)).encode()
+
+    def render_node(self, site: Site, page: NodePage) -> bytes:
+        values = msgspec.structs.asdict(page) | {"node_id": page.entry.id}
+        return self.render(site, Page(page.url, "node.html", values))
+
+    def _guarded(self, name: str, call: Callable[[Any], Any], argument: object) -> Any:
+        """With a project's own theme, what goes wrong in a template is the user's to mend."""
+        try:
+            return call(argument)
+        except Exception as error:
+            if not self._templates.overridden:
+                raise
+            frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+            theirs = [frame for frame in frames if frame[0] in self._templates.overridden]
+            name, line = theirs[-1] if theirs else (name, None)
+            cause = f"The template cannot be rendered: {getattr(error, 'message', None) or error}"
+            path = f"{self._templates.project_folder}/templates/{name}"
+            raise SitegenError(cause).at(path, line, dict(self._templates.sources).get(name)) from None
+
+    def _filters(self) -> dict[str, Any]:
+        numbers = _remembering(lambda last: "\n".join(map(str, range(1, last + 1))))
+        return {
+            # Taking the context keeps Jinja from working a constant out once, for every page.
+            "page": jinja2.pass_context(lambda _, url: self._root + url),
+            "column_links": lambda *arguments: column_links(self._root, *arguments),
+            "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
+            "by_column": _by_column,
+            "line_numbers": lambda code: numbers(code.count("\n") + 1),
+            "type_name": _remembering(wording.type_name),
+            "markdown": self._markdown,
+            "highlight": self._highlight,
+            "summary": summary,
+            "text": as_text,
+            "number": wording.number,
+            "counted": wording.counted,
+            "tallied": wording.tallied,
+            "breakable": _remembering(wording.breakable),
+            "duration": wording.duration,
+            "size": wording.size,
+            "percent": wording.percent,
+            "moment": wording.moment,
+            "column_anchor": _remembering(column_anchor),
+            "test_anchor": anchor_of_test,
+            "problem_anchor": problem_anchor,
+            "json_url": json_url,
+            "url_part": _remembering(url_part),
+            "file_url": lambda path, pattern: pattern.replace("{path}", quote(path)),
+        }
+
+    def _globals(self) -> dict[str, Any]:
+        return {
+            "STATUS": wording.STATUS_WORDS,
+            "BUILD": wording.BUILD_WORDS,
+            "FRESHNESS": wording.FRESHNESS_WORDS,
+            "SECTIONS": SECTIONS,
+            "RUN": wording.RUN_WORDS,
+            "NEIGHBOURS_DRAWN": NEIGHBOURS_DRAWN,
+            "listing_url": _remembering(listing_url),
+            "explorer_url": explorer_url,
+            "draw": draw,
+            "draw_best": draw_best,
+            "draw_neighbourhood": Neighbourhoods().draw,
+            "segments": charts.segments,
+            "gauge": charts.gauge,
+        }
+
+    def _markdown(self, text: str, links: Mapping[str, str] = _NO_LINKS, level: int = 3) -> Markup:
+        if not links:
+            return self._plain_prose(text, level)
+        return self._prose(text, level, {target: self._root + url for target, url in links.items()})
+
+    def _prose(self, text: str, level: int, links: Mapping[str, str] = _NO_LINKS) -> Markup:
+        language = wording.language_of(text)
+        attribute = f' lang="{language}"' if language else ""
+        return Markup(f'<div class="prose"{attribute}>{to_html(text, links, level, self._highlighter)}</div>')
+
+    def _highlight(self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS) -> Markup:
+        return self._highlighter.highlight(code, language, links, self._root)
+
+
+def _by_column(tests: list[Test]) -> dict[str, list[Test]]:
+    found: dict[str, list[Test]] = {}
+    for test in tests:
+        if test.column:
+            found.setdefault(test.column, []).append(test)
+    return found
