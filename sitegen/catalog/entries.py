@@ -1,8 +1,10 @@
 """The Catalog: everything that a reader may see, and nothing else. Times are Unix seconds."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from sitegen.lineage.edges import ColumnRef, IndirectEdge
 from sitegen.manifest.results import ColumnProfile, Sample
@@ -248,3 +250,11 @@ class Catalog(Struct, kw_only=True):
     def shown(self, *types: str) -> list[Entry]:
         """The entries that have a page, of these types or of all."""
         return [e for e in self.entries.values() if not e.hidden and (not types or e.type in types)]
+
+
+def with_changes(catalog: Catalog, marks: Mapping[str, str]) -> Catalog:
+    """Return a copy of the catalog with `Entry.change` set from `marks`, which is keyed by node id."""
+    entries = {
+        key: replace(e, change=marks[key]) if key in marks else e for key, e in catalog.entries.items()
+    }
+    return replace(catalog, entries=entries)

@@ -54,7 +54,7 @@ class Plan:
 
 def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, additions: Additions) -> Plan:
     links = Links(catalog)
-    local = LocalLinks(links.urls, catalog.entries, project_root)
+    local = LocalLinks(links.urls, catalog.entries, project_root, settings.asset_paths)
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
     pages = [*report_pages(catalog, links, local), *listing_pages(catalog, links), *additions.pages]
     site = _site(catalog, settings, {page.url for page in pages})

@@ -1,7 +1,8 @@
 """The optional `sitegen.yml`."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,16 @@ class Settings:
     file_url: str = ""  # of a project file in its repository, with `{path}` for the file
     extra_css: tuple[Path, ...] = ()
     theme: Path | None = None
+    asset_paths: tuple[str, ...] | None = None  # folders whose files a description may link to
 
 
-def read_settings(project_root: Path | None) -> Settings:
-    if project_root is None or not (project_root / FILE).is_file():
-        return Settings()
+def read_settings(project_root: Path | None, asset_paths: Iterable[str] | None = None) -> Settings:
+    """Read `sitegen.yml`, if there is one. `asset_paths` is the `asset-paths` list of `dbt_project.yml`."""
+    settings = _read(project_root) if project_root and (project_root / FILE).is_file() else Settings()
+    return replace(settings, asset_paths=None if asset_paths is None else tuple(asset_paths))
+
+
+def _read(project_root: Path) -> Settings:
     text = read_text(project_root / FILE, FILE)
     try:
         return _Reader(parse_mapping(text, FILE), project_root).settings()

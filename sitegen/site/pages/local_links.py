@@ -19,7 +19,14 @@ class LocalLinks:
     Only the assets that a published description names are published.
     """
 
-    def __init__(self, urls: dict[str, str], entries: dict[str, Entry], project_root: Path | None) -> None:
+    def __init__(
+        self,
+        urls: dict[str, str],
+        entries: dict[str, Entry],
+        project_root: Path | None,
+        asset_paths: Iterable[str] | None = None,
+    ) -> None:
+        self._asset_paths = asset_paths
         self._urls, self._entries = urls, entries
         self._pages = {"index.html", "lineage.html", *urls.values()}
         self._root = project_root.resolve() if project_root else None
@@ -71,10 +78,11 @@ class LocalLinks:
 
     @cached_property
     def _asset_folders(self) -> list[Path]:
-        if self._root is None or not (path := self._root / "dbt_project.yml").is_file():
+        if self._root is None:
             return []
-        names = parse_mapping(read_text(path, path.name), path.name).get("asset-paths") or []
-        folders = [
-            (self._root / str(name)).resolve() for name in (names if isinstance(names, list) else [names])
-        ]
+        names = self._asset_paths
+        if names is None and (path := self._root / "dbt_project.yml").is_file():
+            found = parse_mapping(read_text(path, path.name), path.name).get("asset-paths") or []
+            names = found if isinstance(found, list) else [found]
+        folders = [(self._root / str(name)).resolve() for name in names or ()]
         return [folder for folder in folders if folder.is_relative_to(self._root)]
