@@ -1,12 +1,17 @@
 """What compiling, running and looking at the warehouse found out. Times are Unix seconds."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from sitegen.manifest.nodes import Manifest
 
-FAILED = frozenset({"error", "fail", "runtime error", "partial success"})
+# dbt's words. A build ends in success, error, skipped, no-op or partial success; a test in pass, warn, fail,
+# error or skipped; a freshness check in pass, warn, error or runtime error.
+RunStatus = Literal[
+    "success", "error", "skipped", "no-op", "partial success", "pass", "warn", "fail", "runtime error"
+]
+FAILED: frozenset[RunStatus] = frozenset({"error", "fail", "runtime error", "partial success"})
 
 
 class Compiled(Struct, kw_only=True, gc=False):
@@ -32,14 +37,10 @@ class Freshness(Struct, kw_only=True, gc=False):
 
 
 class Result(Struct, kw_only=True, gc=False, omit_defaults=True):
-    """How one node's run ended.
-
-    `status` is dbt's: success, error, skipped, no-op or partial success for a build; pass, warn, fail,
-    error or skipped for a test; pass, warn, error or runtime error for a source's freshness.
-    """
+    """How one node's run ended."""
 
     unique_id: str
-    status: str
+    status: RunStatus
     started_at: float = 0.0
     seconds: float = 0.0
     thread: str = ""
@@ -50,6 +51,7 @@ class Result(Struct, kw_only=True, gc=False, omit_defaults=True):
     failed_batches: list[str] = []  # of a microbatch model: their start times
     fingerprint: str = ""  # the node's, when it ran
     run_id: str = ""
+    trial_id: str = ""  # set when it ran on a trial's copy of the database
 
     @property
     def failed(self) -> bool:
@@ -64,6 +66,7 @@ class Run(Struct, kw_only=True):
     started_at: float
     finished_at: float | None = None
     results: list[Result] = []
+    trial: bool = False  # it ran on a copy of the database
 
 
 class TableColumn(Struct, frozen=True, gc=False):
@@ -114,6 +117,7 @@ class Facts(Struct, kw_only=True):
     runs: list[Run] = []  # recent runs, oldest first
     samples: dict[str, Sample] = {}
     profiles: dict[str, dict[str, ColumnProfile]] = {}
+    from_trial: bool = False  # the tables and results are those of a copy of the database
 
     def current_result(self, unique_id: str) -> Result | None:
         """A result stops counting once its node has changed."""

@@ -3,14 +3,13 @@
 from sitegen.runner.materializations.materialize import REBUILDABLE, custom_materialization
 from sitegen.templating.built_ins.external import external_file
 from sitegen.templating.context import Context
-from sitegen.warehouse.duckdb.profile import is_remote
 
 
 def keeps_history(context: Context) -> bool:
     """A custom materialization may do anything, so it is trusted only to create what is not there."""
     node = context.node
-    if node.materialized == "external" and (file := external_file(context)).may_hold_history:
-        return is_remote(file.location) or _exists(context)
+    if node.materialized == "external" and external_file(context).exists():
+        return True
     if node.materialized in REBUILDABLE and not custom_materialization(context):
         return False
     return _exists(context)

@@ -1,7 +1,7 @@
 """What a warehouse must say about itself. The defaults are standard SQL."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
@@ -26,6 +26,17 @@ class OwnViews(Protocol):
     def __contains__(self, view: Relation) -> bool: ...
 
     def report_dropped(self, view: Relation, reason: str) -> None: ...
+
+
+class FileTarget(Protocol):
+    """The file or folder that an `external` model is written to."""
+
+    def write(self, session: Session, rows: Relation) -> tuple[int, str]:
+        """Gives the number of rows, and the query that reads them back."""
+
+    def read_sql(self) -> str: ...
+
+    def exists(self) -> bool: ...
 
 
 SMALL_TABLE_ROWS = 20_000  # a scan of so many takes less time than planning its query
@@ -102,6 +113,10 @@ class Warehouse(ABC):
         """Apply a node's session settings while it runs."""
         yield
 
+    def adapter_methods(self, session: Callable[[], Session | None]) -> Mapping[str, Callable[..., object]]:
+        """What templates can call on `adapter` for this warehouse alone. Parsing has no session."""
+        return {}
+
     # Names
 
     def quote(self, identifier: str) -> str:
@@ -120,7 +135,14 @@ class Warehouse(ABC):
 
     def stored_name(self, relation: Relation) -> tuple[str, ...]:
         names = (relation.database or self.database, relation.schema or "", relation.identifier or "")
-        return tuple(map(self.fold, names, relation.quote_policy))
+        return tuple(map(self._stored_part, names, relation.quote_policy))
+
+    def _stored_part(self, name: str, quoted: bool) -> str:
+        """A name may bring its own quotes, as in `identifier: '"Orders"'`."""
+        mark = self.column_class.QUOTE_CHARACTER
+        if not quoted and len(name) > 2 and name[0] == name[-1] == mark:
+            return self.fold(name[1:-1].replace(mark * 2, mark), quoted=True)
+        return self.fold(name, quoted)
 
     def relation(
         self,
@@ -153,6 +175,17 @@ class Warehouse(ABC):
     def temporary(self, relation: Relation, suffix: str) -> Relation:
         """A name for a table that lasts no longer than the session."""
         return self.suffixed(relation, suffix).incorporate({"database": None, "schema": None}, type="table")
+
+    def overwrites_source(self, node: Node, source: Node, location: str | None = None) -> bool:
+        """Whether building the node replaces what the source names. See `file_target` for `location`."""
+        is_relation = node.materialized != "table_function"
+        return is_relation and self.stored_name(self.relation_of(node)) == self.stored_name(
+            self.relation_of(source)
+        )
+
+    def file_target(self, node: Node, location: str | None) -> FileTarget:
+        """For an `external` model. `location` is its config of that name, with the Jinja rendered."""
+        raise SitegenError(f"External models are not supported on {self.type}.")
 
     # Looking
 
@@ -215,6 +248,10 @@ class Warehouse(ABC):
         """Variables that the query of an incremental model expects to find declared."""
         return ""
 
+    def table_function_sql(self, function: Relation, parameters: Sequence[str], sql: str) -> str:
+        """Where `materializations` has `table_function`."""
+        raise SitegenError(f"Table functions are not supported on {self.type}.")
+
     def create_schema_sql(self, schema: Relation) -> str:
         return f"create schema if not exists {schema}"
 
@@ -273,7 +310,7 @@ class Warehouse(ABC):
     # Changing
 
     @contextmanager
-    def replacing(self, session: Session, old: Relation) -> Iterator[None]:
+    def replacing(self, session: Session, old: Relation, own: OwnViews) -> Iterator[None]:
         """Keep whatever depends on `old` while it is dropped and made again."""
         yield
 

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast, get_args
 
 from msgspec import Struct
 
 from sitegen.manifest.dbt_reader.decoding import Metadata, decode_artifact, unix_time
-from sitegen.manifest.results import Freshness, Result, Run
+from sitegen.manifest.results import Freshness, Result, Run, RunStatus
 
 # These report "success" for each node that they merely looked at, failing tests included.
 _RUN_NOTHING = {
@@ -102,7 +102,7 @@ def _result(entry: _Entry, run: Run) -> Result:
     message = entry.error if entry.message is None else entry.message
     return Result(
         unique_id=entry.unique_id,
-        status=entry.status,
+        status=cast(RunStatus, entry.status if entry.status in get_args(RunStatus) else "no-op"),
         started_at=min(starts, default=run.finished_at or run.started_at),
         seconds=entry.execution_time or 0.0,
         thread=entry.thread_id or "",

@@ -5,7 +5,7 @@ from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
-from sitegen.manifest.results import Freshness, Result, threshold_seconds
+from sitegen.manifest.results import Freshness, Result, RunStatus, threshold_seconds
 from sitegen.sqltext import without_final_semicolon
 from sitegen.templating.built_ins.queries import freshness_sql
 from sitegen.templating.context import Context
@@ -29,7 +29,8 @@ def check_freshness(context: Context, result: Result) -> None:
         max_loaded_at=loaded_at and _seconds(loaded_at), checked_at=_seconds(now)
     )
     result.status = "pass"
-    for status in ("warn", "error"):
+    levels: tuple[RunStatus, ...] = ("warn", "error")
+    for status in levels:
         threshold = (source.freshness or {})[f"{status}_after"]
         limit = threshold_seconds(threshold)
         if limit is not None and (found.age is None or found.age > limit):

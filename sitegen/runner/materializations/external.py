@@ -1,4 +1,4 @@
-"""DuckDB's own materializations: a model written to a file, and a model that takes parameters."""
+"""A model written to a file, and a model that takes parameters, on the warehouses that declare them."""
 
 from sitegen.runner.materializations.incremental import staged
 from sitegen.runner.materializations.relations import own_relation, replace_relation
@@ -12,15 +12,7 @@ def build_external(context: Context, sql: str) -> tuple[Relation, int | None]:
     session, file = context.session, external_file(context)
     target, old = own_relation(context, "view")
     with staged(context, target.incorporate(type="table"), sql) as rows:
-        count: int = session.rows(f"select count(*) from {rows}")[0][0]
-        # Only a lone Parquet file keeps its columns when it has no rows.
-        keeps_columns = count or (file.format == "parquet" and not file.is_folder)
-        columns = context.warehouse.columns(session, rows)
-        nothing = (
-            "select " + ", ".join(f"cast(null as {c.dtype}) as {c.quoted}" for c in columns) + " limit 0"
-        )
-        session.execute(file.copy_sql(rows.render()))
-    query = file.read_sql() if keeps_columns else nothing
+        count, query = file.write(session, rows)
     replace_relation(
         context,
         target,
@@ -31,8 +23,6 @@ def build_external(context: Context, sql: str) -> tuple[Relation, int | None]:
 
 
 def build_table_function(context: Context, sql: str) -> tuple[None, None]:
-    parameters = ", ".join(as_list(context.node.config.get("parameters")))
-    context.session.execute(
-        f"create or replace function {context.resolve('this')}({parameters}) as table (\n{sql}\n)"
-    )
+    parameters = as_list(context.node.config.get("parameters"))
+    context.session.execute(context.warehouse.table_function_sql(context.resolve("this"), parameters, sql))
     return None, None

@@ -25,7 +25,7 @@ def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None
 
 def replace_relation(context: Context, target: Relation, old: Relation | None, create: Create) -> int | None:
     warehouse, session = context.warehouse, context.session
-    with warehouse.replacing(session, old) if old else nullcontext():
+    with warehouse.replacing(session, old, ProjectViews(context)) if old else nullcontext():
         if old and not _can_replace_in_place(context, target, old):
             return _build_aside(context, target, old, create)
         rows = create(target)

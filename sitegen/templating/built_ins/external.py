@@ -1,14 +1,17 @@
-"""Finding the files that DuckDB's external models are written to."""
+"""The files that external models are written to."""
 
 from sitegen.templating.context import Context
-from sitegen.warehouse.duckdb.files import ExternalFile
+from sitegen.warehouse.base import FileTarget
 
 
-def external_file(context: Context) -> ExternalFile:
-    config = context.node.config
-    rendered = {key: context.render(str(config[key])) for key in ("location",) if config.get(key)}
-    root = context.invocation.target.get("external_root") or "."
-    return ExternalFile.of(config | rendered, context.node.alias, root, context.warehouse.base_dir)
+def external_location(context: Context) -> str | None:
+    """The `location` config, which may itself hold Jinja."""
+    location = context.node.config.get("location")
+    return context.render(str(location)) if location else None
+
+
+def external_file(context: Context) -> FileTarget:
+    return context.warehouse.file_target(context.node, external_location(context))
 
 
 def register_upstream_external_models(context: Context) -> str:

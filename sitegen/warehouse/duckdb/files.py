@@ -1,5 +1,7 @@
 """Files that stand in for tables: sources with an `external_location`, and external models."""
 
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -9,7 +11,10 @@ from typing import Any
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.sqltext import as_list
+from sitegen.warehouse.duckdb.paths import canonical, reaches
 from sitegen.warehouse.duckdb.profile import is_remote, literal
+from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.session import Session
 
 FORMATS = ("parquet", "csv", "json")
 
@@ -44,25 +49,27 @@ class ExternalFile:
     format: str
     options: Mapping[str, Any]
     read_options: Mapping[str, Any]
+    base_dir: Path
 
     @classmethod
-    def of(cls, config: Mapping[str, Any], name: str, root: str, base_dir: Path) -> "ExternalFile":
+    def of(cls, config: Mapping[str, Any], location: str | None, stem: str, base_dir: Path) -> "ExternalFile":
+        """`stem` is the default location, without a suffix."""
         options = {key.lower(): value for key, value in (config.get("options") or {}).items()}
         if config.get("delimiter"):
             options.setdefault("delimiter", config["delimiter"])
-        suffixes = [suffix[1:] for suffix in PurePath(str(config.get("location", "")).lower()).suffixes]
+        suffixes = [suffix[1:] for suffix in PurePath((location or "").lower()).suffixes]
         implied = [suffix for suffix in suffixes if suffix in FORMATS]
         fallback = "csv" if "delimiter" in options else "parquet"
         chosen = config.get("format") or options.get("format") or (implied[-1] if implied else fallback)
         kind = str(chosen).lower()
         if kind not in FORMATS:
             raise SitegenError(f"`format` must be one of {', '.join(FORMATS)}, not '{kind}'.")
-        default = f"{root}/{name}" if "partition_by" in options else f"{root}/{name}.{kind}"
+        default = stem if "partition_by" in options else f"{stem}.{kind}"
         read_options = config.get(f"{kind}_read_options") or {}
-        location = str(config.get("location") or default)
+        location = location or default
         if base_dir != Path.cwd() and not is_remote(location):
             location = str(base_dir / location)
-        return cls(location, kind, options | {"format": kind}, read_options)
+        return cls(location, kind, options | {"format": kind}, read_options, base_dir)
 
     @property
     def partitions(self) -> list[str]:
@@ -76,11 +83,29 @@ class ExternalFile:
     def is_folder(self) -> bool:
         return bool(self.partitions or self.options.get("per_thread_output"))
 
-    @property
-    def may_hold_history(self) -> bool:
-        return is_remote(self.location) or bool(self.options.get("append"))
+    def exists(self) -> bool:
+        """Remote storage is not asked, and counts as existing."""
+        return is_remote(self.location) or os.path.lexists(Path(self.location).expanduser())
 
-    def copy_sql(self, source: str) -> str:
+    def is_read_by(self, source_sql: str) -> bool:
+        """Whether a path or glob in a source's `external_location` reaches what is written here."""
+        if self.options.get("append"):
+            return False
+        written = canonical(self.location)
+        texts = [quoted[1:-1].replace("''", "'") for quoted in re.findall(r"'(?:[^']|'')*'", source_sql)]
+        patterns = {canonical(text, folder) for text in texts for folder in (Path.cwd(), self.base_dir)}
+        return any(reaches(pattern, written, self.is_folder) for pattern in patterns)
+
+    def write(self, session: Session, rows: Relation) -> tuple[int, str]:
+        count: int = session.rows(f"select count(*) from {rows}")[0][0]
+        session.execute(self._copy_sql(rows.render()))
+        # Only a lone Parquet file keeps its columns when it has no rows.
+        if count or (self.format == "parquet" and not self.is_folder):
+            return count, self.read_sql()
+        nulls = (f"cast(null as {c.dtype}) as {c.quoted}" for c in session.warehouse.columns(session, rows))
+        return count, f"select {', '.join(nulls)} limit 0"
+
+    def _copy_sql(self, source: str) -> str:
         options = {key: literal(value) for key, value in self.options.items()}
         if self.partitions:
             options["partition_by"] = f"({', '.join(self.partitions)})"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+from sitegen.warehouse.base import OwnViews
 from sitegen.warehouse.duckdb.profile import literal
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
@@ -27,7 +28,9 @@ def references(session: Session) -> References:
 
 
 @contextmanager
-def dependents_set_aside(session: Session, table: Relation, pointing: References) -> Iterator[None]:
+def dependents_set_aside(
+    session: Session, table: Relation, pointing: References, own: OwnViews
+) -> Iterator[None]:
     """They come back, with their rows, in the same transaction."""
     dependents = _deepest_first(session.warehouse.stored_name(table), pointing)
     if not dependents:

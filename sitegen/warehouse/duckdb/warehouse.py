@@ -1,7 +1,7 @@
 """What DuckDB can do."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
-from sitegen.warehouse.base import Config, Warehouse
+from sitegen.warehouse.base import Config, OwnViews, Warehouse
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, Connection, DatabaseError
 from sitegen.warehouse.duckdb import catalog, files, foreign_keys
@@ -81,6 +81,17 @@ class DuckDB(Warehouse):
             self._database.close()
             self._database = self._referenced = None
 
+    def adapter_methods(self, session: Callable[[], Session | None]) -> Mapping[str, Callable[..., object]]:
+        def location_exists(location: str) -> bool:
+            live = session()
+            return bool(live and live.rows(f"select count(*) from glob({self.literal(location)})")[0][0])
+
+        return {
+            "is_motherduck": lambda: self.settings.path.startswith(("md:", "motherduck:")),
+            "external_root": lambda: self.target_fields()["external_root"],
+            "location_exists": location_exists,
+        }
+
     def fold(self, name: str, quoted: bool) -> str:
         return name.lower()
 
@@ -88,6 +99,18 @@ class DuckDB(Warehouse):
         relation = super().relation_of(node)
         location = files.source_location(node) if node.resource_type == "source" else None
         return replace(relation, external=location) if location else relation
+
+    def overwrites_source(self, node: Node, source: Node, location: str | None = None) -> bool:
+        if not (read := files.source_location(source)):
+            return super().overwrites_source(node, source)
+        return node.materialized == "external" and self.file_target(node, location).is_read_by(read)
+
+    def file_target(self, node: Node, location: str | None) -> files.ExternalFile:
+        root = self.profile.get("external_root") or "."
+        return files.ExternalFile.of(node.config, location, f"{root}/{node.alias}", self.base_dir)
+
+    def table_function_sql(self, function: Relation, parameters: Sequence[str], sql: str) -> str:
+        return f"create or replace function {function}({', '.join(parameters)}) as table (\n{sql}\n)"
 
     def list_schemas(self, session: Session, in_database_of: Relation) -> list[str]:
         database = self.literal(self.stored_name(in_database_of)[0])
@@ -137,10 +160,10 @@ class DuckDB(Warehouse):
         return relation.include(database=False)  # DuckDB 1.5 refuses a database here, even the table's own
 
     @contextmanager
-    def replacing(self, session: Session, old: Relation) -> Iterator[None]:
+    def replacing(self, session: Session, old: Relation, own: OwnViews) -> Iterator[None]:
         if self._referenced is None:
             self._referenced = foreign_keys.references(session)
-        with foreign_keys.dependents_set_aside(session, old, self._referenced):
+        with foreign_keys.dependents_set_aside(session, old, self._referenced, own):
             yield
 
     def insert_seed(self, session: Session, table: Relation, names: Sequence[str], seed: SeedFile) -> None:
