@@ -11,6 +11,7 @@ from google.auth.exceptions import GoogleAuthError
 from google.cloud import bigquery
 from google.cloud.bigquery.retry import DEFAULT_JOB_RETRY, DEFAULT_RETRY
 
+from sitegen.sqltext import is_one_statement
 from sitegen.warehouse.base import Config
 from sitegen.warehouse.connection import (
     Connection,
@@ -19,7 +20,6 @@ from sitegen.warehouse.connection import (
     NotAQuery,
     NotFound,
     Reply,
-    is_surely_one_statement,
 )
 from sitegen.warehouse.server import first_line, whole_number
 
@@ -50,7 +50,7 @@ class BigQueryConnection(Connection):
         if bindings:
             raise DatabaseError("BigQuery takes no `bindings`.")
         # One statement that failed has changed nothing. A script may have got half way.
-        may_repeat = is_surely_one_statement(sql) and whole_number(self._profile, "job_retries", 1)
+        may_repeat = is_one_statement(sql, "bigquery") and whole_number(self._profile, "job_retries", 1)
         retries: dict[str, Any] = {"retry": self._retry, "job_retry": self._job_retry if may_repeat else None}
         with self._explained(sql):
             job = self._job = self._client.query(sql, self._job_config(), **retries)

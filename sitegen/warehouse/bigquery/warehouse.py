@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.results import Table
-from sitegen.sqltext import as_list, without_final_semicolon
+from sitegen.sqltext import as_list, split_statements, without_final_semicolon
 from sitegen.warehouse.base import Config, OwnViews, kind_of
 from sitegen.warehouse.bigquery import catalog, dialect, layout
 from sitegen.warehouse.bigquery.dialect import BigQueryColumn, BigQueryExpressions
 from sitegen.warehouse.bigquery.layout import Partitioning
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, Connection, Reply
-from sitegen.warehouse.read_only import QueryRules, outline
+from sitegen.warehouse.read_only import QueryRules
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.seed_file import SeedColumn, SeedFile
 from sitegen.warehouse.server import Grant, ServerWarehouse
@@ -213,9 +213,10 @@ class BigQuery(ServerWarehouse):
 
     def change_rows(self, session: Session, statements: str) -> Reply:
         # A transaction has to fit in one script. A project's own strategy may do more than it allows.
-        verbs = [each.split(" ")[0] for each in (outline(statements, "bigquery") or "").split(" ; ")]
+        verbs = [each.tokens[0].keyword for each in split_statements(statements, "bigquery")]
         if len(verbs) > 1 and _DML.issuperset(verbs):
-            statements = f"begin transaction;\n{without_final_semicolon(statements)}\n;\ncommit transaction"
+            body = without_final_semicolon(statements, "bigquery")
+            statements = f"begin transaction;\n{body}\n;\ncommit transaction"
         return session.execute(statements)
 
     def retype(self, session: Session, table: Relation, column: str, data_type: str) -> None:

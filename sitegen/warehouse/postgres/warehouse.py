@@ -31,6 +31,7 @@ _ACTING = (
     r"|pg_stat\w*_reset\w*|pg_file_\w+|pg_(try_)?advisory_lock\w*|pg_\w+_replication_slot|pg_replication_\w+"
     r"|pg_logical_(slot_get|emit)\w+|pg_switch_wal|pg_create_restore_point|pg_promote|pg_backup_\w+"
     r"|pg_wal_replay_\w+) \("
+    r'|\bu & "_\S* (uescape|\()'  # U&"..." can spell any of those names with escapes
 )
 
 

@@ -13,6 +13,7 @@ from snowflake.connector import errors
 from snowflake.connector.constants import FIELD_ID_TO_NAME
 from snowflake.connector.util_text import split_statements
 
+from sitegen.sqltext import is_blank, without_final_semicolon
 from sitegen.warehouse.base import Config
 from sitegen.warehouse.connection import (
     Connection,
@@ -20,9 +21,7 @@ from sitegen.warehouse.connection import (
     DatabaseError,
     NotFound,
     Reply,
-    is_surely_one_statement,
 )
-from sitegen.warehouse.read_only import outline
 from sitegen.warehouse.server import first_line, whole_number
 from sitegen.warehouse.snowflake.sign_in import connector_arguments
 
@@ -58,12 +57,12 @@ class SnowflakeConnection(Connection):
         self._is_busy = False
 
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
-        """The server takes one statement at a time."""
-        if is_surely_one_statement(sql):
+        """The server takes one statement at a time. The connector splits them, as it knows PUT and GET."""
+        if ";" not in without_final_semicolon(sql, "snowflake"):
             return self._send(sql, bindings)
         reply = Reply()
         for statement, _ in split_statements(StringIO(sql)):
-            if outline(statement, "snowflake") != "":
+            if not is_blank(statement, "snowflake"):
                 reply = self._send(statement, bindings)
         return reply
 
