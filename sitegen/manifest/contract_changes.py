@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from sitegen.manifest.nodes import Node
 
@@ -10,19 +9,19 @@ _SIZE = re.compile(r"\s*\(.*")
 
 
 def is_enforced(node: Node) -> bool:
-    return bool((node.config.get("contract") or {}).get("enforced"))
+    return node.config.enforces_contract
 
 
-def contract_of(node: Node) -> Any:
-    if not is_enforced(node):
+def contract_of(node: Node) -> object:
+    if not node.config.enforces_contract:
         return None
     return {column.name: column.data_type for column in node.columns.values()}, _constraints(node)
 
 
 def broken_promises(new: Node, old: Node) -> Iterator[str]:
-    if not is_enforced(old):
+    if not old.config.enforces_contract:
         return
-    if not is_enforced(new):
+    if not new.config.enforces_contract:
         yield "it is no longer enforced"
     for name, column in old.columns.items():
         if name not in new.columns:

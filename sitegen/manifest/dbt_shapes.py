@@ -83,14 +83,14 @@ def node_json(node: Node) -> Json:
 def _file_json(node: Node) -> Json:
     shape: Json = {
         "checksum": {"name": "sha256" if node.checksum else "none", "checksum": node.checksum},
-        "docs": node.config.get("docs") or {"show": True, "node_color": None},
+        "docs": node.config.docs or {"show": True, "node_color": None},
     }
     shape |= {"build_path": None, "config_call_dict": {}, "doc_blocks": []}
     if node.resource_type == "model":
         shape |= {"primary_key": [], "time_spine": None}
     if node.resource_type != "seed":
         shape |= {"compiled_path": None, "functions": []}
-        contract = {"enforced": False, "alias_types": True} | (node.config.get("contract") or {})
+        contract = {"enforced": False, "alias_types": True} | node.config.contract
         shape |= {"metrics": [], "contract": contract}
     if test := node.test_metadata:
         shape["test_metadata"] = {"name": test.name, "kwargs": test.kwargs, "namespace": test.namespace}

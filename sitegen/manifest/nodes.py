@@ -1,12 +1,41 @@
 """What a project declares. Field names are dbt's, except those marked as ours."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct, field
 
-TESTS = frozenset({"test", "unit_test"})
-REFABLE = frozenset({"model", "seed", "snapshot"})
-RELATIONS = REFABLE | {"source"}
+from sitegen.manifest.config import NodeConfig
+from sitegen.manifest.details import NodeDetails
+from sitegen.manifest.typed_mapping import JsonObject
+
+ResourceType = Literal[
+    "source",
+    "exposure",
+    "metric",
+    "semantic_model",
+    "saved_query",
+    "unit_test",
+    "model",
+    "seed",
+    "snapshot",
+    "test",
+    "analysis",
+    "operation",
+    "function",
+]
+RESOURCE_TYPES: tuple[ResourceType, ...] = get_args(ResourceType)
+TESTS: frozenset[ResourceType] = frozenset({"test", "unit_test"})
+REFABLE: frozenset[ResourceType] = frozenset({"model", "seed", "snapshot"})
+RELATIONS: frozenset[ResourceType] = frozenset({*REFABLE, "source"})
+
+# mypy checks our code against the exact types, while msgspec decodes the looser ones. So a manifest from
+# another version of dbt still opens if it has a resource type that is not listed above.
+if TYPE_CHECKING:
+    _ResourceType = ResourceType
+    _Config = NodeConfig
+    _Details = NodeDetails
+else:
+    _ResourceType, _Config, _Details = str, JsonObject, JsonObject
 
 
 class DeclaredColumn(Struct, kw_only=True, gc=False):
@@ -15,12 +44,12 @@ class DeclaredColumn(Struct, kw_only=True, gc=False):
     name: str
     description: str = ""
     data_type: str | None = None
-    meta: dict[str, Any] = {}
+    meta: JsonObject = {}
     tags: list[str] = []
-    constraints: list[dict[str, Any]] = []
+    constraints: list[JsonObject] = []
     quote: bool | None = None
     policy_tags: list[str] = []  # BigQuery's column-level security
-    other_properties: dict[str, Any] = {}  # ours: keys unknown to dbt, which it still shows to macros
+    other_properties: JsonObject = {}  # ours: keys unknown to dbt, which it still shows to macros
     line: int = 0  # ours: in the node's YAML file; 0 when unknown
 
 
@@ -39,19 +68,15 @@ class GenericTest(Struct, gc=False):
     """`unique` on a column is name="unique", kwargs={"column_name": ..., "model": ...}."""
 
     name: str
-    kwargs: dict[str, Any] = {}
+    kwargs: JsonObject = {}
     namespace: str | None = None
 
 
 class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
-    """Anything in the DAG.
-
-    `resource_type` is model, seed, snapshot, source, test, unit_test, analysis, operation, function,
-    exposure, metric, semantic_model or saved_query. Fields that a type lacks keep their defaults.
-    """
+    """Anything in the DAG. Fields that its resource type lacks keep their defaults."""
 
     unique_id: str
-    resource_type: str
+    resource_type: _ResourceType
     name: str
     package_name: str
     path: str = ""
@@ -59,11 +84,11 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
     patch_path: str | None = None  # `package://models/schema.yml`
     fqn: list[str] = []
     description: str = ""
-    meta: dict[str, Any] = {}
+    meta: JsonObject = {}
     tags: list[str] = []
     group: str | None = None
-    config: dict[str, Any] = {}
-    unrendered_config: dict[str, Any] = {}
+    config: _Config = field(default_factory=NodeConfig)
+    unrendered_config: JsonObject = {}
     depends_on: DependsOn = field(default_factory=DependsOn)
     refs: list[Ref] = []
     sources: list[list[str]] = []
@@ -82,7 +107,7 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
 
     # Models
     access: str = "protected"
-    constraints: list[dict[str, Any]] = []
+    constraints: list[JsonObject] = []
     version: str | int | float | None = None
     latest_version: str | int | float | None = None
     deprecation_date: str | None = None
@@ -98,25 +123,32 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
     loader: str = ""
     loaded_at_field: str | None = None
     loaded_at_query: str | None = None
-    freshness: dict[str, Any] | None = None
+    freshness: JsonObject | None = None
 
     # Exposures and metrics
     type: str | None = None
     label: str | None = None
-    owner: dict[str, Any] = {}
+    owner: JsonObject = {}
     url: str | None = None
     maturity: str | None = None
 
     # Ours
-    details: dict[str, Any] = {}  # dbt's other fields for this type: `type_params`, `measures`, `given`, ...
+    details: _Details = field(default_factory=NodeDetails)
     line: int = 0  # where `original_file_path` declares the node; 0 when unknown
     patch_line: int = 0  # where `patch_path` describes it
     fingerprint: str = ""  # changes when the code, config or a macro it reaches does
     environment_keys: list[str] = []  # fields whose value came from `env_var`: "description", "config.where"
 
+    def __post_init__(self) -> None:
+        """Give decoded dicts their typed attributes."""
+        if not isinstance(self.config, NodeConfig):
+            self.config = NodeConfig(self.config)
+        if not isinstance(self.details, NodeDetails):
+            self.details = NodeDetails(self.details)
+
     @property
     def materialized(self) -> str:
-        return str(self.config.get("materialized") or "")
+        return self.config.materialized
 
     @property
     def is_ephemeral(self) -> bool:
@@ -129,10 +161,10 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
     @property
     def is_hidden(self) -> bool:
         """`docs: {show: false}`."""
-        return (self.config.get("docs") or {}).get("show") is False
+        return self.config.docs.get("show") is False
 
     @property
-    def all_constraints(self) -> list[dict[str, Any]]:
+    def all_constraints(self) -> list[JsonObject]:
         return [*self.constraints, *(each for column in self.columns.values() for each in column.constraints)]
 
     @property
@@ -157,9 +189,9 @@ class Macro(Struct, kw_only=True, gc=False):
     original_file_path: str = ""
     macro_sql: str = ""
     description: str = ""
-    meta: dict[str, Any] = {}
-    docs: dict[str, Any] = {}
-    arguments: list[dict[str, Any]] = []
+    meta: JsonObject = {}
+    docs: JsonObject = {}
+    arguments: list[JsonObject] = []
     patch_path: str | None = None
     depends_on: DependsOn = field(default_factory=DependsOn)
     line: int = 0  # ours
@@ -180,7 +212,7 @@ class Group(Struct, kw_only=True, gc=False):
     package_name: str
     original_file_path: str = ""
     description: str | None = None
-    owner: dict[str, Any] = {}
+    owner: JsonObject = {}
 
 
 class Manifest(Struct, kw_only=True):
@@ -191,9 +223,9 @@ class Manifest(Struct, kw_only=True):
     macros: dict[str, Macro] = {}
     docs: dict[str, Doc] = {}
     groups: dict[str, Group] = {}
-    selectors: dict[str, dict[str, Any]] = {}  # the entries of selectors.yml, by name
+    selectors: dict[str, JsonObject] = {}  # the entries of selectors.yml, by name
 
-    def of_type(self, *resource_types: str) -> list[Node]:
+    def of_type(self, *resource_types: ResourceType) -> list[Node]:
         return [node for node in self.nodes.values() if node.resource_type in resource_types]
 
     def macros_reached(self, macro_ids: list[str]) -> set[str]:

@@ -7,13 +7,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
-from sitegen.manifest.nodes import Manifest, Node, version_order
+from sitegen.manifest.nodes import RESOURCE_TYPES, Manifest, Node, version_order
 from sitegen.manifest.state import State
 
 Test = Callable[[Node], bool]
 
 _BY_NAME = ("source", "exposure", "metric", "semantic_model", "saved_query", "unit_test")
-_RESOURCE_TYPES = (*_BY_NAME, "model", "seed", "snapshot", "test", "analysis", "operation", "function")
 _TEST_TYPES: dict[str, Test] = {
     "generic": lambda node: node.test_metadata is not None,
     "singular": lambda node: node.resource_type == "test" and node.test_metadata is None,
@@ -45,7 +44,7 @@ class Matcher:
             "package": lambda: self._in_package(value),
             "group": lambda: lambda node: fnmatchcase(node.group or "", value),
             "access": lambda: lambda node: node.resource_type == "model" and node.access == value,
-            "resource_type": lambda: _of_type(_one_of(method, value, _RESOURCE_TYPES)),
+            "resource_type": lambda: _of_type(_one_of(method, value, RESOURCE_TYPES)),
             "test_type": lambda: _TEST_TYPES[_one_of(method, value, tuple(_TEST_TYPES))],
             "test_name": lambda: lambda node: _has_test_name(node, value),
             "version": lambda: _of_version(_VERSIONS[_one_of(method, value, tuple(_VERSIONS))]),

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sitegen.errors import SitegenError, did_you_mean
-from sitegen.manifest.contract_changes import broken_promises, contract_of, is_enforced
+from sitegen.manifest.contract_changes import broken_promises, contract_of
 from sitegen.manifest.nodes import Manifest, Node
 
 Comparison = Callable[[Node, Node], bool]  # (new, old) -> whether they differ
@@ -78,7 +78,9 @@ class State:
             if new:
                 changes = list(broken_promises(new, old))
             else:
-                changes = ["the model is gone"] if is_enforced(old) and not _is_retired(old) else []
+                changes = (
+                    ["the model is gone"] if old.config.enforces_contract and not _is_retired(old) else []
+                )
             if changes:
                 cause = f"The contract of '{old.display_name}' is broken: {'; '.join(changes)}."
                 hint = "Only add to it, or make the change in a new version of the model."
@@ -149,7 +151,7 @@ def _relation_differs(new: Node, old: Node) -> bool:
 
 
 def _persisted_descriptions_differ(new: Node, old: Node) -> bool:
-    persisted = new.config.get("persist_docs") or {}
+    persisted = new.config.persist_docs
     ours, theirs = (
         {name: column.description for name, column in node.columns.items()} for node in (new, old)
     )

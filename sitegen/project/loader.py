@@ -18,6 +18,7 @@ from sitegen.project.parse_cache import Help, ParseCache
 from sitegen.project.settings.project import Project, check_installed
 from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.basics import plain
+from sitegen.templating.flags import Flags
 from sitegen.templating.invocation import Invocation, Warnings
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.yamlfile import parse_mapping
@@ -64,7 +65,7 @@ def begin_manifest(
         target=project.target,
         vars_by_package={package.name: project.vars_for(package) for package in project.packages},
         package_versions={package.name: package.settings.text("version") for package in project.packages},
-        flags=flags,
+        flags=Flags(flags),
         macros=library,
         templates=project.templates,
         warnings=warnings,
@@ -97,7 +98,7 @@ def _in_order(nodes: Iterable[Node], project: Project) -> list[Node]:
 def _add_nodes(manifest: Manifest, nodes: list[Node], mistakes: Mistakes) -> None:
     refable: dict[tuple[str, str], Node] = {}
     for node in nodes:
-        if not node.config["enabled"]:
+        if not node.config.enabled:
             manifest.disabled.append(node)
             continue
         first = manifest.nodes.setdefault(node.unique_id, node)

@@ -101,7 +101,7 @@ class Adapter:
                 name: {"version": version} for name, version in invocation.package_versions.items()
             },
             args=copied(invocation.flags),
-            cli_vars=copied(invocation.flags["vars"]),
+            cli_vars=copied(invocation.flags.vars),
             vars=SimpleNamespace(to_dict=lambda: copied(variables)),
         )
 

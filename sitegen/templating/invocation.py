@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from sitegen.errors import SitegenError
 from sitegen.manifest import dbt_shapes
@@ -15,6 +15,7 @@ from sitegen.progress import Progress
 from sitegen.sqltext import as_list
 from sitegen.templating.environments import Templates
 from sitegen.templating.event_time import Window, sample_window
+from sitegen.templating.flags import Flags
 from sitegen.templating.macros import MacroLibrary
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.database import Database
@@ -57,7 +58,7 @@ class Invocation:
     target: dict[str, Any]
     vars_by_package: Mapping[str, Mapping[str, Any]]
     package_versions: Mapping[str, str]
-    flags: dict[str, Any]  # the command line and the project's flags, in lower case
+    flags: Flags
     macros: MacroLibrary
     templates: Templates
     warnings: Warnings
@@ -82,15 +83,15 @@ class Invocation:
 
     def materialization(self, name: str, is_built_in: bool) -> Macro | None:
         """The project's own. By default, only the root project can replace a built-in one."""
-        is_guarded = self.flags.get("require_explicit_package_overrides_for_builtin_materializations", True)
+        is_guarded = self.flags.require_explicit_package_overrides_for_builtin_materializations
         return self.macros.materialization(name, only_in_root=is_built_in and is_guarded)
 
     def index_of(self, nodes: Iterable[Node]) -> NodeIndex:
-        own_first = bool(self.flags.get("require_ref_searches_node_package_before_root"))
+        own_first = bool(self.flags.require_ref_searches_node_package_before_root)
         return NodeIndex(self.project_name, nodes, own_first)
 
-    def setting(self, node: Node, name: str) -> bool:
-        """A switch that is both a config and a flag. The config wins."""
+    def setting(self, node: Node, name: Literal["full_refresh", "store_failures"]) -> bool:
+        """Read a switch that is both a config and a flag. The config wins."""
         configured = node.config.get(name)
         return bool(self.flags.get(name) if configured is None else configured)
 

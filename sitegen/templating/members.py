@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Mapping
-from functools import partial
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -14,7 +13,7 @@ from sitegen.templating.adapter import Adapter, RelationMaker
 from sitegen.templating.basics import BASICS, MISSING, read_environment
 from sitegen.templating.context import Context
 from sitegen.templating.invocation import copied
-from sitegen.templating.node_config import NodeConfig
+from sitegen.templating.node_config import ConfigAccessor
 from sitegen.templating.settings import missing_var
 from sitegen.warehouse.relation import Relation
 
@@ -198,15 +197,11 @@ def _flags(context: Context) -> SimpleNamespace:
     )
 
 
-def _from_config(key: str, context: Context) -> Any:
-    return copied(context.node.config.get(key) or [])
-
-
 MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "adapter": Adapter,
     "api": lambda context: {"Relation": RelationMaker(context), "Column": context.warehouse.column_class},
     "builtins": _builtins,
-    "config": NodeConfig,
+    "config": ConfigAccessor,
     "context": lambda context: context.scope,
     "database": lambda context: context.node.database,
     "dbt_metadata_envs": _of_this_command(_metadata_environment),
@@ -224,8 +219,8 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "log": guarded(_log),
     "metric": _unsupported("`metric()` in SQL"),
     "model": _model,
-    "post_hooks": partial(_from_config, "post-hook"),
-    "pre_hooks": partial(_from_config, "pre-hook"),
+    "post_hooks": lambda context: copied(context.node.config.post_hooks),
+    "pre_hooks": lambda context: copied(context.node.config.pre_hooks),
     "print": guarded(_print),
     "project_name": lambda context: context.invocation.project_name,
     "ref": Ref,

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sitegen.templating.context import Context
 
 
-class NodeConfig:
+class ConfigAccessor:
     def __init__(self, context: "Context") -> None:
         self._context = context
 

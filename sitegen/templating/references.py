@@ -63,7 +63,7 @@ def _stand_in(context: "Context") -> Relation:
 
 def _check_declared(context: "Context", parent: Node, call: str) -> None:
     node = context.node
-    is_free = node.resource_type in ("operation", "macro", "source") or parent.unique_id == node.unique_id
+    is_free = node.resource_type in ("operation", "source") or parent.unique_id == node.unique_id
     if not is_free and parent.unique_id not in node.depends_on.nodes:
         raise SitegenError(
             f"{call} was not seen while parsing, so '{parent.name}' may not have been built yet.",
@@ -87,22 +87,20 @@ def _read_from(context: "Context", node: Node) -> Relation:
 
 def built_relation(context: "Context", node: Node) -> Relation:
     """The node's own relation, or under `--defer` the other environment's."""
-    if not context.is_parsing and not context.invocation.flags.get("defer"):
+    if not context.is_parsing and not context.invocation.flags.defer:
         return context.runtime.relation_of(node)
     runtime, session = context.runtime, context.session
     relation = runtime.relation_of(node)
     other = runtime.deferred.get(node.unique_id)
-    if other and (
-        context.invocation.flags.get("favor_state") or not runtime.database.find(session, relation)
-    ):
+    if other and (context.invocation.flags.favor_state or not runtime.database.find(session, relation)):
         return context.warehouse.relation_of(other)
     return relation
 
 
 def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
     """No rows under `--empty`; under `--sample` or in a microbatch, only those of that time."""
-    event_time = node.config.get("event_time")
-    if context.invocation.flags.get("empty"):
+    event_time = node.config.event_time
+    if context.invocation.flags.empty:
         condition = "false limit 0"
     elif event_time and _windows(context):
         context.invocation.cannot_be_repeated()

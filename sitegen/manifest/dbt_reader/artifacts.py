@@ -144,7 +144,7 @@ def _changed_since(recorded: Recorded, node: Node, compiled: Compiled | None, re
     if criteria := recorded.criteria.get(node.unique_id):
         return _thresholds(criteria) != _thresholds(node.freshness or {})
     ran = recorded.compiled_code.get(node.unique_id)
-    varies = reads & (Reads.ROWS | Reads.COLUMNS | Reads.MOMENT) or node.config.get("batch_size")
+    varies = reads & (Reads.ROWS | Reads.COLUMNS | Reads.MOMENT) or node.config.batch_size
     return bool(ran and compiled and not varies and ran.split() != compiled.sql.split())
 
 

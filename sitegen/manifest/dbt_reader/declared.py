@@ -10,9 +10,9 @@ import msgspec
 from sitegen.errors import SitegenError
 from sitegen.manifest.dbt_reader.decoding import Metadata, decode_artifact, unix_time
 from sitegen.manifest.nodes import Doc, Group, Macro, Manifest, Node
+from sitegen.manifest.typed_mapping import JsonObject
 
-_Entry = dict[str, Any]
-_Section = dict[str, _Entry] | None
+_Section = dict[str, JsonObject] | None
 
 _NODE_FIELDS = frozenset(Node.__struct_fields__)
 # Left out of `details`: they repeat other fields, or say where dbt kept files on its own machine.
@@ -26,7 +26,7 @@ _TESTED_SOURCE = re.compile(r"""source\(\s*(['"])(.+?)\1\s*,\s*(['"])(.+?)\3""")
 
 class _ManifestFile(msgspec.Struct):
     metadata: Metadata
-    nodes: dict[str, _Entry]
+    nodes: dict[str, JsonObject]
     sources: _Section = None
     exposures: _Section = None
     metrics: _Section = None
@@ -38,9 +38,9 @@ class _ManifestFile(msgspec.Struct):
     docs: dict[str, Doc] | None = None
     groups: dict[str, Group] | None = None
     selectors: _Section = None
-    disabled: dict[str, list[_Entry]] | None = None
+    disabled: dict[str, list[JsonObject]] | None = None
 
-    def entries(self) -> dict[str, _Entry]:
+    def entries(self) -> dict[str, JsonObject]:
         sections = [self.nodes, self.sources, self.exposures, self.metrics]
         sections += [self.semantic_models, self.saved_queries, self.unit_tests, self.functions]
         return {node_id: entry for section in sections for node_id, entry in (section or {}).items()}
@@ -69,7 +69,7 @@ def read_declared(path: Path) -> Declared:
     except msgspec.ValidationError as error:
         raise SitegenError(f"A macro is not as dbt writes one: {error}.", str(path)) from None
     # dbt leaves the tests of a missing or disabled model among the nodes.
-    disabled += [nodes.pop(key) for key, node in list(nodes.items()) if node.config.get("enabled") is False]
+    disabled += [nodes.pop(key) for key, node in list(nodes.items()) if node.config.enabled is False]
     for node in nodes.values():
         if node.attached_node is None:
             node.attached_node = _tested_node(node, nodes)
@@ -91,15 +91,15 @@ def read_declared(path: Path) -> Declared:
     )
 
 
-def _field_of_each(entries: dict[str, _Entry], field: str, kind: type) -> dict[str, Any]:
+def _field_of_each(entries: dict[str, JsonObject], field: str, kind: type) -> dict[str, Any]:
     return {key: value for key, entry in entries.items() if isinstance(value := entry.get(field), kind)}
 
 
-def _present(entry: _Entry) -> _Entry:
+def _present(entry: JsonObject) -> JsonObject:
     return {key: value for key, value in entry.items() if value is not None}
 
 
-def _node(entry: _Entry) -> Node:
+def _node(entry: JsonObject) -> Node:
     try:
         fields = _present(entry)
         fields["details"] = {key: value for key, value in fields.items() if key not in _NOT_DETAILS}
@@ -113,7 +113,7 @@ def _node(entry: _Entry) -> Node:
         raise SitegenError(f"'{entry.get('unique_id')}' is not as dbt writes a node: {error}.") from None
 
 
-def _column(entry: _Entry) -> _Entry:
+def _column(entry: JsonObject) -> JsonObject:
     fields = _present(entry)
     if config := fields.get("config"):
         fields["meta"] = fields.get("meta", {}) | (config.get("meta") or {})
@@ -126,19 +126,19 @@ def _evened_out(node: Node) -> Node:
     node.original_file_path = node.original_file_path.replace("\\", "/")
     if node.patch_path:
         node.patch_path = f"{node.package_name}://" + node.patch_path.rpartition("://")[2].replace("\\", "/")
-    if node.details.get("docs", {}).get("show") is False:
-        node.config["docs"] = node.details["docs"]
+    if node.details.docs.get("show") is False:
+        node.config.docs = node.details.docs
     if node.resource_type == "seed":
         node.config.setdefault("materialized", "seed")
-    node.meta = node.details.get("source_meta", {}) | (node.config.get("meta") or {}) | node.meta
-    node.group = node.group or node.config.get("group")
+    node.meta = node.details.source_meta | node.config.meta | node.meta
+    node.group = node.group or node.config.group
     return node
 
 
 def _tested_node(test: Node, nodes: dict[str, Node]) -> str | None:
     """dbt leaves `attached_node` empty on unit tests and on the tests of sources."""
     if test.resource_type == "unit_test":
-        wanted = ("", test.details.get("model"))
+        wanted = ("", test.details.model)
     elif test.test_metadata and (call := _TESTED_SOURCE.search(str(test.test_metadata.kwargs.get("model")))):
         wanted = (call[2], call[4])
     else:

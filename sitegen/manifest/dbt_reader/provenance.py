@@ -127,8 +127,8 @@ class Provenance:
             return
         # These end up in SQL, so they stay in doubt even where the file cannot be seen.
         in_sql = {
-            "config.where": node.config.get("where"),
-            "config.external_location": node.config.get("external_location"),
+            "config.where": node.config.where,
+            "config.external_location": node.config.external_location,
             "meta.external_location": node.meta.get("external_location"),
             "loaded_at_query": node.loaded_at_query,
             "freshness.filter": (node.freshness or {}).get("filter"),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import NodeConfig
 from sitegen.manifest.nodes import Node
-from sitegen.project.nodes.configs import Config
 from sitegen.templating.event_time import SIZES
 from sitegen.templating.invocation import Invocation
 
@@ -37,34 +37,34 @@ def _faults(node: Node, invocation: Invocation) -> Iterator[str]:
         yield from _incremental_faults(config)
 
 
-def _incremental_faults(config: Config) -> Iterator[str]:
-    if config["incremental_strategy"] == "microbatch":
+def _incremental_faults(config: NodeConfig) -> Iterator[str]:
+    if config.incremental_strategy == "microbatch":
         yield from _missing("A microbatch model", config, "event_time", "begin", "batch_size")
         yield from _not_among(config, "batch_size", SIZES)
-        if not str(config["lookback"]).isdecimal():
-            yield f"The config `lookback` must be a whole number, not '{config['lookback']}'."
-    if config["contract"]["enforced"] and config["on_schema_change"] not in ("append_new_columns", "fail"):
+        if not str(config.lookback).isdecimal():
+            yield f"The config `lookback` must be a whole number, not '{config.lookback}'."
+    if config.enforces_contract and config.on_schema_change not in ("append_new_columns", "fail"):
         yield "With a contract, an incremental model's `on_schema_change` must be append_new_columns or fail."
 
 
-def _snapshot_faults(name: str, config: Config) -> Iterator[str]:
-    needed = {"timestamp": "updated_at", "check": "check_cols"}.get(config["strategy"], "strategy")
+def _snapshot_faults(name: str, config: NodeConfig) -> Iterator[str]:
+    needed = {"timestamp": "updated_at", "check": "check_cols"}.get(config.strategy, "strategy")
     yield from _missing(f"The snapshot '{name}'", config, "unique_key", needed)
-    columns = config["check_cols"]
+    columns = config.check_cols
     is_list = isinstance(columns, list | tuple) and all(isinstance(column, str) for column in columns)
     if columns not in (None, "all") and not is_list:
         yield "`check_cols` must be a list of columns, or 'all'."
-    if config.get("hard_deletes"):
+    if config.hard_deletes:
         yield from _not_among(config, "hard_deletes", ("ignore", "invalidate", "new_record"))
-        if config.get("invalidate_hard_deletes") is not None:
+        if config.invalidate_hard_deletes is not None:
             yield "Set `hard_deletes` or `invalidate_hard_deletes`, not both."
 
 
-def _missing(subject: str, config: Config, *keys: str) -> Iterator[str]:
+def _missing(subject: str, config: NodeConfig, *keys: str) -> Iterator[str]:
     if missing := [f"`{key}`" for key in keys if not config.get(key)]:
         yield f"{subject} needs the config {' and '.join(missing)}."
 
 
-def _not_among(config: Config, key: str, choices: Sequence[str]) -> Iterator[str]:
+def _not_among(config: NodeConfig, key: str, choices: Sequence[str]) -> Iterator[str]:
     if config[key] not in choices:
         yield f"The config `{key}` must be one of {', '.join(choices)}, not '{config[key]}'."

@@ -3,9 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
-from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.nodes import TESTS, Manifest, Node
 from sitegen.templating.macros import MacroLibrary
@@ -13,7 +11,7 @@ from sitegen.templating.macros import MacroLibrary
 _ONLY_DESCRIBES = frozenset({"docs", "meta", "tags", "group", "access"})
 
 
-def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mapping[str, Any]) -> None:
+def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mapping[str, object]) -> None:
     @cache
     def macro_digest(macro_id: str) -> str:
         return _digest(
@@ -35,10 +33,15 @@ def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mappi
         node.fingerprint = fingerprint(node_id)
 
 
-def _definition(node: Node) -> list[Any]:
+def _definition(node: Node) -> list[object]:
     config = {key: value for key, value in node.config.items() if key not in _ONLY_DESCRIBES and value}
-    definition: list[Any] = [node.raw_code or node.checksum, node.relation_name, config, node.test_metadata]
-    if is_enforced(node):
+    definition: list[object] = [
+        node.raw_code or node.checksum,
+        node.relation_name,
+        config,
+        node.test_metadata,
+    ]
+    if node.config.enforces_contract:
         definition += [
             node.constraints,
             [(c.name, c.data_type, c.constraints) for c in node.columns.values()],
@@ -46,5 +49,5 @@ def _definition(node: Node) -> list[Any]:
     return definition
 
 
-def _digest(value: Any) -> str:
+def _digest(value: object) -> str:
     return hashlib.blake2b(encode(value), digest_size=12).hexdigest()

@@ -22,7 +22,7 @@ class Linker:
         self.measures = {
             measure["name"]: node
             for node in manifest.of_type("semantic_model")
-            for measure in node.details["measures"]
+            for measure in node.details.measures
         }
         self.groups = [group.name for group in manifest.groups.values()]
 
@@ -30,7 +30,7 @@ class Linker:
         for node in list(self.manifest.nodes.values()):
             with self.mistakes.at(self._path(node), node.line if node.line > 1 else None):
                 if not self._link(node):
-                    node.config["enabled"] = False
+                    node.config.enabled = False
                     self.manifest.disabled.append(self.manifest.nodes.pop(node.unique_id))
         self._check_relations_differ()
         self.mistakes.raise_any()
@@ -44,7 +44,7 @@ class Linker:
         if len(found) < len(parents) and node.resource_type in TESTS:
             return False
         if node.test_metadata and found:
-            is_on_source = node.details["file_key_name"].startswith("sources.")
+            is_on_source = node.details.file_key_name.startswith("sources.")
             subject = found[len(node.sources) - 1] if is_on_source else self._subject(node, found)
             node.attached_node, node.group = subject.unique_id, subject.group
         elif node.group and node.group not in self.groups:
@@ -56,14 +56,14 @@ class Linker:
         if node.resource_type == "semantic_model" and found:
             model = found[0]
             relation = {"alias": model.alias, "schema_name": model.schema, "database": model.database}
-            node.details["node_relation"] = relation | {"relation_name": model.relation_name}
+            node.details.node_relation = relation | {"relation_name": model.relation_name}
         found += self._semantic_parents(node)
         node.depends_on.nodes = list(dict.fromkeys([*node.depends_on.nodes, *(p.unique_id for p in found)]))
         return True
 
     @staticmethod
     def _subject(test: Node, parents: list[Node]) -> Node:
-        name = test.details["file_key_name"].partition(".")[2]
+        name = test.details.file_key_name.partition(".")[2]
         return next(
             (p for p in reversed(parents) if p.name == name and p.resource_type in REFABLE), parents[-1]
         )
@@ -93,10 +93,10 @@ class Linker:
             error.line = (error.line or 1) + node.line - 1
         error.at(self._path(node), node.line)
         if node.resource_type not in TESTS:
-            if self.invocation.flags.get("keep_unlinked"):
+            if self.invocation.flags.keep_unlinked:
                 return None
             raise error
-        is_subject = node.details.get("file_key_name", "").endswith(f".{name}")  # already warned of
+        is_subject = node.details.file_key_name.endswith(f".{name}")  # already warned of
         if not disabled and not is_subject:
             error.cause += f" The test {node.name} is left out."
             self.invocation.warnings.warn("NodeNotFoundOrDisabled", error)
@@ -105,12 +105,12 @@ class Linker:
     def _semantic_parents(self, node: Node) -> list[Node]:
         if node.resource_type not in ("exposure", "metric", "saved_query"):
             return []
-        params = node.details.get("type_params", {})
+        params = node.details.type_params
         inputs = filter(
             None, [params.get("numerator"), params.get("denominator"), *params.get("metrics", ())]
         )
-        metrics = [each["name"] for each in inputs] + [names[-1] for names in node.details.get("metrics", ())]
-        metrics += node.details.get("query_params", {}).get("metrics", ())
+        metrics = [each["name"] for each in inputs] + [names[-1] for names in node.details.metrics]
+        metrics += node.details.query_params.get("metrics", ())
         measures = [measure["name"] for measure in params.get("input_measures", ())]
         parents = []
         for what, names, known in (("metric", metrics, self.metrics), ("measure", measures, self.measures)):

@@ -17,7 +17,7 @@ def infer_primary_keys(manifest: Manifest) -> None:
     for model in manifest.of_type("model"):
         unique, filled = tested[model.unique_id, "unique"], tested[model.unique_id, "not_null"]
         if key := _declared_key(model) or sorted(unique & filled or unique):
-            model.details["primary_key"] = key
+            model.details.primary_key = key
 
 
 def _declared_key(model: Node) -> list[str]:

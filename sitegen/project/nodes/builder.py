@@ -5,7 +5,7 @@ from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.dbt_shapes import node_json
-from sitegen.manifest.nodes import Node
+from sitegen.manifest.nodes import Node, ResourceType
 from sitegen.project.nodes import configs
 from sitegen.project.nodes.configs import Config
 from sitegen.project.nodes.properties import Described
@@ -24,7 +24,7 @@ _NAMERS: Mapping[str, Callable[..., str]] = {
 }
 
 
-def declared_node(kind: str, described: Described, *names: str) -> Node:
+def declared_node(kind: ResourceType, described: Described, *names: str) -> Node:
     """A node that exists only in YAML. `names` follow the package's in its id; by default, its own."""
     file, package, entry = described.file, described.package, described.entry
     names = names or (entry.text("name"),)
@@ -76,9 +76,9 @@ class NodeBuilder:
             node.unrendered_config |= configs.as_written(layers(each, False), ())
         if kind == "test":
             configs.settle_failure_storage(node.config)
-        node.tags = list(dict.fromkeys([*node.tags, *node.config.get("tags", ())]))
-        node.meta = node.config["meta"]
-        node.group = node.config.get("group")
+        node.tags = list(dict.fromkeys([*node.tags, *node.config.tags]))
+        node.meta = node.config.meta
+        node.group = node.config.group
 
     def build(self, node: Node, described: Sequence[Config] = (), last: Sequence[Config] = ()) -> Node:
         """Render the node's code to learn what it depends on and how it configures itself."""
@@ -110,9 +110,8 @@ class NodeBuilder:
 
     def _read_dependencies(self, context: Context) -> None:
         node = context.node
-        for key in ("pre-hook", "post-hook"):
-            for hook in node.config.get(key, ()):
-                context.render(hook["sql"])
+        for hook in node.config.pre_hooks + node.config.post_hooks:
+            context.render(hook["sql"])
         self.depend_on(context, [each["to"] for each in node.all_constraints if each.get("to")])
         node.depends_on.macros = list(context.record.macros)
         if context.record.vars:
@@ -127,7 +126,7 @@ class NodeBuilder:
             elif not name:
                 name = built_in(context, config.get(part))
             setattr(node, part, name if name is None else str(name).strip())
-        if node.has_relation or config.get("store_failures"):
+        if node.has_relation or config.store_failures:
             node.relation_name = self.warehouse.relation_of(node).render()
 
 

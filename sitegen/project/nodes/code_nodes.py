@@ -4,10 +4,9 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
-from sitegen.manifest.nodes import Node
+from sitegen.manifest.nodes import Node, ResourceType
 from sitegen.project.checks import rules
 from sitegen.project.nodes import python_models
 from sitegen.project.nodes.builder import NodeBuilder
@@ -18,7 +17,7 @@ from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.yaml_entry import Mistakes
 from sitegen.templating.blocks import find_blocks
 
-SECTIONS = {
+SECTIONS: Mapping[ResourceType, str] = {
     "model": "models",
     "seed": "seeds",
     "snapshot": "snapshots",
@@ -38,7 +37,7 @@ def bare_nodes(package: Package, mistakes: Mistakes) -> Iterator[Node]:
                     yield from _nodes_in(file, kind, package)
 
 
-def _node(kind: str, name: str, package: Package, file: SourceFile, code: str) -> Node:
+def _node(kind: ResourceType, name: str, package: Package, file: SourceFile, code: str) -> Node:
     folders = ["analysis"] * (kind == "analysis") + file.folders
     return Node(
         unique_id=f"{kind}.{package.name}.{name}",
@@ -55,11 +54,11 @@ def _node(kind: str, name: str, package: Package, file: SourceFile, code: str) -
     )
 
 
-def _nodes_in(file: SourceFile, kind: str, package: Package) -> Iterator[Node]:
+def _nodes_in(file: SourceFile, kind: ResourceType, package: Package) -> Iterator[Node]:
     if kind == "seed":
         node = _node(kind, file.stem, package, file, "")
         node.checksum = hashlib.sha256(Path(file.location).read_bytes().strip()).hexdigest()
-        node.details["root_path"] = str(package.root)
+        node.details.root_path = str(package.root)
         yield node
     elif kind == "snapshot":
         text = package.read(file)
@@ -86,7 +85,7 @@ def operations(package: Package) -> Iterator[Node]:
         for index, sql in enumerate(package.settings.names(moment)):
             name = f"{package.name}-{moment}-{index}"
             node = _node("operation", name, package, SourceFile("", PROJECT_FILE, f"hooks/{name}.sql"), sql)
-            node.tags, node.details = [moment], {"index": index}
+            node.tags, node.details.index = [moment], index
             node.line = package.settings.error("", moment).line or 0
             yield node
 
@@ -100,8 +99,8 @@ def finish(builder: NodeBuilder, node: Node, described: Described | None) -> Nod
         )
     builder.build(node, layers, own_calls)
     if node.resource_type == "model":
-        node.access = node.config["access"]
-    if node.config["enabled"]:
+        node.access = node.config.access
+    if node.config.enabled:
         rules.check_config(node, builder.invocation)
     return node
 
@@ -120,7 +119,7 @@ def _describe(node: Node, described: Described) -> list[Config]:
     if node.resource_type == "model":
         node.constraints = constraints(entry, of_model=True)
         if spine := entry.child("time_spine").text("standard_granularity_column"):
-            node.details["time_spine"] = {"standard_granularity_column": spine, "custom_granularities": []}
+            node.details.time_spine = {"standard_granularity_column": spine, "custom_granularities": []}
         node.deprecation_date = _timestamp(entry.get("deprecation_date"))
     if "v" in entry:
         node.name, node.version, node.latest_version = (
@@ -134,7 +133,7 @@ def _describe(node: Node, described: Described) -> list[Config]:
     return list(filter(None, [top_level, entry.mapping("config"), entry.mapping("version_config")]))
 
 
-def _timestamp(value: Any) -> str | None:
+def _timestamp(value: object) -> str | None:
     if value is None:
         return None
     try:
@@ -146,7 +145,7 @@ def _timestamp(value: Any) -> str | None:
 class Descriptions:
     """Matches nodes with their YAML. An entry may describe a node of another package."""
 
-    def __init__(self, by_kind: Mapping[str, list[Described]], mistakes: Mistakes) -> None:
+    def __init__(self, by_kind: Mapping[ResourceType, list[Described]], mistakes: Mistakes) -> None:
         self._by_file: dict[tuple[str, str], dict[str, Described]] = {}
         self.unused: dict[int, Described] = {}
         for kind, items in by_kind.items():
@@ -166,7 +165,7 @@ class Descriptions:
                 raise entry.error(f"'{stem}' is also described in {place}.", hint="Merge the two entries.")
         self.unused[id(described)] = described
 
-    def of(self, node: Node, taken: set[tuple[str, str, str]]) -> Described | None:
+    def of(self, node: Node, taken: set[tuple[ResourceType, str, str]]) -> Described | None:
         """`taken` holds (kind, package, name) of every node, so that an entry prefers its own package's."""
         candidates = self._by_file.get((node.resource_type, node.name), {})
         foreign = (d for name, d in candidates.items() if (node.resource_type, name, node.name) not in taken)

@@ -7,6 +7,8 @@ from datetime import date
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import Hook, NodeConfig
+from sitegen.manifest.nodes import ResourceType
 from sitegen.project.settings.package import Package
 from sitegen.project.yaml_entry import Entry
 from sitegen.sqltext import as_list
@@ -14,10 +16,11 @@ from sitegen.yamlfile import line_of
 
 Config = dict[str, Any]
 
-_COMMON: Config = {"enabled": True, "meta": {}}
-_TAGGED: Config = _COMMON | {"tags": []}
-_BUILT: Config = _TAGGED | dict.fromkeys(("alias", "schema", "database", "group"))
-_MODEL: Config = _BUILT | {
+_COMMON = NodeConfig(enabled=True, meta={})
+_GROUPED = _COMMON | {"group": None}
+_TAGGED = _COMMON | {"tags": []}
+_BUILT = _TAGGED | dict.fromkeys(("alias", "schema", "database", "group"))
+_MODEL = _BUILT | {
     **dict.fromkeys(
         ("incremental_strategy", "batch_size", "begin", "full_refresh", "unique_key", "event_time")
     ),
@@ -30,7 +33,7 @@ _MODEL: Config = _BUILT | {
     "docs": {"show": True, "node_color": None},
     "contract": {"enforced": False, "alias_types": True},
 }
-DEFAULTS: Mapping[str, Config] = {
+DEFAULTS: Mapping[ResourceType, NodeConfig] = {
     "model": _MODEL | {"access": "protected"},
     "analysis": _MODEL,
     "operation": _MODEL,
@@ -45,7 +48,9 @@ DEFAULTS: Mapping[str, Config] = {
     "source": _TAGGED | {"event_time": None},
     "exposure": _TAGGED,
     "unit_test": _TAGGED,
-    **{kind: _COMMON | {"group": None} for kind in ("metric", "semantic_model", "saved_query")},
+    "metric": _GROUPED,
+    "semantic_model": _GROUPED,
+    "saved_query": _GROUPED,
 }
 _SECTIONS = {
     "test": ("data_tests", "tests"),
@@ -74,11 +79,11 @@ _TEXTS = frozenset(
 
 
 class WrongConfig(SitegenError):
-    def __init__(self, key: str, value: Any, expected: str) -> None:
+    def __init__(self, key: str, value: object, expected: str) -> None:
         super().__init__(f"The config `{key}` must {expected}, not '{value}'.")
         self.key, self.value = key, value
 
-    def line_in(self, settings: Any) -> int:
+    def line_in(self, settings: object) -> int:
         """Where this YAML sets the key to the wrong value; 0 if it does not."""
         for key, value in settings.items() if isinstance(settings, dict) else ():
             if str(key).removeprefix("+") == self.key and value == self.value:
@@ -88,11 +93,13 @@ class WrongConfig(SitegenError):
         return 0
 
 
-def folder_section(settings: Entry, kind: str) -> Config | None:
+def folder_section(settings: Entry, kind: ResourceType) -> Config | None:
     return next(filter(None, map(settings.mapping, _SECTIONS.get(kind, (f"{kind}s",)))), None)
 
 
-def folder_layers(package: Package, kind: str, fqn: list[str], rendered: bool = True) -> Iterator[Config]:
+def folder_layers(
+    package: Package, kind: ResourceType, fqn: list[str], rendered: bool = True
+) -> Iterator[Config]:
     """The settings of dbt_project.yml that apply to a node, from the widest to the narrowest."""
     level: Any = folder_section(package.settings if rendered else package.unrendered, kind)
     for name in [*fqn, None]:
@@ -108,9 +115,9 @@ def folder_layers(package: Package, kind: str, fqn: list[str], rendered: bool = 
         level = level.get(name)
 
 
-def layered(kind: str, layers: Iterable[Config]) -> Config:
+def layered(kind: ResourceType, layers: Iterable[Config]) -> NodeConfig:
     """Values may be shared between nodes, so a config is never changed in place below its top level."""
-    config = dict(known := DEFAULTS[kind])
+    config = NodeConfig(known := DEFAULTS[kind])
     for layer in layers:
         for spelling, value in layer.items():
             key = _SPELLINGS.get(spelling) or str(spelling)
@@ -119,12 +126,12 @@ def layered(kind: str, layers: Iterable[Config]) -> Config:
     return config
 
 
-def settle_failure_storage(config: Config) -> None:
+def settle_failure_storage(config: NodeConfig) -> None:
     """`store_failures_as` outranks `store_failures`, and each implies the other."""
-    if config["store_failures_as"]:
-        config["store_failures"] = config["store_failures_as"] != "ephemeral"
-    elif config["store_failures"] is not None:
-        config["store_failures_as"] = "table" if config["store_failures"] else "ephemeral"
+    if config.store_failures_as:
+        config.store_failures = config.store_failures_as != "ephemeral"
+    elif config.store_failures is not None:
+        config.store_failures_as = "table" if config.store_failures else "ephemeral"
 
 
 def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
@@ -140,7 +147,7 @@ def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
     return written | called
 
 
-def _checked(key: str, value: Any) -> Any:
+def _checked(key: str, value: object) -> object:
     if value is None:
         return {} if key in _MAPPINGS else None
     if key in _MAPPINGS:
@@ -158,16 +165,16 @@ def _checked(key: str, value: Any) -> Any:
     return _plain(value)
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     """YAML reads a tag or a column called 2024 as a number. Text keeps its mark of the environment."""
     return value if isinstance(value, str) else str(value)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _checked_mapping(key: str, value: Any) -> Config:
+def _checked_mapping(key: str, value: object) -> Config:
     if not isinstance(value, dict):
         raise WrongConfig(key, value, "hold `key: value` pairs")
     if key == "column_types" and not all(isinstance(each, str) for each in value.values()):
@@ -175,7 +182,7 @@ def _checked_mapping(key: str, value: Any) -> Config:
     return {_text(name): item for name, item in value.items()}
 
 
-def _landed(key: str, below: Any, value: Any) -> Any:
+def _landed(key: str, below: Any, value: Any) -> object:
     if key in _HOOKS:
         return [
             *(below or ()),
@@ -195,12 +202,11 @@ def _landed(key: str, below: Any, value: Any) -> Any:
     return below if value is None and key in _NEVER_UNSET else value
 
 
-def _hook(hook: Any) -> Config:
+def _hook(hook: object) -> Hook:
     if isinstance(hook, str) and hook.lstrip().startswith('{"'):  # from `after_commit` and its kin
         with suppress(ValueError):
             hook = json.loads(hook)
-    if not isinstance(hook, dict):
-        hook = {"sql": hook}
-    if not isinstance(hook.get("sql"), str):
+    given: Config = hook if isinstance(hook, dict) else {"sql": hook}
+    if not isinstance(given.get("sql"), str):
         raise SitegenError("A hook must be SQL text, or a mapping with `sql`.")
-    return {"sql": hook["sql"], "transaction": hook.get("transaction", True), "index": None}
+    return Hook(sql=given["sql"], transaction=given.get("transaction", True), index=None)

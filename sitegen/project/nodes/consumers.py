@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from sitegen.errors import did_you_mean
-from sitegen.manifest.nodes import Group, Node
+from sitegen.manifest.details import NodeDetails
+from sitegen.manifest.nodes import Group, Node, ResourceType
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.properties import Described
 from sitegen.project.yaml_entry import Entry
@@ -14,7 +16,7 @@ from sitegen.templating.settings import holds_environment
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
 
 
-def _consumer(kind: str, described: Described, builder: NodeBuilder) -> Node:
+def _consumer(kind: ResourceType, described: Described, builder: NodeBuilder) -> Node:
     entry = described.entry
     node = declared_node(kind, described)
     node.label = entry.text("label") or None
@@ -23,7 +25,7 @@ def _consumer(kind: str, described: Described, builder: NodeBuilder) -> Node:
     return node
 
 
-def _owner(entry: Entry) -> dict[str, Any]:
+def _owner(entry: Entry) -> JsonObject:
     return {"email": None, "name": None} | entry.mapping("owner")
 
 
@@ -56,7 +58,7 @@ def exposure(described: Described, builder: NodeBuilder) -> Node:
     context = builder.context(node)
     context.names["metric"] = lambda *names: metrics.append(list(names))
     builder.depend_on(context, entry.names("depends_on"))
-    node.details = {"metrics": metrics}
+    node.details.metrics = metrics
     return node
 
 
@@ -66,7 +68,7 @@ def semantic_model(described: Described, builder: NodeBuilder) -> Iterator[Node]
     node = _consumer("semantic_model", described, builder)
     builder.depend_on(builder.context(node), [entry.required("model")])
 
-    def listed(key: str, *fields: str) -> list[dict[str, Any]]:
+    def listed(key: str, *fields: str) -> list[JsonObject]:
         return [
             {"name": each.required("name"), fields[0]: each.required(fields[0]).lower()}
             | {"description": described.description(each) or None, "label": each.get("label")}
@@ -75,15 +77,15 @@ def semantic_model(described: Described, builder: NodeBuilder) -> Iterator[Node]
             for each in entry.entries(key)
         ]
 
-    node.details = {
-        "model": entry.text("model"),
-        "node_relation": None,
-        "defaults": entry.get("defaults"),
-        "primary_entity": entry.get("primary_entity"),
-        "entities": listed("entities", "type", "role"),
-        "dimensions": listed("dimensions", "type", "is_partition", "type_params"),
-        "measures": listed("measures", "agg", "create_metric", "agg_params", "agg_time_dimension"),
-    }
+    node.details = NodeDetails(
+        model=entry.text("model"),
+        node_relation=None,
+        defaults=entry.get("defaults"),
+        primary_entity=entry.get("primary_entity"),
+        entities=listed("entities", "type", "role"),
+        dimensions=listed("dimensions", "type", "is_partition", "type_params"),
+        measures=listed("measures", "agg", "create_metric", "agg_params", "agg_time_dimension"),
+    )
     yield node
     for measure in entry.entries("measures"):
         if measure.get("create_metric"):
@@ -91,12 +93,12 @@ def semantic_model(described: Described, builder: NodeBuilder) -> Iterator[Node]
             yield metric(replace(described, entry=measure.updated(simple)), builder)
 
 
-def _filter(value: Any) -> dict[str, Any] | None:
+def _filter(value: object) -> JsonObject | None:
     templates = value if isinstance(value, list) else [value]
     return {"where_filters": [{"where_sql_template": text} for text in templates]} if value else None
 
 
-def _input(value: Any, entry: Entry) -> dict[str, Any] | None:
+def _input(value: Any, entry: Entry) -> JsonObject | None:
     """A measure or a metric, given by name or in full."""
     if not isinstance(value, dict):
         return value and {"name": str(value), "filter": None, "alias": None}
@@ -108,7 +110,7 @@ def _input(value: Any, entry: Entry) -> dict[str, Any] | None:
     }
 
 
-def _window(entry: Entry) -> dict[str, Any] | None:
+def _window(entry: Entry) -> JsonObject | None:
     """`7 days`."""
     if not (text := entry.text("window")):
         return None
@@ -118,8 +120,8 @@ def _window(entry: Entry) -> dict[str, Any] | None:
     return {"count": int(count), "granularity": unit.removesuffix("s")}
 
 
-def _type_params(given: Entry, metric_type: str) -> dict[str, Any]:
-    params: dict[str, Any] = {
+def _type_params(given: Entry, metric_type: str) -> JsonObject:
+    params: JsonObject = {
         key: _input(given.get(key), given) for key in ("measure", "numerator", "denominator")
     }
     conversion, cumulative = given.child("conversion_type_params"), given.child("cumulative_type_params")
@@ -150,10 +152,9 @@ def metric(described: Described, builder: NodeBuilder) -> Node:
     entry = described.entry
     node = _consumer("metric", described, builder)
     node.type, node.label = entry.required("type").lower(), node.label or node.name
-    node.details = {
-        "type_params": _type_params(entry.child("type_params"), node.type),
-        "filter": _filter(entry.get("filter")),
-    }
+    node.details = NodeDetails(
+        type_params=_type_params(entry.child("type_params"), node.type), filter=_filter(entry.get("filter"))
+    )
     return node
 
 
@@ -165,5 +166,5 @@ def saved_query(described: Described, builder: NodeBuilder) -> Node:
         "group_by": query.names("group_by"),
         "where": _filter(query.get("where")),
     }
-    node.details = {"query_params": params, "exports": []}
+    node.details = NodeDetails(query_params=params, exports=[])
     return node

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import NodeConfig
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.nodes import Doc, Group, Node
 from sitegen.project.checks import spelling
@@ -113,7 +114,7 @@ class FamilyParser:
             if names[node.name] > 1:
                 with self.mistakes.at(node.original_file_path):
                     self.builder.configure(node)
-            if node.config.get("enabled", True):
+            if node.config.enabled:
                 yield node
 
     def _finish(self, node: Node, described: Described | None) -> None:
@@ -125,7 +126,12 @@ class FamilyParser:
                 error.path = self.builder.packages[node.package_name].prefix + error.path
             self.mistakes.errors.append(error)
             # It stays in the graph, or each of its children would report it missing.
-            node.config, node.alias, node.refs, node.sources = {"enabled": True}, node.unique_id, [], []
+            node.config, node.alias, node.refs, node.sources = (
+                NodeConfig(enabled=True),
+                node.unique_id,
+                [],
+                [],
+            )
         self.found.nodes.append(node)
 
     def _load_sources(self) -> list[Subject]:

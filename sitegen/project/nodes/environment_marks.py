@@ -1,10 +1,9 @@
 """Recording which of a node's fields came from `env_var`, so that the site can leave them out."""
 
-from typing import Any
-
 from msgspec import Struct
 
 from sitegen.manifest.nodes import Node
+from sitegen.manifest.typed_mapping import TypedMapping
 from sitegen.templating.settings import FromEnvironment
 
 _NAMES = frozenset({"database", "schema", "alias", "relation_name"})  # these may be published
@@ -17,17 +16,18 @@ def settle_marks(node: Node) -> None:
     node.environment_keys = [key for key in dict.fromkeys(keys) if key.rpartition(".")[2] not in _NAMES]
 
 
-def _settled(value: Any, path: str, keys: list[str]) -> Any:
+def _settled(value: object, path: str, keys: list[str]) -> object:
     if isinstance(value, FromEnvironment):
         keys.append(path)
         return value.plain_value
     if isinstance(value, list):
         return [_settled(item, path, keys) for item in value]
     if isinstance(value, dict):
-        return {
+        settled = {
             _settled(key, f"{path}.{key}", keys): _settled(item, f"{path}.{key}", keys)
             for key, item in value.items()
         }
+        return type(value)(settled) if isinstance(value, TypedMapping) else settled
     if isinstance(value, Struct) and not value.__struct_config__.frozen:
         for name in value.__struct_fields__:
             setattr(value, name, _settled(getattr(value, name), f"{path}.{name}".lstrip("."), keys))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import GenericTest, Node
 from sitegen.project.nodes.builder import NodeBuilder
 from sitegen.project.nodes.properties import Described, column_tags
@@ -112,7 +113,7 @@ def _test(
         raw_code=f"{{{{ {namespace + '.' if namespace else ''}test_{name}(**_dbt_generic_test_kwargs) }}}}",
         test_metadata=test,
         column_name=column_name,
-        details={"file_key_name": subject.file_key},
+        details=NodeDetails(file_key_name=subject.file_key),
         line=line,
     )
     return builder.build(node, last=[config] if config else ())

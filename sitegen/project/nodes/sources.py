@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from sitegen.errors import did_you_mean
+from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import Node
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes import configs
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.generic_tests import Subject
@@ -66,11 +67,9 @@ def source_table(source: Described, table: Entry, builder: NodeBuilder) -> tuple
         for key, value in (outer.mapping("quoting") | table.mapping("quoting")).items()
         if key in quoting
     }
-    node.details = {
-        "quoting": quoting,
-        "source_meta": own[0].get("meta") or {},
-        "external": table.get("external"),
-    }
+    node.details = NodeDetails(
+        quoting=quoting, source_meta=own[0].get("meta") or {}, external=table.get("external")
+    )
     node.relation_name = builder.warehouse.relation_of(node).render()
     call, label = f"source('{source_name}', '{name}')", f"{source_name}_{name}"
     return node, Subject(
@@ -98,8 +97,8 @@ def _loaded_at(layers: Iterable[configs.Config], table: Entry) -> tuple[str | No
     return field, query
 
 
-def _freshness(layers: Iterable[configs.Config], table: Entry) -> dict[str, Any] | None:
-    merged: dict[str, Any] | None = {}
+def _freshness(layers: Iterable[configs.Config], table: Entry) -> JsonObject | None:
+    merged: JsonObject | None = {}
     for layer in layers:
         if "freshness" in layer:
             given = Entry(layer, table.path)
@@ -109,12 +108,12 @@ def _freshness(layers: Iterable[configs.Config], table: Entry) -> dict[str, Any]
     return merged
 
 
-def _complete(rules: dict[str, Any]) -> dict[str, Any]:
+def _complete(rules: JsonObject) -> JsonObject:
     unset = {"count": None, "period": None}
     return {key: rules.get(key) or unset for key in _THRESHOLDS} | {"filter": rules.get("filter")}
 
 
-def _checked(freshness: Entry) -> dict[str, Any]:
+def _checked(freshness: Entry) -> JsonObject:
     checked = dict(freshness.values)
     for key in checked.keys() - {*_THRESHOLDS, "filter"}:
         hint = did_you_mean(str(key), _THRESHOLDS)

@@ -4,10 +4,11 @@ import csv
 import hashlib
 import io
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sitegen.errors import did_you_mean
+from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import Node
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.properties import Described
 from sitegen.project.settings.package import Package
@@ -24,21 +25,17 @@ def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilde
         raise entry.error("A unit test needs `expect`.")
     given = [{"input": each.required("input"), **_fixture(each, package)} for each in entry.entries("given")]
     overrides = {key: entry.child("overrides").mapping(key) for key in ("macros", "vars", "env_vars")}
-    details: dict[str, Any] = {
-        "model": model_name,
-        "given": given,
-        "expect": _fixture(entry.child("expect"), package),
-    }
-    if any(each["fixture"] for each in (*given, details["expect"])):
+    details = NodeDetails(model=model_name, given=given, expect=_fixture(entry.child("expect"), package))
+    if any(each["fixture"] for each in (*details.given, details.expect)):
         builder.invocation.cannot_be_repeated()  # its rows are in a file that no family holds
     details["overrides"] = overrides if "overrides" in entry else None
     included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
-    for model in [model for model in models if model.config["enabled"]] or models[:1]:
+    for model in [model for model in models if model.config.enabled] or models[:1]:
         if str(model.version) in excluded or (included and str(model.version) not in included):
             continue
         node = declared_node("unit_test", described, model_name, entry.text("name"))
         builder.configure(node, [entry.mapping("config")])
-        node.config["enabled"] &= model.config["enabled"]
+        node.config.enabled &= model.config.enabled
         if model.version is not None:
             node.unique_id += f"_v{model.version}"
             node.version = model.version
@@ -48,7 +45,7 @@ def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilde
         yield node
 
 
-def _fixture(entry: Entry, package: Package) -> dict[str, Any]:
+def _fixture(entry: Entry, package: Package) -> JsonObject:
     kind, name, rows = entry.text("format", "dict"), entry.text("fixture"), entry.get("rows")
     if kind not in ("dict", "csv", "sql"):
         raise entry.error("`format` must be dict, csv or sql.", "format")

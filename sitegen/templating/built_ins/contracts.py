@@ -12,7 +12,7 @@ from sitegen.templating.node_code import evaluate
 
 
 def is_enforced(context: Context) -> bool:
-    return context.node.resource_type == "model" and bool(context.node.config["contract"].get("enforced"))
+    return context.node.resource_type == "model" and context.node.config.enforces_contract
 
 
 def has_foreign_key(node: Node) -> bool:
@@ -31,7 +31,7 @@ def _type(context: Context, column: DeclaredColumn) -> str:
     if not column.data_type:
         cause = f"The contract gives no `data_type` for the column '{column.name}'."
         raise SitegenError(cause, context.node.properties_path, column.line)
-    if context.node.config["contract"].get("alias_types", True):
+    if context.node.config.contract.get("alias_types", True):
         return str(context.warehouse.column_class.translate_type(column.data_type))
     return column.data_type
 
@@ -74,7 +74,7 @@ def get_assert_columns_equivalent(context: Context, sql: str) -> str:
         f"cast(null as {_type(context, column)}) as {_name(context, column)}" for column in columns
     )
     promised = _types_of(context, f"select {nulls}", None)
-    actual = _types_of(context, sql, context.node.config.get("sql_header"))
+    actual = _types_of(context, sql, context.node.config.sql_header)
     faults = [
         f"  {name}: the contract has {promised.get(name, 'no such column')}, "
         f"the query {actual.get(name, 'no such column')}"

@@ -51,7 +51,7 @@ def test_relationships(context: Context, model: Any, column_name: str, to: Any, 
 
 
 def get_where_subquery(context: Context, relation: Any) -> Any:
-    where = context.node.config.get("where") and context.resolve("config").get("where")
+    where = context.node.config.where and context.resolve("config").get("where")
     return f"(select * from {relation} where {where}) dbt_subquery" if where else relation
 
 

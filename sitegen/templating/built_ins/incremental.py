@@ -94,8 +94,8 @@ def get_merge_sql(
     incremental_predicates: Any = None,
 ) -> str:
     config = context.node.config
-    unique_key = config.get("merge_on_using_columns") or unique_key
-    if not (unique_key or config.get("merge_insert_condition") or config.get("merge_clauses")):
+    unique_key = config.merge_on_using_columns or unique_key
+    if not (unique_key or config.merge_insert_condition or config.merge_clauses):
         return get_insert_into_sql(context, target, source, dest_columns)
     match = _match(context, unique_key, DESTINATION) if unique_key else "false"
     filters = context.warehouse.required_filters(DESTINATION, config)
@@ -138,7 +138,7 @@ def get_incremental_insert_overwrite_sql(context: Context, arg_dict: Arguments) 
 
 def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str:
     target, source, _, columns, predicates = _in_order(arg_dict)
-    in_batch = batch_condition(context, context.node.config["event_time"])
+    in_batch = batch_condition(context, str(context.node.config.event_time))
     insert = get_insert_into_sql(context, target, f"{source} where {in_batch}", columns)
     return f"delete from {target}\nwhere {all_of([in_batch, *as_list(predicates)])};\n{insert}"
 

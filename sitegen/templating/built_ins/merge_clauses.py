@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import NodeConfig
 from sitegen.sqltext import as_list
 from sitegen.templating.context import Context
 from sitegen.warehouse.column import Column
@@ -25,7 +26,7 @@ def all_of(conditions: Sequence[str]) -> str:
 
 def when_clauses(context: Context, columns: Sequence[Column], can_match: bool) -> Iterator[str]:
     config = context.node.config
-    given = config.get("merge_clauses") or {}
+    given = config.merge_clauses or {}
     for moment, default in _default_clauses(config).items():
         clauses = given.get(moment, [default] if can_match or moment == "when_not_matched" else [])
         if not isinstance(clauses, list) or not all(isinstance(clause, dict) for clause in clauses):
@@ -36,19 +37,19 @@ def when_clauses(context: Context, columns: Sequence[Column], can_match: bool) -
             yield f"{moment.replace('_', ' ')}{side}{condition} then\n{_action(context, clause, columns)}"
 
 
-def _default_clauses(config: Mapping[str, Any]) -> dict[str, Clause]:
+def _default_clauses(config: NodeConfig) -> dict[str, Clause]:
     update = {
-        "include": config.get("merge_update_columns"),
-        "exclude": config.get("merge_exclude_columns"),
-        "set_expressions": config.get("merge_update_set_expressions"),
+        "include": config.merge_update_columns,
+        "exclude": config.merge_exclude_columns,
+        "set_expressions": config.merge_update_set_expressions,
     }
     return {
         "when_matched": {
             "action": "update",
-            "condition": config.get("merge_update_condition"),
+            "condition": config.merge_update_condition,
             "update": update,
         },
-        "when_not_matched": {"action": "insert", "condition": config.get("merge_insert_condition")},
+        "when_not_matched": {"action": "insert", "condition": config.merge_insert_condition},
     }
 
 

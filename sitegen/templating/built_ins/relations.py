@@ -50,7 +50,7 @@ def _altering(context: Context, relation: Relation) -> Iterator[Session]:
 
 
 def with_header(context: Context, sql: str) -> str:
-    header = context.node.config.get("sql_header")
+    header = context.node.config.sql_header
     return f"{header}\n{sql}" if header else sql
 
 
@@ -94,7 +94,7 @@ def _commented_columns(context: Context, sql: str) -> str:
     texts = {name.lower(): column.description for name, column in context.node.columns.items()}
     columns = [
         f"{column.quoted} comment {warehouse.literal(texts.get(column.name.lower(), ''))}"
-        for column in context.call("get_column_schema_from_query", sql, context.node.config.get("sql_header"))
+        for column in context.call("get_column_schema_from_query", sql, context.node.config.sql_header)
     ]
     return f"({', '.join(columns)})"
 
@@ -216,7 +216,7 @@ def get_or_create_relation(
 
 
 def create_indexes(context: Context, relation: Relation) -> str:
-    indexes = context.node.config.get("indexes") or []
+    indexes = context.node.config.indexes or []
     for index in indexes if isinstance(indexes, list) else [indexes]:
         if not isinstance(index, Mapping) or not isinstance(index.get("columns"), list):
             raise SitegenError("Each entry under `indexes` needs a list of `columns`.")

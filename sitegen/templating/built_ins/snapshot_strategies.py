@@ -10,7 +10,7 @@ _META_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to
 
 
 def meta_columns(context: Context) -> dict[str, str]:
-    renamed = context.node.config.get("snapshot_meta_column_names") or {}
+    renamed = context.node.config.snapshot_meta_column_names
     return {name: renamed.get(name) or name for name in _META_COLUMNS}
 
 
@@ -22,10 +22,10 @@ def _strategy(context: Context, updated_at: str, row_changed: str) -> dict[str, 
     config = context.node.config
     hard_deletes = context.resolve("adapter").get_hard_deletes_behavior(config)
     return {
-        "unique_key": config["unique_key"],
+        "unique_key": config.unique_key,
         "updated_at": updated_at,
         "row_changed": row_changed,
-        "scd_id": context.call("snapshot_hash_arguments", [*as_list(config["unique_key"]), updated_at]),
+        "scd_id": context.call("snapshot_hash_arguments", [*as_list(config.unique_key), updated_at]),
         "hard_deletes": hard_deletes,
         "invalidate_hard_deletes": hard_deletes == "invalidate",
     }
@@ -39,7 +39,7 @@ def snapshot_timestamp_strategy(
     model_config: Any,
     target_exists: bool,
 ) -> dict[str, Any]:
-    updated_at, valid_from = context.node.config["updated_at"], meta_columns(context)["dbt_valid_from"]
+    updated_at, valid_from = context.node.config.updated_at, meta_columns(context)["dbt_valid_from"]
     return _strategy(context, updated_at, f"{snapshotted_rel}.{valid_from} < {current_rel}.{updated_at}")
 
 
@@ -54,7 +54,7 @@ def snapshot_check_strategy(
     config, warehouse = context.node.config, context.warehouse
     row_changed = "true"  # also when a checked column is new: every row gets a version that has it
     if target_exists:
-        listed = "*" if config["check_cols"] == "all" else ", ".join(config["check_cols"])
+        listed = "*" if config.check_cols == "all" else ", ".join(as_list(config.check_cols))
         checked = context.call(
             "get_columns_in_query", f"select {listed} from (\n{node['compiled_code']}\n) as checked"
         )
@@ -67,7 +67,7 @@ def snapshot_check_strategy(
                 for n in map(warehouse.quote, checked)
             )
             row_changed = f"not ({' and '.join(same)})"
-    return _strategy(context, config["updated_at"] or context.call("snapshot_get_time"), row_changed)
+    return _strategy(context, config.updated_at or context.call("snapshot_get_time"), row_changed)
 
 
 MACROS = (get_snapshot_table_column_names, snapshot_timestamp_strategy, snapshot_check_strategy)
