@@ -18,6 +18,7 @@ from sitegen.project.parse_cache import Help, ParseCache
 from sitegen.project.settings.project import Project, check_installed
 from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.basics import plain
+from sitegen.templating.dbt_namespace import DBT_NAMESPACE
 from sitegen.templating.flags import Flags
 from sitegen.templating.invocation import Invocation, Warnings
 from sitegen.templating.settings import SettingsRenderer
@@ -67,6 +68,7 @@ def begin_manifest(
         package_versions={package.name: package.settings.text("version") for package in project.packages},
         flags=Flags(flags),
         macros=library,
+        namespace=DBT_NAMESPACE,
         templates=project.templates,
         warnings=warnings,
     )

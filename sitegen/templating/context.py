@@ -6,7 +6,7 @@ Nothing is prepared in advance: a name is looked up, and a macro compiled, when 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import jinja2
@@ -57,15 +57,6 @@ class Overrides:
 
 
 NO_OVERRIDES = Overrides()
-
-
-@cache
-def _vocabulary() -> tuple[Mapping[str, Callable[["Context"], Any]], Callable[["Context", str], Any]]:
-    """The members and the built-in macros are written in terms of Context, so they are imported after it."""
-    from sitegen.templating.built_ins import implementation
-    from sitegen.templating.members import MEMBERS
-
-    return MEMBERS, implementation
 
 
 def _not_while_parsing() -> SitegenError:
@@ -136,7 +127,7 @@ class Context:
             return value
 
     def _look_up(self, name: str) -> Any:
-        library, members = self.invocation.macros, _vocabulary()[0]
+        library, members = self.invocation.macros, self.invocation.namespace.members
         if macro := library.visible(name, self.node.package_name):
             return self.bind(macro)
         if name in library.packages or name == BUILT_IN_PACKAGE:
@@ -155,7 +146,7 @@ class Context:
         prefix, _, plain = name.rpartition("__")
         if prefix and f"{prefix}__" not in self.invocation.macros.prefixes:
             return None
-        function = _vocabulary()[1](self, plain) or self.lent.get(name)
+        function = self.invocation.namespace.find_built_in(self, plain) or self.lent.get(name)
         if function is None:
             return None
         if not prefix and (override := self.invocation.macros.override_of_built_in(plain)):
@@ -283,11 +274,9 @@ class Scope(Mapping[str, Any]):
         return self._context.resolve(name)
 
     def __iter__(self) -> Iterator[str]:
-        library = self._context.invocation.macros
+        library, members = self._context.invocation.macros, self._context.invocation.namespace.members
         own = library.packages[self._context.node.package_name]
-        return iter(
-            {*_vocabulary()[0], *BASICS, "modules", *library.packages, *library.packages[library.root], *own}
-        )
+        return iter({*members, *BASICS, "modules", *library.packages, *library.packages[library.root], *own})
 
     def __len__(self) -> int:
         return len(list(iter(self)))

@@ -1,7 +1,7 @@
 """What all the templates of one command share."""
 
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -51,6 +51,17 @@ class Warnings:
             self.progress.warn(str(warning))
 
 
+@dataclass(frozen=True)
+class Namespace:
+    """The names that dbt gives to templates. Each function takes a `Context` first.
+
+    They are passed in, not imported by `context.py`, because they import `Context` themselves.
+    """
+
+    members: Mapping[str, Callable[..., object]]  # each makes the value of a name such as `ref` or `adapter`
+    find_built_in: Callable[..., Callable[..., object] | None]  # also takes the macro's name
+
+
 @dataclass(kw_only=True)
 class Invocation:
     project_name: str
@@ -60,6 +71,7 @@ class Invocation:
     package_versions: Mapping[str, str]
     flags: Flags
     macros: MacroLibrary
+    namespace: Namespace
     templates: Templates
     warnings: Warnings
     id: str = field(default_factory=lambda: str(uuid.uuid4()))

@@ -1,17 +1,15 @@
 """`config`, which sets a node's config while parsing and reads it while running."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.templating.basics import MISSING
+from sitegen.templating.context import Context
 from sitegen.templating.invocation import copied
-
-if TYPE_CHECKING:
-    from sitegen.templating.context import Context
 
 
 class ConfigAccessor:
-    def __init__(self, context: "Context") -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
 
     def __call__(self, *args: Any, **kwargs: Any) -> str:

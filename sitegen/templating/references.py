@@ -1,15 +1,13 @@
 """`ref`, `source` and `this`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node, Ref
+from sitegen.templating.context import Context
 from sitegen.templating.event_time import Window
 from sitegen.warehouse.relation import Policy, Relation
-
-if TYPE_CHECKING:
-    from sitegen.templating.context import Context
 
 CTE_PREFIX = "__dbt__cte__"
 
@@ -20,12 +18,12 @@ def cte_relation(name: str) -> Relation:
     )
 
 
-def this(context: "Context") -> Relation:
+def this(context: Context) -> Relation:
     node = context.node
     return context.overrides.relations.get(node.unique_id) or context.warehouse.relation_of(node)
 
 
-def ref(context: "Context", *names: Any, version: Any = None, v: Any = None) -> Relation:
+def ref(context: Context, *names: Any, version: Any = None, v: Any = None) -> Relation:
     if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
         raise SitegenError("`ref` takes a name in quotes, or a package and a name.")
     wanted = Ref(str(names[-1]), str(names[0]) if names[1:] else None, v if version is None else version)
@@ -40,7 +38,7 @@ def ref(context: "Context", *names: Any, version: Any = None, v: Any = None) -> 
     return _read_from(context, node)
 
 
-def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
+def source(context: Context, source_name: Any, table_name: Any) -> Relation:
     if not (isinstance(source_name, str) and isinstance(table_name, str)):
         raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
     if context.is_parsing:
@@ -56,12 +54,12 @@ def source(context: "Context", source_name: Any, table_name: Any) -> Relation:
     return _read_from(context, node)
 
 
-def _stand_in(context: "Context") -> Relation:
+def _stand_in(context: Context) -> Relation:
     """What `ref` and `source` give while parsing."""
     return context.warehouse.relation(context.node.database, context.node.schema, context.node.alias)
 
 
-def _check_declared(context: "Context", parent: Node, call: str) -> None:
+def _check_declared(context: Context, parent: Node, call: str) -> None:
     node = context.node
     is_free = node.resource_type in ("operation", "source") or parent.unique_id == node.unique_id
     if not is_free and parent.unique_id not in node.depends_on.nodes:
@@ -71,7 +69,7 @@ def _check_declared(context: "Context", parent: Node, call: str) -> None:
         )
 
 
-def _read_from(context: "Context", node: Node) -> Relation:
+def _read_from(context: Context, node: Node) -> Relation:
     if node.unique_id in context.overrides.relations:
         return context.overrides.relations[node.unique_id]
     if context.overrides.is_unit_test:
@@ -85,7 +83,7 @@ def _read_from(context: "Context", node: Node) -> Relation:
     return _narrowed(context, node, built_relation(context, node))
 
 
-def built_relation(context: "Context", node: Node) -> Relation:
+def built_relation(context: Context, node: Node) -> Relation:
     """The node's own relation, or under `--defer` the other environment's."""
     if not context.is_parsing and not context.invocation.flags.defer:
         return context.runtime.relation_of(node)
@@ -97,7 +95,7 @@ def built_relation(context: "Context", node: Node) -> Relation:
     return relation
 
 
-def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
+def _narrowed(context: Context, node: Node, relation: Relation) -> Relation:
     """No rows under `--empty`; under `--sample` or in a microbatch, only those of that time."""
     event_time = node.config.event_time
     if context.invocation.flags.empty:
@@ -111,13 +109,13 @@ def _narrowed(context: "Context", node: Node, relation: Relation) -> Relation:
     return replace(relation, subquery=f"(select * from {relation.render()} where {condition}){alias}")
 
 
-def _windows(context: "Context") -> list[Window]:
+def _windows(context: Context) -> list[Window]:
     batch, sample = context.overrides.batch, context.invocation.sample
     windows = [(batch["event_time_start"], batch["event_time_end"])] if batch else []
     return [*windows, sample] if sample and context.node.resource_type in ("model", "snapshot") else windows
 
 
-def batch_condition(context: "Context", column: str) -> str:
+def batch_condition(context: Context, column: str) -> str:
     starts, ends = zip(*_windows(context), strict=True)
     start, end = (context.warehouse.timestamp_literal(str(moment)) for moment in (max(starts), min(ends)))
     return f"{column} >= {start} and {column} < {end}"

@@ -5,14 +5,12 @@ import json
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.sqltext import is_blank
+from sitegen.templating.context import Context
 from sitegen.warehouse.connection import Reply
-
-if TYPE_CHECKING:
-    from sitegen.templating.context import Context
 
 _KINDS = {
     bool: "boolean",
@@ -39,7 +37,7 @@ class StatementResult:
     """What `load_result` gives. agate is imported only if a template looks at the rows."""
 
     def __init__(
-        self, context: "Context", response: Any, reply: Reply | None = None, table: Any = None
+        self, context: Context, response: Any, reply: Reply | None = None, table: Any = None
     ) -> None:
         self.response = response
         self._findings, self._reply, self._table = context.record, reply or Reply(), table
@@ -62,9 +60,7 @@ def plain_rows(result: StatementResult) -> Sequence[tuple[Any, ...]]:
     return result._reply.rows if result._table is None else result.data
 
 
-def send(
-    context: "Context", sql: str, auto_begin: bool, fetch: bool, bindings: Any = None
-) -> StatementResult:
+def send(context: Context, sql: str, auto_begin: bool, fetch: bool, bindings: Any = None) -> StatementResult:
     session = context.session
     if is_blank(sql):
         return StatementResult(context, Response())
@@ -79,7 +75,7 @@ def send(
 
 
 def statement(
-    context: "Context",
+    context: Context,
     name: str | None = None,
     fetch_result: bool = False,
     auto_begin: bool = True,
@@ -94,7 +90,7 @@ def statement(
 
 
 def noop_statement(
-    context: "Context",
+    context: Context,
     name: str | None = None,
     message: str | None = None,
     code: str | None = None,
@@ -106,21 +102,21 @@ def noop_statement(
     return store_raw_result(context, name or "", message, code, rows_affected, res)
 
 
-def run_query(context: "Context", sql: str) -> Any:
+def run_query(context: Context, sql: str) -> Any:
     return None if context.is_parsing else send(context, str(sql), auto_begin=False, fetch=True).table
 
 
-def load_result(context: "Context", name: str) -> Any:
+def load_result(context: Context, name: str) -> Any:
     return context.results.get(name)
 
 
-def store_result(context: "Context", name: str, response: Any, agate_table: Any = None) -> str:
+def store_result(context: Context, name: str, response: Any, agate_table: Any = None) -> str:
     context.results[name] = StatementResult(context, response, table=agate_table)
     return ""
 
 
 def store_raw_result(
-    context: "Context",
+    context: Context,
     name: str,
     message: str | None = None,
     code: str | None = None,

@@ -1,0 +1,64 @@
+"""Finding a built-in macro by name."""
+
+from collections.abc import Callable, Mapping
+from copy import copy
+from functools import partial
+from types import MethodType
+
+from sitegen.templating import statements
+from sitegen.templating.built_ins import (
+    contracts,
+    data_tests,
+    dates,
+    external,
+    hooks,
+    incremental,
+    naming,
+    queries,
+    relations,
+    schema_changes,
+    snapshot_strategies,
+)
+from sitegen.templating.context import Context
+from sitegen.warehouse.expressions import Expressions
+
+_CALLED_BY_OTHERS = ("dateadd", "date_trunc", "current_timestamp")
+_MODULES = (
+    contracts,
+    data_tests,
+    dates,
+    external,
+    hooks,
+    incremental,
+    naming,
+    queries,
+    relations,
+    schema_changes,
+    snapshot_strategies,
+)
+_FUNCTIONS: Mapping[str, Callable[..., object]] = {
+    function.__name__: function
+    for function in (
+        statements.statement,
+        statements.noop_statement,
+        statements.run_query,
+        *(function for module in _MODULES for function in module.MACROS),
+    )
+}
+
+
+def find_built_in(context: Context, name: str) -> Callable[..., object] | None:
+    """Return the macro, bound to the context. Cross-database macros are methods of `Expressions`."""
+    if name in _FUNCTIONS:
+        return partial(_FUNCTIONS[name], context)
+    method = getattr(context.warehouse.expressions_class, "except_" if name == "except" else name, None)
+    return None if method is None or name.startswith("_") else MethodType(method, _expressions(context))
+
+
+def _expressions(context: Context) -> Expressions:
+    """Apply the project's overrides, so that a cross-database macro that calls `dateadd` gets its version."""
+    expressions = context.warehouse.expressions
+    for name in filter(context.invocation.macros.override_of_built_in, _CALLED_BY_OTHERS):
+        expressions = copy(expressions)
+        setattr(expressions, name, partial(context.call, name))
+    return expressions
