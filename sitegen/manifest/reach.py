@@ -1,15 +1,11 @@
 """The macros that a node's code can reach, judged from its text without rendering it."""
 
-import re
 from collections import defaultdict
 
 from sitegen.manifest.graph import reachable
+from sitegen.manifest.macro_calls import macro_calls
 from sitegen.manifest.nodes import Macro, Manifest, Node
 
-_DISPATCHED = re.compile(r"""\bdispatch\s*\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")
-# `name(`, read backwards, since a search skips quickly to a first character that is fixed.
-# `adapter.get_relation(...)` is a method, even where a macro has the same name.
-_CALLED_BACKWARDS = re.compile(rf"\(\s*(\w++)(?!{re.escape('adapter.'[::-1])})")
 _PARENT_ADAPTERS = ("postgres", "spark", "fabric")  # other adapters bring these ones' macros too
 
 
@@ -58,8 +54,10 @@ class MacroReach:
 
     def _direct(self, code: str, recorded: list[str]) -> list[str]:
         macros = self._manifest.macros
-        names = {name[::-1] for name in _CALLED_BACKWARDS.findall(code[::-1])}
-        names.update(_DISPATCHED.findall(code) if "dispatch" in code else ())
+        calls = set(macro_calls(code))
+        # `adapter.get_relation(...)` is a method, even where a macro has the same name.
+        names = {call.name for call in calls if not call.qualifier.endswith("adapter")}
+        names |= {call.dispatched for call in calls if call.dispatched}
         named = [macro_id for name in names for macro_id in self._by_name.get(name, ())]
         return named + [key for key in recorded if key in macros and not self.is_built_in(macros[key])]
 

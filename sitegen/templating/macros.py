@@ -1,17 +1,15 @@
 """The project's and its packages' macros: which one a name means, and what each one calls."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.macro_calls import MacroCall, macro_calls
 from sitegen.manifest.nodes import Macro
 from sitegen.templating.blocks import Block
 
 BUILT_IN_PACKAGE = "dbt"
 BODY = "_body"
-_CALL = re.compile(
-    r"""(?:(\w+)\.)?(\w+)\s*\((?:\s*(?:\w+\s*=\s*)?['"](\w+)['"](?:\s*,\s*(?:\w+\s*=\s*)?['"](\w+))?)?"""
-)
 _HEADER = re.compile(r"(\{%[-+]?\s*)(?:macro|test)(\s+)\w+(\s*\()?")
 _MATERIALIZATION_HEADER = re.compile(r"(\{%[-+]?)\s*materialization\b.*?([-+]?%\})", re.S)
 _FOOTER = re.compile(r"end(?:test|materialization)(\s*[-+]?%\})$")
@@ -88,14 +86,18 @@ class MacroLibrary:
 
     def called_in(self, text: str, package: str) -> list[str]:
         """The ids of the macros that this code may call, whichever branches run."""
-        return list(dict.fromkeys(macro.unique_id for macro in self._called(text, package) if macro))
+        calls = dict.fromkeys(call for call in macro_calls(text) if not call.in_string)
+        macros = (self._target_of(call, package) for call in calls)
+        return list(dict.fromkeys(macro.unique_id for macro in macros if macro))
 
-    def _called(self, text: str, package: str) -> Iterator[Macro | None]:
-        for qualifier, name, first, second in _CALL.findall(text):
-            if (qualifier, name) == ("adapter", "dispatch"):
-                order = self.search_order(second) if second else (package, self.root)
-                yield next(filter(None, (self.implementation(first, each) for each in order)), None)
-            elif qualifier in self.packages:
-                yield self.packages[qualifier].get(name)
-            elif qualifier in ("", BUILT_IN_PACKAGE):
-                yield (None if qualifier else self.visible(name, package)) or self.override_of_built_in(name)
+    def _target_of(self, call: MacroCall, package: str) -> Macro | None:
+        if (call.qualifier, call.name) == ("adapter", "dispatch"):
+            order = self.search_order(call.namespace) if call.namespace else (package, self.root)
+            return next(filter(None, (self.implementation(call.dispatched, each) for each in order)), None)
+        if call.qualifier in self.packages:
+            return self.packages[call.qualifier].get(call.name)
+        if call.qualifier == BUILT_IN_PACKAGE:
+            return self.override_of_built_in(call.name)
+        if call.qualifier:
+            return None
+        return self.visible(call.name, package) or self.override_of_built_in(call.name)
