@@ -69,6 +69,8 @@ class Adapter:
         self._warehouse = context.warehouse
         self.Relation = RelationMaker(context)
         self.Column = context.warehouse.column_class
+        for name, method in context.invocation.namespace.adapter_methods.items():
+            setattr(self, name, context.closure(method))
 
     def type(self) -> str:
         return self._warehouse.type
@@ -159,17 +161,6 @@ class Adapter:
     def convert_type(self, agate_table: Any, col_idx: int) -> str:
         kind = statements.kind_of(agate_table.columns[col_idx].values())
         return self._warehouse.seed_types.get(kind, kind)
-
-    def is_motherduck(self) -> bool:
-        return str(self._context.invocation.target.get("path")).startswith(("md:", "motherduck:"))
-
-    def external_root(self) -> Any:
-        return self._context.resolve("target").get("external_root")
-
-    @while_running(bool)
-    def location_exists(self, location: str) -> bool:
-        matches = f"select count(*) from glob({self._warehouse.literal(location)})"
-        return bool(self._context.session.rows(matches)[0][0])
 
     def get_binding_char(self) -> str:
         return self._warehouse.expressions.get_binding_char()

@@ -17,6 +17,8 @@ from sitegen.templating.node_config import ConfigAccessor
 from sitegen.templating.settings import missing_var
 from sitegen.warehouse.relation import Relation
 
+Member = Callable[[Context], object]
+
 _PUBLIC_TARGET_KEYS = ("name", "target_name", "profile_name", "type", "threads", "database", "schema")
 _METADATA_PREFIX = "DBT_ENV_CUSTOM_ENV_"
 _ERRORS = (
@@ -25,12 +27,11 @@ _ERRORS = (
 )
 
 
-def guarded(function: Callable[..., Any]) -> Callable[[Context], Callable[..., Any]]:
-    """Bind the context in a closure. A `partial` would show it to templates as `.args`."""
-    return lambda context: lambda *args, **kwargs: function(context, *args, **kwargs)
+def _with_context(function: Callable[..., object]) -> Member:
+    return lambda context: context.closure(function)
 
 
-def _of_this_command(make: Callable[[Context], Any]) -> Callable[[Context], Any]:
+def _of_this_command(make: Member) -> Member:
     def member(context: Context) -> Any:
         context.invocation.cannot_be_repeated()
         return make(context)
@@ -197,7 +198,7 @@ def _flags(context: Context) -> SimpleNamespace:
     )
 
 
-MEMBERS: Mapping[str, Callable[[Context], Any]] = {
+MEMBERS: Mapping[str, Member] = {
     "adapter": Adapter,
     "api": lambda context: {"Relation": RelationMaker(context), "Column": context.warehouse.column_class},
     "builtins": _builtins,
@@ -206,7 +207,7 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "database": lambda context: context.node.database,
     "dbt_metadata_envs": _of_this_command(_metadata_environment),
     "defer_relation": lambda _: None,
-    "env_var": guarded(_env_var),
+    "env_var": _with_context(_env_var),
     "exceptions": _exceptions,
     "execute": lambda context: not context.is_parsing,
     "flags": _of_this_command(_flags),
@@ -215,23 +216,23 @@ MEMBERS: Mapping[str, Callable[[Context], Any]] = {
     "invocation_args_dict": _of_this_command(lambda context: copied(context.invocation.flags)),
     "invocation_id": _of_this_command(lambda context: context.invocation.id),
     "load_agate_table": _unsupported("`load_agate_table`, for a custom seed materialization,"),
-    "load_result": guarded(statements.load_result),
-    "log": guarded(_log),
+    "load_result": _with_context(statements.load_result),
+    "log": _with_context(_log),
     "metric": _unsupported("`metric()` in SQL"),
     "model": _model,
     "post_hooks": lambda context: copied(context.node.config.post_hooks),
     "pre_hooks": lambda context: copied(context.node.config.pre_hooks),
-    "print": guarded(_print),
+    "print": _with_context(_print),
     "project_name": lambda context: context.invocation.project_name,
     "ref": Ref,
-    "render": guarded(lambda context, string: context.render(string)),
+    "render": _with_context(lambda context, string: context.render(string)),
     "run_started_at": _of_this_command(lambda context: context.invocation.started_at),
     "schema": lambda context: context.node.schema,
     "selected_resources": _selected,
-    "source": guarded(references.source),
+    "source": _with_context(references.source),
     "sql_now": lambda context: context.warehouse.expressions.current_timestamp(),
-    "store_raw_result": guarded(statements.store_raw_result),
-    "store_result": guarded(statements.store_result),
+    "store_raw_result": _with_context(statements.store_raw_result),
+    "store_result": _with_context(statements.store_result),
     "target": Target,
     "this": references.this,
     "thread_id": _of_this_command(lambda _: threading.current_thread().name),

@@ -10,6 +10,7 @@ from sitegen.templating.built_ins import (
     contracts,
     data_tests,
     dates,
+    duckdb_adapter,
     external,
     hooks,
     incremental,
@@ -36,6 +37,9 @@ _MODULES = (
     schema_changes,
     snapshot_strategies,
 )
+ADAPTER_METHODS: Mapping[str, Callable[..., object]] = {
+    method.__name__: method for method in duckdb_adapter.ADAPTER_METHODS
+}
 _FUNCTIONS: Mapping[str, Callable[..., object]] = {
     function.__name__: function
     for function in (
