@@ -1,4 +1,4 @@
-"""YAML files as plain values that remember their lines."""
+"""Parsing YAML into plain values, with line numbers and limits on size and depth."""
 
 import operator
 from functools import lru_cache
@@ -27,10 +27,10 @@ def line_of(mapping: object, key: object = None) -> int:
 
 
 class _Loader(yaml.CSafeLoader):
-    """The C parser calls these three for every value. As Python methods they take half of its time."""
+    """Replaces three methods that the C parser calls for every value. In Python they take half its time."""
 
     resolve = staticmethod(lru_cache(maxsize=4096)(yaml.resolver.Resolver().resolve))  # type: ignore[assignment]
-    # They serve path resolvers, of which there are none, so any built-in of the right arity will do.
+    # These only serve path resolvers, which we do not use, so any C function of the right arity will do.
     descend_resolver, ascend_resolver = staticmethod(operator.is_), staticmethod(tuple)  # type: ignore[assignment]
 
 
@@ -55,7 +55,7 @@ def parse_yaml(text: str, path: str) -> Any:
 
 
 def parse_mapping(text: str, path: str) -> dict[Any, Any]:
-    """A file whose top level is `key: value` pairs. An empty file has none."""
+    """Parse a file whose top level is `key: value` pairs. An empty file gives {}."""
     content = parse_yaml(text, path)
     if not isinstance(content, dict | None):
         raise SitegenError("The top level of this file must be `key: value` pairs.").at(path, 1, text)
@@ -63,7 +63,7 @@ def parse_mapping(text: str, path: str) -> dict[Any, Any]:
 
 
 def _refuse_deep_nesting(text: str) -> None:
-    """The C composer recurses without a guard, so deep input must not reach it."""
+    """Check the depth first, since libyaml's composer recurses without a limit and would crash."""
     if text.count("[") + text.count("{") + text.count("- ") + text.count("? ") < 5_000:
         return
     depth = 0

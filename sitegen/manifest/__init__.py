@@ -1,1 +1,1 @@
-"""The vocabulary: typed nodes, the DAG, selectors, results, and dbt's JSON in and out."""
+"""The shared data model: nodes, the DAG, selectors, results, and reading and writing dbt's JSON."""

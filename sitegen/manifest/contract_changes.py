@@ -1,4 +1,4 @@
-"""What a model's contract promised in an earlier manifest, and no longer does."""
+"""Finding breaking changes to a model's contract between two manifests."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def _unsized(data_type: str | None) -> str:
 
 
 def _constraints(node: Node) -> set[tuple[str, tuple[str, ...], str]]:
-    """Only a table has any."""
+    """Return (type, columns, expression) for each constraint. Views and ephemeral models have none."""
     if node.materialized not in ("table", "incremental"):
         return set()
     placed = [(each, each.get("columns") or ()) for each in node.constraints]

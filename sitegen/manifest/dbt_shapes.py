@@ -41,7 +41,7 @@ def section_of(node: Node) -> str:
 
 
 def compiled_path(node: Node) -> str:
-    """Under the target folder. A file that declares several nodes becomes a folder."""
+    """Return the path within the target folder. A file that declares several nodes becomes a folder."""
     path = node.original_file_path
     if node.resource_type == "unit_test":
         path += f"/{node.unique_id.split('.', 2)[2]}.sql"

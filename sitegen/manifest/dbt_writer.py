@@ -1,4 +1,4 @@
-"""Facts to dbt's artifacts: manifest v12, run results v6, catalog v1 and sources v3."""
+"""Writing dbt's artifacts: manifest v12, run results v6, catalog v1 and sources v3."""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -21,7 +21,7 @@ def encode(artifact: Any) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    """Configs can hold whatever a template passed to `config()`."""
+    """Encode a value that JSON has no type for. A template can pass anything to `config()`."""
     return getattr(value, "plain_value", None) or str(value)
 
 
@@ -50,7 +50,7 @@ def manifest_json(
         if node_id in compiled and section == "nodes":
             path = f"{target_path}/{dbt_shapes.compiled_path(node)}"
             shape |= {"compiled": True, "compiled_code": compiled[node_id].sql, "compiled_path": path}
-        sections[section][node_id] = msgspec.Raw(encode(shape))  # a fraction of the memory
+        sections[section][node_id] = msgspec.Raw(encode(shape))  # encoded at once, to save memory
         if node.group:
             group_map.setdefault(node.group, []).append(node_id)
     disabled: dict[str, list[Json]] = {}

@@ -34,7 +34,7 @@ class Graph:
 def reachable(
     edges: Mapping[str, Sequence[str]], starts: Iterable[str], depth: int | None = None
 ) -> set[str]:
-    """What lies one to `depth` steps from `starts`."""
+    """Return the nodes that are 1 to `depth` edges from `starts`. None means any distance."""
     found: set[str] = set()
     frontier = set(starts)
     steps = 0

@@ -1,4 +1,4 @@
-"""What a project declares. Field names are dbt's, except those marked as ours."""
+"""Nodes, macros and the Manifest. Field names are dbt's, except those marked "ours", which sitegen adds."""
 
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -39,7 +39,7 @@ else:
 
 
 class DeclaredColumn(Struct, kw_only=True, gc=False):
-    """A column as the project describes it. It may not exist."""
+    """A column as YAML describes it. The relation may not have it."""
 
     name: str
     description: str = ""
@@ -160,7 +160,7 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
 
     @property
     def is_hidden(self) -> bool:
-        """`docs: {show: false}`."""
+        """Whether the config has `docs: {show: false}`."""
         return self.config.docs.get("show") is False
 
     @property
@@ -229,7 +229,7 @@ class Manifest(Struct, kw_only=True):
         return [node for node in self.nodes.values() if node.resource_type in resource_types]
 
     def macros_reached(self, macro_ids: list[str]) -> set[str]:
-        """These macros and all that they call."""
+        """Return these macros and all that they call, directly or not."""
         reached: set[str] = set()
         waiting = list(macro_ids)
         while waiting:
@@ -241,6 +241,6 @@ class Manifest(Struct, kw_only=True):
 
 
 def version_order(version: object) -> tuple[float, str]:
-    """Numbers in order, then names."""
+    """A sort key for model versions: numbers in numeric order, then names."""
     label = str(version)
     return (float(label), "") if label.replace(".", "", 1).isdecimal() else (float("inf"), label)

@@ -1,4 +1,4 @@
-"""Finding a node in the YAML that describes it, since dbt's artifacts keep neither lines nor templates."""
+"""Finding a node's entry in its YAML file, for the line numbers and Jinja that dbt's artifacts omit."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from sitegen.manifest.nodes import Node
 
 
 def entry_of(node: Node, content: dict[Any, Any]) -> dict[Any, Any]:
-    """`content` is the parsed file at the node's `properties_path`. Empty where the node is not in it."""
+    """Return the node's entry, or {}. `content` is the parsed file at the node's `properties_path`."""
     if node.resource_type == "source":
         return entry_named(entry_named(content, "sources", node.source_name), "tables", node.name)
     section = "analyses" if node.resource_type == "analysis" else f"{node.resource_type}s"

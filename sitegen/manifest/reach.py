@@ -1,4 +1,4 @@
-"""The macros that a node's code can reach, judged from its text without rendering it."""
+"""Finding every macro that a node can call, directly or not, without rendering it."""
 
 from collections import defaultdict
 
@@ -6,14 +6,14 @@ from sitegen.manifest.graph import reachable
 from sitegen.manifest.macro_calls import macro_calls
 from sitegen.manifest.nodes import Macro, Manifest, Node
 
-_PARENT_ADAPTERS = ("postgres", "spark", "fabric")  # other adapters bring these ones' macros too
+_PARENT_ADAPTERS = ("postgres", "spark", "fabric")  # other adapters inherit their macros
 
 
 class MacroReach:
-    """Errs towards too many: a name stands for every macro and dispatch variant that bears it.
+    """Overestimates: a call matches every macro of that name, in any package and for any warehouse.
 
-    `depends_on.macros` alone will not do. It misses calls in branches that parsing skips, and after a run
-    dbt has added all that the materialization called.
+    dbt's `depends_on.macros` is not enough. It misses calls in branches that parsing skips, and after a run
+    it also lists everything that the materialization called.
     """
 
     def __init__(self, manifest: Manifest) -> None:
@@ -28,7 +28,7 @@ class MacroReach:
         self._built_in = {f"dbt_{name}" for name in (manifest.adapter_type, *_PARENT_ADAPTERS)} | {"dbt"}
 
     def of(self, node: Node) -> tuple[Macro, ...]:
-        """In a fixed order."""
+        """Return the macros that the node can call, sorted by id."""
         if node.unique_id not in self._of_node:
             direct = frozenset(self._direct(own_code(node), node.depends_on.macros))
             self._of_node[node.unique_id] = self._closure(direct)
@@ -75,7 +75,7 @@ class _Calls(dict[str, list[str]]):
 
 
 def own_code(node: Node) -> str:
-    """All the Jinja that is the node's own: a generic test's arguments are templates too."""
+    """Return the node's code, with a generic test's arguments, which are templates too."""
     if node.test_metadata is None:
         return node.raw_code
     return "\n".join([node.raw_code, *map(str, node.test_metadata.kwargs.values())])

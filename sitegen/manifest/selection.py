@@ -59,7 +59,7 @@ EVERYTHING = Criterion("", "all", "")
 
 
 def parse_arguments(select: Sequence[str], exclude: Sequence[str] = ()) -> Spec:
-    """Spaces unite and commas intersect."""
+    """Parse `--select` and `--exclude`. A space means union, and a comma means intersection."""
 
     def union(arguments: Sequence[str]) -> Spec:
         words = [word.split(",") for argument in arguments for word in argument.split()]
@@ -128,7 +128,7 @@ class _Chosen:
 class Selection:
     ids: set[str]
     unmatched: list[SitegenError]  # a warning for each criterion that matched nothing
-    breaking: Sequence[SitegenError] = ()  # and for each broken contract that `state:` came across
+    breaking: Sequence[SitegenError] = ()  # a warning for each broken contract that `state:` found
 
 
 def select_nodes(

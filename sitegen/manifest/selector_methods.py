@@ -90,7 +90,7 @@ def _of_type(resource_type: str) -> Test:
 
 
 def _named(resource_type: str, value: str) -> Test:
-    """`[package.]name`, or for sources `[package.]source[.table]`."""
+    """Match `[package.]name`, or for sources `[package.]source[.table]`."""
     parts = value.split(".")
     if resource_type == "source" and len(parts) == 1:
         parts.append("*")

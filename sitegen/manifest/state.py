@@ -23,7 +23,7 @@ _NOT_COMPARED = (*_LOCATION, "tags", "group")
 class State:
     folder: Path
     own_target: Path  # holds this project's latest sources.json
-    breaking: list[SitegenError] = field(default_factory=list)  # of unversioned contracts, which only warn
+    breaking: list[SitegenError] = field(default_factory=list)  # warnings of broken unversioned contracts
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -107,7 +107,7 @@ def _results(path: Path) -> list[dict[str, Any]]:
 
 
 def _plain(value: Any) -> Any:
-    """As it would be after a trip through JSON, which the old side has made."""
+    """Round-trip through JSON, so that the value compares equal to one read from the old manifest."""
     return msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
 
 

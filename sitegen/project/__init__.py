@@ -1,1 +1,1 @@
-"""Files on disk to a Manifest: config precedence, properties, profiles and packages."""
+"""Parsing a project's files into a Manifest: config precedence, properties, profiles and packages."""

@@ -1,7 +1,8 @@
-"""Dividing a project into families: the smallest groups of files that can be parsed without the others.
+"""Dividing a project into families: the smallest groups of files that can be parsed on their own.
 
-Until they are linked, nodes affect each other only through names: a YAML file describes a model, gives it
-a unit test, or overrides a source. So files that share a name are one family.
+A family is the unit of caching and of parallel parsing. Before linking, files affect each other only
+through names: a YAML file describes a model, gives it a unit test, or overrides a source. So files that
+mention the same name belong to one family.
 """
 
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ class Family:
 
     @property
     def content(self) -> bytes:
-        """All of it, for a digest or for another process."""
+        """The family as JSON, to compute its cache key or to send it to a worker process."""
         files = [(each.package.name, each.file, each.text) for each in self.properties]
         return msgspec.json.encode([self.nodes, files])
 
@@ -64,7 +65,7 @@ def read_families(project: Project, cache: Cache, mistakes: Mistakes) -> list[Fa
 
 
 def _leaders(names: list[list[str]]) -> list[int]:
-    """For each list, a number that it shares with all the lists that a chain of names joins it to."""
+    """Union-find: give each list a group number, so that lists with a name in common share a group."""
     leaders = list(range(len(names)))
 
     def leader_of(number: int) -> int:
@@ -90,7 +91,7 @@ def _names_in(properties: PropertiesFile, cache: Cache) -> list[str]:
 
 
 def _names(content: Entry) -> Iterator[str]:
-    """As written. A wrong shape is let through, to be reported when its family is parsed."""
+    """Yield the unrendered names of the nodes that the file mentions. Parsing reports bad shapes later."""
     for section in _NAMING_SECTIONS:
         for item in _mappings(content.get(section)):
             keys = ("model",) if section == "unit_tests" else ("name", "defined_in")

@@ -1,4 +1,4 @@
-"""A project's files to its Manifest."""
+"""Parsing a project's files into its Manifest."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -33,7 +33,7 @@ _ORDER_OF_TYPES = (
 def load_manifest(
     project: Project, flags: dict[str, Any], warnings: Warnings, cache: Cache, get_help: Help
 ) -> tuple[Manifest, Invocation]:
-    """Raises every mistake that it finds at once."""
+    """Parse and link the project. All the errors found are raised together."""
     check_installed(project)
     mistakes = Mistakes()
     manifest, invocation = begin_manifest(project, flags, warnings, mistakes)
@@ -58,7 +58,7 @@ def load_manifest(
 def begin_manifest(
     project: Project, flags: dict[str, Any], warnings: Warnings, mistakes: Mistakes
 ) -> tuple[Manifest, Invocation]:
-    """With what every family needs: the macros and the doc blocks."""
+    """Return a manifest with only the macros and doc blocks, which parsing any family needs."""
     library = read_macros(project, mistakes)
     invocation = Invocation(
         project_name=project.own.name,
@@ -89,7 +89,7 @@ def _selectors(project: Project, renderer: SettingsRenderer) -> dict[str, dict[s
 
 
 def _in_order(nodes: Iterable[Node], project: Project) -> list[Node]:
-    """By type, package and file, so that how the files fall into families does not show."""
+    """Sort by type, package and file, so that the order does not depend on the families."""
     types = {name: rank for rank, name in enumerate(_ORDER_OF_TYPES)}
     packages = {package.name: rank for rank, package in enumerate(project.packages)}
     return sorted(

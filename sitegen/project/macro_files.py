@@ -57,5 +57,5 @@ def describe_macros(library: MacroLibrary, items: Iterable[Described], mistakes:
 
 
 def _public(text: str) -> str:
-    """Macros have no record of what came from the environment, so such text is not kept."""
+    """Drop text that came from `env_var`. Macros have no `environment_keys` to keep it off the site."""
     return "" if holds_environment(text) else text

@@ -16,7 +16,7 @@ from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import Mistakes
 from sitegen.templating.invocation import Invocation
 
-# Parsing sees these only through `flags` and its kin, and a render that uses those is never kept.
+# Left out of the cache key. They affect parsing only if a template reads the flags, which is never cached.
 _UNSEEN_FLAGS = frozenset(
     {"which", "invocation_command", "select", "exclude", "selector", "indirect_selection", "keep_unlinked"}
     | {"resource_types", "exclude_resource_types", "state", "fail_fast", "project_dir"}
@@ -31,7 +31,7 @@ class CachedParse(NamedTuple):
     encoded: bytes
 
 
-# Given the contents of the families to parse, it gives in turn whatever another process has made of each.
+# Parses families in worker processes. It yields, in order, each one's result, or None if it is not cacheable.
 Help = Callable[[list[bytes]], Iterator[CachedParse | None]]
 
 
@@ -50,8 +50,8 @@ class ParseCache:
         new = {key: content for key, content in zip(keys, contents, strict=True) if key not in cache}
         helped = get_help(list(new.values()))
         for key, family in zip(keys, families, strict=True):
-            if key in new and (keepsake := next(helped, None)):
-                cache.put(*keepsake)
+            if key in new and (parsed := next(helped, None)):
+                cache.put(*parsed)
             if (kept := cache.get(key)) and (known := _DECODER.decode(kept)).observed.still_holds(self._docs):
                 yield known
                 continue
@@ -65,7 +65,7 @@ class ParseCache:
         return CachedParse(digest(self._surroundings, content), encoded) if encoded else None
 
     def _parse(self, family: Family, node_names: list[str]) -> tuple[Declarations, bytes | None]:
-        """Also encoded, if it may be used again."""
+        """Return the family's declarations, and their encoding if they may be cached."""
         builder, earlier = NodeBuilder(self._project, self._invocation), len(self._mistakes.errors)
         found = FamilyParser(builder, self._docs, node_names, self._mistakes).parse(family)
         is_sound = found.observed.is_repeatable and len(self._mistakes.errors) == earlier
@@ -73,7 +73,7 @@ class ParseCache:
 
 
 def surroundings(project: Project, invocation: Invocation) -> bytes:
-    """A digest of all that any render may depend on, apart from nodes and what `Observed` records."""
+    """Digest the settings, flags and macros: all that a render depends on, besides nodes and `Observed`."""
     settings = [
         (each.root, each.prefix, each.settings.values, each.unrendered.values) for each in project.packages
     ]
@@ -84,7 +84,7 @@ def surroundings(project: Project, invocation: Invocation) -> bytes:
 
 
 def _faithfully_encoded(found: Declarations) -> bytes | None:
-    """None where JSON would change a value, such as a date or a tuple in a config."""
+    """Encode as JSON, or return None if that would change a value, such as a date or a tuple in a config."""
     with suppress(TypeError, ValueError, RecursionError, msgspec.MsgspecError):
         encoded = msgspec.json.encode(found)
         if _DECODER.decode(encoded) == found:

@@ -10,7 +10,7 @@ from sitegen.yamlfile import line_of
 
 
 class Entry(Struct, frozen=True, gc=False):
-    """An empty key counts as absent."""
+    """A YAML mapping and the path of its file. A key with a null value reads as missing."""
 
     values: dict[Any, Any]
     path: str
@@ -65,7 +65,7 @@ class Entry(Struct, frozen=True, gc=False):
         return [Entry(item, self.path) for item in items]
 
     def names(self, key: str) -> list[str]:
-        """One name or a list of them."""
+        """Read a key that holds one name or a list of names."""
         value = self.get(key, [])
         names = value if isinstance(value, list) else [value]
         if any(isinstance(name, dict | list) for name in names):
@@ -102,7 +102,7 @@ class Mistakes:
         self.errors: list[SitegenError] = []
 
     def at(self, path: str, line: int | None = None) -> "_Guard":
-        """A `with` block whose error is collected, and placed here unless it knows better."""
+        """Collect an error raised in the `with` block, and give it this location if it has none."""
         return _Guard(self.errors, path, line)
 
     def raise_any(self) -> None:

@@ -1,4 +1,4 @@
-"""`adapter` and `api.Relation`. While parsing, whatever needs the database gives an empty answer."""
+"""`adapter` and `api.Relation`. While parsing, methods that need the database return an empty value."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
@@ -22,6 +22,8 @@ Method = Callable[Concatenate["Adapter", P], R]
 
 
 def while_running(empty: Callable[[], Any] = lambda: None) -> Callable[[Method[P, R]], Method[P, R]]:
+    """Decorate a method that needs the database. While parsing, it returns `empty()` and does nothing."""
+
     def decorate(method: Method[P, R]) -> Method[P, R]:
         @wraps(method)
         def call(self: "Adapter", /, *args: P.args, **kwargs: P.kwargs) -> Any:
@@ -274,6 +276,7 @@ class Adapter:
         )
 
     def _missed(self, relation: Relation) -> None:
+        """Record that the SQL may be wrong, because the template inspected a missing relation."""
         own = self._warehouse.relation_of(self._context.node)
         if self._warehouse.stored_name(relation) != self._warehouse.stored_name(own):
             self._context.record.guessed = "it was compiled while a relation that it inspects did not exist"

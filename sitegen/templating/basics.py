@@ -1,4 +1,4 @@
-"""The names that every template has, even one in profiles.yml: they need no project."""
+"""The functions and modules that every template has, even one in profiles.yml."""
 
 import datetime
 import hashlib
@@ -44,7 +44,7 @@ def read_environment(name: str, default: Any = MISSING, allow_secrets: bool = Fa
 
 
 class Modules(Mapping[str, dict[str, Any]]):
-    """A few names from each module, never the module itself."""
+    """dbt's `modules`. It exposes chosen names, since a real module would lead out of the sandbox."""
 
     def __init__(self, on_clock: Callable[[], None]) -> None:
         self._on_clock = on_clock
@@ -85,7 +85,7 @@ def _or_default(convert: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def plain(value: Any) -> Any:
-    """Without our subclasses of dict and str, which serialisers refuse."""
+    """Copy with our subclasses of dict, str, int and float made built-in types, which serialisers need."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

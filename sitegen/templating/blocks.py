@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
 
 def markup(text: str) -> Iterator[Mark]:
-    """Every tag, expression and comment. A raw block, with all that it holds, is one tag."""
+    """Yield every tag, expression and comment. A whole `raw` block counts as one tag."""
     position = 0
     while opening := _OPENING.search(text, position):
         start, kind, name = opening.start(), opening[0][1], ""

@@ -1,6 +1,6 @@
-"""One node's view of the project while it renders.
+"""The Jinja context in which one node is rendered.
 
-Nothing is prepared in advance: a name is looked up, and a macro compiled, when a template first uses it.
+It is lazy: a name is looked up, and a macro compiled, when a template first uses it.
 """
 
 import inspect
@@ -26,7 +26,7 @@ _IN_MACRO = "\nIn the macro "
 
 
 class RenderRecord(Struct):
-    """What a render was seen to do."""
+    """The calls that a render made, and what it read."""
 
     refs: list[Ref] = []
     sources: list[list[str]] = []
@@ -47,13 +47,13 @@ class Overrides:
     """What a unit test, a microbatch or a hook changes about a render."""
 
     relations: Mapping[str, Relation] = field(default_factory=dict)  # by unique id
-    macros: Mapping[str, Any] = field(default_factory=dict)  # the value each returns
+    macros: Mapping[str, Any] = field(default_factory=dict)  # each macro's return value, by name
     vars: Mapping[str, Any] = field(default_factory=dict)
     env_vars: Mapping[str, Any] = field(default_factory=dict)
     incremental: bool | None = None
     batch: Mapping[str, Any] | None = None
     names: Mapping[str, Any] = field(default_factory=dict)  # such as an on-run-end hook's `results`
-    is_unit_test: bool = False  # so every parent must be among `relations`
+    is_unit_test: bool = False  # then every parent must be in `relations`
 
 
 NO_OVERRIDES = Overrides()
@@ -64,7 +64,7 @@ def _not_while_parsing() -> SitegenError:
 
 
 class Context:
-    """Without a runtime this is the parsing pass, in which `execute` is false."""
+    """Renders one node's templates. Without a `runtime` it is parsing, and `execute` is false."""
 
     def __init__(
         self,
@@ -84,7 +84,9 @@ class Context:
         self.record = RenderRecord()
         self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
         self.results: dict[str, Any] = {}  # of `statement` blocks
-        self.lent: Mapping[str, Callable[..., Any]] = NO_OVERRIDES.macros  # the runner's, as `dbt.*` macros
+        self.lent: Mapping[str, Callable[..., Any]] = (
+            NO_OVERRIDES.macros
+        )  # extra `dbt.*` macros, set by the runner
         self.scope = Scope(self)
         self._depth = 0
 
@@ -96,7 +98,7 @@ class Context:
 
     @property
     def session(self) -> Session:
-        """A render that uses the database is never cached."""
+        """The database session. Using it makes the render uncacheable."""
         if self._session is None:
             raise _not_while_parsing()
         self.invocation.cannot_be_repeated()
@@ -123,7 +125,7 @@ class Context:
         return self.invocation.macros.is_overridden(name, self.node.package_name)
 
     def resolve(self, name: str) -> Any:
-        """Raises KeyError."""
+        """Return what the name means in a template, or raise KeyError."""
         try:
             return self.names[name]
         except KeyError:
@@ -146,7 +148,7 @@ class Context:
         return BoundMacro(self, macro.package_name, macro.name, _Definition(self, macro))
 
     def built_in(self, name: str) -> "BoundMacro | None":
-        """`x` goes through dispatch; `default__x` and `<warehouse>__x` are our own implementation."""
+        """Find a built-in macro. A project can override `x`, but not `default__x` or `<warehouse>__x`."""
         prefix, _, plain = name.rpartition("__")
         if prefix and f"{prefix}__" not in self.invocation.macros.prefixes:
             return None
@@ -158,6 +160,7 @@ class Context:
         return BoundMacro(self, BUILT_IN_PACKAGE, name, function)
 
     def enter(self, package: str, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        """Call a macro: apply a unit test's overrides, record the call, and limit recursion."""
         if self.overrides.macros:
             keys = [
                 f"{package}.{name}",
@@ -196,7 +199,7 @@ class Context:
 
 
 class BoundMacro:
-    """Templates hold these, so the context is private."""
+    """A macro as templates see it. Its fields are private so that the sandbox hides the context."""
 
     __slots__ = ("_context", "_function", "_name", "_package")
 
@@ -243,7 +246,7 @@ class _Definition:
             raise self._located(explain(error, template)) from None
 
     def call_in_place_of(self, built_in: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        """An override gets its arguments by position, as many as it declares."""
+        """Call this override of a built-in macro, with as many positional arguments as it declares."""
         body = self._load()[1]
         if "caller" in kwargs or body.catch_kwargs or body.catch_varargs:
             return self(*args, **kwargs)
@@ -252,7 +255,7 @@ class _Definition:
         return self(*bound.args[: len(body.arguments)])
 
     def _located(self, error: SitegenError) -> SitegenError:
-        """Name the innermost macro, and leave the file and line free for the node that called it."""
+        """Add the innermost macro's location to the message. The error's own path is left for the node."""
         if error.path is None:
             if _IN_MACRO not in error.cause:
                 macro = self.macro
@@ -267,7 +270,7 @@ class _Definition:
 
 
 class Scope(Mapping[str, Any]):
-    """The names of a template, which it can also reach as `context`."""
+    """The mapping in which Jinja looks up names. Templates can also reach it as `context`."""
 
     __slots__ = ("_context",)
 
@@ -290,7 +293,7 @@ class Scope(Mapping[str, Any]):
 
 
 class PackageScope(Mapping[str, Any]):
-    """`dbt_utils` in `dbt_utils.star(...)`."""
+    """A package's macros: `dbt_utils` in `dbt_utils.star(...)`."""
 
     __slots__ = ("_bound", "_context", "_package")
 

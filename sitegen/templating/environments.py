@@ -23,14 +23,14 @@ _WRONG_CALL = re.compile(r"(?:\w+\.)?([a-z]\w*)\(\) ((?:missing|got|takes) .*)")
 
 
 class Unknown(jinja2.ChainableUndefined):
-    """While parsing, anything may be done with a missing value: it may well exist when the node runs."""
+    """An undefined value that can be called and indexed, since it may be defined when the node runs."""
 
     __slots__ = ()
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Unknown":  # type: ignore[override]
         return self
 
-    # The sandbox asks these of everything that is called.
+    # The sandbox reads these attributes of everything that it calls.
     unsafe_callable = alters_data = False
     jinja_pass_arg = None
 
@@ -138,7 +138,7 @@ class Templates:
         return self._thread.observed
 
     def observe(self) -> Observed:
-        """Begin a new record, to which this thread's renders add until the next is begun."""
+        """Start a new record of what this thread's renders read, and return it."""
         self._thread.observed = Observed()
         return self._thread.observed
 
@@ -166,7 +166,7 @@ class Templates:
         return template
 
     def render(self, text: str, scope: Mapping[str, Any], native: bool = False, lenient: bool = False) -> Any:
-        """Raises a SitegenError whose line, until it has a path, counts within `text`."""
+        """Render `text`. An error that has no path yet has a line number relative to `text`."""
         if not has_jinja(text):
             return text
         output: list[Any] = []
@@ -199,7 +199,7 @@ class Templates:
                 for piece in pieces or ():
                     if isinstance(piece, Piece) and not piece.function:
                         self.get(piece.template, native)
-            except SitegenError:  # the whole text decides whether this is a mistake, and where
+            except SitegenError:  # compile the whole text, to report the error at its real line
                 pieces = None
             self._split[text, native] = [Piece(0, text, {})] if pieces is None else pieces
         return self._split[text, native]
@@ -215,7 +215,7 @@ def _compile(environment: jinja2.Environment, text: str) -> CodeType:
 
 
 def explain(error: Exception, template: jinja2.Template | None) -> SitegenError:
-    """Whatever a template's own code raised, with the line of that template."""
+    """Convert an exception from a template into a SitegenError with the template's line number."""
     if isinstance(error, SitegenError):
         explained = error
     elif isinstance(error, jinja2.UndefinedError):
@@ -237,7 +237,7 @@ def explain(error: Exception, template: jinja2.Template | None) -> SitegenError:
 
 
 class UndefinedName(SitegenError):
-    """`name` is empty when what is missing is an ordinary value's attribute or item."""
+    """A template used an undefined name. `name` is empty for a missing attribute of an ordinary value."""
 
     def __init__(self, message: str) -> None:
         missing = re.fullmatch(

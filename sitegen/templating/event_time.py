@@ -8,7 +8,7 @@ from sitegen.errors import SitegenError
 from sitegen.yamlfile import parse_yaml
 
 SIZES = ("hour", "day", "month", "year")
-Window = tuple[datetime, datetime]  # the end is not part of it
+Window = tuple[datetime, datetime]  # the end is exclusive
 
 
 def moment_of(value: Any) -> datetime:
@@ -20,7 +20,7 @@ def moment_of(value: Any) -> datetime:
 
 
 def period(moment: datetime, size: str, offset: int = 0) -> datetime:
-    """The start of the period that holds `moment`, or of one so many periods away."""
+    """Return the start of the period that contains `moment`, moved by `offset` periods."""
     hour = moment.replace(minute=0, second=0, microsecond=0)
     if size == "hour":
         return hour + timedelta(hours=offset)

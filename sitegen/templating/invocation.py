@@ -1,4 +1,4 @@
-"""What all the templates of one command share."""
+"""The state that all the templates of one command share."""
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping
@@ -83,7 +83,7 @@ class Invocation:
         return self.warnings.progress
 
     def cannot_be_repeated(self) -> None:
-        """What is being rendered must be rendered again next time, even if no file has changed."""
+        """Keep the current render out of the caches."""
         self.templates.cannot_be_repeated()
 
     def warn(self, kind: str, warning: SitegenError) -> None:
@@ -95,7 +95,7 @@ class Invocation:
         return sample_window(self.flags, self.started_at)
 
     def materialization(self, name: str, is_built_in: bool) -> Macro | None:
-        """The project's own. By default, only the root project can replace a built-in one."""
+        """Find a custom materialization. By default, only the root project can replace a built-in one."""
         is_guarded = self.flags.require_explicit_package_overrides_for_builtin_materializations
         return self.macros.materialization(name, only_in_root=is_built_in and is_guarded)
 
@@ -111,7 +111,7 @@ class Invocation:
 
 @dataclass(kw_only=True)
 class Runtime:
-    """What exists only once the project has been parsed."""
+    """The state that exists only after parsing: the manifest, the database and the selection."""
 
     invocation: Invocation
     manifest: Manifest
@@ -122,7 +122,7 @@ class Runtime:
     _relations: dict[str, Relation] = field(default_factory=dict)
 
     def relation_of(self, node: Node) -> Relation:
-        """Made once, for a node that many others name."""
+        """Return the node's relation. It is cached, since many nodes may refer to one."""
         if node.unique_id not in self._relations:
             self._relations[node.unique_id] = self.invocation.warehouse.relation_of(node)
         return self._relations[node.unique_id]
@@ -133,7 +133,7 @@ class Runtime:
 
     @cached_property
     def graph(self) -> dict[str, dict[str, Any]]:
-        """Templates may change it, so it shares nothing with the manifest."""
+        """The `graph` of templates. It is a deep copy, since they may change it."""
         sections: dict[str, dict[str, Any]] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
         for node_id, node in self.manifest.nodes.items():
             sections[dbt_shapes.section_of(node)][node_id] = copied(dbt_shapes.node_json(node))
@@ -145,6 +145,7 @@ class Runtime:
 
 
 def copied(value: Any) -> Any:
+    """Deep-copy dicts and lists, for a value that is given to a template, which may change it."""
     if isinstance(value, dict):
         return {key: copied(item) for key, item in value.items()}
     return [copied(item) for item in value] if isinstance(value, list) else value

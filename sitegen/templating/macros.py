@@ -24,7 +24,7 @@ def macro_name(block: Block) -> str:
 
 
 def template_text(macro: Macro) -> str:
-    """The definition as plain Jinja, renamed so that a recursive call also goes through our wrapper."""
+    """Rewrite the block as a macro named `BODY`, so that a recursive call goes through the context too."""
     text = _FOOTER.sub(r"endmacro\1", macro.macro_sql.strip())
     if header := _MATERIALIZATION_HEADER.match(text):
         breaks = "\n" * header[0].count("\n")
@@ -55,14 +55,14 @@ class MacroLibrary:
                 )
 
     def visible(self, name: str, package: str) -> Macro | None:
-        """What a bare name means to a node of `package`."""
+        """Find the macro that an unqualified name means in `package`."""
         return self.packages[package].get(name) or self.packages[self.root].get(name)
 
     def search_order(self, namespace: str) -> Sequence[str]:
         return self._search_orders.get(namespace) or (self.root, namespace)
 
     def implementation(self, name: str, package: str) -> Macro | None:
-        """The package's macro for this warehouse, or its default one."""
+        """Find the package's `<warehouse>__name` macro, or else its `default__name`."""
         macros = self.packages.get(package, {})
         return macros.get(self.prefixes[0] + name) or macros.get(self.prefixes[1] + name)
 
@@ -85,7 +85,7 @@ class MacroLibrary:
         return None
 
     def called_in(self, text: str, package: str) -> list[str]:
-        """The ids of the macros that this code may call, whichever branches run."""
+        """Return the ids of the macros that this code may call, whichever branches run."""
         calls = dict.fromkeys(call for call in macro_calls(text) if not call.in_string)
         macros = (self._target_of(call, package) for call in calls)
         return list(dict.fromkeys(macro.unique_id for macro in macros if macro))

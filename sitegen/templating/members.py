@@ -67,12 +67,12 @@ class Ref:
 
     @property
     def config(self) -> Any:
-        """Packages reach the project's settings this way."""
+        """Some packages read the project's settings through `ref.config`."""
         return self._context.resolve("adapter").config
 
 
 class Target(dict[str, Any]):
-    """Hosts, users and paths are as private as the environment."""
+    """`target`. Reading a private field, such as a host or a path, counts as reading the environment."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.invocation.target)
@@ -173,7 +173,7 @@ def _unsupported(what: str) -> Callable[[Context], Callable[..., NoReturn]]:
 
 
 def _builtins(context: Context) -> dict[str, Any]:
-    """The originals, for a macro that overrides one of them."""
+    """`builtins`: the original `ref`, `source` and so on, for a macro that overrides one of them."""
     originals = (
         "ref",
         "source",

@@ -1,4 +1,4 @@
-"""Rendering a node's own code, the same way in both passes."""
+"""Rendering a node's own code, both while parsing and while running."""
 
 import re
 from typing import Any
@@ -23,7 +23,7 @@ def render_code(context: Context) -> str:
 
 
 def locate(error: SitegenError, context: Context) -> SitegenError:
-    """Place an error, whose line counts within the node's code, in the node's file."""
+    """Give an error the node's path, and convert its line from the node's code to the node's file."""
     node = context.node
     if error.path is not None:
         return error
@@ -65,7 +65,7 @@ def _render_generic_test(context: Context, test: GenericTest) -> str:
     package = context.scope.get(test.namespace, {}) if test.namespace else context.scope
     macro = package.get(name)
     if isinstance(macro, BoundMacro):
-        context.record.macros[macro.unique_id] = None  # packages take the first for the test's type
+        context.record.macros[macro.unique_id] = None  # packages read the first as the test's type
     if (
         context.is_parsing
         and name in _NEED_NO_FIRST_RENDER

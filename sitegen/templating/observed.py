@@ -1,4 +1,4 @@
-"""What renders took from beyond their own text, which decides whether their outcome can be used again."""
+"""The environment variables and doc blocks that renders read, to tell whether a cached one is still valid."""
 
 import os
 from collections.abc import Mapping
@@ -10,11 +10,11 @@ from sitegen.manifest.nodes import Doc
 
 
 class Observed(Struct, omit_defaults=True):
-    """Each name that was looked up, with a digest of what it gave; "" where it gave nothing."""
+    """Maps each name that was looked up to a digest of its value, or to "" if it had none."""
 
     environment: dict[str, str] = {}
     docs: dict[str, str] = {}
-    is_repeatable: bool = True  # false after a message, the clock, chance, the database or the command line
+    is_repeatable: bool = True  # false once it logs, or uses the clock, randomness, the database or flags
 
     @property
     def found_variables(self) -> bool:

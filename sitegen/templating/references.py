@@ -55,7 +55,7 @@ def source(context: Context, source_name: Any, table_name: Any) -> Relation:
 
 
 def _stand_in(context: Context) -> Relation:
-    """What `ref` and `source` give while parsing."""
+    """Return what `ref` and `source` give while parsing: the current node's own relation."""
     return context.warehouse.relation(context.node.database, context.node.schema, context.node.alias)
 
 
@@ -96,7 +96,7 @@ def built_relation(context: Context, node: Node) -> Relation:
 
 
 def _narrowed(context: Context, node: Node, relation: Relation) -> Relation:
-    """No rows under `--empty`; under `--sample` or in a microbatch, only those of that time."""
+    """Filter the relation: to no rows under `--empty`, or to the time window of `--sample` or a batch."""
     event_time = node.config.event_time
     if context.invocation.flags.empty:
         condition = "false limit 0"

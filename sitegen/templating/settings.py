@@ -13,12 +13,12 @@ from sitegen.yamlfile import Lined, line_of
 
 _PLACEHOLDER = re.compile(r"\$\$\$secret:(\w+)\$\$\$")
 
-# The keys below these are the user's, so a `description` there is a name like any other.
+# Keys under these are user-defined, so one called `description` is rendered like any other.
 _OWN_KEYS = frozenset({"meta", "+meta", "column_types", "+column_types", "rows", "overrides"})
 
 
 class FromEnvironment:
-    """Marks a value that `env_var` had a part in, so that the site can leave it out."""
+    """Marks a value that was computed from `env_var`, so that the site can leave it out."""
 
     plain_value: Any
 
@@ -81,9 +81,9 @@ class SettingsRenderer:
         self._environment_reads = 0
 
     def render(self, value: Any, skip: Callable[[Any], bool] | None = None) -> Any:
-        """A rendered copy. Values under keys that `skip` accepts are kept as they are."""
+        """Return a rendered copy. Values under keys that `skip` accepts are left unrendered."""
         if isinstance(value, str):
-            # Jinja drops the newline that ends a `|` or `>` block, and dbt gives it every value.
+            # dbt renders every value, and Jinja drops the newline that ends a `|` or `>` block.
             return self.render_text(value) if has_jinja(value) else value.removesuffix("\n")
         if isinstance(value, list):
             return [self.render(item, skip) for item in value]
@@ -110,7 +110,7 @@ class SettingsRenderer:
             value = self._templates.render(text, self._scope, native)
         except SitegenError as error:
             if error.path is None:
-                error.line = None  # it counts within the value, not the file
+                error.line = None  # the line was relative to the value, not the file
             raise
         if self._allow_secrets:
             return self._reveal(value)
@@ -132,7 +132,7 @@ class SettingsRenderer:
         value = read_environment(name, self._unset if default is MISSING else default, self._allow_secrets)
         self._templates.observed.note_variable(name)
         self._environment_reads += name in os.environ
-        # Jinja sees only a placeholder, so no filter can make a form of the secret that masking would miss.
+        # Jinja sees only a placeholder, so a filter cannot turn the secret into text that masking misses.
         return f"$$$secret:{name}$$$" if name.startswith(SECRET_PREFIX) and name in os.environ else value
 
     @staticmethod

@@ -56,7 +56,7 @@ class StatementResult:
 
 
 def plain_rows(result: StatementResult) -> Sequence[tuple[Any, ...]]:
-    """For the runner, which has no need of agate. Templates must go through `table`, which notes the read."""
+    """Return the rows without importing agate. Templates use `table`, which records that rows were read."""
     return result._reply.rows if result._table is None else result.data
 
 
@@ -152,6 +152,6 @@ def _agate_type(agate: Any, values: Sequence[Any]) -> Any:
 
 
 def kind_of(values: Sequence[Any]) -> str:
-    """The type that holds a column of results, named as a seed's would be."""
+    """Return the type of a column of values, under the name that seeds use for it."""
     first = next((value for value in values if value is not None), 0)
     return next((kind for holder, kind in _KINDS.items() if isinstance(first, holder)), "text")

@@ -1,4 +1,4 @@
-"""dbt's artifacts, as dbt 1.5 to 2.0 write them, to a Manifest and Facts."""
+"""Reading the artifacts of dbt 1.5 to 2.0 into a Manifest and Facts."""
 
 from sitegen.manifest.dbt_reader.artifacts import read_artifacts, read_artifacts_with_notes
 from sitegen.manifest.dbt_reader.declared import read_manifest

@@ -1,4 +1,4 @@
-"""A folder of artifacts to Facts, with notes on what it lacks."""
+"""Reading a folder of dbt's artifacts into Facts, with notes on what is missing from it."""
 
 import hashlib
 from graphlib import CycleError
@@ -68,7 +68,7 @@ def _manifest_in(folder: Path) -> Path:
 
 
 def _judge_nodes(manifest: Manifest, files: ProjectFiles, folder: Path) -> dict[str, Reads]:
-    """Fills in what dbt does not record of a node: its fingerprint and its environment keys."""
+    """Set each node's fingerprint and environment keys, which dbt does not record. Return what each reads."""
     try:
         order = Graph(manifest).in_order()
     except CycleError as error:
@@ -96,7 +96,9 @@ def _fingerprint(node: Node, reach: MacroReach) -> str:
 
 
 def _compiled_code(declared: Declared, built: Recorded | None) -> dict[str, str]:
-    """`dbt source freshness` writes a manifest with no SQL. The last run's serves for unchanged nodes."""
+    """Return each node's SQL. `dbt source freshness` writes a manifest without it, so fall back on the
+    last run's SQL for nodes that have not changed since.
+    """
     if built is None:
         return declared.compiled_code
     unchanged = {key for key, moment in declared.parsed_at.items() if moment <= built.finished_at}
@@ -140,7 +142,7 @@ def _add_results(facts: Facts, recorded: Recorded, reads: dict[str, Reads]) -> N
 
 
 def _changed_since(recorded: Recorded, node: Node, compiled: Compiled | None, reads: Reads) -> bool:
-    """The files may come from different commands, with an edit between them."""
+    """Whether the node was edited after this result. The artifacts may come from different commands."""
     if criteria := recorded.criteria.get(node.unique_id):
         return _thresholds(criteria) != _thresholds(node.freshness or {})
     ran = recorded.compiled_code.get(node.unique_id)

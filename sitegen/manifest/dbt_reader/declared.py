@@ -1,4 +1,4 @@
-"""manifest.json to a Manifest, evening out what dbt's versions write differently."""
+"""Reading manifest.json into a Manifest, and normalizing the differences between dbt's versions."""
 
 import hashlib
 import re
@@ -50,7 +50,7 @@ class Declared(NamedTuple):
     manifest: Manifest
     generated_at: float
     compiled_code: dict[str, str]
-    parsed_at: dict[str, float]  # dbt keeps a node's time until a change makes it parse the node again
+    parsed_at: dict[str, float]  # when dbt last parsed each node; it does so again only after a change
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -136,7 +136,7 @@ def _evened_out(node: Node) -> Node:
 
 
 def _tested_node(test: Node, nodes: dict[str, Node]) -> str | None:
-    """dbt leaves `attached_node` empty on unit tests and on the tests of sources."""
+    """Find the node that a test is on. dbt omits `attached_node` for unit tests and tests of sources."""
     if test.resource_type == "unit_test":
         wanted = ("", test.details.model)
     elif test.test_metadata and (call := _TESTED_SOURCE.search(str(test.test_metadata.kwargs.get("model")))):
@@ -148,7 +148,7 @@ def _tested_node(test: Node, nodes: dict[str, Node]) -> str | None:
 
 
 def _project_name(metadata: Metadata, nodes: dict[str, Node]) -> str:
-    """dbt 1.5 writes only the name's MD5."""
+    """dbt 1.5 writes only the MD5 of the project's name, so look for the package that has that digest."""
     if metadata.project_name:
         return metadata.project_name
     packages = list(dict.fromkeys(node.package_name for node in nodes.values()))

@@ -1,4 +1,4 @@
-"""One artifact's bytes to typed values, or an error that says what is wrong with the file."""
+"""Decoding one artifact into typed values, with an error that says what is wrong with a bad file."""
 
 import json
 import re
@@ -35,7 +35,7 @@ class _Header(msgspec.Struct):
 
 
 def decode_artifact(path: Path, kind: str, shape: type[T]) -> T:
-    """`kind` is the artifact's name in its schema's address."""
+    """Decode the file as `shape`. `kind` is the name in its schema's URL, such as "run-results"."""
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -74,5 +74,5 @@ def _check_schema(metadata: Metadata, kind: str) -> None:
 
 
 def unix_time(moment: datetime) -> float:
-    """dbt means UTC where it names no zone."""
+    """Convert to Unix seconds. A time without a zone is UTC, as dbt writes it."""
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

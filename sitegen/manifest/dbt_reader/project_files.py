@@ -1,7 +1,7 @@
-"""What the project's files add to its artifacts: those beside its target folder, or dbt's copy within it.
+"""Reading a project's unrendered YAML, to tell which values in dbt's manifest came from `env_var`.
 
-A manifest holds vars and YAML only as rendered, so it cannot show that a value did not come from
-`env_var`. Without the files, every such value stays in doubt.
+A manifest holds only rendered values. The YAML is taken from the project around the target folder, or
+else from dbt's partial_parse.msgpack. With neither, any var is assumed to come from the environment.
 """
 
 import re
@@ -40,17 +40,17 @@ class ProjectFiles:
         self.shows_yaml = self.found or bool(self._copies)
         declared = [project.get("vars") for _, project in self._projects.values()]
         self._templated_vars = set(_templated_keys([*declared, _mapping(root / "vars.yml")]))
-        # dbt forgets how dbt_project.yml wrote a node's `meta` once the node's own YAML adds to it.
+        # `unrendered_config` loses dbt_project.yml's `meta` once the node's own YAML adds to it.
         folders = [project.get(key) for _, project in self._projects.values() for key in _CONFIGURED]
         remembered = [node.unrendered_config.get("meta") for node in manifest.nodes.values()]
         self.templated_settings = set(_templated_keys([*folders, *remembered]))
 
     def var_in_doubt(self, name: str) -> bool:
-        """`name` is empty when the code works it out as it runs."""
+        """`name` is empty when the code computes the var's name as it runs."""
         return not self.found or (name in self._templated_vars if name else bool(self._templated_vars))
 
     def yaml_in_doubt(self, package: str, path: str) -> dict[Any, Any] | None:
-        """A file's content, unless it surely reads no environment. Empty if it cannot be seen."""
+        """Return the file's content, None if it cannot read the environment, or {} if it is unavailable."""
         if (package, path) not in self._in_doubt:
             self._in_doubt[package, path] = self._read_if_in_doubt(package, path.replace("\\", "/"))
         return self._in_doubt[package, path]
@@ -73,7 +73,7 @@ class ProjectFiles:
 
 
 def vars_named(code: str) -> list[str]:
-    """The first argument of each `var()` call; empty where it is not a plain string."""
+    """Return the first argument of each `var()` call, or "" where that is not a string literal."""
     return _VAR.findall(code) if "var" in code else []
 
 
@@ -102,7 +102,7 @@ def _mapping(path: Path) -> dict[Any, Any]:
 
 
 def _templated_keys(value: Any) -> Iterator[str]:
-    """Keys at any depth, since vars may be grouped by package."""
+    """Yield each key whose value holds Jinja, at any depth, since vars may be grouped by package."""
     if isinstance(value, list):
         for item in value:
             yield from _templated_keys(item)

@@ -1,6 +1,7 @@
-"""Where the values in a node may have come from, judged from its code and the macros that it reaches.
+"""Inferring what a node read while dbt rendered it, from its code and the macros that it can call.
 
-dbt does not record this, so doubt counts as yes: it only masks literals that could have been shown.
+dbt does not record this. When unsure, assume that it did read: the only cost is that the site masks a
+literal that it could have shown.
 """
 
 import re
@@ -57,7 +58,7 @@ class Provenance:
         self._of_node: dict[str, Reads] = {}
 
     def judge(self, node: Node) -> Reads:
-        """Also sets the node's `environment_keys`. Parents must be judged first."""
+        """Return what the node reads, and set its `environment_keys`. Call it for parents first."""
         reads = self._reads_of(own_code(node))
         for macro in self._reach.of(node):
             # dbt's own macros read config only to choose how to build.
@@ -75,7 +76,7 @@ class Provenance:
         return reads
 
     def scrub(self, manifest: Manifest) -> None:
-        """Macros and groups have no `environment_keys`, so they lose such values here."""
+        """Blank the fields of macros and groups that came from `env_var`. They have no `environment_keys`."""
         for macro in manifest.macros.values():
             package, _, path = (macro.patch_path or "").partition("://")
             if path and (keys := self._keys_of_entry(package, path, "macros", macro.name)):
@@ -115,7 +116,7 @@ class Provenance:
         return "(" in text and Reads.ENVIRONMENT in self._reads_of(text)
 
     def _may_be_computed(self, node: Node, key: str) -> bool:
-        """Whether a `config()` call can set the key to something that the node's own code does not show."""
+        """Whether a `config()` call may have set the key to a value that is not written in the node's code."""
         codes = [node.raw_code, *(macro.macro_sql for macro in self._reach.of(node))]
         named = re.compile(re.escape(key).replace(r"\-", "[-_]") + r"""['"]?\s*[=:]""")
         is_set = any("config" in code and named.search(code) for code in codes)
@@ -125,7 +126,7 @@ class Provenance:
         content = self._files.yaml_in_doubt(node.package_name, node.properties_path)
         if content is None:
             return
-        # These end up in SQL, so they stay in doubt even where the file cannot be seen.
+        # These end up in SQL, so they are treated as private even when the file is unavailable.
         in_sql = {
             "config.where": node.config.where,
             "config.external_location": node.config.external_location,
@@ -144,7 +145,7 @@ class Provenance:
 
 
 def _written_fields(node: Node, content: dict[Any, Any]) -> Iterator[tuple[str, str]]:
-    """Each unrendered text that the YAML gives the node, by the path of the field that it fills."""
+    """Yield (field path, unrendered text) for each value that the YAML gives the node."""
     entry = entry_of(node, content)
     source = entry_named(content, "sources", node.source_name) if node.source_name else {}
     parts = [
@@ -159,7 +160,7 @@ def _written_fields(node: Node, content: dict[Any, Any]) -> Iterator[tuple[str, 
 
 
 def _with_copies(node: Node, keys: set[str]) -> list[str]:
-    """dbt keeps these both in and beside `config`, and dbt 2 on each column too."""
+    """Add the other paths at which dbt stores the same value: in `config`, outside it, and on columns."""
     shared = {
         path
         for key in keys
@@ -170,7 +171,7 @@ def _with_copies(node: Node, keys: set[str]) -> list[str]:
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Each text within a value, with the dotted path of the field or list that holds it."""
+    """Yield (dotted path, text) for each scalar in a value. The items of a list share the list's path."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _leaves(f"{path}.{key}", item)

@@ -1,4 +1,4 @@
-"""run_results.json and sources.json to Runs, keeping only what really ran."""
+"""Reading run_results.json and sources.json into Runs, without the nodes that were only compiled."""
 
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +9,7 @@ from msgspec import Struct
 from sitegen.manifest.dbt_reader.decoding import Metadata, decode_artifact, unix_time
 from sitegen.manifest.results import Freshness, Result, Run, RunStatus
 
-# These report "success" for each node that they merely looked at, failing tests included.
+# These commands run nothing, yet report "success" for every node, even a test that would fail.
 _RUN_NOTHING = {
     "compile": "compile",
     "generate": "docs generate",
@@ -91,7 +91,7 @@ def _recorded(file: _ResultsFile, command: str, idle_command: str | None) -> Rec
 
 
 def _was_only_compiled(entry: _Entry) -> bool:
-    """Tells even where the command is unknown: a test that ran says "pass", and a build leaves a message."""
+    """Detect this without knowing the command: a test that ran says "pass", and a build has a message."""
     is_test = entry.unique_id.startswith(("test.", "unit_test."))
     return entry.status == "success" and (is_test or entry.message is None)
 

@@ -1,4 +1,4 @@
-"""catalog.json to Tables."""
+"""Reading catalog.json into Tables."""
 
 import math
 from pathlib import Path
@@ -43,7 +43,7 @@ class _CatalogFile(Struct):
 
 
 def read_tables(path: Path) -> tuple[dict[str, Table], int]:
-    """The relations by unique id, and how many errors dbt met while it listed them."""
+    """Return the relations by unique id, and the number of errors that dbt had while listing them."""
     file = decode_artifact(path, "catalog", _CatalogFile)
     tables = {node_id: _table(relation) for node_id, relation in (file.nodes | file.sources).items()}
     return tables, len(file.errors or ())

@@ -1,4 +1,4 @@
-"""Warnings about what a project says that has no effect, or soon will have none."""
+"""Warnings about settings that have no effect, and about deprecated models."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -20,7 +20,7 @@ def advise(
     for kind, warning in [*unused, *_deprecations(manifest)]:
         with mistakes.at(project.own.settings.path):
             warnings.warn(kind, warning)
-    # dbt lets these pass even under --warn-error.
+    # In dbt these stay warnings even under --warn-error.
     if not warnings.is_silenced("CustomKeyInObjectDeprecation"):
         for text in [*map(str, spelling.idle_settings(manifest, project)), *idle_keys]:
             warnings.progress.warn(text)

@@ -1,4 +1,4 @@
-"""Combinations of config that cannot work, refused while parsing."""
+"""Refusing, while parsing, combinations of config that cannot work."""
 
 from collections.abc import Iterator, Sequence
 

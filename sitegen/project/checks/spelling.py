@@ -1,4 +1,4 @@
-"""Keys that have no effect. Unknown keys are allowed, so only likely slips are pointed out."""
+"""Finding keys that have no effect. Custom keys are allowed, so only likely mistakes are reported."""
 
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
@@ -75,7 +75,7 @@ def _misspelt_below(entry: Entry) -> Iterator[SitegenError]:
 
 
 def _misspelt_configs(manifest: Manifest) -> Iterator[SitegenError]:
-    """Each once, since a folder's config reaches many models."""
+    """Report each key once, since a folder's config applies to many models."""
     seen = set(CONFIGS)
     for model in manifest.of_type("model"):
         for key in sorted(model.config.keys() - seen) if model.package_name == manifest.project_name else ():

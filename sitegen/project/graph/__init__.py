@@ -1,1 +1,1 @@
-"""What needs every node at once: edges, fingerprints and primary keys."""
+"""The steps that need every node at once: linking, fingerprints and primary keys."""

@@ -1,4 +1,8 @@
-"""What makes a node the same node from one command to the next, as far as its results go."""
+"""Each node's fingerprint: a digest of its code, config, vars and macros.
+
+A recorded result counts only while the fingerprint is unchanged, so any change to this digest discards
+users' results.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -24,7 +28,7 @@ def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mappi
         macros = node.depends_on.macros
         if "execute" in node.raw_code or "is_incremental" in node.raw_code:  # branches that parsing skips
             macros = [*macros, *library.called_in(node.raw_code, node.package_name)]
-        # A test is about its parents, and an ephemeral parent is part of the node's own query.
+        # A test also changes with what it tests, and any node with the ephemeral parents that it inlines.
         parents = (manifest.nodes[parent] for parent in node.depends_on.nodes)
         inlined = [fingerprint(p.unique_id) for p in parents if p.is_ephemeral or node.resource_type in TESTS]
         return _digest([_definition(node), vars_read.get(node_id), list(map(macro_digest, macros)), inlined])

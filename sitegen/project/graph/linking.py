@@ -37,7 +37,7 @@ class Linker:
         self._check_acyclic()
 
     def _link(self, node: Node) -> bool:
-        """False for a test of something that is disabled or missing, which is left out."""
+        """Set the node's parents. Return False for a test of a disabled or missing node."""
         parents = [self._source(node, *names) for names in node.sources]
         parents += [self._ref(node, ref) for ref in node.refs]
         found = [parent for parent in parents if parent]
@@ -96,7 +96,7 @@ class Linker:
             if self.invocation.flags.keep_unlinked:
                 return None
             raise error
-        is_subject = node.details.file_key_name.endswith(f".{name}")  # already warned of
+        is_subject = node.details.file_key_name.endswith(f".{name}")  # reported with its YAML entry
         if not disabled and not is_subject:
             error.cause += f" The test {node.name} is left out."
             self.invocation.warnings.warn("NodeNotFoundOrDisabled", error)

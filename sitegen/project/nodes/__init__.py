@@ -1,1 +1,1 @@
-"""Files and YAML entries to nodes, one module for each kind."""
+"""Making nodes from files and YAML entries, with one module for each kind of node."""

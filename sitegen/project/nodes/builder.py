@@ -25,7 +25,7 @@ _NAMERS: Mapping[str, Callable[..., str]] = {
 
 
 def declared_node(kind: ResourceType, described: Described, *names: str) -> Node:
-    """A node that exists only in YAML. `names` follow the package's in its id; by default, its own."""
+    """Make a node that exists only in YAML. Its id ends with `names`, by default the entry's name."""
     file, package, entry = described.file, described.package, described.entry
     names = names or (entry.text("name"),)
     return Node(
@@ -48,13 +48,13 @@ class NodeBuilder:
         self.warehouse = project.warehouse
         self.packages = project.packages_by_name
         self.vars_read: dict[str, dict[str, Any]] = {}  # by node id
-        self.has_marked = False  # a value as coming from the environment
+        self.has_marked = False  # whether any config value was marked as coming from `env_var`
 
     def context(self, node: Node) -> Context:
         return Context(self.invocation, node)
 
     def configure(self, node: Node, described: Sequence[Config] = (), calls: Sequence[Config] = ()) -> None:
-        """From weakest: the package's folders, YAML, `config()` calls, then the root project's folders."""
+        """Merge the config. Later wins: the package's dbt_project.yml, YAML, `config()`, the root's."""
         kind, package, root = node.resource_type, self.packages[node.package_name], self.project.own
 
         def layers(project: Package, rendered: bool) -> Iterator[Config]:
@@ -131,7 +131,7 @@ class NodeBuilder:
 
 
 def _mark_unwritten(value: Any, code: str) -> Any:
-    """The render read the environment, so a value that the code does not spell out may be from there."""
+    """Mark each value that is not written literally in the code as possibly coming from `env_var`."""
     if isinstance(value, dict):
         return {_mark_unwritten(key, code): _mark_unwritten(item, code) for key, item in value.items()}
     if isinstance(value, list):

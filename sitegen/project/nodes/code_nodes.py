@@ -29,7 +29,7 @@ _CONFIG_AT_TOP_LEVEL = ("meta", "docs", "group", "access")
 
 
 def bare_nodes(package: Package, mistakes: Mistakes) -> Iterator[Node]:
-    """Read, but not yet rendered or described."""
+    """Yield a node for each file or block, before it is rendered or given its YAML properties."""
     for kind in SECTIONS:
         for file in package.files(package.folders(kind), *_SUFFIXES.get(kind, (".sql",))):
             if kind != "test" or file.folders[:1] not in (["generic"], ["fixtures"]):
@@ -111,7 +111,7 @@ def _sets_materialization(builder: NodeBuilder, node: Node, layers: list[Config]
 
 
 def _describe(node: Node, described: Described) -> list[Config]:
-    """Copy the YAML's properties to the node, and give its layers of config."""
+    """Copy the YAML's properties to the node, and return the entry's layers of config."""
     entry = described.entry
     node.patch_path, node.patch_line = f"{described.package.name}://{described.file.path}", entry.line
     node.description = described.description()
@@ -166,7 +166,10 @@ class Descriptions:
         self.unused[id(described)] = described
 
     def of(self, node: Node, taken: set[tuple[ResourceType, str, str]]) -> Described | None:
-        """`taken` holds (kind, package, name) of every node, so that an entry prefers its own package's."""
+        """Find the node's entry. Another package's entry applies only if that package has no such node.
+
+        `taken` holds (type, package, name) of every enabled node.
+        """
         candidates = self._by_file.get((node.resource_type, node.name), {})
         foreign = (d for name, d in candidates.items() if (node.resource_type, name, node.name) not in taken)
         found = candidates.get(node.package_name) or next(foreign, None)

@@ -1,4 +1,4 @@
-"""A node's config: dbt's defaults, and how each layer of settings lands on the one below."""
+"""dbt's default configs, and the rules for merging each layer of config over the one below."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -84,7 +84,7 @@ class WrongConfig(SitegenError):
         self.key, self.value = key, value
 
     def line_in(self, settings: object) -> int:
-        """Where this YAML sets the key to the wrong value; 0 if it does not."""
+        """Return the line at which this YAML sets the key to the invalid value, or 0."""
         for key, value in settings.items() if isinstance(settings, dict) else ():
             if str(key).removeprefix("+") == self.key and value == self.value:
                 return line_of(settings, key)
@@ -116,12 +116,12 @@ def folder_layers(
 
 
 def layered(kind: ResourceType, layers: Iterable[Config]) -> NodeConfig:
-    """Values may be shared between nodes, so a config is never changed in place below its top level."""
+    """Merge the layers over the defaults, weakest first. Nested values may be shared between nodes."""
     config = NodeConfig(known := DEFAULTS[kind])
     for layer in layers:
         for spelling, value in layer.items():
             key = _SPELLINGS.get(spelling) or str(spelling)
-            is_custom = key not in known and key not in _MAPPINGS  # a project's own may hold anything
+            is_custom = key not in known and key not in _MAPPINGS  # so it may hold anything
             config[key] = _landed(key, config.get(key), _plain(value) if is_custom else _checked(key, value))
     return config
 
@@ -135,7 +135,7 @@ def settle_failure_storage(config: NodeConfig) -> None:
 
 
 def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
-    """dbt's `unrendered_config`, which `state:modified` compares."""
+    """Build dbt's `unrendered_config`, which `state:modified` compares."""
     written = {key: value for layer in layers for key, value in layer.items()}
     called: Config = {}
     for call in calls:
@@ -166,7 +166,7 @@ def _checked(key: str, value: object) -> object:
 
 
 def _text(value: object) -> str:
-    """YAML reads a tag or a column called 2024 as a number. Text keeps its mark of the environment."""
+    """Convert to text, as for a tag called 2024. A `str` is returned as is, to keep its `env_var` mark."""
     return value if isinstance(value, str) else str(value)
 
 
@@ -203,7 +203,7 @@ def _landed(key: str, below: Any, value: Any) -> object:
 
 
 def _hook(hook: object) -> Hook:
-    if isinstance(hook, str) and hook.lstrip().startswith('{"'):  # from `after_commit` and its kin
+    if isinstance(hook, str) and hook.lstrip().startswith('{"'):  # JSON, from a macro like `after_commit`
         with suppress(ValueError):
             hook = json.loads(hook)
     given: Config = hook if isinstance(hook, dict) else {"sql": hook}

@@ -1,4 +1,4 @@
-"""What lies downstream of the models and is only described: exposures, metrics and semantic models."""
+"""Nodes that are declared but never run (exposures, metrics, semantic models, saved queries), and groups."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,7 +30,7 @@ def _owner(entry: Entry) -> JsonObject:
 
 
 def _public(value: Any) -> Any:
-    """Groups have no record of what came from the environment, so such a value is not kept."""
+    """Drop a value that came from `env_var`. Groups have no `environment_keys` to keep it off the site."""
     return None if holds_environment(value) else value
 
 
@@ -63,7 +63,7 @@ def exposure(described: Described, builder: NodeBuilder) -> Node:
 
 
 def semantic_model(described: Described, builder: NodeBuilder) -> Iterator[Node]:
-    """The model, and the metrics that its measures ask for."""
+    """Yield the semantic model, then a metric for each measure that has `create_metric`."""
     entry = described.entry
     node = _consumer("semantic_model", described, builder)
     builder.depend_on(builder.context(node), [entry.required("model")])
@@ -99,7 +99,7 @@ def _filter(value: object) -> JsonObject | None:
 
 
 def _input(value: Any, entry: Entry) -> JsonObject | None:
-    """A measure or a metric, given by name or in full."""
+    """Read a metric's input measure or metric, given as a name or as a mapping."""
     if not isinstance(value, dict):
         return value and {"name": str(value), "filter": None, "alias": None}
     given = Entry(value, entry.path)
@@ -111,7 +111,7 @@ def _input(value: Any, entry: Entry) -> JsonObject | None:
 
 
 def _window(entry: Entry) -> JsonObject | None:
-    """`7 days`."""
+    """Read a `window` such as `7 days`."""
     if not (text := entry.text("window")):
         return None
     count, _, unit = text.lower().partition(" ")

@@ -1,4 +1,4 @@
-"""One family's files to the nodes that they declare, not yet linked."""
+"""Parsing one family's files into nodes, which are not yet linked."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -40,7 +40,7 @@ class Declarations(Struct, omit_defaults=True):
 
 
 class FamilyParser:
-    """`node_names` are the whole project's, for hints."""
+    """Parses one family. `node_names` lists the whole project's nodes, to suggest one for a misspelt name."""
 
     def __init__(
         self, builder: NodeBuilder, docs: Mapping[str, Doc], node_names: list[str], mistakes: Mistakes
@@ -60,7 +60,7 @@ class FamilyParser:
                     self.found.idle_keys += map(str, spelling.idle_properties(file))
         self.mistakes.errors += [each.entry.error(NO_FUNCTIONS) for each in self.sections["functions"]]
         if self.sections["macros"]:
-            builder.invocation.cannot_be_repeated()  # it changes the library, which is read afresh
+            builder.invocation.cannot_be_repeated()  # macros are not stored with a cached family
             describe_macros(builder.invocation.macros, self.sections["macros"], self.mistakes)
         for subject in [*self._load_code(family.nodes), *self._load_sources()]:
             with self.mistakes.at(subject.described.entry.path):
@@ -78,7 +78,7 @@ class FamilyParser:
         return self.found
 
     def _each(self, section: str) -> Iterator[tuple[Described, Any]]:
-        """Each item, with the guard to handle it under."""
+        """Yield each entry of the section, with a context manager that collects an error at its line."""
         for described in self.sections[section]:
             yield described, self.mistakes.at(described.entry.path, described.entry.line)
 
@@ -108,7 +108,7 @@ class FamilyParser:
         ]
 
     def _contenders(self, nodes: list[Node]) -> Iterator[Node]:
-        """A package's node that the root project disables and replaces passes its description on."""
+        """Yield the enabled nodes. A disabled node's YAML may describe its replacement in another package."""
         names = Counter(node.name for node in nodes)
         for node in nodes:
             if names[node.name] > 1:
@@ -125,7 +125,7 @@ class FamilyParser:
             if error.path == node.original_file_path:
                 error.path = self.builder.packages[node.package_name].prefix + error.path
             self.mistakes.errors.append(error)
-            # It stays in the graph, or each of its children would report it missing.
+            # Keep the broken node, or each of its children would also report a missing `ref`.
             node.config, node.alias, node.refs, node.sources = (
                 NodeConfig(enabled=True),
                 node.unique_id,

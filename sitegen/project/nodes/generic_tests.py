@@ -23,7 +23,7 @@ _LONGEST_NAME = 63
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """What is tested."""
+    """The model, seed, snapshot or source table that tests are listed under."""
 
     described: Described
     call: str  # `ref('orders')`
@@ -58,7 +58,7 @@ def tests_of(subject: Subject, builder: NodeBuilder, mistakes: Mistakes) -> Iter
 
 
 def _parts(item: Any, holder: Entry, key: str) -> tuple[str, Entry]:
-    """The test's type, and everything else that is said of it."""
+    """Split a test's entry into its name, such as `unique`, and its arguments and config."""
     if isinstance(item, str):
         return item, Entry({}, holder.path)
     if isinstance(item, dict) and "test_name" in item:
@@ -124,7 +124,7 @@ def _digest(text: str) -> str:
 
 
 def _names(test: GenericTest, subject: Subject, arguments: dict[str, Any]) -> tuple[str, str]:
-    """The full name, and one that is short enough for a table or a file."""
+    """Return the test's full name, and one that is short enough for a table or a file."""
     values: list[Any] = []
     for _, value in sorted(arguments.items()):
         values += value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]

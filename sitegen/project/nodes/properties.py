@@ -60,7 +60,7 @@ _SEMANTIC_TEMPLATES = _RENDERED_LATER | {"filter", "where", "group_by", "order_b
 
 @dataclass(frozen=True, slots=True)
 class Described:
-    """One item of a section, and where it stands."""
+    """One entry of a YAML section such as `models:`, with its file, package and Jinja renderer."""
 
     entry: Entry
     file: SourceFile
@@ -175,7 +175,7 @@ class PropertiesFile:
         return Entry(parse_mapping(self.text, self.shown), self.shown)
 
     def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, Described]]:
-        """Each with the name of its section."""
+        """Yield (section name, entry) for each entry in the file, with its Jinja rendered."""
         needs_rendering = has_jinja(self.text) or _BLOCK_OF_TEXT.search(self.text)
         for section in filter(self.content.__contains__, SECTIONS):
             later = _SEMANTIC_TEMPLATES if section in ("metrics", "saved_queries") else _RENDERED_LATER

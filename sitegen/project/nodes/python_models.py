@@ -8,7 +8,7 @@ from sitegen.manifest.nodes import Node, Ref
 
 
 def read_calls(node: Node) -> list[dict[str, Any]]:
-    """Record its `dbt.ref` and `dbt.source` calls on the node, and give its `dbt.config` calls."""
+    """Record the `dbt.ref` and `dbt.source` calls on the node, and return the `dbt.config` arguments."""
 
     def refuse(cause: str, line: int | None) -> SitegenError:
         return SitegenError(cause, node.original_file_path, node.line + (line or 1) - 1)

@@ -87,7 +87,7 @@ def _config(entry: Entry) -> configs.Config:
 
 
 def _loaded_at(layers: Iterable[configs.Config], table: Entry) -> tuple[str | None, str | None]:
-    """The narrowest layer that gives either one decides."""
+    """Return `loaded_at_field` and `loaded_at_query` from the last layer that sets either."""
     field = query = None
     for layer in layers:
         if layer.keys() & _LOADED_AT:

@@ -16,7 +16,7 @@ from sitegen.project.yaml_entry import Entry
 
 
 def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilder) -> Iterator[Node]:
-    """One for each chosen version of the model. `models` are those with its name, disabled or not."""
+    """Yield a test for each selected version of the model. `models` holds all versions, even disabled ones."""
     entry, package = described.entry, described.package
     model_name = entry.required("model")
     if not models:
@@ -27,7 +27,7 @@ def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilde
     overrides = {key: entry.child("overrides").mapping(key) for key in ("macros", "vars", "env_vars")}
     details = NodeDetails(model=model_name, given=given, expect=_fixture(entry.child("expect"), package))
     if any(each["fixture"] for each in (*details.given, details.expect)):
-        builder.invocation.cannot_be_repeated()  # its rows are in a file that no family holds
+        builder.invocation.cannot_be_repeated()  # fixture files are not part of the family's cache key
     details["overrides"] = overrides if "overrides" in entry else None
     included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
     for model in [model for model in models if model.config.enabled] or models[:1]:

@@ -1,4 +1,4 @@
-"""A versioned model's YAML entry, as one entry for each version."""
+"""Expanding a versioned model's YAML entry into one entry for each version."""
 
 from dataclasses import replace
 from typing import Any
@@ -11,7 +11,7 @@ _PER_VERSION = ("description", "constraints", "deprecation_date", "docs", "acces
 
 
 def each_version(model: Described) -> list[Described]:
-    """Each has the keys `v`, `latest_version` and `defined_in` too. Unversioned, it is the model itself."""
+    """Return an entry for each version, with `v`, `latest_version` and `defined_in`, or else the model's."""
     entry = model.entry
     versions = entry.entries("versions")
     if not versions:

@@ -42,7 +42,7 @@ def _columns(context: Context) -> list[DeclaredColumn]:
 
 
 def _nested(context: Context, columns: list[DeclaredColumn]) -> list[DeclaredColumn]:
-    """Make `address.zip` part of the type of `address`, which need not be listed itself."""
+    """Fold columns such as `address.zip` into a struct type for `address`, which need not be listed."""
     listed = {column.name: column for column in columns}
     fields: dict[str, list[DeclaredColumn]] = {}
     for column in columns:

@@ -1,4 +1,4 @@
-"""Where a node is built."""
+"""The macros that choose a node's database, schema and alias."""
 
 from collections.abc import Mapping
 from typing import Any

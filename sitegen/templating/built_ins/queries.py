@@ -11,9 +11,8 @@ from sitegen.warehouse.relation import Relation
 
 
 def get_columns_in_relation(context: Context, relation: Relation) -> Any:
-    return context.resolve("adapter")._stored_columns(
-        relation
-    )  # not through an override, which may call this
+    # `adapter.get_columns_in_relation` would call the project's override, which may be calling this.
+    return context.resolve("adapter")._stored_columns(relation)
 
 
 def get_column_schema_from_query(

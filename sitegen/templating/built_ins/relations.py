@@ -22,6 +22,8 @@ def _run(context: Context, sql: str) -> str:
 
 
 class ProjectViews:
+    """The project's relations, for a warehouse that must drop dependent views to alter a table."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -229,7 +231,7 @@ def get_create_index_sql(context: Context, relation: Relation, index_dict: Mappi
 
 
 def should_revoke(context: Context, existing_relation: Any, full_refresh_mode: bool = True) -> bool:
-    """A new relation has only the grants that the database gives by default, and those stay."""
+    """Whether old grants may need revoking. A new relation has only default grants, which are kept."""
     if not existing_relation:
         return False
     return not full_refresh_mode or context.warehouse.keeps_grants(existing_relation, context.node.config)

@@ -1,4 +1,4 @@
-"""Fitting new rows to a table that already exists, without changing any value."""
+"""`on_schema_change`: reconciling the columns of new rows with an existing table, without data loss."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -27,7 +27,7 @@ def diff_columns(
 
 
 def retyped(context: Context, new: Iterable[Column], old: Iterable[Column]) -> Pairs:
-    """(new, old) for each column whose type differs."""
+    """Return (new, old) for each column whose type differs."""
     by_name = {context.warehouse.fold_column(column.name): column for column in old}
     pairs = ((column, by_name.get(context.warehouse.fold_column(column.name))) for column in new)
     return [(a, b) for a, b in pairs if b and a.exact_type != b.exact_type and not a.can_expand_to(b)]
@@ -55,7 +55,7 @@ def check_for_schema_changes(
 def process_schema_changes(
     context: Context, on_schema_change: str, source_relation: Relation, target_relation: Relation
 ) -> Sequence[Column]:
-    """Alter the table as the policy says, and give the columns to fill."""
+    """Alter the table as the policy says, and return the columns to insert into."""
     session = context.session
     new, old = (
         context.warehouse.columns(session, relation) for relation in (source_relation, target_relation)
@@ -90,7 +90,7 @@ def _refusal(reason: str, added: list[Column], removed: list[Column], changed: P
 
 
 def check_values_fit(context: Context, rows: Relation, conversions: Pairs) -> None:
-    """Databases round and cut silently on assignment. Refuse if that would happen to any value."""
+    """Raise if a conversion would round or truncate any value, which databases do silently on insert."""
     session, expressions = context.session, context.warehouse.expressions
     for column, into in conversions:
         if into.is_string():

@@ -52,7 +52,7 @@ def snapshot_check_strategy(
     target_exists: bool,
 ) -> dict[str, Any]:
     config, warehouse = context.node.config, context.warehouse
-    row_changed = "true"  # also when a checked column is new: every row gets a version that has it
+    row_changed = "true"  # kept if a checked column is new, so that every row gets a new version
     if target_exists:
         listed = "*" if config.check_cols == "all" else ", ".join(as_list(config.check_cols))
         checked = context.call(
