@@ -84,9 +84,7 @@ class Context:
         self.record = RenderRecord()
         self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
         self.results: dict[str, Any] = {}  # of `statement` blocks
-        self.lent: Mapping[str, Callable[..., Any]] = (
-            NO_OVERRIDES.macros
-        )  # extra `dbt.*` macros, set by the runner
+        self.lent: Mapping[str, Callable[..., Any]] = NO_OVERRIDES.macros  # `dbt.*` macros from the runner
         self.scope = Scope(self)
         self._depth = 0
 

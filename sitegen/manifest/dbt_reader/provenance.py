@@ -160,7 +160,7 @@ def _written_fields(node: Node, content: dict[Any, Any]) -> Iterator[tuple[str, 
 
 
 def _with_copies(node: Node, keys: set[str]) -> list[str]:
-    """Add the other paths at which dbt stores the same value: in `config`, outside it, and on columns."""
+    """Add the other paths at which dbt stores the same value: in or outside `config`, and on columns."""
     shared = {
         path
         for key in keys

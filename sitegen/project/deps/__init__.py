@@ -1,1 +1,1 @@
-"""Packages: from what packages.yml declares to folders under dbt_packages/."""
+"""Installing the packages that packages.yml declares into dbt_packages/."""

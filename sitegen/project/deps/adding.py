@@ -1,4 +1,4 @@
-"""`--add-package`: one entry written into a package file, leaving its comments and layout alone."""
+"""`--add-package`: adding an entry to a package file while keeping its comments and layout."""
 
 import json
 from typing import Any
@@ -10,7 +10,7 @@ from sitegen.project.deps.specs import KINDS
 
 
 def new_entry(argument: str, source: str) -> dict[str, Any]:
-    """`argument` is `name@version`; several bounds are separated by commas."""
+    """Make an entry from `name@version`. Several version bounds are separated by commas."""
     if source == "local":
         return {"local": argument}
     address, _, version = argument.rpartition("@")
@@ -25,7 +25,7 @@ def new_entry(argument: str, source: str) -> dict[str, Any]:
 
 
 def with_entry(text: str, entry: dict[str, Any]) -> str:
-    """`text` must be a valid package file. An entry for the same package is replaced."""
+    """Add the entry to the text of a valid package file, replacing any entry for the same package."""
     text = text if text.endswith("\n") or not text else text + "\n"
     root = yaml.compose(text, yaml.SafeLoader)
     pairs, is_flow = (root.value, root.flow_style) if isinstance(root, yaml.MappingNode) else ([], False)
@@ -54,14 +54,14 @@ def _plain(item: yaml.Node) -> dict[str, Any]:
 
 
 def _last_line(node: yaml.Node) -> int:
-    """A block ends where the next one starts, comments included, so look for its last value."""
+    """Return the line of the node's last value. A block's `end_mark` includes the comments after it."""
     if isinstance(node, yaml.CollectionNode) and not node.flow_style:
         return _last_line(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
     return int(node.end_mark.line) - (node.end_mark.column == 0)
 
 
 def _package_of(entry: dict[str, Any] | None) -> str:
-    """`org/dbt_utils` on the hub and `.../dbt-utils.git` are one package."""
+    """Return the package's bare name, which is the same for `org/dbt_utils` and `.../dbt-utils.git`."""
     entry = entry or {}
     address = entry.get("subdirectory") or next((entry[kind] for kind in KINDS if kind in entry), "")
     return str(address).rstrip("/").rpartition("/")[2].removesuffix(".git").replace("-", "_")

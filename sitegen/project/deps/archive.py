@@ -1,4 +1,4 @@
-"""Unpacking a stranger's tarball. Only plain files and folders are made, so nothing can lead outside."""
+"""Unpacking an untrusted tarball. Only plain files and folders are created, so no link can escape."""
 
 import io
 import posixpath
@@ -14,7 +14,7 @@ MAX_ENTRIES = 100_000
 
 
 def unpack(content: bytes, folder: Path) -> Path:
-    """Returns the package's own folder, which is usually the archive's one top-level folder."""
+    """Unpack into `folder`, and return the folder that holds the package's dbt_project.yml."""
     folder.mkdir()
     try:
         with tarfile.open(fileobj=io.BytesIO(content)) as archive:
@@ -31,7 +31,7 @@ def unpack(content: bytes, folder: Path) -> Path:
 
 
 def _files(archive: tarfile.TarFile) -> dict[str, tarfile.TarInfo]:
-    """A link to a file in the archive becomes a copy of it. Other links, and devices, are left out."""
+    """List the files to write. A link to one becomes a copy; other links and devices are left out."""
     files: dict[str, tarfile.TarInfo] = {}
     links: dict[str, str] = {}
     size = 0
@@ -56,7 +56,7 @@ def _check_limits(entries: int, size: int) -> None:
 
 
 def _inner_path(name: str) -> str:
-    path = PureWindowsPath(name)  # it knows both kinds of slash, and drives
+    path = PureWindowsPath(name)  # it understands both kinds of slash, and drive letters
     if path.anchor or ".." in path.parts or "\0" in name:
         raise SitegenError(f"The archive's entry {name!r} lies outside the package.")
     return path.as_posix()

@@ -1,4 +1,4 @@
-"""One revision of a git package, as plain files."""
+"""Checking out one revision of a git package as plain files."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from sitegen.project.deps.specs import Spec
 
 
 def check_out(spec: Spec, project_root: Path, scratch: Path) -> tuple[Path, str]:
-    """The package's folder within `scratch`, and the commit."""
+    """Return the package's folder within `scratch`, and the commit's id."""
     files = scratch / "files"
     files.mkdir(parents=True)
     git = Git(project_root, {"GIT_DIR": str(scratch / "git"), "GIT_WORK_TREE": str(files)})
@@ -31,7 +31,7 @@ def _fetch(git: Git, spec: Spec) -> str:
     if is_plain and git.attempt("fetch", "--quiet", "--depth=1", "--", spec.address, revision) is not None:
         revision = "FETCH_HEAD"
     else:
-        # A server gives out no commit by a shortened id, and some give none by any id.
+        # No server fetches by a shortened commit id, and some refuse full ids too, so fetch every ref.
         everything = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
         git("fetch", "--quiet", "--", spec.address, *everything)
     commit = git.commit_of(revision)
@@ -41,7 +41,7 @@ def _fetch(git: Git, spec: Spec) -> str:
 
 
 def _remove_outward_links(folder: Path) -> None:
-    """Else a package could have any file on this machine read as its own SQL, and published."""
+    """Delete symlinks that leave the package. Through one, any local file could be read and published."""
     for parent, folders, files in os.walk(folder):
         for path in (Path(parent, name) for name in folders + files):
             if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder):

@@ -1,4 +1,4 @@
-"""The folder that packages are installed in. What we did not put there is not ours to delete."""
+"""The folder that packages are installed in. Nothing but a package is ever replaced or deleted there."""
 
 import os
 import shutil
@@ -18,8 +18,10 @@ _SCRATCH = "__sitegen"  # dbt and sitegen load no package from a folder that sta
 
 
 class Receipt(msgspec.Struct):
-    stamp: str = ""  # of the package files as they were at the time
-    packages: dict[str, dict[str, str]] = {}  # each one's entry in the lock
+    """The record of the last install."""
+
+    stamp: str = ""  # a digest of the declared and locked packages
+    packages: dict[str, dict[str, str]] = {}  # each installed package's entry in the lock file
 
 
 class PackageFolder:
@@ -38,7 +40,7 @@ class PackageFolder:
 
     @contextmanager
     def changing(self) -> Iterator[Path]:
-        """Holds off other installs, and gives a scratch folder from which a rename is atomic."""
+        """Lock the folder, and yield a scratch folder inside it, from which a rename is atomic."""
         from filelock import FileLock
 
         if self._root.is_relative_to(self.path):
@@ -68,7 +70,7 @@ class PackageFolder:
             raise SitegenError("This is in the way, and is not an installed package.", str(place), hint=hint)
 
     def put(self, name: str, files: Path) -> None:
-        """Moves `files` into place. Call it while `changing`."""
+        """Move `files` into place. Call it inside `with changing()`."""
         self._set_aside(name)
         files.rename(self.path / name)
 

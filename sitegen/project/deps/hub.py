@@ -104,5 +104,5 @@ def _in_order(releases: dict[str, Release]) -> list[tuple[Version, str]]:
         try:
             versions.append((parse_version(text), text))
         except SitegenError:
-            continue  # a tag that is no version cannot be asked for
+            continue  # a tag that is not a version can never be requested
     return sorted(versions)

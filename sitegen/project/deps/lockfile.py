@@ -35,7 +35,7 @@ def write_lock(root: Path, pins: list[Spec], declared: list[Spec]) -> None:
 
 
 def lock_entry(pin: Spec) -> dict[str, str]:
-    """Addresses stay unrendered, so a token that `env_var` supplies is not written down."""
+    """Return the pin as the lock file holds it. URLs stay unrendered, to keep out `env_var` tokens."""
     return {key: mask_secrets(str(value)) for key, value in pin.written.items()}
 
 

@@ -1,4 +1,4 @@
-"""A project's packages: locking them, installing them, and noticing when that is due."""
+"""Locking and installing a project's packages, and detecting when they are out of date."""
 
 import hashlib
 import json
@@ -40,7 +40,7 @@ class InstalledPackage:
 
 
 class Packages:
-    """With `folder`, they go there in place of `packages-install-path`, and the project is left untouched."""
+    """A project's packages. Given a `folder`, it installs them there and writes nothing in the project."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class Packages:
         return find_needs(self._root, self.folder.path, self.declared, self._lock.pins, self._render)
 
     def add(self, entry: dict[str, Any]) -> Path:
-        """The file is changed only once the new entry is known to resolve."""
+        """Add an entry to the package file, but only after it has been resolved."""
         from sitegen.project.deps.adding import with_entry
 
         path = declaring_file(self._root)
@@ -89,7 +89,7 @@ class Packages:
         return not self.is_outdated() and all(need.is_installed for need in self.needs())
 
     def install_missing(self) -> list[InstalledPackage]:
-        """Also follows a change to the package files, where the installed packages are our own work."""
+        """Install what is missing. If sitegen did the last install, also apply changes to packages.yml."""
         if not self.declared or self.is_complete():
             return []
         needs = self.needs()
@@ -99,7 +99,7 @@ class Packages:
         return self._install(upgrade=False, keep=self.folder.receipt().packages)
 
     def borrow(self, other: "Packages") -> None:
-        """Links to what another copy of the project has installed, where both ask for the same."""
+        """Link to the packages that another checkout has installed, where both request the same version."""
         theirs = {other._request(need.spec): need.name for need in other.needs() if need.is_installed}
         while loans := {
             name
@@ -147,7 +147,7 @@ class Packages:
             self._lock = read_lock(self._root, self._render)
 
     def _install(self, upgrade: bool, keep: dict[str, dict[str, str]]) -> list[InstalledPackage]:
-        """Everything is fetched and checked before the first package is replaced."""
+        """Fetch and check every package before replacing any."""
         with self._sources() as sources:
             pins = self._pins(sources, upgrade)
             kept = {name: keep[name] for pin in pins if self._is_kept(name := pin.text("name"), pin, keep)}
@@ -181,7 +181,7 @@ class Packages:
         return linked
 
     def _remove_unneeded(self, wanted: set[str], local: list[Path]) -> None:
-        """Only what our receipt or the old lock shows to have been installed."""
+        """Remove unwanted packages that the receipt or the old lock file lists. Only warn of others."""
         earlier = self.folder.receipt().packages
         local = local + [(self._root / old["local"]).resolve() for old in earlier.values() if "local" in old]
         formerly = {*earlier, *(pin.text("name") for pin in self._lock.pins)}

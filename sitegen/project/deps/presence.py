@@ -1,4 +1,4 @@
-"""Which of the packages that a project needs are installed, found out without the network."""
+"""Finding which of the packages that a project needs are installed, without using the network."""
 
 import os
 from dataclasses import replace
@@ -10,14 +10,14 @@ from sitegen.project.deps.specs import Render, Spec, declared_specs, is_folder_n
 
 class Need(NamedTuple):
     spec: Spec
-    name: str | None  # of its folder; a git package's is unknown until it is locked
+    name: str | None  # its folder's name; unknown for a git package until it is locked
     is_installed: bool
 
 
 def find_needs(
     root: Path, folder: Path, declared: list[Spec], pins: list[Spec], render: Render
 ) -> list[Need]:
-    """The declared packages and those that they declare, as far as can be seen from here."""
+    """List the declared packages, and the dependencies of those that are local or installed."""
     locked_names = {pin.key: pin.text("name") for pin in pins}
     needs: dict[tuple[str, ...], Need] = {}
     queue = list(declared)
@@ -41,7 +41,7 @@ def _name_of(spec: Spec, root: Path, render: Render) -> str:
 
 
 def _is_named(spec: Spec, root: Path) -> bool:
-    """Whether the name that was looked for is sure to be its own."""
+    """Whether the package's name is known before it is fetched."""
     return is_package(root / spec.address) if spec.kind == "local" else spec.kind != "git"
 
 
@@ -55,7 +55,7 @@ def _usual_name(spec: Spec) -> str:
 def _with_unclaimed_folders(
     needs: list[Need], folder: Path, locked: dict[tuple[str, ...], str]
 ) -> list[Need]:
-    """A package that was put in place with no lock may be under a name that its address does not show."""
+    """Match git packages that have no lock to the leftover folders, whose names may differ from the URL."""
     claimed = {need.name for need in needs if need.is_installed}
     spare = [name for name in installed_names(folder) if name not in claimed]
     unnamed = [need for need in needs if need.name is None and not locked.get(need.spec.key)]
@@ -82,13 +82,13 @@ def local_folder(spec: Spec, root: Path) -> Path:
 
 
 def package_specs(package: Spec, folder: Path, root: Path, render: Render) -> list[Spec]:
-    """What a package declares in turn."""
+    """Return the package's own dependencies."""
     specs = declared_specs(folder, render, package.label.rstrip("/"))
     return [_seen_from(root, package, spec) for spec in specs]
 
 
 def _seen_from(root: Path, package: Spec, spec: Spec) -> Spec:
-    """dbt starts every local path at the project. Where that finds nothing, its author meant the package."""
+    """Resolve a nested local path from the root project, as dbt does, or else from its own package."""
     if not package.kind == spec.kind == "local" or is_package(root / spec.address):
         return spec
     return replace(

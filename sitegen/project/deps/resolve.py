@@ -1,4 +1,4 @@
-"""From declared ranges to one version of every package, the indirect ones included."""
+"""Resolving version ranges to one version of every package, including indirect dependencies."""
 
 from sitegen.errors import SitegenError
 from sitegen.project.deps.sources import Sources
@@ -9,7 +9,7 @@ _Key = tuple[str, ...]
 
 
 def resolve(declared: list[Spec], sources: Sources, project_name: str) -> list[Spec]:
-    """Choosing a version changes what else is needed, so choose again until nothing changes."""
+    """Pin every package. A version's own dependencies change the ranges, so repeat until stable."""
     pins: dict[_Key, Spec] = {}
     for _ in range(MAX_ROUNDS):
         chosen = {key: sources.pin(specs) for key, specs in _wanted(declared, pins, sources).items()}
@@ -24,7 +24,7 @@ def resolve(declared: list[Spec], sources: Sources, project_name: str) -> list[S
 
 
 def _wanted(declared: list[Spec], pins: dict[_Key, Spec], sources: Sources) -> dict[_Key, list[Spec]]:
-    """Breadth first, which is the order of dbt's lock."""
+    """Group all the entries by package, breadth first, which is the order of dbt's lock file."""
     wanted: dict[_Key, list[Spec]] = {}
     queue = list(declared)
     for spec in queue:

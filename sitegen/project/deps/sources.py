@@ -30,7 +30,7 @@ class Sources:
         self._fetched: dict[tuple[str, ...], Fetched] = {}
 
     def pin(self, specs: list[Spec]) -> Spec:
-        """The lock's entry for a package, given all the entries that ask for it."""
+        """Choose the lock file's entry for a package, given all the entries that request it."""
         first = specs[0]
         if first.kind == "package":
             version = self._hub.newest(specs)

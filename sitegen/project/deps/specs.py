@@ -1,4 +1,4 @@
-"""What packages.yml, dependencies.yml and package-lock.yml ask for."""
+"""Parsing the entries of packages.yml, dependencies.yml and package-lock.yml."""
 
 import re
 from collections.abc import Callable
@@ -45,7 +45,7 @@ class Spec:
 
     @property
     def key(self) -> tuple[str, ...]:
-        """Entries with one key are one package."""
+        """Identifies the package: two entries with the same key mean the same one."""
         if self.kind == "git":
             return self.kind, self.address.removesuffix(".git"), self.text("subdirectory").strip("/")
         return self.kind, str(Path(self.address)) if self.kind == "local" else self.address
@@ -77,7 +77,7 @@ def read_mapping(path: Path, shown_as: str) -> dict[Any, Any]:
 
 
 def declared_specs(folder: Path, render: Render, owner: str = "") -> list[Spec]:
-    """`owner` names the package whose folder this is, for messages."""
+    """Read the folder's package file. `owner` names the folder's package in error messages."""
     path = declaring_file(folder)
     shown_as = f"{owner}/{path.name}" if owner else path.name
     content = read_mapping(path, shown_as)
@@ -152,7 +152,7 @@ def is_folder_name(name: object) -> bool:
 
 
 def folder_name(name: object, spec: Spec) -> str:
-    """Names come from strangers' files and servers, and become paths."""
+    """Check that a name is safe to use as a folder's. It comes from an untrusted file or server."""
     if not is_folder_name(name):
         raise spec.error(f"{spec.label} is named {name!r}, which cannot be the name of a package.")
     return str(name)

@@ -16,7 +16,7 @@ from sitegen.project.yaml_entry import Entry
 
 
 def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilder) -> Iterator[Node]:
-    """Yield a test for each selected version of the model. `models` holds all versions, even disabled ones."""
+    """Yield a test for each selected version of the model. `models` includes disabled versions."""
     entry, package = described.entry, described.package
     model_name = entry.required("model")
     if not models:

@@ -1,4 +1,4 @@
-"""Filling in our file templates, and writing them without replacing anything of the user's."""
+"""Filling in file templates, and writing them without overwriting the user's files."""
 
 import re
 from collections.abc import Mapping
@@ -11,12 +11,12 @@ TEMPLATES = Path(__file__).parent
 
 
 def filled(template: Path, values: Mapping[str, str]) -> str:
-    """Blanks are `@@name@@`, since the files are full of Jinja's and GitHub's own braces."""
+    """Replace each `@@name@@`. Braces cannot be the markers, since Jinja and GitHub both use them."""
     return re.sub(r"@@(\w+)@@", lambda blank: values[blank[1]], template.read_text("utf-8"))
 
 
 def write_new(files: Mapping[Path, str]) -> list[Path]:
-    """Writes all or, if one is already there with other content, none."""
+    """Write all the files, or none if one of them exists with other content."""
     try:
         for path, text in files.items():
             if path.is_symlink() or (path.exists() and path.read_bytes() != text.encode()):

@@ -24,6 +24,6 @@ def starter_files(folder: Path) -> dict[Path, str]:
 
 
 def project_name_for(folder: Path) -> str:
-    """It must serve as a name in Jinja and in SQL."""
+    """Make a project name from the folder's, valid as an identifier in Jinja and in SQL."""
     name = re.sub(r"\W+", "_", folder.resolve().name.lower(), flags=re.ASCII).strip("_")
     return name if name[:1].isalpha() and name not in _TAKEN_NAMES else f"project_{name}".rstrip("_")

@@ -49,7 +49,7 @@ def _scalar(text: str) -> str:
 
 
 def _requirement(source: str | None, extras: str) -> str:
-    """Never the bare name, which on a package index may be someone else's."""
+    """Return pip's requirement. It always names a source, since `sitegen` on PyPI may be someone else's."""
     if source is None:
         return f"sitegen{extras} @ ${{SOURCE:?Set the repository variable {SOURCE_VARIABLE}}}"
     return f"sitegen{extras} @ $SOURCE" if "://" in source else f"${{SOURCE}}{extras}"
@@ -81,7 +81,7 @@ def _checked(source: str, top: Path) -> str:
 
 
 def _own_source(top: Path) -> str | None:
-    """Where this copy was installed from (PEP 610), if a CI machine could reach it too."""
+    """Return where this copy was installed from (PEP 610), if a CI machine could reach it too."""
     try:
         origin = json.loads(metadata.distribution("sitegen").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
@@ -106,7 +106,7 @@ def _inside(path: Path, top: Path) -> str | None:
 
 
 def _pip_address(url: str) -> str:
-    """The workflow is committed, so it gets no token."""
+    """Convert to a URL that pip accepts, without credentials, since the workflow is committed."""
     if found := _SCP_STYLE.fullmatch(url):
         url = f"https://{found[1]}/{found[2]}"
     url = url if "ssh://" in url else without_credentials(url)
