@@ -13,7 +13,7 @@ MAX_DEPTH = 100
 _TEXT, _MERGE = "tag:yaml.org,2002:str", "tag:yaml.org,2002:merge"
 
 
-class Lined(dict[Any, Any]):
+class MappingWithLines(dict[Any, Any]):
     """A mapping that knows its own line and the line of each key."""
 
     __slots__ = ("line", "lines")
@@ -23,7 +23,7 @@ class Lined(dict[Any, Any]):
 
 def line_of(mapping: object, key: object = None) -> int:
     """The line of a key in a mapping, or of the mapping itself; 0 when unknown."""
-    return mapping.lines.get(key, mapping.line) if isinstance(mapping, Lined) else 0
+    return mapping.lines.get(key, mapping.line) if isinstance(mapping, MappingWithLines) else 0
 
 
 class _Loader(yaml.CSafeLoader):
@@ -105,8 +105,8 @@ class _Builder:
             return [self.build(item, depth + 1) for item in node.value]
         return self._mapping(node, line, depth + 1)
 
-    def _mapping(self, node: yaml.Node, line: int, depth: int) -> Lined:
-        mapping = Lined()
+    def _mapping(self, node: yaml.Node, line: int, depth: int) -> MappingWithLines:
+        mapping = MappingWithLines()
         mapping.line, mapping.lines = line, {}
         for key_node, value_node in node.value:
             key_line = key_node.start_mark.line + 1

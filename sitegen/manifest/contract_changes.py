@@ -18,7 +18,7 @@ def contract_of(node: Node) -> object:
     return {column.name: column.data_type for column in node.columns.values()}, _constraints(node)
 
 
-def broken_promises(new: Node, old: Node) -> Iterator[str]:
+def breaking_changes(new: Node, old: Node) -> Iterator[str]:
     if not old.config.enforces_contract:
         return
     if not new.config.enforces_contract:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sitegen.errors import SitegenError, did_you_mean
-from sitegen.manifest.contract_changes import broken_promises, contract_of
+from sitegen.manifest.contract_changes import breaking_changes, contract_of
 from sitegen.manifest.nodes import Manifest, Node
 
 Comparison = Callable[[Node, Node], bool]  # (new, old) -> whether they differ
@@ -76,7 +76,7 @@ class State:
         for old in self.manifest.of_type("model"):
             new = manifest.nodes.get(old.unique_id)
             if new:
-                changes = list(broken_promises(new, old))
+                changes = list(breaking_changes(new, old))
             else:
                 changes = (
                     ["the model is gone"] if old.config.enforces_contract and not _is_retired(old) else []

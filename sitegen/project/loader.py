@@ -7,7 +7,7 @@ from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
-from sitegen.project.checks.advice import advise
+from sitegen.project.checks.warnings import report_warnings
 from sitegen.project.graph.fingerprints import set_fingerprints
 from sitegen.project.graph.linking import Linker
 from sitegen.project.graph.primary_keys import infer_primary_keys
@@ -46,7 +46,9 @@ def load_manifest(
     with mistakes.at("selectors.yml"):
         manifest.selectors = _selectors(project, renderer_for(project, project.own, manifest.docs))
     Linker(manifest, project, invocation, mistakes).link()
-    advise(manifest, project, warnings, mistakes, [key for each in declared for key in each.idle_keys])
+    report_warnings(
+        manifest, project, warnings, mistakes, [key for each in declared for key in each.ignored_keys]
+    )
     mistakes.raise_any()
     infer_primary_keys(manifest)
     set_fingerprints(

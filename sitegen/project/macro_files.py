@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from sitegen.manifest.nodes import Macro
-from sitegen.project.nodes.properties import Described
+from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import Mistakes
@@ -39,7 +39,7 @@ def _macros_in(package: Package, mistakes: Mistakes) -> Iterator[Macro]:
                 )
 
 
-def describe_macros(library: MacroLibrary, items: Iterable[Described], mistakes: Mistakes) -> None:
+def describe_macros(library: MacroLibrary, items: Iterable[PropertiesEntry], mistakes: Mistakes) -> None:
     for described in items:
         entry = described.entry
         if macro := library.packages[described.package.name].get(entry.text("name")):

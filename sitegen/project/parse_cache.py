@@ -17,7 +17,7 @@ from sitegen.project.yaml_entry import Mistakes
 from sitegen.templating.invocation import Invocation
 
 # Left out of the cache key. They affect parsing only if a template reads the flags, which is never cached.
-_UNSEEN_FLAGS = frozenset(
+_FLAGS_NOT_IN_KEY = frozenset(
     {"which", "invocation_command", "select", "exclude", "selector", "indirect_selection", "keep_unlinked"}
     | {"resource_types", "exclude_resource_types", "state", "fail_fast", "project_dir"}
 )
@@ -48,9 +48,9 @@ class ParseCache:
         contents = [family.content for family in families]
         keys = [digest(self._surroundings, content) for content in contents]
         new = {key: content for key, content in zip(keys, contents, strict=True) if key not in cache}
-        helped = get_help(list(new.values()))
+        from_workers = get_help(list(new.values()))
         for key, family in zip(keys, families, strict=True):
-            if key in new and (parsed := next(helped, None)):
+            if key in new and (parsed := next(from_workers, None)):
                 cache.put(*parsed)
             if (kept := cache.get(key)) and (known := _DECODER.decode(kept)).observed.still_holds(self._docs):
                 yield known
@@ -68,8 +68,8 @@ class ParseCache:
         """Return the family's declarations, and their encoding if they may be cached."""
         builder, earlier = NodeBuilder(self._project, self._invocation), len(self._mistakes.errors)
         found = FamilyParser(builder, self._docs, node_names, self._mistakes).parse(family)
-        is_sound = found.observed.is_repeatable and len(self._mistakes.errors) == earlier
-        return found, _faithfully_encoded(found) if is_sound else None
+        is_cacheable = found.observed.is_repeatable and len(self._mistakes.errors) == earlier
+        return found, _encode_losslessly(found) if is_cacheable else None
 
 
 def surroundings(project: Project, invocation: Invocation) -> bytes:
@@ -77,13 +77,13 @@ def surroundings(project: Project, invocation: Invocation) -> bytes:
     settings = [
         (each.root, each.prefix, each.settings.values, each.unrendered.values) for each in project.packages
     ]
-    flags = {name: value for name, value in invocation.flags.items() if name not in _UNSEEN_FLAGS}
+    flags = {name: value for name, value in invocation.flags.items() if name not in _FLAGS_NOT_IN_KEY}
     macros = [macro for macros in invocation.macros.packages.values() for macro in macros.values()]
     facts = [settings, project.settings_observed, project.target, flags, time.tzname, time.timezone]
     return digest(ascii(facts).encode(), msgspec.json.encode(macros)).encode()
 
 
-def _faithfully_encoded(found: Declarations) -> bytes | None:
+def _encode_losslessly(found: Declarations) -> bytes | None:
     """Encode as JSON, or return None if that would change a value, such as a date or a tuple in a config."""
     with suppress(TypeError, ValueError, RecursionError, msgspec.MsgspecError):
         encoded = msgspec.json.encode(found)

@@ -149,7 +149,7 @@ class Adapter:
         wanted = self._warehouse.relation(database or self._warehouse.database, schema, identifier)
         found = runtime.database.find(session, wanted) if schema and identifier else None
         if found is None:
-            self._missed(wanted)
+            self._record_missing(wanted)
         return found
 
     def already_exists(self, schema: str, name: str) -> bool:
@@ -198,7 +198,7 @@ class Adapter:
         offline = session.access is Access.NONE
         columns = [] if offline or relation.is_cte else self._warehouse.columns(session, relation)
         if not columns:
-            self._missed(relation)
+            self._record_missing(relation)
         return columns
 
     @while_running(list)
@@ -275,7 +275,7 @@ class Adapter:
             "invalidate" if config.get("invalidate_hard_deletes") else "ignore"
         )
 
-    def _missed(self, relation: Relation) -> None:
+    def _record_missing(self, relation: Relation) -> None:
         """Record that the SQL may be wrong, because the template inspected a missing relation."""
         own = self._warehouse.relation_of(self._context.node)
         if self._warehouse.stored_name(relation) != self._warehouse.stored_name(own):

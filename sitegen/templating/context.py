@@ -85,7 +85,7 @@ class Context:
         self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
         self.results: dict[str, Any] = {}  # of `statement` blocks
         self.lent: Mapping[str, Callable[..., Any]] = NO_OVERRIDES.macros  # `dbt.*` macros from the runner
-        self.scope = Scope(self)
+        self.scope = TemplateScope(self)
         self._depth = 0
 
     @property
@@ -267,7 +267,7 @@ class _Definition:
         return error
 
 
-class Scope(Mapping[str, Any]):
+class TemplateScope(Mapping[str, Any]):
     """The mapping in which Jinja looks up names. Templates can also reach it as `context`."""
 
     __slots__ = ("_context",)

@@ -22,12 +22,12 @@ MAX_RESULT_SIZE = 10_000_000
 _WRONG_CALL = re.compile(r"(?:\w+\.)?([a-z]\w*)\(\) ((?:missing|got|takes) .*)")
 
 
-class Unknown(jinja2.ChainableUndefined):
+class LenientUndefined(jinja2.ChainableUndefined):
     """An undefined value that can be called and indexed, since it may be defined when the node runs."""
 
     __slots__ = ()
 
-    def __call__(self, *args: Any, **kwargs: Any) -> "Unknown":  # type: ignore[override]
+    def __call__(self, *args: Any, **kwargs: Any) -> "LenientUndefined":  # type: ignore[override]
         return self
 
     # The sandbox reads these attributes of everything that it calls.
@@ -115,7 +115,7 @@ class Templates:
     def __init__(self) -> None:
         self._environments = {
             (native, lenient): (_NativeSandbox if native else _Sandbox)(
-                Unknown if lenient else jinja2.Undefined
+                LenientUndefined if lenient else jinja2.Undefined
             )
             for native in (False, True)
             for lenient in (False, True)
@@ -124,11 +124,11 @@ class Templates:
         standard = self._environments[False, False]
         self.globals: Mapping[str, Any] = {
             **standard.globals,
-            "lipsum": self._by_chance(jinja2.utils.generate_lorem_ipsum),
+            "lipsum": self._uncacheable(jinja2.utils.generate_lorem_ipsum),
             "modules": Modules(self.cannot_be_repeated),
         }
         for environment in self._environments.values():
-            environment.filters["random"] = self._by_chance(jinja2.filters.do_random)
+            environment.filters["random"] = self._uncacheable(jinja2.filters.do_random)
         self._split: dict[tuple[str, bool], Sequence[str | Piece]] = {}
         self._code: dict[tuple[str, bool], CodeType] = {}
         self._templates: dict[tuple[str, bool, bool], jinja2.Template] = {}
@@ -145,7 +145,7 @@ class Templates:
     def cannot_be_repeated(self) -> None:
         self.observed.is_repeatable = False
 
-    def _by_chance(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _uncacheable(self, function: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
             self.cannot_be_repeated()

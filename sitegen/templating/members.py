@@ -31,7 +31,7 @@ def _with_context(function: Callable[..., object]) -> Member:
     return lambda context: context.closure(function)
 
 
-def _of_this_command(make: Member) -> Member:
+def _uncacheable(make: Member) -> Member:
     def member(context: Context) -> Any:
         context.invocation.cannot_be_repeated()
         return make(context)
@@ -58,7 +58,7 @@ class Var:
         return var_name in self._vars
 
 
-class Ref:
+class RefFunction:
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -76,21 +76,21 @@ class Target(dict[str, Any]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.invocation.target)
-        self._findings = context.record
+        self._record = context.record
 
     def __getitem__(self, key: str) -> Any:
-        self._findings.read_environment |= key in self and key not in _PUBLIC_TARGET_KEYS
+        self._record.read_environment |= key in self and key not in _PUBLIC_TARGET_KEYS
         return super().__getitem__(key)
 
     def get(self, key: str, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401
 
     def __repr__(self) -> str:
-        self._findings.read_environment = True
+        self._record.read_environment = True
         return super().__repr__()
 
     def items(self) -> Any:
-        self._findings.read_environment = True
+        self._record.read_environment = True
         return super().items()
 
 
@@ -205,16 +205,16 @@ MEMBERS: Mapping[str, Member] = {
     "config": ConfigAccessor,
     "context": lambda context: context.scope,
     "database": lambda context: context.node.database,
-    "dbt_metadata_envs": _of_this_command(_metadata_environment),
+    "dbt_metadata_envs": _uncacheable(_metadata_environment),
     "defer_relation": lambda _: None,
     "env_var": _with_context(_env_var),
     "exceptions": _exceptions,
     "execute": lambda context: not context.is_parsing,
-    "flags": _of_this_command(_flags),
+    "flags": _uncacheable(_flags),
     "function": _unsupported("`function()`, for user-defined functions,"),
     "graph": _graph,
-    "invocation_args_dict": _of_this_command(lambda context: copied(context.invocation.flags)),
-    "invocation_id": _of_this_command(lambda context: context.invocation.id),
+    "invocation_args_dict": _uncacheable(lambda context: copied(context.invocation.flags)),
+    "invocation_id": _uncacheable(lambda context: context.invocation.id),
     "load_agate_table": _unsupported("`load_agate_table`, for a custom seed materialization,"),
     "load_result": _with_context(statements.load_result),
     "log": _with_context(_log),
@@ -224,9 +224,9 @@ MEMBERS: Mapping[str, Member] = {
     "pre_hooks": lambda context: copied(context.node.config.pre_hooks),
     "print": _with_context(_print),
     "project_name": lambda context: context.invocation.project_name,
-    "ref": Ref,
+    "ref": RefFunction,
     "render": _with_context(lambda context, string: context.render(string)),
-    "run_started_at": _of_this_command(lambda context: context.invocation.started_at),
+    "run_started_at": _uncacheable(lambda context: context.invocation.started_at),
     "schema": lambda context: context.node.schema,
     "selected_resources": _selected,
     "source": _with_context(references.source),
@@ -235,7 +235,7 @@ MEMBERS: Mapping[str, Member] = {
     "store_result": _with_context(statements.store_result),
     "target": Target,
     "this": references.this,
-    "thread_id": _of_this_command(lambda _: threading.current_thread().name),
+    "thread_id": _uncacheable(lambda _: threading.current_thread().name),
     "try_or_compiler_error": lambda _: _try_or_compiler_error,
     "validation": lambda _: {"any": _Validators()},
     "var": Var,

@@ -29,7 +29,7 @@ def ref(context: Context, *names: Any, version: Any = None, v: Any = None) -> Re
     wanted = Ref(str(names[-1]), str(names[0]) if names[1:] else None, v if version is None else version)
     if context.is_parsing:
         context.record.refs.append(wanted)
-        return _stand_in(context)
+        return _placeholder(context)
     node = context.runtime.index.ref(wanted, context.node.package_name)
     if node is None:
         raise context.runtime.index.unknown_ref(wanted)
@@ -43,7 +43,7 @@ def source(context: Context, source_name: Any, table_name: Any) -> Relation:
         raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
     if context.is_parsing:
         context.record.sources.append([str(source_name), str(table_name)])
-        return _stand_in(context)
+        return _placeholder(context)
     node = context.runtime.index.source(source_name, table_name, context.node.package_name)
     if node is None:
         raise context.runtime.index.unknown_source(source_name, table_name)
@@ -54,7 +54,7 @@ def source(context: Context, source_name: Any, table_name: Any) -> Relation:
     return _read_from(context, node)
 
 
-def _stand_in(context: Context) -> Relation:
+def _placeholder(context: Context) -> Relation:
     """Return what `ref` and `source` give while parsing: the current node's own relation."""
     return context.warehouse.relation(context.node.database, context.node.schema, context.node.alias)
 
@@ -79,8 +79,8 @@ def _read_from(context: Context, node: Node) -> Relation:
     if node.is_ephemeral:
         context.invocation.cannot_be_repeated()  # its SQL, which is inlined, may depend on anything
         context.record.ephemerals[node.unique_id] = node
-        return _narrowed(context, node, cte_relation(node.alias))
-    return _narrowed(context, node, built_relation(context, node))
+        return _with_row_filter(context, node, cte_relation(node.alias))
+    return _with_row_filter(context, node, built_relation(context, node))
 
 
 def built_relation(context: Context, node: Node) -> Relation:
@@ -95,7 +95,7 @@ def built_relation(context: Context, node: Node) -> Relation:
     return relation
 
 
-def _narrowed(context: Context, node: Node, relation: Relation) -> Relation:
+def _with_row_filter(context: Context, node: Node, relation: Relation) -> Relation:
     """Filter the relation: to no rows under `--empty`, or to the time window of `--sample` or a batch."""
     event_time = node.config.event_time
     if context.invocation.flags.empty:

@@ -9,7 +9,7 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.secrecy import SECRET_PREFIX
 from sitegen.templating.basics import BASICS, MISSING, read_environment
 from sitegen.templating.environments import Templates, has_jinja
-from sitegen.yamlfile import Lined, line_of
+from sitegen.yamlfile import MappingWithLines, line_of
 
 _PLACEHOLDER = re.compile(r"\$\$\$secret:(\w+)\$\$\$")
 
@@ -27,11 +27,11 @@ class _Text(FromEnvironment, str):
     pass
 
 
-class _Whole(FromEnvironment, int):
+class _Integer(FromEnvironment, int):
     pass
 
 
-class _Fraction(FromEnvironment, float):
+class _Float(FromEnvironment, float):
     pass
 
 
@@ -40,7 +40,7 @@ def from_environment(value: Any) -> Any:
         return {key: from_environment(item) for key, item in value.items()}
     if isinstance(value, list):
         return [from_environment(item) for item in value]
-    marked_type = {str: _Text, int: _Whole, float: _Fraction}.get(type(value))
+    marked_type = {str: _Text, int: _Integer, float: _Float}.get(type(value))
     if marked_type is None:
         return value
     marked = marked_type(value)
@@ -89,7 +89,7 @@ class SettingsRenderer:
             return [self.render(item, skip) for item in value]
         if not isinstance(value, dict):
             return value
-        rendered = Lined()
+        rendered = MappingWithLines()
         rendered.line, rendered.lines = line_of(value), getattr(value, "lines", {})
         for key, item in value.items():
             try:

@@ -40,11 +40,11 @@ class StatementResult:
         self, context: Context, response: Any, reply: Reply | None = None, table: Any = None
     ) -> None:
         self.response = response
-        self._findings, self._reply, self._table = context.record, reply or Reply(), table
+        self._record, self._reply, self._table = context.record, reply or Reply(), table
 
     @cached_property
     def table(self) -> Any:
-        self._findings.read_rows |= bool(self._reply.rows)
+        self._record.read_rows |= bool(self._reply.rows)
         return agate_table(self._reply) if self._table is None else self._table
 
     @property

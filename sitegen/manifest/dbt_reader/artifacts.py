@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.dbt_reader.declared import Declared, read_declared
+from sitegen.manifest.dbt_reader.manifest_file import ParsedManifest, parse_manifest
 from sitegen.manifest.dbt_reader.project_files import ProjectFiles
 from sitegen.manifest.dbt_reader.provenance import Provenance, Reads
-from sitegen.manifest.dbt_reader.runs import Recorded, read_freshness, read_run_results
+from sitegen.manifest.dbt_reader.runs import RecordedRun, read_freshness, read_run_results
 from sitegen.manifest.dbt_reader.tables import read_tables
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest, Node
@@ -31,13 +31,13 @@ def read_artifacts(folder: Path) -> Facts:
 
 def read_artifacts_with_notes(folder: Path) -> tuple[Facts, list[str]]:
     """Each note says what the site will lack, and which dbt command supplies it."""
-    declared = read_declared(_manifest_in(folder))
+    declared = parse_manifest(_manifest_in(folder))
     manifest = declared.manifest
     tables = read_tables(path) if (path := folder / "catalog.json").exists() else None
     built = read_run_results(path) if (path := folder / "run_results.json").exists() else None
     checked = read_freshness(path) if (path := folder / "sources.json").exists() else None
     files = ProjectFiles(folder, manifest)
-    reads = _judge_nodes(manifest, files, folder)
+    reads = _analyze_nodes(manifest, files, folder)
 
     facts = Facts(manifest=manifest, generated_at=declared.generated_at)
     if tables:
@@ -67,7 +67,7 @@ def _manifest_in(folder: Path) -> Path:
     raise SitegenError(cause, str(folder), hint=hint)
 
 
-def _judge_nodes(manifest: Manifest, files: ProjectFiles, folder: Path) -> dict[str, Reads]:
+def _analyze_nodes(manifest: Manifest, files: ProjectFiles, folder: Path) -> dict[str, Reads]:
     """Set each node's fingerprint and environment keys, which dbt does not record. Return what each reads."""
     try:
         order = Graph(manifest).in_order()
@@ -79,7 +79,7 @@ def _judge_nodes(manifest: Manifest, files: ProjectFiles, folder: Path) -> dict[
     reads = {}
     for node_id in order:
         node = manifest.nodes[node_id]
-        reads[node_id] = provenance.judge(node)
+        reads[node_id] = provenance.analyze(node)
         node.fingerprint = _fingerprint(node, reach)
         if node.test_metadata and node.environment_keys:
             # dbt pastes the rendered config into a generic test's code.
@@ -95,7 +95,7 @@ def _fingerprint(node: Node, reach: MacroReach) -> str:
     return hashlib.blake2b(msgspec.json.encode(inputs, order="sorted"), digest_size=8).hexdigest()
 
 
-def _compiled_code(declared: Declared, built: Recorded | None) -> dict[str, str]:
+def _compiled_code(declared: ParsedManifest, built: RecordedRun | None) -> dict[str, str]:
     """Return each node's SQL. `dbt source freshness` writes a manifest without it, so fall back on the
     last run's SQL for nodes that have not changed since.
     """
@@ -128,7 +128,7 @@ def _guessed(node: Node, facts: Facts) -> str | None:
     return None
 
 
-def _add_results(facts: Facts, recorded: Recorded, reads: dict[str, Reads]) -> None:
+def _add_results(facts: Facts, recorded: RecordedRun, reads: dict[str, Reads]) -> None:
     run, nodes = recorded.run, facts.manifest.nodes
     # dbt 2 reports ephemeral models as skipped.
     run.results = [r for r in run.results if r.unique_id in nodes and not nodes[r.unique_id].is_ephemeral]
@@ -141,7 +141,7 @@ def _add_results(facts: Facts, recorded: Recorded, reads: dict[str, Reads]) -> N
         facts.runs.append(run)
 
 
-def _changed_since(recorded: Recorded, node: Node, compiled: Compiled | None, reads: Reads) -> bool:
+def _changed_since(recorded: RecordedRun, node: Node, compiled: Compiled | None, reads: Reads) -> bool:
     """Whether the node was edited after this result. The artifacts may come from different commands."""
     if criteria := recorded.criteria.get(node.unique_id):
         return _thresholds(criteria) != _thresholds(node.freshness or {})
@@ -177,19 +177,19 @@ def _note_on_catalog(facts: Facts, errors: int | None) -> str | None:
     return None
 
 
-def _note_on_results(facts: Facts, built: Recorded | None) -> str | None:
+def _note_on_results(facts: Facts, built: RecordedRun | None) -> str | None:
     not_run = "so models and tests show as not run."
     if built is None:
         return f"run_results.json is missing, {not_run} `dbt build` writes it."
-    if built.idle_command:
-        return f"run_results.json was left by `dbt {built.idle_command}`, {not_run} {_KEEP_RESULTS}"
+    if built.dry_command:
+        return f"run_results.json was left by `dbt {built.dry_command}`, {not_run} {_KEEP_RESULTS}"
     tests = [test.unique_id for test in facts.manifest.of_type("test")]
     if tests and not any(test in facts.results for test in tests):
         return "run_results.json holds no test results, so tests show as not run. `dbt build` runs them."
     return None
 
 
-def _note_on_freshness(facts: Facts, checked: Recorded | None) -> str | None:
+def _note_on_freshness(facts: Facts, checked: RecordedRun | None) -> str | None:
     sources = facts.manifest.of_type("source")
     if checked or not any(any(_thresholds(source.freshness or {})) for source in sources):
         return None

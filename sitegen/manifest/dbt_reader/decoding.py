@@ -30,7 +30,7 @@ class Metadata(msgspec.Struct):
     project_id: str | None = None
 
 
-class _Header(msgspec.Struct):
+class _MetadataOnly(msgspec.Struct):
     metadata: Metadata
 
 
@@ -42,7 +42,7 @@ def decode_artifact(path: Path, kind: str, shape: type[T]) -> T:
         hint = f"`{MADE_BY[kind]}` writes it, in the project's target folder."
         raise SitegenError(f"The file cannot be read: {error.strerror}.", str(path), hint=hint) from None
     try:
-        _check_schema(_decode(content, _Header).metadata, kind)
+        _check_schema(_decode(content, _MetadataOnly).metadata, kind)
         return _decode(content, shape)
     except json.JSONDecodeError as error:
         cause, line = f"This is not valid JSON: {error.msg}.", error.lineno

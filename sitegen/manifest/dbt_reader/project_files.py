@@ -33,7 +33,7 @@ class ProjectFiles:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         root = folder.resolve().parent
         self._projects = _projects(root, manifest.project_name)
-        self._in_doubt: dict[tuple[str, str], dict[Any, Any] | None] = {}
+        self._yaml: dict[tuple[str, str], dict[Any, Any] | None] = {}
         packages = {manifest.project_name, *(node.package_name for node in manifest.nodes.values())}
         self.found = packages <= self._projects.keys()
         self._copies = {} if self.found else _copies_of_yaml(folder / "partial_parse.msgpack")
@@ -45,17 +45,17 @@ class ProjectFiles:
         remembered = [node.unrendered_config.get("meta") for node in manifest.nodes.values()]
         self.templated_settings = set(_templated_keys([*folders, *remembered]))
 
-    def var_in_doubt(self, name: str) -> bool:
+    def var_may_read_environment(self, name: str) -> bool:
         """`name` is empty when the code computes the var's name as it runs."""
         return not self.found or (name in self._templated_vars if name else bool(self._templated_vars))
 
-    def yaml_in_doubt(self, package: str, path: str) -> dict[Any, Any] | None:
+    def yaml_that_may_read_environment(self, package: str, path: str) -> dict[Any, Any] | None:
         """Return the file's content, None if it cannot read the environment, or {} if it is unavailable."""
-        if (package, path) not in self._in_doubt:
-            self._in_doubt[package, path] = self._read_if_in_doubt(package, path.replace("\\", "/"))
-        return self._in_doubt[package, path]
+        if (package, path) not in self._yaml:
+            self._yaml[package, path] = self._read_yaml(package, path.replace("\\", "/"))
+        return self._yaml[package, path]
 
-    def _read_if_in_doubt(self, package: str, path: str) -> dict[Any, Any] | None:
+    def _read_yaml(self, package: str, path: str) -> dict[Any, Any] | None:
         if not path.endswith((".yml", ".yaml")):
             return None if package in self._projects else {}
         if package in self._projects:
@@ -69,7 +69,7 @@ class ProjectFiles:
         return copy if not copy or self._may_read_environment(str(copy)) else None
 
     def _may_read_environment(self, text: str) -> bool:
-        return "env_var" in text or any(map(self.var_in_doubt, vars_named(text)))
+        return "env_var" in text or any(map(self.var_may_read_environment, vars_named(text)))
 
 
 def vars_named(code: str) -> list[str]:

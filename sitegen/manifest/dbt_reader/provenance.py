@@ -24,7 +24,7 @@ class Reads(Flag):
     MOMENT = auto()  # anything else that differs from one command to the next
 
 
-_SIGNS = {
+_PATTERNS = {
     Reads.ENVIRONMENT: re.compile(
         r"env_var\b|dbt_metadata_envs|invocation_args_dict|\b(?:context|builtins)\s*(?:\[|\.get\b)"
         r"|flags\s*(?:\[|\.(?i:\w*(?:dir|path|state|vars|command)\b))|(?:=|\{\{-?)\s*(?:target|flags)\s*(?:\||-?%\})"
@@ -57,7 +57,7 @@ class Provenance:
         self._of_code: dict[str, Reads] = {}
         self._of_node: dict[str, Reads] = {}
 
-    def judge(self, node: Node) -> Reads:
+    def analyze(self, node: Node) -> Reads:
         """Return what the node reads, and set its `environment_keys`. Call it for parents first."""
         reads = self._reads_of(own_code(node))
         for macro in self._reach.of(node):
@@ -89,15 +89,15 @@ class Provenance:
             group.owner = {} if "owner" in keys else group.owner
 
     def _keys_of_entry(self, package: str, path: str, section: str, name: str) -> set[str]:
-        entry = entry_named(self._files.yaml_in_doubt(package, path) or {}, section, name)
+        entry = entry_named(self._files.yaml_that_may_read_environment(package, path) or {}, section, name)
         return {
             key for key in entry for _, text in _leaves(key, entry[key]) if self._is_from_environment(text)
         }
 
     def _reads_of(self, code: str) -> Reads:
         if code not in self._of_code:
-            reads = Reads(sum(sign.value for sign, pattern in _SIGNS.items() if pattern.search(code)))
-            if any(map(self._files.var_in_doubt, vars_named(code))):
+            reads = Reads(sum(sign.value for sign, pattern in _PATTERNS.items() if pattern.search(code)))
+            if any(map(self._files.var_may_read_environment, vars_named(code))):
                 reads |= Reads.ENVIRONMENT
             self._of_code[code] = reads
         return self._of_code[code]
@@ -123,7 +123,7 @@ class Provenance:
         return is_set and any(text not in node.raw_code for _, text in _leaves(key, node.config.get(key)))
 
     def _keys_from_yaml(self, node: Node) -> Iterator[str]:
-        content = self._files.yaml_in_doubt(node.package_name, node.properties_path)
+        content = self._files.yaml_that_may_read_environment(node.package_name, node.properties_path)
         if content is None:
             return
         # These end up in SQL, so they are treated as private even when the file is unavailable.

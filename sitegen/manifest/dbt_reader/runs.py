@@ -55,27 +55,27 @@ class _ResultsFile(Struct):
     args: _Arguments | None = None
 
 
-class Recorded(NamedTuple):
+class RecordedRun(NamedTuple):
     run: Run
     finished_at: float
-    idle_command: str | None  # set when the command tested and built nothing
+    dry_command: str | None  # set when the command tested and built nothing
     compiled_code: dict[str, str]
     criteria: dict[str, dict[str, Any]]  # the thresholds that each source was checked against
 
 
-def read_run_results(path: Path) -> Recorded:
+def read_run_results(path: Path) -> RecordedRun:
     file = decode_artifact(path, "run-results", _ResultsFile)
     arguments = file.args or _Arguments()
     command = arguments.which or "run"
-    idle_command = f"{command} --empty" if arguments.empty is True else _RUN_NOTHING.get(command)
-    return _recorded(file, command, idle_command)
+    dry_command = f"{command} --empty" if arguments.empty is True else _RUN_NOTHING.get(command)
+    return _recorded(file, command, dry_command)
 
 
-def read_freshness(path: Path) -> Recorded:
+def read_freshness(path: Path) -> RecordedRun:
     return _recorded(decode_artifact(path, "sources", _ResultsFile), "source freshness", None)
 
 
-def _recorded(file: _ResultsFile, command: str, idle_command: str | None) -> Recorded:
+def _recorded(file: _ResultsFile, command: str, dry_command: str | None) -> RecordedRun:
     finished_at = unix_time(file.metadata.generated_at)
     run = Run(
         run_id=file.metadata.invocation_id or command,
@@ -83,11 +83,11 @@ def _recorded(file: _ResultsFile, command: str, idle_command: str | None) -> Rec
         started_at=finished_at - (file.elapsed_time or 0.0),
         finished_at=finished_at,
     )
-    if idle_command is None:
+    if dry_command is None:
         run.results = [_result(entry, run) for entry in file.results if not _was_only_compiled(entry)]
     compiled_code = {entry.unique_id: entry.compiled_code for entry in file.results if entry.compiled_code}
     criteria = {entry.unique_id: entry.criteria for entry in file.results if entry.criteria}
-    return Recorded(run, finished_at, idle_command, compiled_code, criteria)
+    return RecordedRun(run, finished_at, dry_command, compiled_code, criteria)
 
 
 def _was_only_compiled(entry: _Entry) -> bool:

@@ -27,14 +27,14 @@ _PROJECT = frozenset(
 _TARGET = frozenset({"path", "schema", "database", "threads", "settings", "extensions", "attach", "secrets"})
 
 
-def idle_settings(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
+def ignored_settings(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
     yield from _misspelt(project.own.settings, _PROJECT)
     if project.warehouse.type == "duckdb":
         yield from _misspelt(project.profile.output, _TARGET)
     yield from _misspelt_configs(manifest)
 
 
-def idle_properties(file: PropertiesFile) -> Iterator[SitegenError]:
+def ignored_properties(file: PropertiesFile) -> Iterator[SitegenError]:
     yield from _repeated_sections(file.content, file.text)
     yield from _in_properties(file.content)
 

@@ -16,7 +16,7 @@ _PAUSES = (0.2, 1.0)  # seconds before each further attempt
 _TIMEOUT = 30
 
 
-class NotFound(SitegenError):
+class HttpNotFound(SitegenError):
     pass
 
 
@@ -29,7 +29,7 @@ def download(url: str) -> bytes:
         except urllib.error.HTTPError as error:
             error.close()
             if error.code == 404:
-                raise NotFound(f"{shown} does not exist (HTTP 404).") from None
+                raise HttpNotFound(f"{shown} does not exist (HTTP 404).") from None
             reason, may_pass = f"HTTP {error.code}", error.code >= 500 or error.code == 429
         except (ValueError, HTTPException, OSError) as error:
             may_pass = not isinstance(error, ValueError)

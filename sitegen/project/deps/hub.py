@@ -7,7 +7,7 @@ import msgspec
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.progress import Progress
-from sitegen.project.deps.download import NotFound, download
+from sitegen.project.deps.download import HttpNotFound, download
 from sitegen.project.deps.specs import Spec
 from sitegen.project.deps.versions import Version, parse_range, parse_version, satisfies
 from sitegen.version import DBT_VERSION
@@ -83,7 +83,7 @@ class Hub:
     def _listing(self, spec: Spec) -> _Listing:
         try:
             return msgspec.json.decode(download(f"{self._base}{spec.address}.json"), type=_Listing)
-        except NotFound:
+        except HttpNotFound:
             hint = did_you_mean(spec.address, self._index())
             raise spec.error(f"The hub has no package called {spec.address}.", hint) from None
         except SitegenError as error:

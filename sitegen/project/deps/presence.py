@@ -32,7 +32,7 @@ def find_needs(
             queue.extend(package_specs(spec, root / spec.address, root, render))
         elif is_installed:
             queue.extend(package_specs(spec, folder / name, root, render))
-    return _with_unclaimed_folders(list(needs.values()), folder, locked_names)
+    return _match_leftover_folders(list(needs.values()), folder, locked_names)
 
 
 def _name_of(spec: Spec, root: Path, render: Render) -> str:
@@ -52,7 +52,7 @@ def _usual_name(spec: Spec) -> str:
     return last.removesuffix(".git").replace("-", "_")
 
 
-def _with_unclaimed_folders(
+def _match_leftover_folders(
     needs: list[Need], folder: Path, locked: dict[tuple[str, ...], str]
 ) -> list[Need]:
     """Match git packages that have no lock to the leftover folders, whose names may differ from the URL."""
@@ -84,10 +84,10 @@ def local_folder(spec: Spec, root: Path) -> Path:
 def package_specs(package: Spec, folder: Path, root: Path, render: Render) -> list[Spec]:
     """Return the package's own dependencies."""
     specs = declared_specs(folder, render, package.label.rstrip("/"))
-    return [_seen_from(root, package, spec) for spec in specs]
+    return [_resolve_local_path(root, package, spec) for spec in specs]
 
 
-def _seen_from(root: Path, package: Spec, spec: Spec) -> Spec:
+def _resolve_local_path(root: Path, package: Spec, spec: Spec) -> Spec:
     """Resolve a nested local path from the root project, as dbt does, or else from its own package."""
     if not package.kind == spec.kind == "local" or is_package(root / spec.address):
         return spec

@@ -8,7 +8,7 @@ from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.nodes import Node, ResourceType
 from sitegen.project.nodes import configs
 from sitegen.project.nodes.configs import Config
-from sitegen.project.nodes.properties import Described
+from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
 from sitegen.templating.built_ins import naming
@@ -24,7 +24,7 @@ _NAMERS: Mapping[str, Callable[..., str]] = {
 }
 
 
-def declared_node(kind: ResourceType, described: Described, *names: str) -> Node:
+def declared_node(kind: ResourceType, described: PropertiesEntry, *names: str) -> Node:
     """Make a node that exists only in YAML. Its id ends with `names`, by default the entry's name."""
     file, package, entry = described.file, described.package, described.entry
     names = names or (entry.text("name"),)
@@ -63,19 +63,19 @@ class NodeBuilder:
         above = [] if package is root else [root]
         overrides = [layer for each in above for layer in layers(each, True)]
         try:
-            node.config = configs.layered(kind, [*layers(package, True), *described, *calls, *overrides])
-        except configs.WrongConfig as error:
+            node.config = configs.merge_layers(kind, [*layers(package, True), *described, *calls, *overrides])
+        except configs.InvalidConfig as error:
             places = [(package.prefix + node.properties_path, layer) for layer in described]
             places += [(each.settings.path, each.settings.values) for each in (package, root)]
             for path, settings in places:
                 if line := error.line_in(settings):
                     raise error.at(path, line) from None
             raise
-        node.unrendered_config = configs.as_written([*layers(package, False), *described], calls)
+        node.unrendered_config = configs.unrendered_config([*layers(package, False), *described], calls)
         for each in above:
-            node.unrendered_config |= configs.as_written(layers(each, False), ())
+            node.unrendered_config |= configs.unrendered_config(layers(each, False), ())
         if kind == "test":
-            configs.settle_failure_storage(node.config)
+            configs.reconcile_store_failures(node.config)
         node.tags = list(dict.fromkeys([*node.tags, *node.config.tags]))
         node.meta = node.config.meta
         node.group = node.config.group

@@ -11,7 +11,7 @@ from sitegen.project.checks import rules
 from sitegen.project.nodes import python_models
 from sitegen.project.nodes.builder import NodeBuilder
 from sitegen.project.nodes.configs import Config
-from sitegen.project.nodes.properties import Described, constraints
+from sitegen.project.nodes.properties import PropertiesEntry, constraints
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.yaml_entry import Mistakes
@@ -71,7 +71,7 @@ def _nodes_in(file: SourceFile, kind: ResourceType, package: Package) -> Iterato
         yield _node(kind, file.stem, package, file, package.read(file))
 
 
-def yaml_snapshot(described: Described) -> Node:
+def yaml_snapshot(described: PropertiesEntry) -> Node:
     entry = described.entry
     code = f"select * from {{{{ {entry.text('relation')} }}}}"
     node = _node("snapshot", entry.text("name"), described.package, described.file, code)
@@ -90,7 +90,7 @@ def operations(package: Package) -> Iterator[Node]:
             yield node
 
 
-def finish(builder: NodeBuilder, node: Node, described: Described | None) -> Node:
+def finish(builder: NodeBuilder, node: Node, described: PropertiesEntry | None) -> Node:
     layers = _describe(node, described) if described else []
     own_calls = python_models.read_calls(node) if node.language == "python" else []
     if node.language == "python":
@@ -110,7 +110,7 @@ def _sets_materialization(builder: NodeBuilder, node: Node, layers: list[Config]
     return node.materialized != "view"
 
 
-def _describe(node: Node, described: Described) -> list[Config]:
+def _describe(node: Node, described: PropertiesEntry) -> list[Config]:
     """Copy the YAML's properties to the node, and return the entry's layers of config."""
     entry = described.entry
     node.patch_path, node.patch_line = f"{described.package.name}://{described.file.path}", entry.line
@@ -145,15 +145,15 @@ def _timestamp(value: object) -> str | None:
 class Descriptions:
     """Matches nodes with their YAML. An entry may describe a node of another package."""
 
-    def __init__(self, by_kind: Mapping[ResourceType, list[Described]], mistakes: Mistakes) -> None:
-        self._by_file: dict[tuple[str, str], dict[str, Described]] = {}
-        self.unused: dict[int, Described] = {}
+    def __init__(self, by_kind: Mapping[ResourceType, list[PropertiesEntry]], mistakes: Mistakes) -> None:
+        self._by_file: dict[tuple[str, str], dict[str, PropertiesEntry]] = {}
+        self.unused: dict[int, PropertiesEntry] = {}
         for kind, items in by_kind.items():
             for described in items:
                 with mistakes.at(described.entry.path):
                     self._add(kind, described)
 
-    def _add(self, kind: str, described: Described) -> None:
+    def _add(self, kind: str, described: PropertiesEntry) -> None:
         entry = described.entry
         stems = [entry.text("defined_in", entry.text("name"))]
         if "v" in entry and str(entry.get("v")) == str(entry.get("latest_version")):
@@ -165,7 +165,7 @@ class Descriptions:
                 raise entry.error(f"'{stem}' is also described in {place}.", hint="Merge the two entries.")
         self.unused[id(described)] = described
 
-    def of(self, node: Node, taken: set[tuple[ResourceType, str, str]]) -> Described | None:
+    def of(self, node: Node, taken: set[tuple[ResourceType, str, str]]) -> PropertiesEntry | None:
         """Find the node's entry. Another package's entry applies only if that package has no such node.
 
         `taken` holds (type, package, name) of every enabled node.
@@ -177,7 +177,7 @@ class Descriptions:
         return found
 
 
-def describes_nothing(described: Described, names: list[str]) -> SitegenError:
+def describes_nothing(described: PropertiesEntry, names: list[str]) -> SitegenError:
     name = described.entry.text("defined_in", described.entry.text("name"))
     hint = (
         "Is it under the right heading (models, seeds, snapshots)?"

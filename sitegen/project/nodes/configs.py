@@ -78,7 +78,7 @@ _TEXTS = frozenset(
 )
 
 
-class WrongConfig(SitegenError):
+class InvalidConfig(SitegenError):
     def __init__(self, key: str, value: object, expected: str) -> None:
         super().__init__(f"The config `{key}` must {expected}, not '{value}'.")
         self.key, self.value = key, value
@@ -115,18 +115,18 @@ def folder_layers(
         level = level.get(name)
 
 
-def layered(kind: ResourceType, layers: Iterable[Config]) -> NodeConfig:
+def merge_layers(kind: ResourceType, layers: Iterable[Config]) -> NodeConfig:
     """Merge the layers over the defaults, weakest first. Nested values may be shared between nodes."""
     config = NodeConfig(known := DEFAULTS[kind])
     for layer in layers:
         for spelling, value in layer.items():
             key = _SPELLINGS.get(spelling) or str(spelling)
             is_custom = key not in known and key not in _MAPPINGS  # so it may hold anything
-            config[key] = _landed(key, config.get(key), _plain(value) if is_custom else _checked(key, value))
+            config[key] = _merged(key, config.get(key), _plain(value) if is_custom else _checked(key, value))
     return config
 
 
-def settle_failure_storage(config: NodeConfig) -> None:
+def reconcile_store_failures(config: NodeConfig) -> None:
     """`store_failures_as` outranks `store_failures`, and each implies the other."""
     if config.store_failures_as:
         config.store_failures = config.store_failures_as != "ephemeral"
@@ -134,7 +134,7 @@ def settle_failure_storage(config: NodeConfig) -> None:
         config.store_failures_as = "table" if config.store_failures else "ephemeral"
 
 
-def as_written(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
+def unrendered_config(layers: Iterable[Config], calls: Iterable[Config]) -> Config:
     """Build dbt's `unrendered_config`, which `state:modified` compares."""
     written = {key: value for layer in layers for key, value in layer.items()}
     called: Config = {}
@@ -153,14 +153,14 @@ def _checked(key: str, value: object) -> object:
     if key in _MAPPINGS:
         return _checked_mapping(key, value)
     if key in _CHOICES and str(value).lower() not in _CHOICES[key]:
-        raise WrongConfig(key, value, f"be one of {', '.join(_CHOICES[key])}")
+        raise InvalidConfig(key, value, f"be one of {', '.join(_CHOICES[key])}")
     if key in _TEXTS and not isinstance(value, str):
         if isinstance(value, dict | list):
-            raise WrongConfig(key, value, "be text")
+            raise InvalidConfig(key, value, "be text")
         return str(value)
     if key in _BOOLEANS and not isinstance(value, bool):
         if str(value).strip().lower() not in ("true", "false"):
-            raise WrongConfig(key, value, "be true or false")
+            raise InvalidConfig(key, value, "be true or false")
         return str(value).strip().lower() == "true"
     return _plain(value)
 
@@ -176,13 +176,13 @@ def _plain(value: object) -> object:
 
 def _checked_mapping(key: str, value: object) -> Config:
     if not isinstance(value, dict):
-        raise WrongConfig(key, value, "hold `key: value` pairs")
+        raise InvalidConfig(key, value, "hold `key: value` pairs")
     if key == "column_types" and not all(isinstance(each, str) for each in value.values()):
-        raise WrongConfig(key, value, "give each column's type as text")
+        raise InvalidConfig(key, value, "give each column's type as text")
     return {_text(name): item for name, item in value.items()}
 
 
-def _landed(key: str, below: Any, value: Any) -> object:
+def _merged(key: str, below: Any, value: Any) -> object:
     if key in _HOOKS:
         return [
             *(below or ()),

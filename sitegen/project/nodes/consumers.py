@@ -9,14 +9,14 @@ from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import Group, Node, ResourceType
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
-from sitegen.project.nodes.properties import Described
+from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.yaml_entry import Entry
 from sitegen.templating.settings import holds_environment
 
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
 
 
-def _consumer(kind: ResourceType, described: Described, builder: NodeBuilder) -> Node:
+def _consumer(kind: ResourceType, described: PropertiesEntry, builder: NodeBuilder) -> Node:
     entry = described.entry
     node = declared_node(kind, described)
     node.label = entry.text("label") or None
@@ -34,7 +34,7 @@ def _public(value: Any) -> Any:
     return None if holds_environment(value) else value
 
 
-def group(described: Described) -> Group:
+def group(described: PropertiesEntry) -> Group:
     name, package = described.entry.text("name"), described.package.name
     return Group(
         unique_id=f"group.{package}.{name}",
@@ -46,7 +46,7 @@ def group(described: Described) -> Group:
     )
 
 
-def exposure(described: Described, builder: NodeBuilder) -> Node:
+def exposure(described: PropertiesEntry, builder: NodeBuilder) -> Node:
     entry = described.entry
     node = _consumer("exposure", described, builder)
     node.type, node.owner = entry.required("type"), _owner(entry)
@@ -62,7 +62,7 @@ def exposure(described: Described, builder: NodeBuilder) -> Node:
     return node
 
 
-def semantic_model(described: Described, builder: NodeBuilder) -> Iterator[Node]:
+def semantic_model(described: PropertiesEntry, builder: NodeBuilder) -> Iterator[Node]:
     """Yield the semantic model, then a metric for each measure that has `create_metric`."""
     entry = described.entry
     node = _consumer("semantic_model", described, builder)
@@ -148,7 +148,7 @@ def _type_params(given: Entry, metric_type: str) -> JsonObject:
     )
 
 
-def metric(described: Described, builder: NodeBuilder) -> Node:
+def metric(described: PropertiesEntry, builder: NodeBuilder) -> Node:
     entry = described.entry
     node = _consumer("metric", described, builder)
     node.type, node.label = entry.required("type").lower(), node.label or node.name
@@ -158,7 +158,7 @@ def metric(described: Described, builder: NodeBuilder) -> Node:
     return node
 
 
-def saved_query(described: Described, builder: NodeBuilder) -> Node:
+def saved_query(described: PropertiesEntry, builder: NodeBuilder) -> Node:
     query = described.entry.child("query_params")
     node = _consumer("saved_query", described, builder)
     params = {

@@ -15,9 +15,9 @@ from sitegen.project.families import Family
 from sitegen.project.macro_files import describe_macros
 from sitegen.project.nodes import code_nodes, consumers, sources
 from sitegen.project.nodes.builder import NodeBuilder
-from sitegen.project.nodes.environment_marks import settle_marks
+from sitegen.project.nodes.environment_keys import record_environment_keys
 from sitegen.project.nodes.generic_tests import Subject, tests_of
-from sitegen.project.nodes.properties import Described, renderer_for
+from sitegen.project.nodes.properties import PropertiesEntry, renderer_for
 from sitegen.project.nodes.unit_tests import unit_tests
 from sitegen.project.nodes.versions import each_version
 from sitegen.project.yaml_entry import Mistakes
@@ -36,7 +36,7 @@ class Declarations(Struct, omit_defaults=True):
     nodes: list[Node] = []
     groups: list[Group] = []
     vars_read: dict[str, Raw] = {}  # by node id
-    idle_keys: list[str] = []  # warnings
+    ignored_keys: list[str] = []  # warnings
 
 
 class FamilyParser:
@@ -46,7 +46,7 @@ class FamilyParser:
         self, builder: NodeBuilder, docs: Mapping[str, Doc], node_names: list[str], mistakes: Mistakes
     ) -> None:
         self.builder, self.docs, self.node_names, self.mistakes = builder, docs, node_names, mistakes
-        self.sections: dict[str, list[Described]] = defaultdict(list)
+        self.sections: dict[str, list[PropertiesEntry]] = defaultdict(list)
         self.found = Declarations(builder.project.templates.observe())
 
     def parse(self, family: Family) -> Declarations:
@@ -57,7 +57,7 @@ class FamilyParser:
                 for section, described in file.items(renderer, self.mistakes):
                     self.sections[section].append(described)
                 if file.package is project.own:
-                    self.found.idle_keys += map(str, spelling.idle_properties(file))
+                    self.found.ignored_keys += map(str, spelling.ignored_properties(file))
         self.mistakes.errors += [each.entry.error(NO_FUNCTIONS) for each in self.sections["functions"]]
         if self.sections["macros"]:
             builder.invocation.cannot_be_repeated()  # macros are not stored with a cached family
@@ -73,11 +73,11 @@ class FamilyParser:
             or builder.has_marked
         ):
             for node in self.found.nodes:
-                settle_marks(node)
+                record_environment_keys(node)
         self.found.vars_read = {key: Raw(encode(values)) for key, values in builder.vars_read.items()}
         return self.found
 
-    def _each(self, section: str) -> Iterator[tuple[Described, Any]]:
+    def _each(self, section: str) -> Iterator[tuple[PropertiesEntry, Any]]:
         """Yield each entry of the section, with a context manager that collects an error at its line."""
         for described in self.sections[section]:
             yield described, self.mistakes.at(described.entry.path, described.entry.line)
@@ -117,7 +117,7 @@ class FamilyParser:
             if node.config.enabled:
                 yield node
 
-    def _finish(self, node: Node, described: Described | None) -> None:
+    def _finish(self, node: Node, described: PropertiesEntry | None) -> None:
         try:
             code_nodes.finish(self.builder, node, described)
         except SitegenError as error:

@@ -9,7 +9,7 @@ from typing import Any
 from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import GenericTest, Node
 from sitegen.project.nodes.builder import NodeBuilder
-from sitegen.project.nodes.properties import Described, column_tags
+from sitegen.project.nodes.properties import PropertiesEntry, column_tags
 from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.yamlfile import line_of
 
@@ -25,7 +25,7 @@ _LONGEST_NAME = 63
 class Subject:
     """The model, seed, snapshot or source table that tests are listed under."""
 
-    described: Described
+    described: PropertiesEntry
     call: str  # `ref('orders')`
     label: str  # its part of a test's name
     file_key: str
@@ -34,7 +34,7 @@ class Subject:
     quotes_columns: bool = False
 
     @classmethod
-    def of_model(cls, described: Described, section: str) -> "Subject":
+    def of_model(cls, described: PropertiesEntry, section: str) -> "Subject":
         entry = described.entry
         name, version = entry.text("name"), entry.get("v")
         call = f"ref('{name}')" if version is None else f"ref('{name}', version='{version}')"

@@ -59,7 +59,7 @@ _SEMANTIC_TEMPLATES = _RENDERED_LATER | {"filter", "where", "group_by", "order_b
 
 
 @dataclass(frozen=True, slots=True)
-class Described:
+class PropertiesEntry:
     """One entry of a YAML section such as `models:`, with its file, package and Jinja renderer."""
 
     entry: Entry
@@ -174,7 +174,7 @@ class PropertiesFile:
     def content(self) -> Entry:
         return Entry(parse_mapping(self.text, self.shown), self.shown)
 
-    def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, Described]]:
+    def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, PropertiesEntry]]:
         """Yield (section name, entry) for each entry in the file, with its Jinja rendered."""
         needs_rendering = has_jinja(self.text) or _BLOCK_OF_TEXT.search(self.text)
         for section in filter(self.content.__contains__, SECTIONS):
@@ -184,4 +184,4 @@ class PropertiesFile:
                     if needs_rendering:
                         entry = Entry(renderer.render(entry.values, skip=later.__contains__), self.shown)
                     entry.required("name")
-                    yield section, Described(entry, self.file, self.package, renderer)
+                    yield section, PropertiesEntry(entry, self.file, self.package, renderer)

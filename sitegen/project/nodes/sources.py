@@ -10,7 +10,7 @@ from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes import configs
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.generic_tests import Subject
-from sitegen.project.nodes.properties import Described
+from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.yaml_entry import Entry
 
 _THRESHOLDS = ("warn_after", "error_after")
@@ -19,7 +19,7 @@ _LOADED_AT = ("loaded_at_field", "loaded_at_query")
 _OLD_POSITION = ("freshness", "meta", "tags", *_LOADED_AT)
 
 
-def with_overrides(sources: list[Described]) -> Iterator[Described]:
+def with_overrides(sources: list[PropertiesEntry]) -> Iterator[PropertiesEntry]:
     """A source with `overrides: package` changes that package's source of the same name."""
     patches = {
         (s.entry.text("overrides"), s.entry.text("name")): s.entry for s in sources if "overrides" in s.entry
@@ -36,7 +36,7 @@ def with_overrides(sources: list[Described]) -> Iterator[Described]:
         yield source
 
 
-def source_table(source: Described, table: Entry, builder: NodeBuilder) -> tuple[Node, Subject]:
+def source_table(source: PropertiesEntry, table: Entry, builder: NodeBuilder) -> tuple[Node, Subject]:
     described, outer = replace(source, entry=table), source.entry
     source_name, name = outer.text("name"), table.required("name")
     node = declared_node("source", described, source_name, name)

@@ -10,12 +10,12 @@ from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
-from sitegen.project.nodes.properties import Described
+from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.settings.package import Package
 from sitegen.project.yaml_entry import Entry
 
 
-def unit_tests(described: Described, models: Sequence[Node], builder: NodeBuilder) -> Iterator[Node]:
+def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: NodeBuilder) -> Iterator[Node]:
     """Yield a test for each selected version of the model. `models` includes disabled versions."""
     entry, package = described.entry, described.package
     model_name = entry.required("model")

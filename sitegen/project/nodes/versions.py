@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from sitegen.manifest.nodes import version_order
-from sitegen.project.nodes.properties import Described
+from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.yaml_entry import Entry
 
 _PER_VERSION = ("description", "constraints", "deprecation_date", "docs", "access")
 
 
-def each_version(model: Described) -> list[Described]:
+def each_version(model: PropertiesEntry) -> list[PropertiesEntry]:
     """Return an entry for each version, with `v`, `latest_version` and `defined_in`, or else the model's."""
     entry = model.entry
     versions = entry.entries("versions")

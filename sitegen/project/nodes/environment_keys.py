@@ -9,26 +9,26 @@ from sitegen.templating.settings import FromEnvironment
 _NAMES = frozenset({"database", "schema", "alias", "relation_name"})  # these may be published
 
 
-def settle_marks(node: Node) -> None:
+def record_environment_keys(node: Node) -> None:
     """List the marked values in `environment_keys`, and make them ordinary values."""
     keys: list[str] = []
-    _settled(node, "", keys)
+    _unmarked(node, "", keys)
     node.environment_keys = [key for key in dict.fromkeys(keys) if key.rpartition(".")[2] not in _NAMES]
 
 
-def _settled(value: object, path: str, keys: list[str]) -> object:
+def _unmarked(value: object, path: str, keys: list[str]) -> object:
     if isinstance(value, FromEnvironment):
         keys.append(path)
         return value.plain_value
     if isinstance(value, list):
-        return [_settled(item, path, keys) for item in value]
+        return [_unmarked(item, path, keys) for item in value]
     if isinstance(value, dict):
         settled = {
-            _settled(key, f"{path}.{key}", keys): _settled(item, f"{path}.{key}", keys)
+            _unmarked(key, f"{path}.{key}", keys): _unmarked(item, f"{path}.{key}", keys)
             for key, item in value.items()
         }
         return type(value)(settled) if isinstance(value, TypedMapping) else settled
     if isinstance(value, Struct) and not value.__struct_config__.frozen:
         for name in value.__struct_fields__:
-            setattr(value, name, _settled(getattr(value, name), f"{path}.{name}".lstrip("."), keys))
+            setattr(value, name, _unmarked(getattr(value, name), f"{path}.{name}".lstrip("."), keys))
     return value

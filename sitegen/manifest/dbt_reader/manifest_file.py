@@ -16,11 +16,11 @@ _Section = dict[str, JsonObject] | None
 
 _NODE_FIELDS = frozenset(Node.__struct_fields__)
 # Left out of `details`: they repeat other fields, or say where dbt kept files on its own machine.
-_UNKEPT = frozenset(
+_DROPPED = frozenset(
     {"compiled", "compiled_code", "compiled_path", "build_path", "root_path", "generated_sql_file"}
     | {"extra_ctes", "extra_ctes_injected", "created_at", "config_call_dict", "unrendered_config_call_dict"}
 )
-_NOT_DETAILS = _NODE_FIELDS | _UNKEPT
+_NOT_DETAILS = _NODE_FIELDS | _DROPPED
 _TESTED_SOURCE = re.compile(r"""source\(\s*(['"])(.+?)\1\s*,\s*(['"])(.+?)\3""")
 
 
@@ -46,7 +46,7 @@ class _ManifestFile(msgspec.Struct):
         return {node_id: entry for section in sections for node_id, entry in (section or {}).items()}
 
 
-class Declared(NamedTuple):
+class ParsedManifest(NamedTuple):
     manifest: Manifest
     generated_at: float
     compiled_code: dict[str, str]
@@ -54,10 +54,10 @@ class Declared(NamedTuple):
 
 
 def read_manifest(path: Path) -> Manifest:
-    return read_declared(path).manifest
+    return parse_manifest(path).manifest
 
 
-def read_declared(path: Path) -> Declared:
+def parse_manifest(path: Path) -> ParsedManifest:
     file = decode_artifact(path, "manifest", _ManifestFile)
     entries = file.entries()
     try:
@@ -83,7 +83,7 @@ def read_declared(path: Path) -> Declared:
         groups=file.groups or {},
         selectors=file.selectors or {},
     )
-    return Declared(
+    return ParsedManifest(
         manifest,
         unix_time(file.metadata.generated_at),
         compiled_code=_field_of_each(entries, "compiled_code", str),
@@ -108,7 +108,7 @@ def _node(entry: JsonObject) -> Node:
             fields["checksum"] = fields["checksum"].get("checksum") or ""
         if "identifier" in fields:
             fields["alias"] = fields["identifier"]
-        return _evened_out(msgspec.convert(fields, Node))
+        return _normalized(msgspec.convert(fields, Node))
     except (msgspec.ValidationError, AttributeError, TypeError) as error:
         raise SitegenError(f"'{entry.get('unique_id')}' is not as dbt writes a node: {error}.") from None
 
@@ -121,7 +121,7 @@ def _column(entry: JsonObject) -> JsonObject:
     return fields
 
 
-def _evened_out(node: Node) -> Node:
+def _normalized(node: Node) -> Node:
     node.path = node.path.replace("\\", "/")
     node.original_file_path = node.original_file_path.replace("\\", "/")
     if node.patch_path:

@@ -13,8 +13,8 @@ from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.invocation import Warnings
 
 
-def advise(
-    manifest: Manifest, project: Project, warnings: Warnings, mistakes: Mistakes, idle_keys: list[str]
+def report_warnings(
+    manifest: Manifest, project: Project, warnings: Warnings, mistakes: Mistakes, ignored_keys: list[str]
 ) -> None:
     unused = (("UnusedResourceConfigPath", warning) for warning in _unused_paths(manifest, project.own))
     for kind, warning in [*unused, *_deprecations(manifest)]:
@@ -22,7 +22,7 @@ def advise(
             warnings.warn(kind, warning)
     # In dbt these stay warnings even under --warn-error.
     if not warnings.is_silenced("CustomKeyInObjectDeprecation"):
-        for text in [*map(str, spelling.idle_settings(manifest, project)), *idle_keys]:
+        for text in [*map(str, spelling.ignored_settings(manifest, project)), *ignored_keys]:
             warnings.progress.warn(text)
 
 
