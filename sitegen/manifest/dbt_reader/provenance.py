@@ -116,7 +116,7 @@ class Provenance:
         return "(" in text and Reads.ENVIRONMENT in self._reads_of(text)
 
     def _may_be_computed(self, node: Node, key: str) -> bool:
-        """Whether a `config()` call may have set the key to a value that is not written in the node's code."""
+        """Whether a `config()` call may have set the key to a value not written in the node's code."""
         codes = [node.raw_code, *(macro.macro_sql for macro in self._reach.of(node))]
         named = re.compile(re.escape(key).replace(r"\-", "[-_]") + r"""['"]?\s*[=:]""")
         is_set = any("config" in code and named.search(code) for code in codes)
@@ -171,7 +171,7 @@ def _with_copies(node: Node, keys: set[str]) -> list[str]:
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Yield (dotted path, text) for each scalar in a value. The items of a list share the list's path."""
+    """Yield (dotted path, text) for each scalar in a value. A list's items share its path."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _leaves(f"{path}.{key}", item)
