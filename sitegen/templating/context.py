@@ -15,9 +15,9 @@ from msgspec import Struct
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
 from sitegen.templating.basics import BASICS, MacroReturn
-from sitegen.templating.environments import UndefinedName, explain
 from sitegen.templating.invocation import Invocation, Runtime
 from sitegen.templating.macros import BODY, BUILT_IN_PACKAGE, template_text
+from sitegen.templating.template_errors import UndefinedName, explain
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 

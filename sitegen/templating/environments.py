@@ -1,103 +1,19 @@
-"""The sandboxed Jinja environments, and templates compiled once for all of them."""
+"""Compiling and rendering templates. Each distinct text is compiled once."""
 
-import ast
-import re
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from itertools import chain, islice
-from types import CodeType, ModuleType
-from typing import Any, NoReturn
+from types import CodeType
+from typing import Any
 
 import jinja2
-from jinja2.nativetypes import NativeCodeGenerator
-from jinja2.sandbox import SandboxedEnvironment
 
 from sitegen.errors import SitegenError
 from sitegen.templating.basics import Modules
 from sitegen.templating.observed import Observed
 from sitegen.templating.pieces import Piece, split
-
-MAX_RESULT_SIZE = 10_000_000
-_WRONG_CALL = re.compile(r"(?:\w+\.)?([a-z]\w*)\(\) ((?:missing|got|takes) .*)")
-
-
-class LenientUndefined(jinja2.ChainableUndefined):
-    """An undefined value that can be called and indexed, since it may be defined when the node runs."""
-
-    __slots__ = ()
-
-    def __call__(self, *args: Any, **kwargs: Any) -> "LenientUndefined":  # type: ignore[override]
-        return self
-
-    # The sandbox reads these attributes of everything that it calls.
-    unsafe_callable = alters_data = False
-    jinja_pass_arg = None
-
-
-def _size_of_result(operator: str, left: Any, right: Any) -> int:
-    if operator == "**":
-        return (abs(left).bit_length() - 1) * right if isinstance(left, int) and isinstance(right, int) else 0
-    items, times = (right, left) if isinstance(left, int) else (left, right)
-    return len(items) * times if isinstance(items, str | list | tuple) and isinstance(times, int) else 0
-
-
-class _Sandbox(SandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**"})
-
-    def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
-        super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], undefined=undefined)
-        self.filters |= dict.fromkeys(("as_text", "as_bool", "as_number", "as_native"), lambda value: value)
-        self.filters["is_list"] = lambda value: isinstance(value, list)
-
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        return not isinstance(value, ModuleType) and super().is_safe_attribute(obj, attr, value)
-
-    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
-        if _size_of_result(operator, left, right) > MAX_RESULT_SIZE:
-            raise SitegenError(
-                f"The result of `{operator}` would be past the limit of {MAX_RESULT_SIZE:,} items or bits."
-            )
-        return super().call_binop(context, operator, left, right)
-
-    def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:
-        raise SitegenError(f"Templates may not use the attribute '{attribute}'.")
-
-
-class _NativeSandbox(_Sandbox):
-    """For YAML values: a template that outputs a single value gives that value, not its text."""
-
-    code_generator_class = NativeCodeGenerator
-
-    def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
-        super().__init__(undefined)
-        self.filters["as_text"] = str
-        for name, wanted in (("as_bool", (bool,)), ("as_number", (int, float)), ("as_native", ())):
-            self.filters[name] = _converter(name, wanted)
-
-    @staticmethod
-    def concat(pieces: Iterable[Any]) -> Any:
-        pieces = iter(pieces)
-        head = list(islice(pieces, 2))
-        if len(head) == 1 and not isinstance(head[0], jinja2.Undefined):
-            return head[0]
-        return "".join(map(str, chain(head, pieces)))
-
-
-def _converter(name: str, wanted: tuple[type, ...]) -> Any:
-    # Taking the context keeps Jinja from folding the result back into text while compiling.
-    @jinja2.pass_context
-    def convert(_: Any, value: Any) -> Any:
-        text = str(value).strip()
-        try:
-            converted = ast.literal_eval(text.title() if name == "as_bool" else text)
-        except (ValueError, SyntaxError):
-            converted = value
-        if wanted and type(converted) not in wanted:
-            raise SitegenError(f"`{name}` cannot convert '{value}'.")
-        return converted
-
-    return convert
+from sitegen.templating.sandbox import LenientUndefined, NativeSandbox, Sandbox
+from sitegen.templating.template_errors import explain
 
 
 def has_jinja(text: str) -> bool:
@@ -114,7 +30,7 @@ class Templates:
 
     def __init__(self) -> None:
         self._environments = {
-            (native, lenient): (_NativeSandbox if native else _Sandbox)(
+            (native, lenient): (NativeSandbox if native else Sandbox)(
                 LenientUndefined if lenient else jinja2.Undefined
             )
             for native in (False, True)
@@ -212,40 +128,3 @@ def _compile(environment: jinja2.Environment, text: str) -> CodeType:
         raise SitegenError(f"The Jinja is not valid: {error.message}", line=error.lineno) from None
     except (RecursionError, SyntaxError, MemoryError):
         raise SitegenError("The Jinja nests too deeply to compile.", line=1) from None
-
-
-def explain(error: Exception, template: jinja2.Template | None) -> SitegenError:
-    """Convert an exception from a template into a SitegenError with the template's line number."""
-    if isinstance(error, SitegenError):
-        explained = error
-    elif isinstance(error, jinja2.UndefinedError):
-        explained = UndefinedName(str(error))
-    elif isinstance(error, RecursionError):
-        explained = SitegenError("Something here, such as a variable, refers to itself or nests too deeply.")
-    elif isinstance(error, jinja2.TemplateError):
-        explained = SitegenError(f"{error}.")
-    elif call := _WRONG_CALL.fullmatch(str(error)):
-        explained = SitegenError(f"The arguments of `{call[1]}` are wrong: {call[2]}.")
-    else:
-        explained = SitegenError(f"{type(error).__name__}: {error}")
-    trace = error.__traceback__
-    while template is not None and trace and explained.path is None:
-        if template == trace.tb_frame.f_globals.get("__jinja_template__"):
-            explained.line = template.get_corresponding_lineno(trace.tb_lineno)
-        trace = trace.tb_next
-    return explained
-
-
-class UndefinedName(SitegenError):
-    """A template used an undefined name. `name` is empty for a missing attribute of an ordinary value."""
-
-    def __init__(self, message: str) -> None:
-        missing = re.fullmatch(
-            r"'(.+)' is undefined|'sitegen\.[\w.]*\.(\w+) object' has no attribute '(.+)'", message
-        )
-        self.name = missing[1] or missing[3] if missing else ""
-        self.owner = missing[2] if missing and missing[2] != "PackageScope" else None  # one of our classes
-        if self.owner:
-            super().__init__(f"'{self.name}' is not a supported member of {self.owner}.")
-        else:
-            super().__init__(f"No macro or variable is called '{self.name}'." if missing else f"{message}.")
