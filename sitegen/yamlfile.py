@@ -8,12 +8,14 @@ import yaml
 
 from sitegen.errors import SitegenError
 
+YamlMapping = dict[Any, Any]  # a YAML key may be a number, a date, a boolean or null
+
 MAX_VALUES = 2_000_000
 MAX_DEPTH = 100
 _TEXT, _MERGE = "tag:yaml.org,2002:str", "tag:yaml.org,2002:merge"
 
 
-class MappingWithLines(dict[Any, Any]):
+class MappingWithLines(YamlMapping):
     """A mapping that knows its own line and the line of each key."""
 
     __slots__ = ("line", "lines")
@@ -54,7 +56,7 @@ def parse_yaml(text: str, path: str) -> Any:
         loader.dispose()
 
 
-def parse_mapping(text: str, path: str) -> dict[Any, Any]:
+def parse_mapping(text: str, path: str) -> YamlMapping:
     """Parse a file whose top level is `key: value` pairs. An empty file gives {}."""
     content = parse_yaml(text, path)
     if not isinstance(content, dict | None):

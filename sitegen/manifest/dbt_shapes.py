@@ -1,10 +1,9 @@
 """Nodes in the shape of dbt's manifest v12, which templates also see as `model` and `graph`."""
 
-from typing import Any
-
 from sitegen.manifest.nodes import DeclaredColumn, Doc, Group, Macro, Node
+from sitegen.manifest.typed_mapping import JsonObject
 
-Json = dict[str, Any]
+Json = JsonObject
 
 SECTIONS = {
     "source": "sources",
@@ -50,9 +49,9 @@ def compiled_path(node: Node) -> str:
     return f"compiled/{node.package_name}/{path.replace('..', '__').lstrip('/')}"
 
 
-def node_json(node: Node) -> Json:
+def node_json(node: Node) -> JsonObject:
     kind = node.resource_type
-    shape: Json = {
+    shape: JsonObject = {
         "unique_id": node.unique_id,
         "resource_type": kind,
         "name": node.name,
@@ -80,8 +79,8 @@ def node_json(node: Node) -> Json:
     return shape | node.details
 
 
-def _file_json(node: Node) -> Json:
-    shape: Json = {
+def _file_json(node: Node) -> JsonObject:
+    shape: JsonObject = {
         "checksum": {"name": "sha256" if node.checksum else "none", "checksum": node.checksum},
         "docs": node.config.docs or {"show": True, "node_color": None},
     }
@@ -100,7 +99,7 @@ def _file_json(node: Node) -> Json:
     return shape
 
 
-def _column_json(column: DeclaredColumn) -> Json:
+def _column_json(column: DeclaredColumn) -> JsonObject:
     return {
         **column.other_properties,
         "name": column.name,
@@ -114,7 +113,7 @@ def _column_json(column: DeclaredColumn) -> Json:
     }
 
 
-def _declared_json(item: Macro | Doc | Group, resource_type: str) -> Json:
+def _declared_json(item: Macro | Doc | Group, resource_type: str) -> JsonObject:
     return {
         "unique_id": item.unique_id,
         "resource_type": resource_type,
@@ -125,7 +124,7 @@ def _declared_json(item: Macro | Doc | Group, resource_type: str) -> Json:
     }
 
 
-def macro_json(macro: Macro) -> Json:
+def macro_json(macro: Macro) -> JsonObject:
     return _declared_json(macro, "macro") | {
         "macro_sql": macro.macro_sql,
         "depends_on": {"macros": macro.depends_on.macros},
@@ -137,9 +136,9 @@ def macro_json(macro: Macro) -> Json:
     }
 
 
-def doc_json(doc: Doc) -> Json:
+def doc_json(doc: Doc) -> JsonObject:
     return _declared_json(doc, "doc") | {"block_contents": doc.block_contents}
 
 
-def group_json(group: Group) -> Json:
+def group_json(group: Group) -> JsonObject:
     return _declared_json(group, "group") | {"owner": group.owner, "description": group.description}

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from sitegen.manifest import dbt_shapes
-from sitegen.manifest.dbt_shapes import Json
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.results import Compiled, Result, Run, Table
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.version import DBT_VERSION, VERSION
 
 _TABLE_TYPES = {"table": "BASE TABLE"}
@@ -29,7 +29,7 @@ def _timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
-def _metadata(schema: str, invocation_id: str) -> Json:
+def _metadata(schema: str, invocation_id: str) -> JsonObject:
     return {
         "dbt_schema_version": f"https://schemas.getdbt.com/dbt/{schema}.json",
         "dbt_version": DBT_VERSION,
@@ -41,8 +41,8 @@ def _metadata(schema: str, invocation_id: str) -> Json:
 
 def manifest_json(
     manifest: Manifest, compiled: Mapping[str, Compiled], run_id: str, target_path: str
-) -> Json:
-    sections: dict[str, Json] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
+) -> JsonObject:
+    sections: dict[str, JsonObject] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
     group_map: dict[str, list[str]] = {}
     for node_id, node in manifest.nodes.items():
         section = dbt_shapes.section_of(node)
@@ -53,7 +53,7 @@ def manifest_json(
         sections[section][node_id] = msgspec.Raw(encode(shape))  # encoded at once, to save memory
         if node.group:
             group_map.setdefault(node.group, []).append(node_id)
-    disabled: dict[str, list[Json]] = {}
+    disabled: dict[str, list[JsonObject]] = {}
     for node in manifest.disabled:
         disabled.setdefault(node.unique_id, []).append(dbt_shapes.node_json(node))
     graph = Graph(manifest)
@@ -72,7 +72,7 @@ def manifest_json(
     }
 
 
-def _timing(result: Result) -> Json:
+def _timing(result: Result) -> JsonObject:
     start, end = _timestamp(result.started_at), _timestamp(result.started_at + result.seconds)
     return {
         "unique_id": result.unique_id,
@@ -88,8 +88,10 @@ def _elapsed(run: Run) -> float:
     return (run.finished_at or run.started_at) - run.started_at
 
 
-def run_results_json(run: Run, manifest: Manifest, compiled: Mapping[str, Compiled], args: Json) -> Json:
-    def entry(result: Result) -> Json:
+def run_results_json(
+    run: Run, manifest: Manifest, compiled: Mapping[str, Compiled], args: JsonObject
+) -> JsonObject:
+    def entry(result: Result) -> JsonObject:
         node, code = manifest.nodes.get(result.unique_id), compiled.get(result.unique_id)
         return _timing(result) | {
             "message": result.message,
@@ -107,8 +109,8 @@ def run_results_json(run: Run, manifest: Manifest, compiled: Mapping[str, Compil
     }
 
 
-def sources_json(run: Run, manifest: Manifest) -> Json:
-    def entry(result: Result) -> Json:
+def sources_json(run: Run, manifest: Manifest) -> JsonObject:
+    def entry(result: Result) -> JsonObject:
         if not (found := result.freshness):
             return {"unique_id": result.unique_id, "error": result.message, "status": "runtime error"}
         loaded_at = found.max_loaded_at or 0.0
@@ -126,8 +128,8 @@ def sources_json(run: Run, manifest: Manifest) -> Json:
     }
 
 
-def catalog_json(manifest: Manifest, tables: Mapping[str, Table], run_id: str) -> Json:
-    def entries(nodes: Iterable[Node]) -> Json:
+def catalog_json(manifest: Manifest, tables: Mapping[str, Table], run_id: str) -> JsonObject:
+    def entries(nodes: Iterable[Node]) -> JsonObject:
         return {n.unique_id: _table_json(n, tables[n.unique_id]) for n in nodes if n.unique_id in tables}
 
     return {
@@ -138,7 +140,7 @@ def catalog_json(manifest: Manifest, tables: Mapping[str, Table], run_id: str) -
     }
 
 
-def _table_json(node: Node, table: Table) -> Json:
+def _table_json(node: Node, table: Table) -> JsonObject:
     figures = {"row_count": ("Rows", table.row_count), "bytes": ("Size in bytes", table.size_bytes)}
     return {
         "unique_id": node.unique_id,

@@ -1,11 +1,10 @@
 """Finding a node's entry in its YAML file, for the line numbers and Jinja that dbt's artifacts omit."""
 
-from typing import Any
-
 from sitegen.manifest.nodes import Node
+from sitegen.yamlfile import YamlMapping
 
 
-def entry_of(node: Node, content: dict[Any, Any]) -> dict[Any, Any]:
+def entry_of(node: Node, content: YamlMapping) -> YamlMapping:
     """Return the node's entry, or {}. `content` is the parsed file at the node's `properties_path`."""
     if node.resource_type == "source":
         return entry_named(entry_named(content, "sources", node.source_name), "tables", node.name)
@@ -13,7 +12,7 @@ def entry_of(node: Node, content: dict[Any, Any]) -> dict[Any, Any]:
     return entry_named(content, section, node.name)
 
 
-def entry_named(parent: dict[Any, Any], key: str, name: str) -> dict[Any, Any]:
+def entry_named(parent: YamlMapping, key: str, name: str) -> YamlMapping:
     entries = parent.get(key)
     listed = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
     return next((entry for entry in listed if is_called(str(entry.get("name")), name)), {})

@@ -12,6 +12,7 @@ import msgspec
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.contract_changes import breaking_changes, contract_of
 from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.typed_mapping import JsonObject
 
 Comparison = Callable[[Node, Node], bool]  # (new, old) -> whether they differ
 
@@ -97,7 +98,7 @@ def _is_retired(model: Node) -> bool:
     return date is not None and datetime.fromisoformat(date).astimezone() < datetime.now().astimezone()
 
 
-def _results(path: Path) -> list[dict[str, Any]]:
+def _results(path: Path) -> list[JsonObject]:
     try:
         return list(msgspec.json.decode(path.read_bytes())["results"])
     except (OSError, msgspec.DecodeError, KeyError, TypeError):

@@ -20,6 +20,7 @@ from sitegen.project.settings.package import SourceFile
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.environments import has_jinja
+from sitegen.yamlfile import YamlMapping
 
 _NAMING_SECTIONS = (*code_nodes.SECTIONS.values(), "sources", "unit_tests")
 
@@ -102,5 +103,5 @@ def _names(content: Entry) -> Iterator[str]:
                 yield file_stem(item, version)
 
 
-def _mappings(value: Any) -> list[dict[Any, Any]]:
+def _mappings(value: Any) -> list[YamlMapping]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

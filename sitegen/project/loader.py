@@ -1,12 +1,12 @@
 """Parsing a project's files into its Manifest."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.checks.file_names import check_file_names
 from sitegen.project.checks.warnings import report_warnings
 from sitegen.project.graph.fingerprints import set_fingerprints
@@ -32,7 +32,7 @@ _ORDER_OF_TYPES = (
 
 
 def load_manifest(
-    project: Project, flags: dict[str, Any], warnings: Warnings, cache: Cache, get_help: Help
+    project: Project, flags: JsonObject, warnings: Warnings, cache: Cache, get_help: Help
 ) -> tuple[Manifest, Invocation]:
     """Parse and link the project. All the errors found are raised together."""
     check_installed(project)
@@ -59,7 +59,7 @@ def load_manifest(
 
 
 def begin_manifest(
-    project: Project, flags: dict[str, Any], warnings: Warnings, mistakes: Mistakes
+    project: Project, flags: JsonObject, warnings: Warnings, mistakes: Mistakes
 ) -> tuple[Manifest, Invocation]:
     """Return a manifest with only the macros and doc blocks, which parsing any family needs."""
     check_file_names(project)
@@ -85,7 +85,7 @@ def begin_manifest(
     return manifest, invocation
 
 
-def _selectors(project: Project, renderer: SettingsRenderer) -> dict[str, dict[str, Any]]:
+def _selectors(project: Project, renderer: SettingsRenderer) -> dict[str, JsonObject]:
     if not (file := project.root / "selectors.yml").is_file():
         return {}
     content = Entry(renderer.render(parse_mapping(read_text(file, file.name), file.name)), file.name)

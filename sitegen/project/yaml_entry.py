@@ -6,13 +6,13 @@ from typing import Any
 from msgspec import Struct
 
 from sitegen.errors import ManyErrors, SitegenError, did_you_mean
-from sitegen.yamlfile import line_of
+from sitegen.yamlfile import YamlMapping, line_of
 
 
 class Entry(Struct, frozen=True, gc=False):
     """A YAML mapping and the path of its file. A key with a null value reads as missing."""
 
-    values: dict[Any, Any]
+    values: YamlMapping
     path: str
 
     @property
@@ -42,7 +42,7 @@ class Entry(Struct, frozen=True, gc=False):
             raise self.error(f"This entry needs a `{key}`.", hint=near and "Check the spelling of its keys.")
         return self.text(key)
 
-    def mapping(self, key: str) -> dict[Any, Any]:
+    def mapping(self, key: str) -> YamlMapping:
         value = self.get(key, {})
         if not isinstance(value, dict):
             raise self.error(f"`{key}` must hold `key: value` pairs.", key)
@@ -72,7 +72,7 @@ class Entry(Struct, frozen=True, gc=False):
             raise self.error(f"`{key}` must be a name or a list of names.", key)
         return [name if isinstance(name, str) else str(name) for name in names if name is not None]
 
-    def updated(self, changes: dict[Any, Any]) -> "Entry":
+    def updated(self, changes: YamlMapping) -> "Entry":
         values = type(self.values)(self.values)
         for name in getattr(values, "__slots__", ()):
             setattr(values, name, getattr(self.values, name))

@@ -11,6 +11,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest import dbt_shapes
 from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.nodes import Macro, Manifest, Node
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.progress import Progress
 from sitegen.sqltext import as_list
 from sitegen.templating.environments import Templates
@@ -67,7 +68,7 @@ class Namespace:
 class Invocation:
     project_name: str
     warehouse: Warehouse
-    target: dict[str, Any]
+    target: JsonObject
     vars_by_package: Mapping[str, Mapping[str, Any]]
     package_versions: Mapping[str, str]
     flags: Flags
@@ -132,9 +133,9 @@ class Runtime:
         return self.invocation.index_of(self.manifest.nodes.values())
 
     @cached_property
-    def graph(self) -> dict[str, dict[str, Any]]:
+    def graph(self) -> dict[str, JsonObject]:
         """The `graph` of templates. It is a deep copy, since they may change it."""
-        sections: dict[str, dict[str, Any]] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
+        sections: dict[str, JsonObject] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
         for node_id, node in self.manifest.nodes.items():
             sections[dbt_shapes.section_of(node)][node_id] = copied(dbt_shapes.node_json(node))
         del sections["unit_tests"]

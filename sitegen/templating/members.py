@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.dbt_shapes import node_json
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.templating import references, statements
 from sitegen.templating.adapter import Adapter, RelationMaker
 from sitegen.templating.basics import BASICS, MISSING, read_environment
@@ -71,7 +72,7 @@ class RefFunction:
         return self._context.resolve("adapter").config
 
 
-class Target(dict[str, Any]):
+class Target(dict[str, object]):
     """`target`. Reading a private field, such as a host or a path, counts as reading the environment."""
 
     def __init__(self, context: Context) -> None:
@@ -107,15 +108,15 @@ def _metadata_environment(context: Context) -> dict[str, str]:
     return {name.removeprefix(_METADATA_PREFIX): _env_var(context, name) for name in names}
 
 
-def _model(context: Context) -> dict[str, Any]:
+def _model(context: Context) -> JsonObject:
     context.record.read_environment |= bool(context.node.environment_keys)
-    model: dict[str, Any] = copied(node_json(context.node))
+    model: JsonObject = copied(node_json(context.node))
     if "sql" in context.names:
         model["compiled_code"] = model["compiled_sql"] = context.names["sql"]
     return model | {"batch": context.overrides.batch}
 
 
-def _graph(context: Context) -> dict[str, Any]:
+def _graph(context: Context) -> JsonObject:
     if context.is_parsing:
         return {}
     context.invocation.cannot_be_repeated()
@@ -172,7 +173,7 @@ def _unsupported(what: str) -> Callable[[Context], Callable[..., NoReturn]]:
     return lambda _: refuse
 
 
-def _builtins(context: Context) -> dict[str, Any]:
+def _builtins(context: Context) -> JsonObject:
     """`builtins`: the original `ref`, `source` and so on, for a macro that overrides one of them."""
     originals = (
         "ref",

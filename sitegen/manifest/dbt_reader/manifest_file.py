@@ -3,7 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -91,7 +91,7 @@ def parse_manifest(path: Path) -> ParsedManifest:
     )
 
 
-def _field_of_each(entries: dict[str, JsonObject], field: str, kind: type) -> dict[str, Any]:
+def _field_of_each(entries: dict[str, JsonObject], field: str, kind: type) -> JsonObject:
     return {key: value for key, entry in entries.items() if isinstance(value := entry.get(field), kind)}
 
 

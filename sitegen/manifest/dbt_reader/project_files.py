@@ -14,7 +14,7 @@ import msgspec
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import Manifest
-from sitegen.yamlfile import parse_mapping
+from sitegen.yamlfile import YamlMapping, parse_mapping
 
 _CONFIGURED = ("models", "seeds", "snapshots", "sources")
 _VAR = re.compile(r"""\bvar\s*\(\s*(?:['"]([\w:.-]+)['"]\s*[,)])?|=\s*var\s*-?%\}""")
@@ -22,7 +22,7 @@ _ONLY_A_RELATION = re.compile(r"""\{\{\s*(ref|source)\s*\([\w\s'",=.-]*\)\s*\}\}
 
 
 class _ParsedFile(msgspec.Struct):
-    dfy: dict[Any, Any] | None = None  # dbt's "dict from YAML", not yet rendered
+    dfy: YamlMapping | None = None  # dbt's "dict from YAML", not yet rendered
 
 
 class _ParseCache(msgspec.Struct):
@@ -33,7 +33,7 @@ class ProjectFiles:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         root = folder.resolve().parent
         self._projects = _projects(root, manifest.project_name)
-        self._yaml: dict[tuple[str, str], dict[Any, Any] | None] = {}
+        self._yaml: dict[tuple[str, str], YamlMapping | None] = {}
         packages = {manifest.project_name, *(node.package_name for node in manifest.nodes.values())}
         self.found = packages <= self._projects.keys()
         self._copies = {} if self.found else _copies_of_yaml(folder / "partial_parse.msgpack")
@@ -49,13 +49,13 @@ class ProjectFiles:
         """`name` is empty when the code computes the var's name as it runs."""
         return not self.found or (name in self._templated_vars if name else bool(self._templated_vars))
 
-    def yaml_that_may_read_environment(self, package: str, path: str) -> dict[Any, Any] | None:
+    def yaml_that_may_read_environment(self, package: str, path: str) -> YamlMapping | None:
         """Return the file's content, None if it cannot read the environment, or {} if it is unavailable."""
         if (package, path) not in self._yaml:
             self._yaml[package, path] = self._read_yaml(package, path.replace("\\", "/"))
         return self._yaml[package, path]
 
-    def _read_yaml(self, package: str, path: str) -> dict[Any, Any] | None:
+    def _read_yaml(self, package: str, path: str) -> YamlMapping | None:
         if not path.endswith((".yml", ".yaml")):
             return None if package in self._projects else {}
         if package in self._projects:
@@ -77,7 +77,7 @@ def vars_named(code: str) -> list[str]:
     return _VAR.findall(code) if "var" in code else []
 
 
-def _copies_of_yaml(path: Path) -> dict[str, dict[Any, Any]]:
+def _copies_of_yaml(path: Path) -> dict[str, YamlMapping]:
     try:
         files = msgspec.msgpack.decode(path.read_bytes(), type=_ParseCache).files
     except (OSError, msgspec.DecodeError):
@@ -85,7 +85,7 @@ def _copies_of_yaml(path: Path) -> dict[str, dict[Any, Any]]:
     return {key.replace("\\", "/"): file.dfy for key, file in files.items() if file.dfy}
 
 
-def _projects(root: Path, name: str) -> dict[str, tuple[Path, dict[Any, Any]]]:
+def _projects(root: Path, name: str) -> dict[str, tuple[Path, YamlMapping]]:
     project = _mapping(root / "dbt_project.yml")
     if project.get("name") != name:
         return {}
@@ -94,7 +94,7 @@ def _projects(root: Path, name: str) -> dict[str, tuple[Path, dict[Any, Any]]]:
     return {str(content.get("name")): (folder, content) for folder, content in [*packages, (root, project)]}
 
 
-def _mapping(path: Path) -> dict[Any, Any]:
+def _mapping(path: Path) -> YamlMapping:
     try:
         return parse_mapping(read_text(path, path.name), path.name)
     except SitegenError:

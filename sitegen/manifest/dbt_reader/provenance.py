@@ -13,6 +13,7 @@ from sitegen.manifest.dbt_reader.project_files import ProjectFiles, vars_named
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.properties_entry import entry_named, entry_of
 from sitegen.manifest.reach import MacroReach, own_code
+from sitegen.yamlfile import YamlMapping
 
 
 class Reads(Flag):
@@ -144,7 +145,7 @@ class Provenance:
                 yield path
 
 
-def _written_fields(node: Node, content: dict[Any, Any]) -> Iterator[tuple[str, str]]:
+def _written_fields(node: Node, content: YamlMapping) -> Iterator[tuple[str, str]]:
     """Yield (field path, unrendered text) for each value that the YAML gives the node."""
     entry = entry_of(node, content)
     source = entry_named(content, "sources", node.source_name) if node.source_name else {}

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from sitegen.manifest.dbt_reader.decoding import Metadata, decode_artifact, unix_time
 from sitegen.manifest.results import Freshness, Result, Run, RunStatus
+from sitegen.manifest.typed_mapping import JsonObject
 
 # These commands run nothing, yet report "success" for every node, even a test that would fail.
 _RUN_NOTHING = {
@@ -40,7 +41,7 @@ class _Entry(Struct, gc=False):
     error: str | int | None = None
     max_loaded_at: datetime | None = None
     snapshotted_at: datetime | None = None
-    criteria: dict[str, Any] | None = None
+    criteria: JsonObject | None = None
 
 
 class _Arguments(Struct):
@@ -60,7 +61,7 @@ class RecordedRun(NamedTuple):
     finished_at: float
     dry_command: str | None  # set when the command tested and built nothing
     compiled_code: dict[str, str]
-    criteria: dict[str, dict[str, Any]]  # the thresholds that each source was checked against
+    criteria: dict[str, JsonObject]  # the thresholds that each source was checked against
 
 
 def read_run_results(path: Path) -> RecordedRun:

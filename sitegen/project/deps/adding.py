@@ -1,15 +1,15 @@
 """`--add-package`: adding an entry to a package file while keeping its comments and layout."""
 
 import json
-from typing import Any
 
 import yaml
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.deps.specs import KINDS
 
 
-def new_entry(argument: str, source: str) -> dict[str, Any]:
+def new_entry(argument: str, source: str) -> JsonObject:
     """Make an entry from `name@version`. Several version bounds are separated by commas."""
     if source == "local":
         return {"local": argument}
@@ -24,7 +24,7 @@ def new_entry(argument: str, source: str) -> dict[str, Any]:
     return {"package": address, "version": version.split(",") if "," in version else version}
 
 
-def with_entry(text: str, entry: dict[str, Any]) -> str:
+def with_entry(text: str, entry: JsonObject) -> str:
     """Add the entry to the text of a valid package file, replacing any entry for the same package."""
     text = text if text.endswith("\n") or not text else text + "\n"
     root = yaml.compose(text, yaml.SafeLoader)
@@ -44,12 +44,12 @@ def with_entry(text: str, entry: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _lines(entry: dict[str, Any], indent: int) -> str:
+def _lines(entry: JsonObject, indent: int) -> str:
     pairs = [f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in entry.items()]
     return " " * indent + "- " + (" " * (indent + 2)).join(pairs)
 
 
-def _plain(item: yaml.Node) -> dict[str, Any]:
+def _plain(item: yaml.Node) -> JsonObject:
     return {key.value: value.value for key, value in item.value} if isinstance(item, yaml.MappingNode) else {}
 
 
@@ -60,7 +60,7 @@ def _last_line(node: yaml.Node) -> int:
     return int(node.end_mark.line) - (node.end_mark.column == 0)
 
 
-def _package_of(entry: dict[str, Any] | None) -> str:
+def _package_of(entry: JsonObject | None) -> str:
     """Return the package's bare name, which is the same for `org/dbt_utils` and `.../dbt-utils.git`."""
     entry = entry or {}
     address = entry.get("subdirectory") or next((entry[kind] for kind in KINDS if kind in entry), "")

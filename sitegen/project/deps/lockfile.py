@@ -3,11 +3,12 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import yaml
 
 from sitegen.files import write_atomically
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.deps.specs import KINDS, Render, Spec, parse_specs, read_mapping
 from sitegen.secrecy import mask_secrets
 
@@ -44,7 +45,7 @@ def declared_hash(declared: list[Spec]) -> str:
     return hashlib.sha1("\n".join(entries).encode(), usedforsecurity=False).hexdigest()
 
 
-def _as_dbt_holds_it(spec: Spec) -> dict[str, Any]:
+def _as_dbt_holds_it(spec: Spec) -> JsonObject:
     entry = KINDS[spec.kind] | spec.values | {"unrendered": spec.written}
     if entry.get("name") is None:
         entry.pop("name", None)

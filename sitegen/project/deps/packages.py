@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sitegen.files import read_text, write_atomically
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.progress import Progress
 from sitegen.project.deps.folder import PackageFolder, Receipt
 from sitegen.project.deps.lockfile import declared_hash, lock_entry, read_lock, write_lock
@@ -63,7 +64,7 @@ class Packages:
     def needs(self) -> list[Need]:
         return find_needs(self._root, self.folder.path, self.declared, self._lock.pins, self._render)
 
-    def add(self, entry: dict[str, Any]) -> Path:
+    def add(self, entry: JsonObject) -> Path:
         """Add an entry to the package file, but only after it has been resolved."""
         from sitegen.project.deps.adding import with_entry
 

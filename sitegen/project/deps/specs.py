@@ -9,13 +9,14 @@ from typing import Any
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.files import read_text
 from sitegen.git import without_credentials
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.deps.versions import parse_range
-from sitegen.yamlfile import line_of, parse_mapping
+from sitegen.yamlfile import YamlMapping, line_of, parse_mapping
 
 Render = Callable[[Any], Any]
 
 # The keys of each kind of entry, with the defaults that dbt fills in before it hashes one.
-KINDS: dict[str, dict[str, Any]] = {
+KINDS: dict[str, JsonObject] = {
     "package": {"version": None, "install_prerelease": False},
     "git": {"revision": None, "warn-unpinned": None, "subdirectory": None},
     "tarball": {},
@@ -30,8 +31,8 @@ class Spec:
     """One entry. `written` is as the file has it; `values` is rendered, and so may hold secrets."""
 
     kind: str
-    values: dict[str, Any]
-    written: dict[str, Any]
+    values: JsonObject
+    written: JsonObject
     file: str
     line: int = 0
 
@@ -72,7 +73,7 @@ def declaring_file(folder: Path) -> Path:
     return dependencies
 
 
-def read_mapping(path: Path, shown_as: str) -> dict[Any, Any]:
+def read_mapping(path: Path, shown_as: str) -> YamlMapping:
     return parse_mapping(read_text(path, shown_as), shown_as) if path.exists() else {}
 
 
@@ -88,7 +89,7 @@ def declared_specs(folder: Path, render: Render, owner: str = "") -> list[Spec]:
     return parse_specs(content, render, shown_as)
 
 
-def parse_specs(content: dict[Any, Any], render: Render, file: str) -> list[Spec]:
+def parse_specs(content: YamlMapping, render: Render, file: str) -> list[Spec]:
     line = line_of(content, "packages") or None
     try:
         entries = content.get("packages") or []

@@ -8,6 +8,7 @@ from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import DeclaredColumn, Doc
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import Entry, Mistakes
@@ -99,7 +100,7 @@ def column_tags(entry: Entry) -> list[str]:
     return list(dict.fromkeys(entry.names("tags") + entry.child("config").names("tags")))
 
 
-def constraints(entry: Entry, of_model: bool = False) -> list[dict[str, Any]]:
+def constraints(entry: Entry, of_model: bool = False) -> list[JsonObject]:
     found = entry.entries("constraints")
     for constraint in found:
         if (kind := constraint.required("type")) not in _CONSTRAINT_TYPES:

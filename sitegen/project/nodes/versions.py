@@ -6,6 +6,7 @@ from typing import Any
 from sitegen.manifest.nodes import version_order
 from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.yaml_entry import Entry
+from sitegen.yamlfile import YamlMapping
 
 _PER_VERSION = ("description", "constraints", "deprecation_date", "docs", "access")
 
@@ -25,7 +26,7 @@ def each_version(model: PropertiesEntry) -> list[PropertiesEntry]:
     return [replace(model, entry=_version(entry, version, latest)) for version in versions]
 
 
-def file_stem(model: dict[Any, Any], version: dict[Any, Any]) -> str:
+def file_stem(model: YamlMapping, version: YamlMapping) -> str:
     return str(version.get("defined_in") or f"{model.get('name')}_v{version.get('v')}")
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import DeclaredColumn, Node
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.templating.context import Context
 from sitegen.templating.node_code import evaluate
 
@@ -103,7 +104,7 @@ def get_table_columns_and_constraints(context: Context) -> str:
     return "(\n    " + ",\n    ".join(lines + _clauses(context, node.constraints)) + "\n)"
 
 
-def _clauses(context: Context, constraints: list[dict[str, Any]]) -> list[str]:
+def _clauses(context: Context, constraints: list[JsonObject]) -> list[str]:
     clauses = []
     for constraint in constraints:
         if constraint["type"] in ("custom", *context.warehouse.constraint_types):
