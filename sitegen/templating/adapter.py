@@ -71,8 +71,19 @@ class Adapter:
         self._warehouse = context.warehouse
         self.Relation = RelationMaker(context)
         self.Column = context.warehouse.column_class
-        for name, method in context.invocation.namespace.adapter_methods.items():
-            setattr(self, name, context.closure(method))
+        extras = context.warehouse.adapter_methods(lambda: None if context.is_parsing else context.session)
+        for name, method in extras.items():
+            setattr(self, name, self._with_private_text(method))
+
+    def _with_private_text(self, method: Callable[..., object]) -> Callable[..., object]:
+        """Wrap a warehouse's own method. Text that it returns may be a path or a host from the profile."""
+
+        def call(*args: object, **kwargs: object) -> object:
+            value = method(*args, **kwargs)
+            self._context.record.read_environment |= isinstance(value, str)
+            return value
+
+        return call
 
     def type(self) -> str:
         return self._warehouse.type

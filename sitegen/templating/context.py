@@ -115,10 +115,6 @@ class Context:
         """Call a macro by its bare name, so that the project's own version wins."""
         return self.resolve(name)(*args, **kwargs)
 
-    def closure(self, function: Callable[..., object]) -> Callable[..., object]:
-        """Bind this context as the first argument. A `partial` would show it to templates as `.args`."""
-        return lambda *args, **kwargs: function(self, *args, **kwargs)
-
     def is_overridden(self, name: str) -> bool:
         return self.invocation.macros.is_overridden(name, self.node.package_name)
 

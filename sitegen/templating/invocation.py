@@ -61,7 +61,6 @@ class Namespace:
 
     members: Mapping[str, Callable[..., object]]  # each makes the value of a name such as `ref` or `adapter`
     find_built_in: Callable[..., Callable[..., object] | None]  # also takes the macro's name
-    adapter_methods: Mapping[str, Callable[..., object]]  # those that only some warehouses have
 
 
 @dataclass(kw_only=True)

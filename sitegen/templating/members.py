@@ -29,7 +29,8 @@ _ERRORS = (
 
 
 def _with_context(function: Callable[..., object]) -> Member:
-    return lambda context: context.closure(function)
+    """Bind the context in a closure. A `partial` would show it to templates as `.args`."""
+    return lambda context: lambda *args, **kwargs: function(context, *args, **kwargs)
 
 
 def _uncacheable(make: Member) -> Member:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.typed_mapping import TypedMapping
 from sitegen.templating.settings import FromEnvironment
+from sitegen.yamlfile import YamlMapping
 
 _NAMES = frozenset({"database", "schema", "alias", "relation_name"})  # these may be published
 
@@ -23,11 +24,11 @@ def _unmarked(value: object, path: str, keys: list[str]) -> object:
     if isinstance(value, list):
         return [_unmarked(item, path, keys) for item in value]
     if isinstance(value, dict):
-        settled = {
+        unmarked: YamlMapping = {
             _unmarked(key, f"{path}.{key}", keys): _unmarked(item, f"{path}.{key}", keys)
             for key, item in value.items()
         }
-        return type(value)(settled) if isinstance(value, TypedMapping) else settled
+        return type(value)(unmarked) if isinstance(value, TypedMapping) else unmarked
     if isinstance(value, Struct) and not value.__struct_config__.frozen:
         for name in value.__struct_fields__:
             setattr(value, name, _unmarked(getattr(value, name), f"{path}.{name}".lstrip("."), keys))

@@ -15,7 +15,7 @@ def external_file(context: Context) -> FileTarget:
 
 
 def register_upstream_external_models(context: Context) -> str:
-    """An in-memory database starts without the views of the external parents that this run leaves out."""
+    """Create the views of unselected external parents, which an in-memory database starts without."""
     if context.is_parsing:
         return ""
     runtime, session = context.runtime, context.session

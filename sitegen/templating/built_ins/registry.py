@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from functools import partial
 from types import MethodType
+from typing import Any
 
 from sitegen.templating import statements
 from sitegen.templating.built_ins import (
     contracts,
     data_tests,
     dates,
-    duckdb_adapter,
     external,
     hooks,
     incremental,
@@ -37,10 +37,7 @@ _MODULES = (
     schema_changes,
     snapshot_strategies,
 )
-ADAPTER_METHODS: Mapping[str, Callable[..., object]] = {
-    method.__name__: method for method in duckdb_adapter.ADAPTER_METHODS
-}
-_FUNCTIONS: Mapping[str, Callable[..., object]] = {
+_FUNCTIONS: Mapping[str, Any] = {
     function.__name__: function
     for function in (
         statements.statement,
