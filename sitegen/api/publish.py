@@ -13,7 +13,7 @@ from sitegen.site.publishing import Destination, Published, publish_site
 def publish(
     options: Options, to: Destination, *, site: Path | None = None, message: str | None = None
 ) -> Published:
-    """`site` is the folder that `docs generate` wrote, if that is not the usual one."""
+    """Publish the generated site. `site` is its folder, if that is not `target/site`."""
     folder = site_folder(options, site)
     if not ((folder / LEDGER).is_file() and (folder / "index.html").is_file()):
         hint = "Run `sitegen docs generate` first. If it was given --output, give the same here."
@@ -25,7 +25,7 @@ def publish(
 
 
 def unpublish(options: Options, to: Destination, *, message: str | None = None) -> Published:
-    """Removes the version or preview at `to.path`."""
+    """Remove the version or preview at `to.path`."""
     if not to.path.strip("./"):
         raise SitegenError("--delete needs the --path of a version or preview.")
     return publish_site(None, _repository(options), to, message or f"Remove the catalog at {to.path}")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from sitegen.cli.flags import options_from, project_flags
+from sitegen.plurals import counted
 
 _PUBLIC = "GitHub Pages sites are public by default, even when the repository is private."
 
@@ -35,9 +36,15 @@ def publish(output: Path | None, delete: bool, message: str | None, **flags: Any
         return
     done = api.publish(options, to, site=output, message=message)
     click.echo(f"Published {done.commit[:12]} to {place}." if done.changed else f"Nothing new for {place}.")
+    if done.included_local:
+        click.echo("That includes what an earlier --no-push committed.")
+    if done.local_differs:
+        click.echo(
+            f"Your local branch {to.branch} differs from the remote's. It was not published or changed."
+        )
     if done.unlisted:
-        count, example = len(done.unlisted), done.unlisted[0]
-        click.echo(f"Files there that sitegen did not publish were kept: {count}, such as {example}.")
+        count, example = counted(len(done.unlisted), "file"), done.unlisted[0]
+        click.echo(f"Kept {count} that sitegen did not publish, such as {example}.")
     unknown = f"wherever the remote's host serves {to.branch}" + (f", under {to.path}" if to.path else "")
     click.echo(f"Address: {done.address or unknown}")
     click.echo(_PUBLIC)
