@@ -11,10 +11,10 @@ from sitegen.catalog.data_tests import foreign_keys, make_test, subjects_of
 from sitegen.catalog.entries import WORST_FIRST, Catalog, Code, Entry, Health, Problem, Test
 from sitegen.catalog.macros import macro_entries
 from sitegen.catalog.outcomes import Outcomes
-from sitegen.catalog.privacy import publishable, published_path
+from sitegen.catalog.privacy.declarations import publishable, published_path
+from sitegen.catalog.privacy.safe_errors import safe_error
+from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.catalog.runs import run_entries
-from sitegen.catalog.safe_errors import safe_error
-from sitegen.catalog.sql_guard import SqlGuard
 from sitegen.catalog.tested_columns import semantic_names
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph

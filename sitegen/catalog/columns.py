@@ -8,9 +8,10 @@ from msgspec import structs
 from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
 from sitegen.catalog.entries import Column
-from sitegen.catalog.inheritance import inherited_descriptions, pii_columns
-from sitegen.catalog.row_values import RowValues
-from sitegen.catalog.sql_guard import SqlGuard
+from sitegen.catalog.inheritance import inherited_descriptions
+from sitegen.catalog.privacy.pii import pii_columns
+from sitegen.catalog.privacy.row_values import RowValues
+from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
 from sitegen.manifest import nodes as declared
 from sitegen.manifest.results import Facts

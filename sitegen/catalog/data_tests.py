@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from sitegen.catalog.columns import ColumnsByName
 from sitegen.catalog.details import as_text
 from sitegen.catalog.entries import Entry, Outcome, Relationship, Test
-from sitegen.catalog.sql_guard import SqlGuard
+from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.manifest.nodes import Manifest, Node
 
 _IMPLIED_ARGUMENTS = ("model", "column_name")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sitegen.catalog.coverage import Coverage, Share, measure_coverage
 from sitegen.catalog.entries import Catalog
-from sitegen.catalog.source_places import Place, Places
+from sitegen.catalog.source_locations import Place, Places
 from sitegen.errors import did_you_mean
 from sitegen.manifest.nodes import Manifest
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sitegen.catalog.entries import Argument, Entry, MacroEntry
-from sitegen.catalog.privacy import published_path
+from sitegen.catalog.privacy.declarations import published_path
 from sitegen.manifest.nodes import Macro, Manifest
 
 # An adapter's package may build on one of these.

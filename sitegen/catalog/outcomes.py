@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from sitegen.catalog.entries import Freshness, Outcome, Status
-from sitegen.catalog.safe_errors import NO_SUCH_TABLE, safe_error
+from sitegen.catalog.privacy.safe_errors import NO_SUCH_TABLE, safe_error
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Node
 from sitegen.manifest.results import Facts, Result, threshold_seconds

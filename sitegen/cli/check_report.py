@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitegen.catalog.docs_check import Checked, Finding, Measure
 from sitegen.cli.diff_report import one_line
-from sitegen.cli.terminal import plural
+from sitegen.plurals import counted
 
 _UNCHECKED_SHOWN = 5
 
@@ -23,7 +23,7 @@ def as_text(checked: Checked) -> str:
         lines.append(
             f"Not checked for missing columns, since only the warehouse knows theirs: {listed}{more}."
         )
-    lines.append(f"{plural(len(checked.findings), 'finding')}." if checked.findings else "No findings.")
+    lines.append(f"{counted(len(checked.findings), 'finding')}." if checked.findings else "No findings.")
     return "\n".join(lines)
 
 

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from sitegen.lineage.dialects import Rules, rules_for
 from sitegen.lineage.edges import ColumnLineage, ColumnRef, IndirectEdge, Kind, NodeLineage, Role
-from sitegen.lineage.formulas import FormulaWriter
-from sitegen.lineage.nested import nested_type
-from sitegen.lineage.outputs import Outputs, match_outputs
-from sitegen.lineage.parsing import TOO_DEEP, parse
-from sitegen.lineage.queries import resolve_query
+from sitegen.lineage.queries.outputs import Outputs, match_outputs
+from sitegen.lineage.queries.resolve import resolve_query
+from sitegen.lineage.queries.sources import with_distinct_names
 from sitegen.lineage.request import Columns, Input, Request
-from sitegen.lineage.scope import Context, Effects, Scope
-from sitegen.lineage.sources import with_distinct_names
-from sitegen.lineage.tables import SELF, Tables
-from sitegen.lineage.values import Degree, Untraceable, Value, digest_of, either
+from sitegen.lineage.resolution.formulas import FormulaWriter
+from sitegen.lineage.resolution.nested import nested_type
+from sitegen.lineage.resolution.scope import Context, Effects, Scope
+from sitegen.lineage.resolution.tables import SELF, Tables
+from sitegen.lineage.resolution.values import Degree, Value, digest_of, either
+from sitegen.lineage.syntax.parsing import TOO_DEEP, Untraceable, parse
 
 _KINDS: dict[Degree, Kind] = {
     Degree.CONSTANT: "constant",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegen.lineage.masking import mask_literals
+from sitegen.catalog.privacy.masking import mask_literals
 
 CASES = [
     ("duckdb", "select 'a''b', 12, 1.5e-3, .5, 0xFF, 1_000, true", "select '…', …, …, …, …, …, …"),

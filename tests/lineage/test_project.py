@@ -75,7 +75,9 @@ def test_a_built_project_is_one_batch_of_requests_that_survive_encoding(shop):
 
 
 def test_requests_impact_and_masking_do_not_load_the_parser():
-    modules = "lineage.project lineage.masking catalog.impact catalog.inheritance".replace(" ", ", sitegen.")
+    modules = "lineage.project catalog.privacy.masking catalog.impact catalog.inheritance".replace(
+        " ", ", sitegen."
+    )
     code = f"import sys, sitegen.{modules}; sys.exit('sqlglot' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

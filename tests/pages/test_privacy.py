@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from sitegen.catalog.safe_errors import safe_error
+from sitegen.catalog.privacy.safe_errors import safe_error
 from tests.pages.support import ENVIRONMENT, LIBRARY, Site, generate
 from tests.support import Project
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sitegen.catalog.column_reports.subjects import columns_of
 from sitegen.catalog.details import owner_of
 from sitegen.catalog.impact import ColumnGraph, How, Impact, Owner, Step
-from sitegen.catalog.sql_guard import SqlGuard
+from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.catalog.tested_columns import declared_columns
 from sitegen.lineage.edges import OUTSIDE, ColumnRef, IndirectEdge, Kind, NodeLineage, Status
 from sitegen.lineage.project import trace_tests

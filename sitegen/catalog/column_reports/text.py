@@ -11,6 +11,7 @@ from sitegen.catalog.column_reports.reports import (
     TouchedNode,
     TreeLine,
 )
+from sitegen.plurals import counted
 
 Paint = Callable[[str, str], str]  # a text and its part: "name", "aside", "formula" or "warning"
 Nodes = dict[str, NodeSummary]
@@ -77,7 +78,7 @@ def impact_text(report: ImpactReport, paint: Paint = _plain) -> str:
         "test": report.tests,
         "exposure": report.exposures,
     }
-    totals = [f"{len(found):,} {noun}{'s' * (len(found) != 1)}" for noun, found in counts.items() if found]
+    totals = [counted(len(found), noun) for noun, found in counts.items() if found]
     if not totals:
         return f"Nothing in the project depends on {subject}."
 

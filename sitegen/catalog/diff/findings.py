@@ -5,9 +5,9 @@ from collections import defaultdict
 from typing import Any
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
-from sitegen.catalog.diff.code import hooks_of, spells
-from sitegen.catalog.diff.consequences import Consequences, touch_of
+from sitegen.catalog.diff.downstream import Consequences, touch_of
 from sitegen.catalog.diff.head import Head
+from sitegen.catalog.diff.jinja_source import hooks_of, spells
 from sitegen.catalog.diff.judging import Finding, Judge
 from sitegen.catalog.diff.pair import ColumnMoves, Pair
 from sitegen.catalog.diff.report import WORST_FIRST, Change

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sitegen.catalog.diff.baseline import Baseline, NodeState, key_of
-from sitegen.catalog.diff.code import hooks_of, spells
+from sitegen.catalog.diff.jinja_source import hooks_of, spells
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_each

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
-from sitegen.catalog.diff.consequences import Consequences
+from sitegen.catalog.diff.downstream import Consequences
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.pair import Pair
 from sitegen.catalog.diff.report import Affected, Change

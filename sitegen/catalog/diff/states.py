@@ -17,7 +17,7 @@ from sitegen.catalog.diff.baseline import (
     digest,
     key_of,
 )
-from sitegen.catalog.diff.code import SourceCode, hooks_of
+from sitegen.catalog.diff.jinja_source import SourceCode, hooks_of
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.nodes import Node

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 from sitegen.catalog.entries import TROUBLE, Entry
 from sitegen.catalog.health import worst
+from sitegen.plurals import counted
 from sitegen.site.drawing.diagram import Arrow, Box, Diagram
 from sitegen.site.links import Links
-from sitegen.site.text.wording import counted
 from sitegen.site.urls import SECTIONS, listed_folders, listing_url, title_of
 
 _COUNTABLE = ("model", "source", "seed", "snapshot", "exposure", "metric")

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from sitegen.catalog.details import as_text
 from sitegen.catalog.entries import Test
 from sitegen.errors import SitegenError
+from sitegen.plurals import counted
 from sitegen.site.drawing import charts
 from sitegen.site.drawing.diagram import draw, draw_best
 from sitegen.site.drawing.neighbourhood import Neighbourhoods
@@ -25,7 +26,7 @@ from sitegen.site.pages.page import Page
 from sitegen.site.plan import Site
 from sitegen.site.rendering.column_links import column_links
 from sitegen.site.rendering.environment import theme_environment
-from sitegen.site.text import wording
+from sitegen.site.text import formatting
 from sitegen.site.text.highlight import Highlighter
 from sitegen.site.text.markdown import summary, to_html
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
@@ -90,19 +91,19 @@ class Renderer:
             "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
             "by_column": _by_column,
             "line_numbers": lambda code: numbers(code.count("\n") + 1),
-            "type_name": _remembering(wording.type_name),
+            "type_name": _remembering(formatting.type_name),
             "markdown": self._markdown,
             "highlight": self._highlight,
             "summary": summary,
             "text": as_text,
-            "number": wording.number,
-            "counted": wording.counted,
-            "tallied": wording.tallied,
-            "breakable": _remembering(wording.breakable),
-            "duration": wording.duration,
-            "size": wording.size,
-            "percent": wording.percent,
-            "moment": wording.moment,
+            "number": formatting.number,
+            "counted": counted,
+            "tallied": formatting.tallied,
+            "breakable": _remembering(formatting.breakable),
+            "duration": formatting.duration,
+            "size": formatting.size,
+            "percent": formatting.percent,
+            "moment": formatting.moment,
             "column_anchor": _remembering(column_anchor),
             "test_anchor": anchor_of_test,
             "problem_anchor": problem_anchor,
@@ -113,11 +114,11 @@ class Renderer:
 
     def _globals(self) -> dict[str, Any]:
         return {
-            "STATUS": wording.STATUS_WORDS,
-            "BUILD": wording.BUILD_WORDS,
-            "FRESHNESS": wording.FRESHNESS_WORDS,
+            "STATUS": formatting.STATUS_WORDS,
+            "BUILD": formatting.BUILD_WORDS,
+            "FRESHNESS": formatting.FRESHNESS_WORDS,
             "SECTIONS": SECTIONS,
-            "RUN": wording.RUN_WORDS,
+            "RUN": formatting.RUN_WORDS,
             "NEIGHBOURS_DRAWN": NEIGHBOURS_DRAWN,
             "listing_url": _remembering(listing_url),
             "explorer_url": explorer_url,
@@ -134,7 +135,7 @@ class Renderer:
         return self._prose(text, level, {target: self._root + url for target, url in links.items()})
 
     def _prose(self, text: str, level: int, links: Mapping[str, str] = _NO_LINKS) -> Markup:
-        language = wording.language_of(text)
+        language = formatting.language_of(text)
         attribute = f' lang="{language}"' if language else ""
         return Markup(f'<div class="prose"{attribute}>{to_html(text, links, level, self._highlighter)}</div>')
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from sitegen.catalog.inheritance import column_key
-from sitegen.catalog.sql_guard import SqlGuard
+from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.results import ColumnProfile, Facts, Sample
 

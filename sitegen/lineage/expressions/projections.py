@@ -5,13 +5,13 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage import nested
-from sitegen.lineage.expressions import evaluate, for_each_match
-from sitegen.lineage.formulas import Mention
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.scope import Scope
-from sitegen.lineage.stars import aliased_name, expand_star, find_columns_call, star_of
-from sitegen.lineage.values import Degree, Field, Value
+from sitegen.lineage.expressions.evaluation import evaluate, for_each_match
+from sitegen.lineage.expressions.stars import aliased_name, expand_star, find_columns_call, star_of
+from sitegen.lineage.resolution import nested
+from sitegen.lineage.resolution.formulas import Mention
+from sitegen.lineage.resolution.scope import Scope
+from sitegen.lineage.resolution.values import Degree, Field, Value
+from sitegen.lineage.syntax.parsing import line_of
 
 _MAX_UNNEST_DEPTH = 100
 

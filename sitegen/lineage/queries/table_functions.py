@@ -3,13 +3,22 @@
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage import nested
 from sitegen.lineage.dialects import words
-from sitegen.lineage.expressions import evaluate
-from sitegen.lineage.names import resolve_name
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.scope import Scope, Source
-from sitegen.lineage.values import OPAQUE, Field, Relation, Rest, Value, computed, digest_of, rest_field
+from sitegen.lineage.expressions.evaluation import evaluate
+from sitegen.lineage.resolution import nested
+from sitegen.lineage.resolution.names import resolve_name
+from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.values import (
+    OPAQUE,
+    Field,
+    Relation,
+    Rest,
+    Value,
+    computed,
+    digest_of,
+    rest_field,
+)
+from sitegen.lineage.syntax.parsing import line_of
 
 _JSON_EACH = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
 _FLATTEN = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")

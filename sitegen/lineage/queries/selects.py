@@ -6,15 +6,15 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from sitegen.lineage.edges import Role
-from sitegen.lineage.expressions import evaluate_all, evaluate_condition
-from sitegen.lineage.formulas import Mention
-from sitegen.lineage.functions import aggregates_in, is_aggregated
-from sitegen.lineage.joins import read_from
-from sitegen.lineage.nested import members
-from sitegen.lineage.projections import project
-from sitegen.lineage.scope import Scope
-from sitegen.lineage.stars import exclude
-from sitegen.lineage.values import Degree, Field, Relation, Value, computed, digest_of
+from sitegen.lineage.expressions.evaluation import evaluate_all, evaluate_condition
+from sitegen.lineage.expressions.projections import project
+from sitegen.lineage.expressions.stars import exclude
+from sitegen.lineage.queries.joins import read_from
+from sitegen.lineage.resolution.formulas import Mention
+from sitegen.lineage.resolution.nested import members
+from sitegen.lineage.resolution.scope import Scope
+from sitegen.lineage.resolution.values import Degree, Field, Relation, Value, computed, digest_of
+from sitegen.lineage.syntax.functions import aggregates_in, is_aggregated
 
 _GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage import name_patterns
-from sitegen.lineage.names import find_source, resolve_name
-from sitegen.lineage.nested import members
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.scope import Scope, Source
-from sitegen.lineage.values import Field, Value, hide
+from sitegen.lineage.expressions import name_patterns
+from sitegen.lineage.resolution.names import find_source, resolve_name
+from sitegen.lineage.resolution.nested import members
+from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.values import Field, Value, hide
+from sitegen.lineage.syntax.parsing import line_of
 
 Evaluate = Callable[[exp.Expr, Scope], Value]
 Columns = list[tuple[Source | None, Field]]

@@ -8,9 +8,9 @@ from sqlglot import exp
 
 from sitegen.lineage.dialects import Rules
 from sitegen.lineage.edges import ColumnRef, Role
-from sitegen.lineage.formulas import FormulaWriter
-from sitegen.lineage.tables import Tables
-from sitegen.lineage.values import Field, Relation, Value, digest_of
+from sitegen.lineage.resolution.formulas import FormulaWriter
+from sitegen.lineage.resolution.tables import Tables
+from sitegen.lineage.resolution.values import Field, Relation, Value, digest_of
 
 
 @dataclass(eq=False, slots=True)

@@ -3,16 +3,16 @@
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage.expressions import evaluate
-from sitegen.lineage.joins import read_joined
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.pivots import resolve_pivot
+from sitegen.lineage.expressions.evaluation import evaluate
+from sitegen.lineage.queries.joins import read_joined
+from sitegen.lineage.queries.pivots import resolve_pivot
+from sitegen.lineage.queries.selects import has_limit, order_and_limit, resolve_select
+from sitegen.lineage.queries.set_operations import resolve_set_operation
+from sitegen.lineage.queries.sources import with_column_list, with_distinct_names
 from sitegen.lineage.request import EPHEMERAL_PREFIX
-from sitegen.lineage.scope import Effects, Scope, Source
-from sitegen.lineage.selects import has_limit, order_and_limit, resolve_select
-from sitegen.lineage.set_operations import resolve_set_operation
-from sitegen.lineage.sources import with_column_list, with_distinct_names
-from sitegen.lineage.values import Degree, Relation, Untraceable, Value, computed, either
+from sitegen.lineage.resolution.scope import Effects, Scope, Source
+from sitegen.lineage.resolution.values import Degree, Relation, Value, computed, either
+from sitegen.lineage.syntax.parsing import Untraceable, line_of
 
 
 def resolve_query(query: exp.Expr, outer: Scope) -> Relation:

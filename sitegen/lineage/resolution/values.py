@@ -14,10 +14,6 @@ from sitegen.lineage.edges import ColumnRef
 FORMULA_LIMIT = 400
 
 
-class Untraceable(Exception):
-    """The SQL cannot be followed. The message is published, so it quotes nothing."""
-
-
 class Degree(IntEnum):
     """How far a value is from its inputs. Combining values takes the greatest."""
 

@@ -5,6 +5,8 @@ import time
 
 from markupsafe import Markup, escape
 
+from sitegen.plurals import counted
+
 STATUS_WORDS = {
     "error": "Error",
     "fail": "Failing",
@@ -30,10 +32,6 @@ _KOREAN, _JAPANESE = re.compile("[가-힣]"), re.compile("[ぁ-ヿ]")
 
 def number(value: int) -> str:
     return f"{value:,}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def tallied(count: int, word: str) -> str:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from sqlglot import ErrorLevel, exp
 from sqlglot.tokenizer_core import TokenType
 
-from sitegen.lineage.parsing import Statement, line_of
-from sitegen.lineage.repairs import CLOSING, OPENING
-from sitegen.lineage.values import FORMULA_LIMIT, Degree, Value
+from sitegen.lineage.resolution.values import FORMULA_LIMIT, Degree, Value
+from sitegen.lineage.syntax.parsing import Statement, line_of
+from sitegen.lineage.syntax.repairs import CLOSING, OPENING
 
 Mention = tuple[exp.Expr, Value]  # a column, COLUMNS() or subquery in an expression, and its value
 

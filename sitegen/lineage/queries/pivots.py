@@ -9,12 +9,11 @@ from itertools import product
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage.expressions import evaluate, evaluate_all
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.projections import project
-from sitegen.lineage.scope import Scope, Source
-from sitegen.lineage.stars import find_columns_call, star_of
-from sitegen.lineage.values import (
+from sitegen.lineage.expressions.evaluation import evaluate, evaluate_all
+from sitegen.lineage.expressions.projections import project
+from sitegen.lineage.expressions.stars import find_columns_call, star_of
+from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.values import (
     Degree,
     Field,
     Relation,
@@ -26,6 +25,7 @@ from sitegen.lineage.values import (
     hide,
     rest_field,
 )
+from sitegen.lineage.syntax.parsing import line_of
 
 _COUNT = Value(frozenset(), Degree.AGGREGATE, "count", "count(*)")
 

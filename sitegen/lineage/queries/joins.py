@@ -3,14 +3,23 @@
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage.expressions import evaluate_all, evaluate_condition
-from sitegen.lineage.names import column_of
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.pivots import resolve_match_recognize, resolve_pivot
-from sitegen.lineage.scope import Scope, Source
-from sitegen.lineage.sources import aliased, read_source
-from sitegen.lineage.stars import Columns
-from sitegen.lineage.values import OPAQUE, Degree, Field, Relation, Value, computed, hide, map_field
+from sitegen.lineage.expressions.evaluation import evaluate_all, evaluate_condition
+from sitegen.lineage.expressions.stars import Columns
+from sitegen.lineage.queries.pivots import resolve_match_recognize, resolve_pivot
+from sitegen.lineage.queries.sources import aliased, read_source
+from sitegen.lineage.resolution.names import column_of
+from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.values import (
+    OPAQUE,
+    Degree,
+    Field,
+    Relation,
+    Value,
+    computed,
+    hide,
+    map_field,
+)
+from sitegen.lineage.syntax.parsing import line_of
 
 _JOIN_WORDS = ("method", "side", "kind", "on", "using")
 

@@ -8,8 +8,7 @@ from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from sitegen.lineage.dialects import Rules
-from sitegen.lineage.repairs import CLOSING, OPENING, call_closed_at, keep_arguments, repaired
-from sitegen.lineage.values import Untraceable
+from sitegen.lineage.syntax.repairs import CLOSING, OPENING, call_closed_at, keep_arguments, repaired
 
 # What the parser warns of quotes SQL, and our status says all that matters.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -18,6 +17,10 @@ MAX_DEPTH = 1000
 TOO_DEEP = "Its SQL is nested too deeply."
 _ARGUMENT_ERRORS = ("Required keyword", "The number of provided arguments")
 _ENDS_A_JOIN = (TokenType.ON, TokenType.USING, TokenType.UNION, TokenType.WHERE)
+
+
+class Untraceable(Exception):
+    """The SQL cannot be followed. The message is published, so it quotes nothing."""
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sitegen.lineage.names import column_of
 from sitegen.lineage.request import Request
-from sitegen.lineage.scope import Scope
-from sitegen.lineage.values import OPAQUE, Field, Relation, Value, abridged, computed
+from sitegen.lineage.resolution.names import column_of
+from sitegen.lineage.resolution.scope import Scope
+from sitegen.lineage.resolution.values import OPAQUE, Field, Relation, Value, abridged, computed
 
 _NAMES_SHOWN = 3
 

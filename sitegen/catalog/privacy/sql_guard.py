@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from sitegen.catalog.privacy import has_private_location, public_columns, published_type
+from sitegen.catalog.privacy.declarations import has_private_location, public_columns, published_type
+from sitegen.catalog.privacy.masking import VALUE_MASK, mask_literals
 from sitegen.lineage.edges import NodeLineage
-from sitegen.lineage.masking import VALUE_MASK, mask_literals
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Facts

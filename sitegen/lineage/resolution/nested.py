@@ -5,7 +5,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from sitegen.lineage.dialects import Rules
-from sitegen.lineage.values import (
+from sitegen.lineage.resolution.values import (
     FORMULA_LIMIT,
     Field,
     Relation,

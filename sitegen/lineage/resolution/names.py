@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from sitegen.lineage.dialects import words
-from sitegen.lineage.nested import member
-from sitegen.lineage.parsing import line_of
-from sitegen.lineage.scope import Scope, Source
-from sitegen.lineage.values import OPAQUE, Degree, Field, Relation, Value, computed, either
+from sitegen.lineage.resolution.nested import member
+from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.values import OPAQUE, Degree, Field, Relation, Value, computed, either
+from sitegen.lineage.syntax.parsing import line_of
 
 # Words that the parser may take for columns: functions without parentheses, and units of time.
 _NILADIC = words(

@@ -5,10 +5,10 @@ from itertools import groupby
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage.names import column_of
-from sitegen.lineage.scope import Scope
-from sitegen.lineage.sources import with_distinct_names
-from sitegen.lineage.values import NULL, Field, Relation, Rest, Value, either, rest_field
+from sitegen.lineage.queries.sources import with_distinct_names
+from sitegen.lineage.resolution.names import column_of
+from sitegen.lineage.resolution.scope import Scope
+from sitegen.lineage.resolution.values import NULL, Field, Relation, Rest, Value, either, rest_field
 
 Step = tuple[exp.SetOperation, Relation]  # an operator and what stands to its right
 

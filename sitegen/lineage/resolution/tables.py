@@ -8,7 +8,7 @@ from sqlglot.errors import SqlglotError
 from sitegen.lineage.dialects import Rules
 from sitegen.lineage.edges import OUTSIDE, ColumnRef
 from sitegen.lineage.request import Input, Name
-from sitegen.lineage.values import Degree, Field, Relation, Rest, Value, rest_field
+from sitegen.lineage.resolution.values import Degree, Field, Relation, Rest, Value, rest_field
 
 SELF = "this"  # stands for the node's own relation, which is never its parent
 

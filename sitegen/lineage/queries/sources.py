@@ -7,12 +7,12 @@ from collections import Counter
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage.formulas import FormulaWriter
-from sitegen.lineage.names import find_name
-from sitegen.lineage.parsing import line_of, parse
-from sitegen.lineage.scope import Scope, Source
-from sitegen.lineage.table_functions import read_function, read_nested_path
-from sitegen.lineage.values import Field, Relation
+from sitegen.lineage.queries.table_functions import read_function, read_nested_path
+from sitegen.lineage.resolution.formulas import FormulaWriter
+from sitegen.lineage.resolution.names import find_name
+from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.values import Field, Relation
+from sitegen.lineage.syntax.parsing import line_of, parse
 
 _FILE_NAME = re.compile(r"[/\\]|\.(csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst|db|duckdb)$", re.IGNORECASE)
 

@@ -6,24 +6,14 @@ from typing import Any
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sitegen.lineage import nested
 from sitegen.lineage.edges import ColumnRef
-from sitegen.lineage.formulas import Mention, is_atom
-from sitegen.lineage.functions import (
-    AGGREGATE_NODES,
-    PICKERS,
-    ROW_MAKERS,
-    WRAPPERS,
-    is_aggregate,
-    is_json_arrow,
-    returns_rows,
-)
-from sitegen.lineage.names import doubt_name, find_name, resolve_name, whole_row
-from sitegen.lineage.parsing import line_of
+from sitegen.lineage.expressions.stars import expand_star, find_columns_call, match_columns, star_of
 from sitegen.lineage.request import DEFAULT_SCHEMAS
-from sitegen.lineage.scope import Scope
-from sitegen.lineage.stars import expand_star, find_columns_call, match_columns, star_of
-from sitegen.lineage.values import (
+from sitegen.lineage.resolution import nested
+from sitegen.lineage.resolution.formulas import Mention, is_atom
+from sitegen.lineage.resolution.names import doubt_name, find_name, resolve_name, whole_row
+from sitegen.lineage.resolution.scope import Scope
+from sitegen.lineage.resolution.values import (
     NULL,
     OPAQUE,
     Degree,
@@ -36,6 +26,16 @@ from sitegen.lineage.values import (
     either,
     map_field,
 )
+from sitegen.lineage.syntax.functions import (
+    AGGREGATE_NODES,
+    PICKERS,
+    ROW_MAKERS,
+    WRAPPERS,
+    is_aggregate,
+    is_json_arrow,
+    returns_rows,
+)
+from sitegen.lineage.syntax.parsing import line_of
 
 _VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
 _NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a name, whose case means nothing

@@ -1,0 +1,1 @@
+"""Resolving expressions and select lists to the parent columns that they read."""

@@ -1,0 +1,1 @@
+"""Resolving queries, clause by clause, to the columns that they return."""

@@ -1,0 +1,1 @@
+"""Name resolution: scopes, the values that names resolve to, and their formulas."""
