@@ -53,7 +53,7 @@ class _Assembler:
         entries = {key: _stub(entry) if entry.hidden else entry for key, entry in entries.items()}
         health.measure_reach(entries)
         problems = health.ranked_problems(entries, list(tests.values()))
-        health.carry_trouble_down(entries, problems)
+        health.propagate_problems(entries, problems)
         return Catalog(
             project=self.public.project_name,
             adapter=self.public.adapter_type,

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from msgspec import structs
 
 from sitegen.catalog.columns import ColumnsByName, Edge
-from sitegen.catalog.entries import Column, Entry
+from sitegen.catalog.entries import ColumnEntry, Entry
 from sitegen.lineage.edges import ColumnRef
 
 
 def link_columns(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByName]) -> None:
     """`columns` lacks hidden nodes and tables outside the project, whose edges are left as they are."""
 
-    def follow(edges: list[Edge]) -> list[Column | None]:
+    def follow(edges: list[Edge]) -> list[ColumnEntry | None]:
         """The column that each edge leads to. One that its parent spells otherwise is respelled in place."""
-        found: list[Column | None] = []
+        found: list[ColumnEntry | None] = []
         for number, edge in enumerate(edges):
             known = columns.get(edge.node)
             parent = known.get(edge.column) if known else None
@@ -44,7 +44,7 @@ def link_columns(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByNa
                 read.shapes.append((entry.id, "read"))
 
 
-def _inferred(entry: Entry, columns: ColumnsByName, name: str) -> Column:
+def _inferred(entry: Entry, columns: ColumnsByName, name: str) -> ColumnEntry:
     column = columns.add(name)
     column.inferred = True
     entry.columns.append(column)

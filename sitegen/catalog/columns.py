@@ -7,7 +7,7 @@ from msgspec import structs
 
 from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
-from sitegen.catalog.entries import Column
+from sitegen.catalog.entries import ColumnEntry
 from sitegen.catalog.inheritance import inherited_descriptions
 from sitegen.catalog.privacy.pii import pii_columns
 from sitegen.catalog.privacy.row_values import RowValues
@@ -20,20 +20,20 @@ Edge = TypeVar("Edge", ColumnRef, IndirectEdge)
 _UNTRACED = NodeLineage(status="untraced")
 
 
-class ColumnsByName(dict[str, Column]):
+class ColumnsByName(dict[str, ColumnEntry]):
     """Finds a column by its exact name, or else whatever its case and quotes."""
 
     withheld = 0  # how many more there are
 
-    def __init__(self, columns: Iterable[Column] = ()) -> None:
+    def __init__(self, columns: Iterable[ColumnEntry] = ()) -> None:
         super().__init__((column.name, column) for column in columns)
         self._folded = {name.lower(): column for name, column in self.items()}
 
-    def find(self, name: str) -> Column | None:
+    def find(self, name: str) -> ColumnEntry | None:
         return self.get(name) or self._folded.get(name.strip('"`[]').lower())
 
-    def add(self, name: str) -> Column:
-        self[name] = self._folded[name.lower()] = column = Column(name=name)
+    def add(self, name: str) -> ColumnEntry:
+        self[name] = self._folded[name.lower()] = column = ColumnEntry(name=name)
         return column
 
 
@@ -59,7 +59,7 @@ class ColumnMaker:
         table, traced = self._tables.get(node_id), self._lineage.get(node_id, _UNTRACED)
         # A comment may be a description from the environment, written there by `persist_docs`.
         columns = ColumnsByName(
-            Column(
+            ColumnEntry(
                 name=found.name,
                 type=self._guard.column_type(node_id, found.type),
                 description="" if node.environment_keys else found.comment or "",
@@ -93,7 +93,7 @@ class ColumnMaker:
             return edge
         return structs.replace(edge, column="")
 
-    def _annotate(self, node_id: str, column: Column) -> None:
+    def _annotate(self, node_id: str, column: ColumnEntry) -> None:
         key = ColumnRef(node_id, column.name.lower())
         if not column.description and (inherited := self._inherited.get(key)):
             column.description, column.inherited_from = inherited.description, inherited.origin

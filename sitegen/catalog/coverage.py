@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from sitegen.catalog.entries import Catalog, Column, Entry
+from sitegen.catalog.entries import Catalog, ColumnEntry, Entry
 
 
 class Share(Struct, frozen=True):
@@ -26,8 +26,8 @@ class Coverage(Struct, kw_only=True):
     untested: list[Entry]
     undescribed: list[tuple[Entry, Share]]  # those with a column that has no description
     untraced: list[Entry]  # wholly or in part
-    missing_columns: list[tuple[Entry, Column]]  # these two also of sources, seeds and snapshots
-    type_disagreements: list[tuple[Entry, Column]]
+    missing_columns: list[tuple[Entry, ColumnEntry]]  # these two also of sources, seeds and snapshots
+    type_disagreements: list[tuple[Entry, ColumnEntry]]
 
 
 def measure_coverage(catalog: Catalog) -> Coverage:

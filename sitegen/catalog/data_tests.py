@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from sitegen.catalog.columns import ColumnsByName
 from sitegen.catalog.details import as_text
-from sitegen.catalog.entries import Entry, Outcome, Relationship, Test
+from sitegen.catalog.entries import Entry, Relationship, ResultEntry, Test
 from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.manifest.nodes import Manifest, Node
 
@@ -25,7 +25,7 @@ def subjects_of(test: Node, parents: list[str], manifest: Manifest) -> list[str]
 
 
 def make_test(
-    node: Node, number: int, subjects: list[str], outcome: Outcome, guard: SqlGuard, sealed: bool
+    node: Node, number: int, subjects: list[str], outcome: ResultEntry, guard: SqlGuard, sealed: bool
 ) -> Test:
     """A `sealed` test is hidden or reads a hidden node, so only its kind and result are given."""
     generic = node.test_metadata

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from sitegen.catalog.entries import Column
+from sitegen.catalog.entries import ColumnEntry
 from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.nodes import Manifest, Node
 
@@ -88,10 +88,10 @@ def details_of(node: Node) -> dict[str, str]:
     return {label: as_text(value) for label, value in found.items() if value}
 
 
-def semantic_fields(node: Node) -> list[Column]:
+def semantic_fields(node: Node) -> list[ColumnEntry]:
     """A semantic model's entities, dimensions and measures, in the place of columns."""
     return [
-        Column(
+        ColumnEntry(
             name=field["name"],
             type=" ".join(filter(None, [field.get("agg") or field.get("type"), kind])),
             description=field.get("description") or "",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sitegen.catalog.coverage import Coverage, Share, measure_coverage
 from sitegen.catalog.entries import Catalog
-from sitegen.catalog.source_locations import Place, Places
+from sitegen.catalog.source_locations import Place, SourceLocator
 from sitegen.errors import did_you_mean
 from sitegen.manifest.nodes import Manifest
 
@@ -24,7 +24,7 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckFinding:
     rule: str
     message: str
     place: Place
@@ -44,7 +44,7 @@ class Measure:
 @dataclass(frozen=True)
 class Checked:
     measures: list[Measure]
-    findings: list[Finding]
+    findings: list[CheckFinding]
     unchecked: list[str]  # nodes with documented columns whose real columns are not known
 
 
@@ -52,7 +52,7 @@ def check_catalog(
     catalog: Catalog, manifest: Manifest, root: Path | None, minimum: Thresholds, broken_in: BrokenLinks
 ) -> Checked:
     """A gap in coverage is a finding only while its threshold is missed."""
-    coverage, places = measure_coverage(catalog), Places(manifest, root)
+    coverage, places = measure_coverage(catalog), SourceLocator(manifest, root)
     gaps = {
         Measure("Models described", coverage.models_described, minimum.model_docs): _undescribed(
             coverage, places
@@ -73,39 +73,39 @@ def check_catalog(
     return Checked(list(gaps), sorted(dict.fromkeys(findings), key=lambda finding: finding.place), unchecked)
 
 
-def _undescribed(coverage: Coverage, places: Places) -> Iterator[Finding]:
+def _undescribed(coverage: Coverage, places: SourceLocator) -> Iterator[CheckFinding]:
     for model in coverage.undocumented:
-        yield Finding("model-docs", f"{model.name} has no description.", places.of_node(model.id))
+        yield CheckFinding("model-docs", f"{model.name} has no description.", places.of_node(model.id))
 
 
-def _untested(coverage: Coverage, places: Places) -> Iterator[Finding]:
+def _untested(coverage: Coverage, places: SourceLocator) -> Iterator[CheckFinding]:
     for model in coverage.untested:
-        yield Finding("model-tests", f"{model.name} has no test.", places.of_node(model.id))
+        yield CheckFinding("model-tests", f"{model.name} has no test.", places.of_node(model.id))
 
 
-def _bare_columns(catalog: Catalog, places: Places) -> Iterator[Finding]:
+def _bare_columns(catalog: Catalog, places: SourceLocator) -> Iterator[CheckFinding]:
     models = catalog.shown("model")
     for model in [model for model in models if model.package == catalog.project] or models:
         for column in model.columns:
             if not column.missing and not column.description.strip():
                 message = f"{model.name}.{column.name} has no description."
-                yield Finding("column-docs", message, places.of_column(model.id, column.name))
+                yield CheckFinding("column-docs", message, places.of_column(model.id, column.name))
 
 
-def _missing_columns(coverage: Coverage, places: Places) -> Iterator[Finding]:
+def _missing_columns(coverage: Coverage, places: SourceLocator) -> Iterator[CheckFinding]:
     for entry, column in coverage.missing_columns:
         if re.search(r"\(.*\)|\|\|", column.name) and not column.description:
             continue  # an expression, listed as a column only so that it can be tested
         hint = did_you_mean(column.name, (other.name for other in entry.columns if not other.missing))
         message = f"{entry.name}.{column.name} is documented, but there is no such column. {hint or ''}"
-        yield Finding("missing-column", message.strip(), places.of_column(entry.id, column.name))
+        yield CheckFinding("missing-column", message.strip(), places.of_column(entry.id, column.name))
 
 
-def _broken_links(catalog: Catalog, places: Places, broken_in: BrokenLinks) -> Iterator[Finding]:
+def _broken_links(catalog: Catalog, places: SourceLocator, broken_in: BrokenLinks) -> Iterator[CheckFinding]:
     for description, node_id, column in _descriptions(catalog):
         for target in broken_in(description):
             message = f"The link to {target} leads nowhere in the site."
-            yield Finding("broken-link", message, places.of_text(target, description, node_id, column))
+            yield CheckFinding("broken-link", message, places.of_text(target, description, node_id, column))
 
 
 def _descriptions(catalog: Catalog) -> Iterator[tuple[str, str, str]]:

@@ -25,7 +25,7 @@ WORST_FIRST: tuple[Status, ...] = (
 TROUBLE: frozenset[Status] = frozenset({"error", "fail", "warn"})
 
 
-class Outcome(Struct, kw_only=True, frozen=True, gc=False):
+class ResultEntry(Struct, kw_only=True, frozen=True, gc=False):
     """How a build, test or freshness check ended."""
 
     status: Status
@@ -53,7 +53,7 @@ class Test(Struct, kw_only=True, gc=False):
     severity: str = "error"
     sql: str = ""
     sql_note: str = ""
-    outcome: Outcome
+    outcome: ResultEntry
     sample: Sample | None = None
 
     @property
@@ -64,7 +64,7 @@ class Test(Struct, kw_only=True, gc=False):
         return f"{self.kind} on {self.column}" if self.column else self.kind
 
 
-class Column(Struct, kw_only=True, gc=False):
+class ColumnEntry(Struct, kw_only=True, gc=False):
     """A column that exists, is documented, or both. A hidden node's columns are all called ""."""
 
     name: str
@@ -88,8 +88,8 @@ class Column(Struct, kw_only=True, gc=False):
     profile: ColumnProfile | None = None
 
 
-class Freshness(Struct, kw_only=True, gc=False):
-    outcome: Outcome
+class FreshnessEntry(Struct, kw_only=True, gc=False):
+    outcome: ResultEntry
     age: float | None = None  # in seconds, when it was checked
     warn_after: float | None = None
     error_after: float | None = None
@@ -159,9 +159,9 @@ class Entry(Struct, kw_only=True, gc=False):
     exists: bool | None = None  # None when the warehouse was not read, or the node has no relation
     row_count: int | None = None
     size_bytes: int | None = None
-    build: Outcome | None = None  # None for what is never built
-    freshness: Freshness | None = None  # None when no threshold is set
-    columns: list[Column] = []
+    build: ResultEntry | None = None  # None for what is never built
+    freshness: FreshnessEntry | None = None  # None when no threshold is set
+    columns: list[ColumnEntry] = []
     columns_withheld: int = 0  # more, whose names may have come from the environment
     tests: list[Test] = []
     code: Code | None = None
@@ -215,7 +215,7 @@ class Relationship(Struct, frozen=True, gc=False):
     status: Status | None  # its test's; None for a constraint
 
 
-class Step(Struct, gc=False):
+class RunStep(Struct, gc=False):
     """One node's turn in a run."""
 
     node: str  # an entry's id; for a test, that of what it tests
@@ -231,7 +231,7 @@ class RunEntry(Struct, kw_only=True, gc=False):
     started_at: float
     seconds: float | None  # None when it was interrupted
     counts: dict[Status, int]
-    steps: list[Step]
+    steps: list[RunStep]
 
 
 class Catalog(Struct, kw_only=True):

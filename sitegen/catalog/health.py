@@ -53,7 +53,7 @@ def ranked_problems(entries: dict[str, Entry], tests: list[Test]) -> list[Proble
     return sorted(problems, key=rank)
 
 
-def carry_trouble_down(entries: dict[str, Entry], problems: list[Problem]) -> None:
+def propagate_problems(entries: dict[str, Entry], problems: list[Problem]) -> None:
     """Sets of problems are bit masks, so the whole DAG takes one pass."""
     own = dict.fromkeys(entries, 0)
     for number, problem in enumerate(problems):

@@ -123,7 +123,7 @@ class ColumnGraph:
                     reached.append(consumer)
         for parent in [column.node, *by_value]:
             for child in self._dependants(parent):
-                if touch := self._beyond_the_edges(parent, child, changed):
+                if touch := self._touch_of_untraced(parent, child, changed):
                     by_rows.setdefault(child, touch)
         self._add_all_below(by_rows, list(by_rows))
         nodes = by_value | {
@@ -133,7 +133,7 @@ class ColumnGraph:
         }
         return self._with_consumers(column.node, reached[1:], nodes, set(by_rows), changed)
 
-    def _beyond_the_edges(self, parent: str, child: str, changed: set[ColumnRef]) -> Touch | None:
+    def _touch_of_untraced(self, parent: str, child: str, changed: set[ColumnRef]) -> Touch | None:
         """How a child may be touched whose edges are not all known."""
         if child in self._lineage:
             return None if self._lineage[child].status == "traced" else Touch("unknown", parent)

@@ -2,13 +2,13 @@
 
 from msgspec import structs
 
-from sitegen.catalog.entries import Freshness, Outcome, Status
+from sitegen.catalog.entries import FreshnessEntry, ResultEntry, Status
 from sitegen.catalog.privacy.safe_errors import NO_SUCH_TABLE, safe_error
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Node
 from sitegen.manifest.results import Facts, Result, threshold_seconds
 
-NOT_RUN = Outcome(status="not_run")
+NOT_RUN = ResultEntry(status="not_run")
 _STATUSES: dict[str, Status] = {
     "success": "pass",
     "pass": "pass",
@@ -37,7 +37,7 @@ class Outcomes:
         for node_id in order:
             self._rebuilt[node_id] = self._last_rebuild(facts.manifest.nodes[node_id])
 
-    def of_build(self, node: Node) -> Outcome | None:
+    def of_build(self, node: Node) -> ResultEntry | None:
         if node.resource_type == "source" or not node.has_relation:
             return None
         outcome = self._recorded(node)
@@ -46,7 +46,7 @@ class Outcomes:
             return _outdated(outcome, "It was built, but is no longer in the warehouse.")
         return outcome
 
-    def of_test(self, test: Node) -> Outcome:
+    def of_test(self, test: Node) -> ResultEntry:
         outcome = self._recorded(test)
         if outcome.status not in _PAST:
             return outcome
@@ -61,7 +61,7 @@ class Outcomes:
                 return _outdated(outcome, f"It {past} before {nodes[rebuilt].display_name} was rebuilt.")
         return outcome
 
-    def of_freshness(self, node: Node) -> Freshness | None:
+    def of_freshness(self, node: Node) -> FreshnessEntry | None:
         if node.resource_type != "source":
             return None
         thresholds = node.freshness or {}
@@ -74,9 +74,9 @@ class Outcomes:
         outcome, tables = self._recorded(node), self._facts.tables
         if outcome.note == NO_SUCH_TABLE and tables is not None and node.unique_id not in tables:
             outcome = structs.replace(outcome, note="The warehouse has no such table.")
-        return Freshness(outcome=outcome, age=age, warn_after=warn_after, error_after=error_after)
+        return FreshnessEntry(outcome=outcome, age=age, warn_after=warn_after, error_after=error_after)
 
-    def _recorded(self, node: Node) -> Outcome:
+    def _recorded(self, node: Node) -> ResultEntry:
         result = self._facts.results.get(node.unique_id)
         if result is None or (status := status_of(result)) == "not_run":
             return NOT_RUN
@@ -84,11 +84,11 @@ class Outcomes:
         if self._facts.current_result(node.unique_id) is None:
             past = "was built" if result.status == "success" else _PAST[status]
             edited = "it, or what it tests," if node.resource_type in TESTS else "it"
-            return Outcome(status="outdated", at=at, note=f"It {past} before {edited} was last edited.")
+            return ResultEntry(status="outdated", at=at, note=f"It {past} before {edited} was last edited.")
         note = safe_error(result.message or "", node.raw_code) if status == "error" else ""
         if status == "skipped":
-            return Outcome(status=status, at=at)
-        return Outcome(status=status, at=at, seconds=result.seconds, failures=result.failures, note=note)
+            return ResultEntry(status=status, at=at)
+        return ResultEntry(status=status, at=at, seconds=result.seconds, failures=result.failures, note=note)
 
     def _was_edited(self, node: Node) -> bool:
         recorded = node.resource_type != "source" and node.unique_id in self._facts.results
@@ -103,5 +103,5 @@ class Outcomes:
         return max([own, *(self._rebuilt[parent] for parent in self._parents[node.unique_id])])
 
 
-def _outdated(outcome: Outcome, note: str) -> Outcome:
-    return Outcome(status="outdated", at=outcome.at, note=note)
+def _outdated(outcome: ResultEntry, note: str) -> ResultEntry:
+    return ResultEntry(status="outdated", at=outcome.at, note=note)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from sitegen.catalog.entries import WORST_FIRST, Entry, RunEntry, Step, Test
+from sitegen.catalog.entries import WORST_FIRST, Entry, RunEntry, RunStep, Test
 from sitegen.catalog.outcomes import status_of
 from sitegen.manifest.results import Run
 
@@ -30,7 +30,7 @@ def _run(run: Run, entries: Mapping[str, Entry], tests: Mapping[str, Test]) -> R
             thread = threads.setdefault(result.thread, len(threads))
             start = max(0.0, result.started_at - run.started_at)
             steps.append(
-                Step(node, test.title if test else "", status_of(result), thread, start, result.seconds)
+                RunStep(node, test.title if test else "", status_of(result), thread, start, result.seconds)
             )
     counts = Counter(step.status for step in steps)
     command = _COMMAND.match(run.command)

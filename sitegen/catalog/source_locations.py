@@ -16,7 +16,7 @@ class Place(NamedTuple):
     line: int  # 0 where the file is not at hand
 
 
-class Places:
+class SourceLocator:
     """dbt's artifacts hold no lines, so these are looked up in the files under `root`, if they are there."""
 
     def __init__(self, manifest: Manifest, root: Path | None) -> None:

@@ -4,7 +4,7 @@ import math
 import os
 from pathlib import Path
 
-from sitegen.catalog.docs_check import Checked, Finding, Measure
+from sitegen.catalog.docs_check import Checked, CheckFinding, Measure
 from sitegen.cli.diff_report import one_line
 from sitegen.plurals import counted
 
@@ -27,7 +27,7 @@ def as_text(checked: Checked) -> str:
     return "\n".join(lines)
 
 
-def annotation(finding: Finding, root: Path) -> str:
+def annotation(finding: CheckFinding, root: Path) -> str:
     """GitHub takes paths from the top of the checkout."""
     path = Path(os.path.relpath(root / finding.place.path, os.environ.get("GITHUB_WORKSPACE") or "."))
     properties = {"file": path.as_posix(), "line": finding.place.line, "title": f"sitegen {finding.rule}"}
@@ -39,7 +39,7 @@ def _escaped(text: str, more: str = "") -> str:
     return text.translate({ord(character): f"%{ord(character):02X}" for character in "%\r\n" + more})
 
 
-def _place(finding: Finding) -> str:
+def _place(finding: CheckFinding) -> str:
     path, line = finding.place
     return one_line(path) + (f", line {line}" if line else "")
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class DialectRules:
     dialect: str  # sqlglot's name for it
     # What an unquoted name becomes, where a quoted one is matched exactly. None: case never matters.
     folds_to: Literal["lower", "upper"] | None = None
@@ -57,7 +57,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_POSTGRES = Rules(
+_POSTGRES = DialectRules(
     dialect="postgres",
     names_by_function=True,
     misread_calls=words("date_bin date_trunc"),
@@ -66,7 +66,7 @@ _POSTGRES = Rules(
     lateral_aliases=False,
     pseudo_columns=words("ctid tableoid xmin xmax"),
 )
-_SPARK = Rules(
+_SPARK = DialectRules(
     dialect="spark",
     exploded_column="col",
     pivot_names="alias if several",
@@ -76,7 +76,7 @@ _SPARK = Rules(
     first_values_column=("col", 1),
     pseudo_columns=words("_metadata"),
 )
-_TRINO = Rules(
+_TRINO = DialectRules(
     dialect="trino",
     misread_calls=words("date_add date_diff date_trunc"),
     lateral_aliases=False,
@@ -84,9 +84,9 @@ _TRINO = Rules(
     first_values_column=("_col", 0),
     pseudo_columns=words("$path $partition $file_size $file_modified_time"),
 )
-_TSQL = Rules(dialect="tsql", lateral_aliases=False, implicit_recursion=True)
+_TSQL = DialectRules(dialect="tsql", lateral_aliases=False, implicit_recursion=True)
 _BY_ADAPTER = {
-    "duckdb": Rules(
+    "duckdb": DialectRules(
         dialect="duckdb",
         has_json_arrow=True,
         implicit_lateral=True,
@@ -101,7 +101,7 @@ _BY_ADAPTER = {
     "timescaledb": _POSTGRES,
     "materialize": replace(_POSTGRES, dialect="materialize"),
     "risingwave": replace(_POSTGRES, dialect="risingwave"),
-    "redshift": Rules(
+    "redshift": DialectRules(
         dialect="redshift",
         names_by_function=True,
         paths_in_from=True,
@@ -109,7 +109,7 @@ _BY_ADAPTER = {
         backslash_escapes=True,
         pseudo_columns=words("$path $size sysdate"),
     ),
-    "snowflake": Rules(
+    "snowflake": DialectRules(
         dialect="snowflake",
         pivot_names="quoted value",
         backslash_escapes=True,
@@ -121,7 +121,7 @@ _BY_ADAPTER = {
             "metadata$file_row_number metadata$file_last_modified"
         ),
     ),
-    "bigquery": Rules(
+    "bigquery": DialectRules(
         dialect="bigquery",
         value_tables=True,
         paths_in_from=True,
@@ -143,7 +143,7 @@ _BY_ADAPTER = {
     "sqlserver": _TSQL,
     "synapse": _TSQL,
     "fabric": replace(_TSQL, dialect="fabric"),
-    "oracle": Rules(
+    "oracle": DialectRules(
         dialect="oracle",
         pivot_names="quoted value",
         folds_to="upper",
@@ -151,7 +151,7 @@ _BY_ADAPTER = {
         implicit_recursion=True,
         pseudo_columns=words("level rowid rownum sysdate systimestamp"),
     ),
-    "clickhouse": Rules(
+    "clickhouse": DialectRules(
         dialect="clickhouse",
         backslash_escapes=True,
         other_comments=("#",),
@@ -159,7 +159,7 @@ _BY_ADAPTER = {
         using_keys_first=False,
     ),
     **{
-        name: Rules(
+        name: DialectRules(
             dialect=name,
             has_json_arrow=name != "hive",
             other_comments=("#",),
@@ -169,10 +169,13 @@ _BY_ADAPTER = {
         )
         for name in ("mysql", "starrocks", "doris", "singlestore", "hive")
     },
-    **{name: Rules(dialect=name, has_json_arrow=True) for name in ("sqlite", "teradata", "exasol", "dremio")},
+    **{
+        name: DialectRules(dialect=name, has_json_arrow=True)
+        for name in ("sqlite", "teradata", "exasol", "dremio")
+    },
 }
 
 
-def rules_for(adapter_type: str) -> Rules:
+def rules_for(adapter_type: str) -> DialectRules:
     """An unknown warehouse is read as standard SQL."""
-    return _BY_ADAPTER.get(adapter_type) or Rules(dialect="")
+    return _BY_ADAPTER.get(adapter_type) or DialectRules(dialect="")

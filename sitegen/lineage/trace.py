@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sitegen.lineage.dialects import Rules, rules_for
+from sitegen.lineage.dialects import DialectRules, rules_for
 from sitegen.lineage.edges import ColumnLineage, ColumnRef, IndirectEdge, Kind, NodeLineage, Role
 from sitegen.lineage.queries.outputs import Outputs, match_outputs
 from sitegen.lineage.queries.resolve import resolve_query
@@ -10,26 +10,26 @@ from sitegen.lineage.queries.sources import with_distinct_names
 from sitegen.lineage.request import Columns, Input, Request
 from sitegen.lineage.resolution.formulas import FormulaWriter
 from sitegen.lineage.resolution.nested import nested_type
-from sitegen.lineage.resolution.scope import Context, Effects, Scope
+from sitegen.lineage.resolution.scope import Effects, NameScope, TraceContext
 from sitegen.lineage.resolution.tables import SELF, Tables
-from sitegen.lineage.resolution.values import Degree, Value, digest_of, either
+from sitegen.lineage.resolution.values import Derivation, Value, digest_of, either
 from sitegen.lineage.syntax.parsing import TOO_DEEP, Untraceable, parse
 
-_KINDS: dict[Degree, Kind] = {
-    Degree.CONSTANT: "constant",
-    Degree.TRANSFORM: "transform",
-    Degree.AGGREGATE: "aggregate",
+_KINDS: dict[Derivation, Kind] = {
+    Derivation.CONSTANT: "constant",
+    Derivation.TRANSFORM: "transform",
+    Derivation.AGGREGATE: "aggregate",
 }
 
 
 @dataclass(frozen=True)
-class Render:
+class ResolvedSql:
     """What one text of the node's SQL does."""
 
     sql: str
     outputs: Outputs
     rows: str
-    context: Context
+    context: TraceContext
     effects: list[Effects]
 
 
@@ -45,7 +45,7 @@ def trace(request: Request) -> NodeLineage:
     return NodeLineage(status="untraced", reason=reason)
 
 
-def _trace(request: Request, rules: Rules) -> NodeLineage:
+def _trace(request: Request, rules: DialectRules) -> NodeLineage:
     renders = [_resolve(request.sql, request, rules, request.own_columns)]
     doubts = [request.doubt] if request.doubt else []
     if request.other_sql is not None:
@@ -76,7 +76,7 @@ def _trace(request: Request, rules: Rules) -> NodeLineage:
     )
 
 
-def _with_own_columns(renders: list[Render], request: Request, rules: Rules) -> list[Render]:
+def _with_own_columns(renders: list[ResolvedSql], request: Request, rules: DialectRules) -> list[ResolvedSql]:
     """An incremental model that was never built reads a table whose columns only tracing it can tell."""
     outputs = min(renders, key=lambda render: SELF in render.context.tables_read).outputs
     columns = [(name, "") for name in outputs.values]
@@ -88,7 +88,7 @@ def _with_own_columns(renders: list[Render], request: Request, rules: Rules) -> 
     ]
 
 
-def _resolve(sql: str, request: Request, rules: Rules, own_columns: Columns | None) -> Render:
+def _resolve(sql: str, request: Request, rules: DialectRules, own_columns: Columns | None) -> ResolvedSql:
     statement = parse(sql, rules)
     own = (
         [Input(SELF, [request.own_name], own_columns or [], own_columns is not None)]
@@ -97,14 +97,14 @@ def _resolve(sql: str, request: Request, rules: Rules, own_columns: Columns | No
     )
     tables = Tables([*request.inputs, *own], rules)
     text = sql.lower()
-    context = Context(rules, tables, FormulaWriter(statement), resolve_query, text, "columns" in text)
-    scope = Scope(context, Effects())
+    context = TraceContext(rules, tables, FormulaWriter(statement), resolve_query, text, "columns" in text)
+    scope = NameScope(context, Effects())
     result = with_distinct_names(resolve_query(statement.tree, scope), scope)
     outputs = match_outputs(result, request, scope)
-    return Render(sql, outputs, result.digest, context, scope.effects.with_all_used())
+    return ResolvedSql(sql, outputs, result.digest, context, scope.effects.with_all_used())
 
 
-def _columns(renders: list[Render], rules: Rules, with_types: bool) -> dict[str, ColumnLineage]:
+def _columns(renders: list[ResolvedSql], rules: DialectRules, with_types: bool) -> dict[str, ColumnLineage]:
     """Where an incremental model's two forms differ, a column comes from both."""
     columns = {}
     for name in dict.fromkeys(name for render in renders for name in render.outputs.values):
@@ -127,8 +127,8 @@ def _columns(renders: list[Render], rules: Rules, with_types: bool) -> dict[str,
 
 
 def _kind(name: str, value: Value) -> Kind:
-    if value.degree is not Degree.COPY:
-        return _KINDS[value.degree]
+    if value.derivation is not Derivation.COPY:
+        return _KINDS[value.derivation]
     return (
         "passthrough" if all(source.column.lower() == name.lower() for source in value.inputs) else "rename"
     )
@@ -153,7 +153,7 @@ def _reshapes(
     return sorted(set().union(*[effects.reshapes for effects in all_effects], *[key.inputs for key in keys]))
 
 
-def _fingerprints(renders: list[Render], all_effects: list[Effects]) -> dict[str, str]:
+def _fingerprints(renders: list[ResolvedSql], all_effects: list[Effects]) -> dict[str, str]:
     """The same whichever of an incremental model's two forms came first."""
     digests: dict[str, set[str]] = {"rows": {render.rows for render in renders}}
     for effects in all_effects:

@@ -27,7 +27,7 @@ _ELSEWHERE = "Move it away, or give --output a new or empty folder."
 def check_output(folder: Path) -> None:
     """Refuse a folder that is neither new, nor empty, nor a site of ours."""
     real = Path(os.path.realpath(folder))
-    with _explained(folder):
+    with _as_user_error(folder):
         if not os.path.lexists(real):
             return
         if not real.is_dir():
@@ -60,8 +60,8 @@ def replacing(folder: Path) -> Iterator[Draft]:
     """The draft becomes `folder` if nothing is raised."""
     real = Path(os.path.realpath(folder))
     draft = Draft(real.with_name(f".{real.name}.sitegen-draft-{secrets.token_hex(4)}"))
-    with _explained(folder):
-        _tidy_after_killed_runs(real, draft.folder)
+    with _as_user_error(folder):
+        _remove_leftovers(real, draft.folder)
         check_output(folder)
         try:
             draft.folder.mkdir(parents=True)
@@ -86,7 +86,7 @@ def link_or_copy(source: str | Path, destination: str | Path) -> None:
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def _as_user_error(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -99,7 +99,7 @@ def _folders_of(paths: Collection[str]) -> set[str]:
     return folders | _folders_of(folders) if folders else folders
 
 
-def _tidy_after_killed_runs(folder: Path, draft: Path) -> None:
+def _remove_leftovers(folder: Path, draft: Path) -> None:
     aside = _aside(folder)
     if aside.is_dir() and not folder.exists():
         aside.rename(folder)

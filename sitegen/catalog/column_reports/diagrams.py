@@ -16,7 +16,7 @@ _MERMAID_SYNTAX = re.compile(r"[^\w .,()+*/=-]")
 
 
 @dataclass
-class Diagram:
+class ColumnDiagram:
     nodes: dict[str, NodeSummary]
     boxes: dict[str, dict[str | None, tuple[str, str]]] = field(default_factory=dict)  # id and label
     arrows: dict[tuple[str, str], tuple[str, bool]] = field(default_factory=dict)  # label; whether of values
@@ -42,8 +42,8 @@ class Diagram:
         return printable(node.name) + "".join(f" ({note})" for note in notes if note)
 
 
-def diagram_of(report: LineageReport | ImpactReport) -> Diagram:
-    diagram = Diagram(report.nodes)
+def diagram_of(report: LineageReport | ImpactReport) -> ColumnDiagram:
+    diagram = ColumnDiagram(report.nodes)
     if report.column or not report.columns:
         diagram.box(report.node, report.column)
     for column in report.columns:
@@ -62,7 +62,7 @@ def diagram_of(report: LineageReport | ImpactReport) -> Diagram:
     return diagram
 
 
-def _add_consequences(diagram: Diagram, report: ImpactReport) -> None:
+def _add_consequences(diagram: ColumnDiagram, report: ImpactReport) -> None:
     def anchor(node_id: str) -> Place:
         """The node as a whole if that is drawn, and else its first touched column."""
         boxes = diagram.boxes.get(node_id, {})
@@ -78,7 +78,7 @@ def _add_consequences(diagram: Diagram, report: ImpactReport) -> None:
             diagram.arrow(anchor(parent), (consumer.node, None))
 
 
-def dot(diagram: Diagram) -> str:
+def dot(diagram: ColumnDiagram) -> str:
     def text(label: str) -> str:
         return str(graphviz.escape(html.escape(label, quote=False)))  # Graphviz reads entities in any label
 
@@ -99,7 +99,7 @@ def dot(diagram: Diagram) -> str:
     return str(graph.source).rstrip()
 
 
-def mermaid(diagram: Diagram) -> str:
+def mermaid(diagram: ColumnDiagram) -> str:
     def text(label: str) -> str:
         return '"' + _MERMAID_SYNTAX.sub(lambda found: f"#{ord(found[0])};", label).replace("*", "#42;") + '"'
 

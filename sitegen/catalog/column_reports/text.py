@@ -13,7 +13,7 @@ from sitegen.catalog.column_reports.reports import (
 )
 from sitegen.plurals import counted
 
-Paint = Callable[[str, str], str]  # a text and its part: "name", "aside", "formula" or "warning"
+Styler = Callable[[str, str], str]  # a text and its part: "name", "aside", "formula" or "warning"
 Nodes = dict[str, NodeSummary]
 
 VERBS = {
@@ -35,7 +35,7 @@ def _plain(text: str, part: str) -> str:
     return text
 
 
-def lineage_text(report: LineageReport, paint: Paint = _plain) -> str:
+def lineage_text(report: LineageReport, paint: Styler = _plain) -> str:
     writer = _Writer(report.nodes, paint)
     tree = [
         branch + writer.tree_line(line)
@@ -69,7 +69,7 @@ def _branches(lines: list[TreeLine]) -> list[str]:
     return drawn[::-1]
 
 
-def impact_text(report: ImpactReport, paint: Paint = _plain) -> str:
+def impact_text(report: ImpactReport, paint: Styler = _plain) -> str:
     writer = _Writer(report.nodes, paint)
     subject = writer.name(report.node, report.column)
     counts: dict[str, Sized] = {
@@ -106,7 +106,7 @@ def impact_text(report: ImpactReport, paint: Paint = _plain) -> str:
 
 
 class _Writer:
-    def __init__(self, nodes: Nodes, paint: Paint) -> None:
+    def __init__(self, nodes: Nodes, paint: Styler) -> None:
         self._nodes, self._paint = nodes, paint
 
     def name(self, node_id: str, column: str | None = None) -> str:

@@ -87,14 +87,14 @@ class Baseline(Struct, kw_only=True):
     nodes: dict[str, NodeState] = {}  # parents before children
 
 
-class _Header(Struct):
+class _FormatOnly(Struct):
     format: int
 
 
 def decode_baseline(content: bytes, shown_as: str) -> Baseline:
     hint = "Generate that site again, or compare with the git ref that it was made from."
     try:
-        if msgspec.json.decode(content, type=_Header).format != FORMAT:
+        if msgspec.json.decode(content, type=_FormatOnly).format != FORMAT:
             raise SitegenError("Another version of sitegen wrote this file.", shown_as, hint=hint)
         return msgspec.json.decode(content, type=Baseline)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

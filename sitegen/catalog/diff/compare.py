@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, NodeState
-from sitegen.catalog.diff.evidence import Evidence, likeness
+from sitegen.catalog.diff.evidence import Evidence, rename_key
 from sitegen.catalog.diff.findings import Findings
-from sitegen.catalog.diff.head import Former, Head
+from sitegen.catalog.diff.head import FormerNames, Head
 from sitegen.catalog.diff.judging import Finding
-from sitegen.catalog.diff.pair import ColumnMoves, Pair
+from sitegen.catalog.diff.pair import ColumnMoves, NodePair
 from sitegen.catalog.diff.report import Affected, Change, Report, Severity
 from sitegen.catalog.diff.states import StateMaker
 
@@ -26,13 +26,13 @@ class _Comparison:
         self._findings = Findings(base, head)
         self._not_compared: list[Affected] = []
         self._lost_names: defaultdict[str, list[Finding]] = defaultdict(list)  # removals and renames
-        self._former: dict[str, Former] = {}
+        self._former: dict[str, FormerNames] = {}
         self._reshaped: set[str] = set()  # nodes whose list of columns changed
         self._unlinked: list[str] = []
         self._departed: defaultdict[object, list[str]] = defaultdict(list)
         for node_id, old in base.nodes.items():
             if node_id not in head.catalog.entries:
-                self._departed[likeness(old) or node_id].append(node_id)
+                self._departed[rename_key(old) or node_id].append(node_id)
 
     def report(self, label: str) -> Report:
         for node_id in self._head.catalog.entries:
@@ -57,9 +57,9 @@ class _Comparison:
         is_broken = self._findings.check_reader(node_id)
         if is_unlinked := bool(self._head.unlinked(node_id)):
             self._unlinked.append(node_id)
-        if old is None and (twins := self._departed.get(likeness(new))):
-            self._former[node_id] = Former(twins[0], {})
-            pair = Pair(node_id, self._base.nodes[twins.pop(0)], new)
+        if old is None and (twins := self._departed.get(rename_key(new))):
+            self._former[node_id] = FormerNames(twins[0], {})
+            pair = NodePair(node_id, self._base.nodes[twins.pop(0)], new)
             change = pair.change(f"{new.type}_renamed", "safe", f"was renamed from {pair.old.name}")
             self._lost_names[_ref_name(pair.old)].append(self._findings.add(pair, change))
             self._add_losses(pair, _NO_MOVES)
@@ -68,11 +68,11 @@ class _Comparison:
             if not is_broken and (failure := self._evidence.failure(node_id, _NOTHING, new)):
                 self._add(node_id, new, "sql_broken", "breaking", failure)
         elif not is_unlinked:
-            self._compare(Pair(node_id, old, new), is_broken)
+            self._compare(NodePair(node_id, old, new), is_broken)
 
     def _add(self, node_id: str, state: NodeState, kind: str, severity: Severity, summary: str) -> Finding:
         """A change that takes only one state to tell."""
-        pair = Pair(node_id, state, state)
+        pair = NodePair(node_id, state, state)
         return self._findings.add(pair, pair.change(kind, severity, summary))
 
     def _add_unlinked(self, node_id: str) -> None:
@@ -85,7 +85,7 @@ class _Comparison:
                 summary = f"refers to {'a node' if state.hidden else name}, which does not exist"
                 self._add(node_id, state, "sql_broken", "breaking", summary)
 
-    def _compare(self, pair: Pair, is_broken: bool) -> None:
+    def _compare(self, pair: NodePair, is_broken: bool) -> None:
         """With `is_broken`, it is already known to name a column that a parent has lost."""
         is_same = self._evidence.has_same_logic(pair)
         obstacle = self._evidence.obstacle(pair, is_same)
@@ -104,11 +104,13 @@ class _Comparison:
         if not is_same:
             is_seen_whole = not (obstacle or pair.old.only_form or pair.new.only_form)
             has_moves = moves != _NO_MOVES and is_seen_whole
-            self._add_the_unexplained(pair, obstacle, is_broken or bool(changes) or has_moves)
-        elif not is_broken and (reason := self._evidence.blind_spot(pair, self._are_reordered(reshaped))):
+            self._add_unexplained_edit(pair, obstacle, is_broken or bool(changes) or has_moves)
+        elif not is_broken and (
+            reason := self._evidence.why_not_comparable(pair, self._are_reordered(reshaped))
+        ):
             self._not_compared.append(Affected(pair.node_id, pair.new.name, reason))
         if not changes:
-            self._add_the_unrendered(pair)
+            self._add_unrendered_edits(pair)
         for change in pair.setting_changes(same_target=self._evidence.are_alike):
             self._findings.add(pair, change)
         self._add_losses(pair, moves)
@@ -116,7 +118,7 @@ class _Comparison:
     def _are_reordered(self, reshaped: list[str]) -> bool:
         return bool(reshaped) and not self._findings.moved_in(reshaped)
 
-    def _add_failure(self, pair: Pair, is_same: bool, reshaped: list[str]) -> bool:
+    def _add_failure(self, pair: NodePair, is_same: bool, reshaped: list[str]) -> bool:
         node_id, failure = pair.node_id, self._evidence.failure(pair.node_id, pair.old, pair.new)
         if failure is None or (is_same and pair.new.renders and not reshaped):
             return False
@@ -124,7 +126,7 @@ class _Comparison:
             self._findings.add(pair, pair.change("sql_broken", "breaking", failure))
         return True
 
-    def _add_logic(self, pair: Pair, compare_formulas: bool) -> list[Change]:
+    def _add_logic(self, pair: NodePair, compare_formulas: bool) -> list[Change]:
         """Types, formulas, filters and joins."""
         found: list[tuple[Change, ColumnState | None]] = [*pair.column_changes(compare_formulas)]
         if compare_formulas and self._evidence.case_counts and pair.old.code != pair.new.code:
@@ -138,7 +140,7 @@ class _Comparison:
             self._findings.add(pair, change, column)
         return [change for change, _ in found]
 
-    def _add_the_unrendered(self, pair: Pair) -> None:
+    def _add_unrendered_edits(self, pair: NodePair) -> None:
         """Edits that no render here shows."""
         old, new = pair.old, pair.new
         if old.branches != new.branches and old.renders and new.renders:
@@ -148,11 +150,11 @@ class _Comparison:
             summary = "has changed a var or setting of its hooks"
             self._findings.add(pair, pair.change("config_changed", "unknown", summary))
 
-    def _add_losses(self, pair: Pair, moves: ColumnMoves) -> None:
+    def _add_losses(self, pair: NodePair, moves: ColumnMoves) -> None:
         for change in pair.losses(moves):
             self._findings.add(pair, change)
 
-    def _add_moves(self, pair: Pair, reshaped_parents: list[str], is_same: bool) -> ColumnMoves:
+    def _add_moves(self, pair: NodePair, reshaped_parents: list[str], is_same: bool) -> ColumnMoves:
         node_id, moves = pair.node_id, pair.column_moves(self._findings.moved_in(reshaped_parents))
         is_complete = pair.old.all_columns and pair.new.all_columns
         if moves != _NO_MOVES or (is_complete and list(pair.old_columns) != list(pair.new_columns)):
@@ -160,11 +162,11 @@ class _Comparison:
         if renames := {
             new.name.lower(): old.name.lower() for old, new in moves.renamed if old.name and new.name
         }:
-            self._former[node_id] = Former(node_id, renames)
+            self._former[node_id] = FormerNames(node_id, renames)
         self._findings.add_moves(pair, moves, is_inherited=is_same)
         return moves
 
-    def _add_the_unexplained(self, pair: Pair, obstacle: str | None, is_explained: bool) -> None:
+    def _add_unexplained_edit(self, pair: NodePair, obstacle: str | None, is_explained: bool) -> None:
         """An edit is reformatting only where lineage shows that it is."""
         old, new = pair.old, pair.new
         one_form = (old.only_form or new.only_form) and "Only one form of its incremental SQL is known."

@@ -20,7 +20,7 @@ _VERBS = {
 }
 
 
-class Consequences:
+class DownstreamFinder:
     """`probed` holds the lineage of the nodes that still name a column which is gone."""
 
     def __init__(self, head: Head, probed: Mapping[str, NodeLineage]) -> None:

@@ -2,7 +2,7 @@
 
 from sitegen.catalog.diff.baseline import NodeState, Origin
 from sitegen.catalog.diff.head import Head
-from sitegen.catalog.diff.pair import Pair
+from sitegen.catalog.diff.pair import NodePair
 from sitegen.catalog.diff.report import Change
 from sitegen.lineage.dialects import rules_for
 
@@ -15,7 +15,7 @@ class Evidence:
         self._are_two_tools = origins.count("artifacts") == 1
         self.case_counts = rules_for(head.facts.manifest.adapter_type).folds_to is not None
 
-    def has_same_logic(self, pair: Pair) -> bool:
+    def has_same_logic(self, pair: NodePair) -> bool:
         """Whether the node does with its parents what it did before, as far as can be seen."""
         old, new, node_id, head = pair.old, pair.new, pair.node_id, self._head
         if not (old.renders and new.renders):
@@ -29,10 +29,10 @@ class Evidence:
         # The same code with no other input means the same, however a tool or an ephemeral parent is spelled.
         node = head.nodes[node_id]
         inlines = any(head.nodes[parent].is_ephemeral for parent in head.graph.parents[node_id])
-        has_inputs = head.source.reads_vars(node) or head.source.reads_surroundings(node)
+        has_inputs = head.source.reads_vars(node) or head.source.reads_external_state(node)
         return (self._are_two_tools or inlines) and not has_inputs
 
-    def obstacle(self, pair: Pair, is_same: bool) -> str | None:
+    def obstacle(self, pair: NodePair, is_same: bool) -> str | None:
         """Why a difference between the two renders need not be a change."""
         old, new, node_id = pair.old, pair.new, pair.node_id
         if self.are_alike or not (old.renders and new.renders):
@@ -41,7 +41,7 @@ class Evidence:
             return "Its SQL depends on the warehouse, which only one side could look into."
         if is_same or old.code != new.code or set(old.parents) != set(new.parents) or pair.traces_alike:
             return None
-        if self._head.source.reads_surroundings(self._head.nodes[node_id]):
+        if self._head.source.reads_external_state(self._head.nodes[node_id]):
             return (
                 "Its code is the same, but its SQL depends on the target, the environment or the warehouse."
             )
@@ -51,7 +51,7 @@ class Evidence:
             return "Its code is the same, but it uses vars, and macros that dbt spells differently."
         return None
 
-    def may_be_spelling(self, pair: Pair, change: Change) -> bool:
+    def may_be_spelling(self, pair: NodePair, change: Change) -> bool:
         """Not where a formula stands in the source as it is, and so came from no macro."""
         sides = ((change.before, pair.old), (change.after, pair.new))
         is_typed = any(formula and formula in " ".join(state.source_sql.split()) for formula, state in sides)
@@ -60,7 +60,7 @@ class Evidence:
     def _is_spelled_differently(self, node_id: str) -> bool:
         return self._are_two_tools and self._head.source.calls_built_ins(self._head.nodes[node_id])
 
-    def blind_spot(self, pair: Pair, has_reordered_parent: bool) -> str | None:
+    def why_not_comparable(self, pair: NodePair, has_reordered_parent: bool) -> str | None:
         """Why a node that looks the same may not be."""
         old, new = pair.old, pair.new
         if new.type == "seed" and not (old.code and new.code):
@@ -88,7 +88,7 @@ class Evidence:
         return None
 
 
-def likeness(state: NodeState) -> object:
+def rename_key(state: NodeState) -> object:
     """Equal for a node and its renamed self."""
     if state.type not in ("model", "seed", "snapshot"):
         return None

@@ -5,11 +5,11 @@ from collections import defaultdict
 from typing import Any
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
-from sitegen.catalog.diff.downstream import Consequences, touch_of
+from sitegen.catalog.diff.downstream import DownstreamFinder, touch_of
 from sitegen.catalog.diff.head import Head
-from sitegen.catalog.diff.jinja_source import hooks_of, spells
+from sitegen.catalog.diff.jinja_source import contains_word, hooks_of
 from sitegen.catalog.diff.judging import Finding, Judge
-from sitegen.catalog.diff.pair import ColumnMoves, Pair
+from sitegen.catalog.diff.pair import ColumnMoves, NodePair
 from sitegen.catalog.diff.report import WORST_FIRST, Change
 from sitegen.catalog.impact import Touch
 from sitegen.lineage.edges import ColumnRef, NodeLineage
@@ -32,11 +32,11 @@ class Findings:
         self._arrived: defaultdict[str, dict[str, Finding]] = defaultdict(dict)
         self._probed: dict[str, NodeLineage] = {}
 
-    def add(self, pair: Pair, change: Change, column: ColumnState | None = None) -> Finding:
+    def add(self, pair: NodePair, change: Change, column: ColumnState | None = None) -> Finding:
         self._findings.append(Finding(pair, change, column))
         return self._findings[-1]
 
-    def add_moves(self, pair: Pair, moves: ColumnMoves, is_inherited: bool) -> None:
+    def add_moves(self, pair: NodePair, moves: ColumnMoves, is_inherited: bool) -> None:
         """With `is_inherited` the node was not edited, so a move that a parent also made is the parent's."""
         parents = self._head.parents(pair.node_id) if is_inherited else []
         found = [(self._arrived, new, "column_added", "was added") for new in moves.added]
@@ -88,7 +88,7 @@ class Findings:
             fixtures.append((model, test.details.get("expect") or {}))
             for parent in self._head.graph.parents[model]:
                 name, given = self._head.nodes[parent].name, test.details.get("given") or []
-                fixtures += [(parent, each) for each in given if spells(str(each.get("input")), name)]
+                fixtures += [(parent, each) for each in given if contains_word(str(each.get("input")), name)]
         named = [
             (finding, Touch("reads", table, column))
             for table, fixture in fixtures
@@ -120,7 +120,7 @@ class Findings:
     def _moves_of(self, node_ids: list[str]) -> list[Finding]:
         return [each for key in node_ids for each in (self._arrived[key] | self._gone[key]).values()]
 
-    def _check_settings(self, pair: Pair) -> None:
+    def _check_settings(self, pair: NodePair) -> None:
         node = self._head.nodes[pair.node_id]
         settings = {key: node.config.get(key) for key in _NAMES_COLUMNS} | hooks_of(node)
         for setting, value in settings.items():
@@ -141,7 +141,7 @@ class Findings:
                 or self._head.parents(node_id) != self._head.graph.parents[node_id]
             ):
                 self.check_reader(node_id)
-        consequences = Consequences(self._head, self._probed)
+        consequences = DownstreamFinder(self._head, self._probed)
         for pair, column in (holder for finding in self._findings for holder in finding.holders):
             if not pair.is_hidden:
                 consequences.publish_name(pair.node_id, column.name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sitegen.catalog.diff.baseline import Baseline, NodeState, key_of
-from sitegen.catalog.diff.jinja_source import hooks_of, spells
+from sitegen.catalog.diff.jinja_source import contains_word, hooks_of
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_each
@@ -17,7 +17,7 @@ from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.results import Facts, Table, TableColumn
 
 
-class Former(NamedTuple):
+class FormerNames(NamedTuple):
     """What a node and its renamed columns were called in the base."""
 
     node: str
@@ -56,7 +56,7 @@ class Head:
             return False
         inlined = (parent for parent in self.graph.parents[node_id] if self.nodes[parent].is_ephemeral)
         is_own = not any(parent in self.facts.not_compiled for parent in inlined)
-        return is_own and not self.source.reads_surroundings(self.nodes[node_id])
+        return is_own and not self.source.reads_external_state(self.nodes[node_id])
 
     def may_lack_columns(self, node_id: str) -> bool:
         """Whether a parent's columns are only as the base saw them. A source may have gained some since."""
@@ -82,18 +82,18 @@ class Head:
         ]
         return set(map(key_of, names))
 
-    def names_unseen(self, node_id: str, column: str) -> bool:
+    def is_named_outside_sql(self, node_id: str, column: str) -> bool:
         """Whether a hook names the column, or Jinja that left no trace of it in the SQL."""
         node, compiled = self.nodes[node_id], self.facts.compiled.get(node_id)
         is_skipped = (
             compiled
-            and spells(node.raw_code, column)
-            and not spells(f"{compiled.sql} {compiled.other_sql or ''}", column)
+            and contains_word(node.raw_code, column)
+            and not contains_word(f"{compiled.sql} {compiled.other_sql or ''}", column)
         )
-        return is_skipped or any(spells(code, column) for code in hooks_of(node).values())
+        return is_skipped or any(contains_word(code, column) for code in hooks_of(node).values())
 
     def state_as_in_base(
-        self, node_id: str, old: NodeState | None, former: Mapping[str, Former]
+        self, node_id: str, old: NodeState | None, former: Mapping[str, FormerNames]
     ) -> NodeState:
         """With fingerprints that ignore its parents' new names, of the form of its SQL that the base has."""
         state = self.maker.state(node_id)
@@ -135,7 +135,9 @@ class Head:
                 found = [ref for ref in traced.reads if ref.node == table.node and key_of(ref.column) in keys]
                 if (now := self.lineage.get(node_id)) and now.status == "traced":  # as `union by name` stays
                     found = [
-                        ref for ref in found if spells(f"{request.sql} {request.other_sql or ''}", ref.column)
+                        ref
+                        for ref in found
+                        if contains_word(f"{request.sql} {request.other_sql or ''}", ref.column)
                     ]
                 named |= dict.fromkeys(found)
                 telling = traced if found and telling is None else telling
@@ -146,7 +148,7 @@ def _trace(request: Request) -> NodeLineage:
     return trace_each([request])[0]
 
 
-def _as_formerly(table: Input, former: Former | None) -> Input:
+def _as_formerly(table: Input, former: FormerNames | None) -> Input:
     return replace(table, former_node=former.node, former_columns=former.columns) if former else table
 
 

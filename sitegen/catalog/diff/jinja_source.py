@@ -6,7 +6,7 @@ from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.reach import MacroReach
 
 _VARS = re.compile(r"\bvar\s*\(|\b(config|model)\s*\.\s*\w")
-_SURROUNDINGS = re.compile(
+_EXTERNAL_STATE = re.compile(
     r"env_var|target\s*[.\[]|run_started_at|invocation_|modules\.|flags\.|graph\s*[.\[]|run_query|load_re"
     r"|statement\s*\(|get_columns_in_|adapter\.(?!dispatch|quote|type)"
 )
@@ -58,9 +58,9 @@ class SourceCode:
     def reads_vars(self, node: Node) -> bool:
         return any(map(_VARS.search, self.of(node)))
 
-    def reads_surroundings(self, node: Node) -> bool:
+    def reads_external_state(self, node: Node) -> bool:
         """Whether its SQL depends on the target, the clock, the environment or the warehouse."""
-        return any(map(_SURROUNDINGS.search, self.of(node)))
+        return any(map(_EXTERNAL_STATE.search, self.of(node)))
 
     def calls_built_ins(self, node: Node) -> bool:
         return any(map(_BUILT_INS.search, self.of(node)))
@@ -75,7 +75,7 @@ def hooks_of(node: Node) -> dict[str, str]:
     return hooks
 
 
-def spells(code: str, name: str) -> bool:
+def contains_word(code: str, name: str) -> bool:
     """As a whole word, outside Jinja's comments."""
     return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", _COMMENT.sub("", code), re.IGNORECASE))
 

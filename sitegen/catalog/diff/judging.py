@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
-from sitegen.catalog.diff.downstream import Consequences
+from sitegen.catalog.diff.downstream import DownstreamFinder
 from sitegen.catalog.diff.head import Head
-from sitegen.catalog.diff.pair import Pair
+from sitegen.catalog.diff.pair import NodePair
 from sitegen.catalog.diff.report import Affected, Change
 from sitegen.catalog.impact import Impact, Touch
 from sitegen.lineage.edges import OUTSIDE, ColumnRef
@@ -14,17 +14,19 @@ from sitegen.manifest.nodes import REFABLE
 
 @dataclass
 class Finding:
-    pair: Pair
+    pair: NodePair
     change: Change
     column: ColumnState | None = None
-    holders: list[tuple[Pair, ColumnState]] = field(default_factory=list)  # it, and its copies through `*`
+    holders: list[tuple[NodePair, ColumnState]] = field(
+        default_factory=list
+    )  # it, and its copies through `*`
     readers: dict[str, Touch] = field(default_factory=dict)  # what still names a column that is gone
     misfits: dict[str, str] = field(default_factory=dict)  # what no longer fits the new columns, and why
     altered: list[str] = field(default_factory=list)  # what still fits them, but computes something else
 
 
 class Judge:
-    def __init__(self, base: Baseline, head: Head, consequences: Consequences) -> None:
+    def __init__(self, base: Baseline, head: Head, consequences: DownstreamFinder) -> None:
         self._base, self._head, self._entries = base, head, head.catalog.entries
         self._consequences, self._graph = consequences, consequences.graph
         self._former_children: dict[str, list[str]] = {}
@@ -82,13 +84,13 @@ class Judge:
             change.severity = "values"
             change.notes.append("A model that takes all its columns now computes something else.")
         if change.kind == "column_added":
-            self._weigh_arrival(finding, impacts)
+            self._judge_added_column(finding, impacts)
         else:
-            self._weigh_departure(finding)
+            self._judge_lost_column(finding)
         if any(touch.how == "unknown" for impact in impacts for touch in impact.nodes.values()):
             change.cannot_be_safe("Something downstream is not fully traced, and may depend on it.")
 
-    def _weigh_arrival(self, finding: Finding, impacts: list[Impact]) -> None:
+    def _judge_added_column(self, finding: Finding, impacts: list[Impact]) -> None:
         for (pair, _), impact in zip(finding.holders, impacts, strict=True):
             policy = self._on_schema_change(pair.node_id)
             if policy == "fail" or (policy == "ignore" and impact.nodes):
@@ -97,20 +99,20 @@ class Judge:
                 )
                 return
 
-    def _weigh_departure(self, finding: Finding) -> None:
+    def _judge_lost_column(self, finding: Finding) -> None:
         change, pairs = finding.change, [pair for pair, _ in finding.holders]
         if any(self._on_schema_change(pair.node_id) in ("ignore", "fail") for pair in pairs):
             change.cannot_be_safe("An incremental table that has the column needs a full refresh.")
         if any(pair.new.type == "snapshot" for pair in pairs):
             change.cannot_be_safe("A snapshot keeps the column, and no longer fills it.")
         if any(
-            self._head.names_unseen(child, column.name)
+            self._head.is_named_outside_sql(child, column.name)
             for pair, column in finding.holders
             for child in self._entries[pair.node_id].children
         ):
             change.cannot_be_safe("A hook names it, or Jinja that did not run here.")
         is_exposed = any(self._exposures_of(pair.node_id) for pair in pairs)
-        _weigh_outsiders(change, {pair.old.promise for pair in pairs}, is_exposed)
+        _judge_outside_readers(change, {pair.old.promise for pair in pairs}, is_exposed)
 
     def _add_breakage(self, finding: Finding, impacts: list[Impact]) -> None:
         """A model that fails holds up everything below it, whichever columns that reads."""
@@ -141,7 +143,7 @@ class Judge:
             [nearest, *map(self._graph.impact_of_rows, readers)]
         )
         if old.type in REFABLE and old.table:
-            self._weigh_lost_table(finding, [], is_exposed=bool(exposures))
+            self._judge_lost_table(finding, [], is_exposed=bool(exposures))
         self._add_unlinked(finding)
 
     def _add_unlinked(self, finding: Finding) -> None:
@@ -155,10 +157,10 @@ class Judge:
         below = map(self._graph.impact_of_rows, [change.node, *finding.misfits])
         change.downstream = self._consequences.downstream(list(below))
         if old.table and (change.kind == "relation_moved" or old.table != new.table):
-            self._weigh_lost_table(finding, self._exposures_of(change.node), is_exposed=False)
+            self._judge_lost_table(finding, self._exposures_of(change.node), is_exposed=False)
         self._add_unlinked(finding)
 
-    def _weigh_lost_table(self, finding: Finding, exposures: list[str], is_exposed: bool) -> None:
+    def _judge_lost_table(self, finding: Finding, exposures: list[str], is_exposed: bool) -> None:
         """A table is no longer kept up under its old name. Only `ref` follows it."""
         change, old = finding.change, finding.pair.old
         change.breaks = [
@@ -168,7 +170,7 @@ class Judge:
         if change.breaks:
             change.severity = "breaking"
         else:
-            _weigh_outsiders(change, {old.promise}, is_exposed)
+            _judge_outside_readers(change, {old.promise}, is_exposed)
 
     def _naming(self, table: str) -> list[str]:
         """The nodes that spelled out the table's name in the base, and that now find no node under it."""
@@ -193,7 +195,7 @@ class Judge:
         return Affected(node_id, entry.name, "" if entry.hidden else how)
 
 
-def _weigh_outsiders(change: Change, promises: set[str], is_exposed: bool) -> None:
+def _judge_outside_readers(change: Change, promises: set[str], is_exposed: bool) -> None:
     if "contract" in promises:
         change.severity = "breaking"
         change.notes.append("An enforced contract promised it.")

@@ -28,7 +28,7 @@ class ColumnMoves:
 
 
 @dataclass
-class Pair:
+class NodePair:
     node_id: str
     old: NodeState
     new: NodeState

@@ -54,7 +54,7 @@ def _publishable(node: Node) -> Node:
     if not paths:
         return node
     node = msgspec.structs.replace(node, columns=public_columns(node))
-    paths |= {twin for path in paths for twin in _twins(path)}
+    paths |= {twin for path in paths for twin in _config_aliases(path)}
     fields = {name: msgspec.to_builtins(getattr(node, name), enc_hook=str) for name in _DECLARED}
     kept = _without(fields, paths, "")
     blank = {"unique_id": "", "resource_type": "", "name": "", "package_name": ""}
@@ -62,7 +62,7 @@ def _publishable(node: Node) -> Node:
     return msgspec.structs.replace(node, **{name: getattr(parsed, name) for name in _DECLARED})
 
 
-def _twins(path: str) -> set[str]:
+def _config_aliases(path: str) -> set[str]:
     """dbt keeps `meta`, `tags` and `group` both on a node or column and in its `config`."""
     plain = re.sub(r"(^|\.)config\.(?=(meta|tags|group)\b)", r"\1", path, count=1)
     return {plain, f"config.{plain}"}

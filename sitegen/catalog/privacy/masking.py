@@ -2,7 +2,7 @@
 
 import re
 
-from sitegen.lineage.dialects import Rules, rules_for
+from sitegen.lineage.dialects import DialectRules, rules_for
 
 STRING_MASK = "'…'"
 VALUE_MASK = "…"
@@ -34,7 +34,7 @@ def mask_literals(sql: str, adapter_type: str) -> str:
     return "".join(pieces) + sql[position:]
 
 
-def _lexer(rules: Rules) -> re.Pattern[str]:
+def _lexer(rules: DialectRules) -> re.Pattern[str]:
     def quoted(mark: str, has_backslashes: bool) -> str:
         character = rf"[^{mark}\\]|\\." if has_backslashes else f"[^{mark}]"
         return f"{mark}(?:{character}|{mark}{mark})*+{mark}"

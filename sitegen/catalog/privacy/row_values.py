@@ -55,9 +55,9 @@ class RowValues:
                 if column_key(node_id, name) in found:
                     found.update(column_key(ref.node, ref.column) for ref in column.inputs)
         found.update(personal)
-        return found | self._under_other_names(found)
+        return found | self._in_aliased_nodes(found)
 
-    def _under_other_names(self, columns: set[ColumnRef]) -> set[ColumnRef]:
+    def _in_aliased_nodes(self, columns: set[ColumnRef]) -> set[ColumnRef]:
         """One table can be two nodes, such as a seed that is also declared as a source."""
         nodes = self._facts.manifest.nodes
         places = {

@@ -12,13 +12,13 @@ from sitegen.lineage.request import DEFAULT_SCHEMAS
 from sitegen.lineage.resolution import nested
 from sitegen.lineage.resolution.formulas import Mention, is_atom
 from sitegen.lineage.resolution.names import doubt_name, find_name, resolve_name, whole_row
-from sitegen.lineage.resolution.scope import Scope
+from sitegen.lineage.resolution.scope import NameScope
 from sitegen.lineage.resolution.values import (
     NULL,
     OPAQUE,
-    Degree,
+    Derivation,
     Field,
-    Relation,
+    Rowset,
     Value,
     abridged,
     computed,
@@ -42,7 +42,7 @@ _NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a nam
 _NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, *ROW_MAKERS, exp.Anonymous, exp.Cast)
 
 
-def evaluate(node: exp.Expr, scope: Scope, mentions: list[Mention] | None = None) -> Value:
+def evaluate(node: exp.Expr, scope: NameScope, mentions: list[Mention] | None = None) -> Value:
     """The value with its formula. `mentions` receives the columns and subqueries in it."""
     mentions = [] if mentions is None else mentions
     bare = node.unnest() if isinstance(node, exp.Paren) else node
@@ -53,7 +53,7 @@ def evaluate(node: exp.Expr, scope: Scope, mentions: list[Mention] | None = None
     return replace(value, formula=formula, line=line, is_atom=is_atom(node) or isinstance(node, exp.Column))
 
 
-def evaluate_all(node: exp.Expr, scope: Scope) -> list[Value]:
+def evaluate_all(node: exp.Expr, scope: NameScope) -> list[Value]:
     """The values of an expression in a clause, where no formula is needed. COLUMNS() makes several."""
     call = find_columns_call(node, scope)
     if call is None:
@@ -61,7 +61,7 @@ def evaluate_all(node: exp.Expr, scope: Scope) -> list[Value]:
     return [field.value for field in for_each_match(call, scope, lambda: _value(node, scope, []))]
 
 
-def evaluate_condition(condition: exp.Expr, scope: Scope) -> list[Value]:
+def evaluate_condition(condition: exp.Expr, scope: NameScope) -> list[Value]:
     """The values of the parts that AND joins, in an order that does not depend on how they were written."""
     values: list[Value] = []
     waiting = [condition]
@@ -74,7 +74,7 @@ def evaluate_condition(condition: exp.Expr, scope: Scope) -> list[Value]:
     return sorted(values, key=lambda value: value.digest)
 
 
-def for_each_match(call: exp.Columns, scope: Scope, compute: Callable[[], Value]) -> list[Field]:
+def for_each_match(call: exp.Columns, scope: NameScope, compute: Callable[[], Value]) -> list[Field]:
     """The columns that COLUMNS() picks, each with what `compute` gives while it stands for that column."""
 
     def with_match(value: Value) -> Value:
@@ -88,18 +88,18 @@ def for_each_match(call: exp.Columns, scope: Scope, compute: Callable[[], Value]
     return [map_field(field, with_match) for field in fields]
 
 
-def _value(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
+def _value(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value:
     resolver = _RESOLVERS.get(type(node))
     return (resolver and resolver(node, scope, mentions)) or _calculation(node, scope, mentions)
 
 
 def _calculation(
-    root: exp.Expr, scope: Scope, mentions: list[Mention], skip: exp.Expr | None = None
+    root: exp.Expr, scope: NameScope, mentions: list[Mention], skip: exp.Expr | None = None
 ) -> Value:
     """It depends on all that is in it. A loop, since `a + b + ...` is as deep as it is long."""
     inputs: set[ColumnRef] = set()
-    degree = Degree.CONSTANT
-    trail: list[str] = []
+    derivation = Derivation.CONSTANT
+    digests: list[str] = []
     has_parts = makes_rows = False
     waiting = [root]
     while waiting:
@@ -111,47 +111,51 @@ def _calculation(
         resolver = _RESOLVERS.get(type(node)) if node is not root else None
         if resolver and (value := resolver(node, scope, mentions)):
             inputs.update(value.inputs)
-            trail.append(value.digest)
-            degree = max(degree, value.degree)
+            digests.append(value.digest)
+            derivation = max(derivation, value.derivation)
             has_parts = has_parts or value.is_nested
             continue
         if isinstance(node, _NOTABLE):
-            degree = max(degree, _degree_of_call(node))
+            derivation = max(derivation, _derivation_of_call(node))
             makes_rows = makes_rows or returns_rows(node)
             has_parts = has_parts or _is_nested_cast(node)
-        _push_children(node, waiting, trail)
-    value = Value(frozenset(inputs), Degree.TRANSFORM if degree is Degree.COPY else degree, digest_of(trail))
+        _push_children(node, waiting, digests)
+    value = Value(
+        frozenset(inputs),
+        Derivation.TRANSFORM if derivation is Derivation.COPY else derivation,
+        digest_of(digests),
+    )
     if makes_rows:
         scope.reshape_rows("rows", [value])
     return _with_parts(root, value, scope) if has_parts and skip is None else value
 
 
-def _push_children(node: exp.Expr, waiting: list[exp.Expr], trail: list[str]) -> None:
-    trail.append(node.key)
+def _push_children(node: exp.Expr, waiting: list[exp.Expr], digests: list[str]) -> None:
+    digests.append(node.key)
     for key, argument in node.args.items():
         if isinstance(argument, exp.Expr):
-            trail.append(key)
+            digests.append(key)
             waiting.append(argument)
         elif isinstance(argument, list):
             if argument:
-                trail.append(f"{key}{len(argument)}")
+                digests.append(f"{key}{len(argument)}")
                 waiting += [item for item in argument if isinstance(item, exp.Expr)]
         elif argument is not None and argument is not False and key != "quoted":
             is_data = key == "this" and not isinstance(node, _NAMED_BY_TEXT)
-            trail.append(str(argument) if is_data else f"{key}={argument}".lower())
+            digests.append(str(argument) if is_data else f"{key}={argument}".lower())
 
 
-def _degree_of_call(node: exp.Expr) -> Degree:
+def _derivation_of_call(node: exp.Expr) -> Derivation:
     if is_aggregate(node):
-        return Degree.AGGREGATE
-    return Degree.TRANSFORM if isinstance(node, _VOLATILE) or returns_rows(node) else Degree.CONSTANT
+        return Derivation.AGGREGATE
+    return Derivation.TRANSFORM if isinstance(node, _VOLATILE) or returns_rows(node) else Derivation.CONSTANT
 
 
 def _is_nested_cast(node: exp.Expr) -> bool:
     return isinstance(node, exp.Cast) and bool(node.to.args.get("nested"))
 
 
-def _with_parts(node: exp.Expr, value: Value, scope: Scope) -> Value:
+def _with_parts(node: exp.Expr, value: Value, scope: NameScope) -> Value:
     """Keep the fields of a struct apart while it is only collected or picked."""
     if isinstance(node, exp.Cast):
         return replace(value, type=node.to if _is_nested_cast(node) else None)
@@ -165,7 +169,7 @@ def _with_parts(node: exp.Expr, value: Value, scope: Scope) -> Value:
     return replace(value, element=part) if is_collected else value.with_parts_of(part)
 
 
-def _struct(node: exp.Struct, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _struct(node: exp.Struct, scope: NameScope, mentions: list[Mention]) -> Value | None:
     if isinstance(node.parent, exp.ToMap):  # its keys are expressions too
         return None
     fields = []
@@ -182,13 +186,13 @@ def _struct(node: exp.Struct, scope: Scope, mentions: list[Mention]) -> Value | 
     return whole_row(fields, scope)
 
 
-def _list(node: exp.Array, scope: Scope, mentions: list[Mention]) -> Value:
+def _list(node: exp.Array, scope: NameScope, mentions: list[Mention]) -> Value:
     items = [_value(item, scope, mentions) for item in node.expressions]
     value = computed("list", items)
     return replace(value, element=either(items)) if items and items[0].is_nested else value
 
 
-def _column(node: exp.Column, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _column(node: exp.Column, scope: NameScope, mentions: list[Mention]) -> Value | None:
     name = node.this
     if isinstance(name, exp.Star):
         return _star(node, scope, mentions)
@@ -199,7 +203,7 @@ def _column(node: exp.Column, scope: Scope, mentions: list[Mention]) -> Value | 
     return value
 
 
-def _star(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _star(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """`count(*)` reads no column. `hash(*)` and `count(t.*)` read them all."""
     call = node.parent
     if isinstance(call, exp.Count) and isinstance(node, exp.Star):
@@ -207,7 +211,7 @@ def _star(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None
     return whole_row(expand_star(node, scope, evaluate), scope)
 
 
-def _positional(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _positional(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """`#2` in DuckDB, `$2` in Snowflake. Dropping an earlier column would change which one it is."""
     if not node.name.isdigit():
         return None
@@ -222,7 +226,7 @@ def _positional(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value 
     return values[-1]
 
 
-def _dynamic_name(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _dynamic_name(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """Snowflake's `identifier('name')`."""
     if node.expressions or not node.this.is_string:
         scope.doubt(f"A name on line {line_of(node)} is only known when the query runs.")
@@ -230,19 +234,19 @@ def _dynamic_name(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Valu
     return resolve_name(exp.to_column(node.name, dialect=scope.context.rules.dialect).parts, scope)
 
 
-def _slice_end(node: exp.Placeholder, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _slice_end(node: exp.Placeholder, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """`items[:count]` is parsed as if `:count` were a parameter."""
     is_slice = isinstance(node.parent, exp.Bracket) and isinstance(node.this, str)
     return resolve_name([exp.to_identifier(node.this)], scope) if is_slice else None
 
 
-def _niladic(node: exp.Func, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _function_without_parentheses(node: exp.Func, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """In DuckDB a column called `current_user` wins over the function."""
     column = scope.context.rules.is_duckdb and find_name([exp.to_identifier(node.sql_name())], scope)
     return scope.read(column) if column else None
 
 
-def _columns(node: exp.Columns, scope: Scope, mentions: list[Mention]) -> Value:
+def _columns(node: exp.Columns, scope: NameScope, mentions: list[Mention]) -> Value:
     matched = next((level.matched for level in scope.outwards() if level.matched), None)
     if matched is None or node.args.get("unpack"):
         values = scope.read_all(match_columns(node, scope, evaluate))
@@ -251,15 +255,15 @@ def _columns(node: exp.Columns, scope: Scope, mentions: list[Mention]) -> Value:
     return matched
 
 
-def _paren(node: exp.Paren, scope: Scope, mentions: list[Mention]) -> Value:
+def _paren(node: exp.Paren, scope: NameScope, mentions: list[Mention]) -> Value:
     return _value(node.this, scope, mentions)
 
 
-def _null(node: exp.Null, scope: Scope, mentions: list[Mention]) -> Value:
+def _null(node: exp.Null, scope: NameScope, mentions: list[Mention]) -> Value:
     return NULL
 
 
-def _dot(node: exp.Dot, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _dot(node: exp.Dot, scope: NameScope, mentions: list[Mention]) -> Value | None:
     if isinstance(node.expression, exp.Star):
         return _star(node, scope, mentions)
     path = list(node.this.flatten(unnest=False)) if isinstance(node.this, exp.Dot) else [node.this]
@@ -277,7 +281,7 @@ def _dot(node: exp.Dot, scope: Scope, mentions: list[Mention]) -> Value | None:
     return computed(".".join(part.name.lower() for part in path), [call])
 
 
-def _is_receiver(path: list[exp.Expr], call: exp.Expr, scope: Scope) -> bool:
+def _is_receiver(path: list[exp.Expr], call: exp.Expr, scope: NameScope) -> bool:
     """`name.upper()` is a call on a column, and `main.upper(name)` one in a schema."""
     if find_name(path, scope):
         return True
@@ -289,7 +293,9 @@ def _is_receiver(path: list[exp.Expr], call: exp.Expr, scope: Scope) -> bool:
     return False
 
 
-def _subscript(node: exp.Bracket | exp.StructExtract, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _subscript(
+    node: exp.Bracket | exp.StructExtract, scope: NameScope, mentions: list[Mention]
+) -> Value | None:
     keys = node.expressions or [node.expression]
     if len(keys) != 1 or keys[0] is None:
         return None
@@ -300,13 +306,13 @@ def _subscript(node: exp.Bracket | exp.StructExtract, scope: Scope, mentions: li
     return nested.influenced(part, _value(keys[0], scope, mentions))
 
 
-def _unnest(node: exp.Explode, scope: Scope, mentions: list[Mention]) -> Value:
+def _unnest(node: exp.Explode, scope: NameScope, mentions: list[Mention]) -> Value:
     argument = _value(node.this, scope, mentions)
     scope.reshape_rows("unnest", [argument])
     return nested.element(argument, scope.context.rules)
 
 
-def _lambda(node: exp.Lambda, scope: Scope, mentions: list[Mention]) -> Value:
+def _lambda(node: exp.Lambda, scope: NameScope, mentions: list[Mention]) -> Value:
     if scope.context.rules.has_json_arrow and is_json_arrow(node):
         columns = [resolve_name([parameter], scope) for parameter in node.expressions]
         mentions += zip(node.expressions, columns, strict=True)
@@ -314,23 +320,25 @@ def _lambda(node: exp.Lambda, scope: Scope, mentions: list[Mention]) -> Value:
     return _with_parameters(node.expressions, [node.this], scope, mentions)
 
 
-def _comprehension(node: exp.Comprehension, scope: Scope, mentions: list[Mention]) -> Value:
+def _comprehension(node: exp.Comprehension, scope: NameScope, mentions: list[Mention]) -> Value:
     parameters = [node.expression, node.args.get("position")]
     body = _with_parameters(parameters, [node.this, node.args.get("condition")], scope, mentions)
     return computed("for", [body, _value(node.args["iterator"], scope, mentions)])
 
 
-def _with_parameters(parameters: list[Any], body: list[Any], scope: Scope, mentions: list[Mention]) -> Value:
+def _with_parameters(
+    parameters: list[Any], body: list[Any], scope: NameScope, mentions: list[Mention]
+) -> Value:
     inner = scope.inner()
     depth = sum(level.is_lambda for level in scope.outwards())
     for position, parameter in enumerate(filter(None, parameters)):
         name = scope.name_of(parameter.find(exp.Identifier) or parameter)
-        field = scope.field(name, Value(frozenset(), Degree.CONSTANT, f"parameter {depth} {position}"))
+        field = scope.field(name, Value(frozenset(), Derivation.CONSTANT, f"parameter {depth} {position}"))
         inner.merged[field.key] = field
     return computed("lambda", [_value(part, inner, mentions) for part in body if part])
 
 
-def _window(node: exp.Window, scope: Scope, mentions: list[Mention]) -> Value:
+def _window(node: exp.Window, scope: NameScope, mentions: list[Mention]) -> Value:
     """With the definitions that `over name` leads to."""
     value = _calculation(node, scope, mentions)
     windows = next((level.windows for level in scope.outwards() if level.windows), {})
@@ -342,7 +350,7 @@ def _window(node: exp.Window, scope: Scope, mentions: list[Mention]) -> Value:
     return value
 
 
-def _subquery(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
+def _subquery(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value:
     """Its value is what it selects. Its clauses shape rows, and the select list of EXISTS does neither."""
     if id(node) not in scope.subqueries or scope.matched:
         query = node.this if isinstance(node, exp.Exists) else node
@@ -350,21 +358,21 @@ def _subquery(node: exp.Expr, scope: Scope, mentions: list[Mention]) -> Value:
         fields = [] if isinstance(node, exp.Exists) else result.fields
         value = computed(result.digest, scope.read_all(fields))
         if query.unnest().args.get("kind") == "STRUCT":
-            value = replace(value, members=Relation(fields))
+            value = replace(value, members=Rowset(fields))
         elif len(fields) == 1:
             value = value.with_parts_of(fields[0].value)
-        scope.subqueries[id(node)] = replace(value, degree=max(value.degree, Degree.TRANSFORM))
+        scope.subqueries[id(node)] = replace(value, derivation=max(value.derivation, Derivation.TRANSFORM))
     mentions.append((node, scope.subqueries[id(node)]))
     return scope.subqueries[id(node)]
 
 
-def _exists(node: exp.Exists, scope: Scope, mentions: list[Mention]) -> Value | None:
+def _exists(node: exp.Exists, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """Spark also has a function `exists(list, lambda)`."""
     return _subquery(node, scope, mentions) if isinstance(node.this, exp.Query) else None
 
 
 # Nodes that are more than the sum of their children. A resolver that returns None declines.
-_RESOLVERS: dict[type, Callable[[Any, Scope, list[Mention]], Value | None]] = {
+_RESOLVERS: dict[type, Callable[[Any, NameScope, list[Mention]], Value | None]] = {
     exp.Column: _column,
     exp.Star: _star,
     exp.PositionalColumn: _positional,
@@ -372,7 +380,8 @@ _RESOLVERS: dict[type, Callable[[Any, Scope, list[Mention]], Value | None]] = {
     exp.DynamicIdentifier: _dynamic_name,
     exp.Placeholder: _slice_end,
     **dict.fromkeys(
-        [exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.CurrentUser, exp.SessionUser], _niladic
+        [exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.CurrentUser, exp.SessionUser],
+        _function_without_parentheses,
     ),
     exp.Columns: _columns,
     exp.Paren: _paren,

@@ -9,14 +9,14 @@ from sitegen.lineage.expressions.evaluation import evaluate, for_each_match
 from sitegen.lineage.expressions.stars import aliased_name, expand_star, find_columns_call, star_of
 from sitegen.lineage.resolution import nested
 from sitegen.lineage.resolution.formulas import Mention
-from sitegen.lineage.resolution.scope import Scope
-from sitegen.lineage.resolution.values import Degree, Field, Value
+from sitegen.lineage.resolution.scope import NameScope
+from sitegen.lineage.resolution.values import Derivation, Field, Value
 from sitegen.lineage.syntax.parsing import line_of
 
 _MAX_UNNEST_DEPTH = 100
 
 
-def project(item: exp.Expr, scope: Scope, mentions: list[Mention]) -> list[Field]:
+def project(item: exp.Expr, scope: NameScope, mentions: list[Mention]) -> list[Field]:
     """The columns of one item. `mentions` receives what they are computed from."""
     alias = item.args["alias"] if isinstance(item, exp.Alias) else _subquery_alias(item)
     node = item.this if isinstance(item, exp.Alias | exp.Aliases) else item
@@ -43,7 +43,7 @@ def project(item: exp.Expr, scope: Scope, mentions: list[Mention]) -> list[Field
         return [scope.field(scope.name_of(name), value) for name in item.expressions]
     if alias is None:
         return [_unaliased(node, value, scope)]
-    if value.degree is Degree.COPY and alias.name.lower() != node.name.lower():
+    if value.derivation is Derivation.COPY and alias.name.lower() != node.name.lower():
         value = replace(value, line=alias.meta_get("line") or value.line)
     return [scope.field(scope.name_of(alias), value)]
 
@@ -53,11 +53,11 @@ def _subquery_alias(item: exp.Expr) -> exp.Expr | None:
     return alias.this if alias else None
 
 
-def _renamed(field: Field, alias: exp.Expr, picker: exp.Expr, scope: Scope) -> Field:
+def _renamed(field: Field, alias: exp.Expr, picker: exp.Expr, scope: NameScope) -> Field:
     return field if field.rest else scope.field(aliased_name(alias.name, picker, field.name), field.value)
 
 
-def _with_aliases(fields: list[Field], item: exp.Expr, scope: Scope) -> list[Field]:
+def _with_aliases(fields: list[Field], item: exp.Expr, scope: NameScope) -> list[Field]:
     if not isinstance(item, exp.Aliases):
         return fields
     values = [fields[min(index, len(fields) - 1)].value for index in range(len(item.expressions))]
@@ -66,7 +66,7 @@ def _with_aliases(fields: list[Field], item: exp.Expr, scope: Scope) -> list[Fie
     ]
 
 
-def _unaliased(node: exp.Expr, value: Value, scope: Scope) -> Field:
+def _unaliased(node: exp.Expr, value: Value, scope: NameScope) -> Field:
     """A column keeps its name. For anything else each warehouse has its own way, which is approximated."""
     node = node.unnest() if isinstance(node, exp.Paren) else node
     name = (
@@ -74,7 +74,7 @@ def _unaliased(node: exp.Expr, value: Value, scope: Scope) -> Field:
     )
     if isinstance(name, exp.Identifier):
         return scope.field(_spelling(name, value, scope), value, is_named=isinstance(node, exp.Column))
-    if value.degree is Degree.COPY:
+    if value.derivation is Derivation.COPY:
         return scope.field(min(value.inputs).column, value, is_named=False)
     rules = scope.context.rules
     if rules.names_by_function:
@@ -93,7 +93,7 @@ def _unaliased(node: exp.Expr, value: Value, scope: Scope) -> Field:
     return scope.field(text.replace("count(*)", "count_star()"), value, is_named=False)
 
 
-def _spelling(name: exp.Identifier, value: Value, scope: Scope) -> str:
+def _spelling(name: exp.Identifier, value: Value, scope: NameScope) -> str:
     """Where case does not matter, `select ID` gives the column as its table spells it."""
     if scope.context.rules.folds_to is None and len(value.inputs) == 1:
         (source,) = value.inputs
@@ -102,7 +102,7 @@ def _spelling(name: exp.Identifier, value: Value, scope: Scope) -> str:
     return scope.name_of(name)
 
 
-def _spread(node: exp.Expr, scope: Scope, compute: Callable[[], Value]) -> list[Field]:
+def _spread(node: exp.Expr, scope: NameScope, compute: Callable[[], Value]) -> list[Field]:
     """The fields that DuckDB's `unnest(struct)` or Spark's `inline(structs)` makes columns of, if any."""
     rules = scope.context.rules
     if isinstance(node, exp.Inline):
@@ -134,7 +134,7 @@ def _may_be_a_struct(argument: exp.Expr, is_deep: bool) -> bool:
     return isinstance(argument, exp.Func) and (is_deep or not is_list)
 
 
-def _flattened(struct: Value, depth: int, prefix: str | None, scope: Scope) -> list[Field]:
+def _flattened(struct: Value, depth: int, prefix: str | None, scope: NameScope) -> list[Field]:
     fields = []
     for field in nested.members(struct, scope.context.rules):
         name = (prefix or "") + field.name

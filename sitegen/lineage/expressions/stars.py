@@ -9,11 +9,11 @@ from sqlglot import exp
 from sitegen.lineage.expressions import name_patterns
 from sitegen.lineage.resolution.names import find_source, resolve_name
 from sitegen.lineage.resolution.nested import members
-from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import Field, Value, hide
 from sitegen.lineage.syntax.parsing import line_of
 
-Evaluate = Callable[[exp.Expr, Scope], Value]
+Evaluate = Callable[[exp.Expr, NameScope], Value]
 Columns = list[tuple[Source | None, Field]]
 
 _PATTERNS = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.RegexpLike, exp.Escape, exp.Not)
@@ -29,7 +29,7 @@ def star_of(node: exp.Expr) -> exp.Star | None:
     return star if isinstance(star, exp.Star) else None
 
 
-def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Field]:
+def expand_star(node: exp.Expr, scope: NameScope, evaluate: Evaluate) -> list[Field]:
     if isinstance(node, _PATTERNS):
         inner: exp.Expr = node
         while isinstance(inner, _PATTERNS):
@@ -58,7 +58,7 @@ def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> list[Field]
     return fields
 
 
-def _columns_before_modifiers(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Columns:
+def _columns_before_modifiers(node: exp.Expr, scope: NameScope, evaluate: Evaluate) -> Columns:
     if isinstance(node, exp.Star):
         return scope.columns
     if isinstance(node, exp.Column):
@@ -74,14 +74,14 @@ def _columns_before_modifiers(node: exp.Expr, scope: Scope, evaluate: Evaluate) 
     return [(None, field) for field in members(struct, scope.context.rules)]
 
 
-def _table_and_key(column: exp.Expr, scope: Scope) -> tuple[str | None, str]:
+def _table_and_key(column: exp.Expr, scope: NameScope) -> tuple[str | None, str]:
     if not isinstance(column, exp.Column):
         return None, scope.key_of(column)
     table = column.args.get("table")
     return table and scope.key_of(table), scope.key_of(column.this)
 
 
-def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns:
+def exclude(columns: Columns, excluded: list[exp.Expr], scope: NameScope) -> Columns:
     """An excluded column is named, so the query breaks without it."""
     names = {_table_and_key(column, scope) for column in excluded}
     keys = {key for _, key in names}
@@ -107,7 +107,9 @@ def exclude(columns: Columns, excluded: list[exp.Expr], scope: Scope) -> Columns
     return kept
 
 
-def _restore_other_side(kept: Columns, key: str, excluded: set[tuple[str | None, str]], scope: Scope) -> None:
+def _restore_other_side(
+    kept: Columns, key: str, excluded: set[tuple[str | None, str]], scope: NameScope
+) -> None:
     """After `using (key)`, `* exclude (a.key)` leaves `b.key` in its own place."""
     in_order = [(source, field) for source in scope.sources for field in source.relation.fields]
     for index, (source, field) in enumerate(in_order):
@@ -118,7 +120,7 @@ def _restore_other_side(kept: Columns, key: str, excluded: set[tuple[str | None,
             return
 
 
-def _with_named(columns: Columns, names: list[exp.Expr], scope: Scope) -> Columns:
+def _with_named(columns: Columns, names: list[exp.Expr], scope: NameScope) -> Columns:
     """The columns, with these made explicit where they are among the unknown ones."""
     known = {field.key for _, field in columns}
     new = {scope.key_of(name): name for name in names if scope.key_of(name) not in known}
@@ -126,7 +128,7 @@ def _with_named(columns: Columns, names: list[exp.Expr], scope: Scope) -> Column
     return [*[(source, hide(field, new)) for source, field in columns], *[(None, field) for field in named]]
 
 
-def _replace(columns: Columns, items: list[exp.Alias], scope: Scope, evaluate: Evaluate) -> Columns:
+def _replace(columns: Columns, items: list[exp.Alias], scope: NameScope, evaluate: Evaluate) -> Columns:
     """Of several columns with the name, the first is replaced and the others are dropped."""
     values = {scope.key_of(item.args["alias"]): evaluate(item.this, scope) for item in items}
     unused = dict(values)
@@ -141,7 +143,7 @@ def _replace(columns: Columns, items: list[exp.Alias], scope: Scope, evaluate: E
     return changed
 
 
-def _rename(columns: Columns, items: list[exp.Alias], scope: Scope) -> Columns:
+def _rename(columns: Columns, items: list[exp.Alias], scope: NameScope) -> Columns:
     """All at once, so that two names can be swapped."""
     aliases = {_table_and_key(item.this, scope): item.args["alias"] for item in items}
     changed: Columns = []
@@ -154,7 +156,7 @@ def _rename(columns: Columns, items: list[exp.Alias], scope: Scope) -> Columns:
 
 
 def _filtered(
-    fields: list[Field], wanted: Callable[[str], object], node: exp.Expr, scope: Scope
+    fields: list[Field], wanted: Callable[[str], object], node: exp.Expr, scope: NameScope
 ) -> list[Field]:
     try:
         chosen = [field for field in fields if field.rest or wanted(field.name)]
@@ -178,7 +180,7 @@ def is_unpacked(node: exp.Expr) -> bool:
     return bool(node.args.get("unpack"))
 
 
-def find_columns_call(node: exp.Expr, scope: Scope) -> exp.Columns | None:
+def find_columns_call(node: exp.Expr, scope: NameScope) -> exp.Columns | None:
     """The `COLUMNS()` that makes this expression stand for one expression a column."""
     if scope.context.may_match_columns:
         for part in node.dfs(prune=lambda part: isinstance(part, exp.Query | exp.Columns)):
@@ -187,7 +189,7 @@ def find_columns_call(node: exp.Expr, scope: Scope) -> exp.Columns | None:
     return None
 
 
-def match_columns(call: exp.Columns, scope: Scope, evaluate: Evaluate) -> list[Field]:
+def match_columns(call: exp.Columns, scope: NameScope, evaluate: Evaluate) -> list[Field]:
     picker = call.this
     if star_of(picker):
         return expand_star(picker, scope, evaluate)

@@ -8,12 +8,12 @@ from sitegen.lineage.expressions.stars import Columns
 from sitegen.lineage.queries.pivots import resolve_match_recognize, resolve_pivot
 from sitegen.lineage.queries.sources import aliased, read_source
 from sitegen.lineage.resolution.names import column_of
-from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import (
     OPAQUE,
-    Degree,
+    Derivation,
     Field,
-    Relation,
+    Rowset,
     Value,
     computed,
     hide,
@@ -24,7 +24,7 @@ from sitegen.lineage.syntax.parsing import line_of
 _JOIN_WORDS = ("method", "side", "kind", "on", "using")
 
 
-def read_from(select: exp.Expr, scope: Scope) -> None:
+def read_from(select: exp.Expr, scope: NameScope) -> None:
     if from_ := select.args.get("from_"):
         read_joined(from_.this, select.args.get("joins") or [], scope)
     for lateral in select.args.get("laterals") or []:
@@ -33,7 +33,7 @@ def read_from(select: exp.Expr, scope: Scope) -> None:
         _replace_sources(scope, match, resolve_match_recognize(match, scope))
 
 
-def read_joined(first: exp.Expr, joins: list[exp.Join], scope: Scope) -> None:
+def read_joined(first: exp.Expr, joins: list[exp.Join], scope: NameScope) -> None:
     """Add an item and those joined to it. A comma binds more loosely than JOIN."""
     left_start = len(scope.columns)
     _add_item(first, scope)
@@ -54,7 +54,7 @@ def read_joined(first: exp.Expr, joins: list[exp.Join], scope: Scope) -> None:
             _replace_sources(scope, pivot, resolve_pivot(pivot, scope))
 
 
-def _add_item(node: exp.Expr, scope: Scope) -> None:
+def _add_item(node: exp.Expr, scope: NameScope) -> None:
     """A table, subquery or function, or a join in parentheses, with any PIVOT after it."""
     pivots = node.args.get("pivots") or []
     is_group = _is_parenthesised_join(node)
@@ -84,23 +84,23 @@ def _is_parenthesised_join(node: exp.Expr) -> bool:
     return bool(is_from_item or has_own_parts or _is_parenthesised_join(inner))
 
 
-def _add_source(source: Source, scope: Scope) -> None:
+def _add_source(source: Source, scope: NameScope) -> None:
     relation = source.relation
     if any(relation.tables & other.relation.tables for other in scope.sources):
         # The two sides of a self-join have the same inputs, yet swapping them changes a formula.
         side = f"#{len(scope.sources)}"
         source.relation = relation.map_values(lambda value: replace(value, digest=value.digest + side))
     scope.add(source)
-    scope.trail.append(relation.digest)
+    scope.digests.append(relation.digest)
 
 
-def _replace_sources(scope: Scope, node: exp.Expr, relation: Relation) -> None:
+def _replace_sources(scope: NameScope, node: exp.Expr, relation: Rowset) -> None:
     name = scope.sources[0].key if len(scope.sources) == 1 else ""
-    scope.sources, scope.columns, scope.merged, scope.trail = [], [], {}, []
+    scope.sources, scope.columns, scope.merged, scope.digests = [], [], {}, []
     _add_source(aliased(Source(name, relation), node, scope), scope)
 
 
-def _join(join: exp.Join, scope: Scope, left_start: int, right_start: int) -> None:
+def _join(join: exp.Join, scope: NameScope, left_start: int, right_start: int) -> None:
     conditions = [
         value
         for name in ("on", "match_condition")
@@ -120,11 +120,11 @@ def _join(join: exp.Join, scope: Scope, left_start: int, right_start: int) -> No
     scope.shape_rows("join", f"{join.method} {join.side} {kind}", conditions)
 
 
-def _mark_unmatched(scope: Scope, sources: list[Source]) -> None:
+def _mark_unmatched(scope: NameScope, sources: list[Source]) -> None:
     """What is computed before an outer join is null where no row matches. Computed after, it may not be."""
 
     def marked(value: Value) -> Value:
-        return value if value.degree is Degree.COPY else replace(value, digest=value.digest + "?")
+        return value if value.derivation is Derivation.COPY else replace(value, digest=value.digest + "?")
 
     for source in sources:
         source.relation = source.relation.map_values(marked)
@@ -133,12 +133,12 @@ def _mark_unmatched(scope: Scope, sources: list[Source]) -> None:
     ]
 
 
-def _as_relation(columns: Columns) -> Relation:
-    return Relation([field for _, field in columns])
+def _as_relation(columns: Columns) -> Rowset:
+    return Rowset([field for _, field in columns])
 
 
 def _using_pairs(
-    join: exp.Join, left: Relation, right: Relation, scope: Scope
+    join: exp.Join, left: Rowset, right: Rowset, scope: NameScope
 ) -> list[tuple[str, Value, Value]]:
     if join.method == "NATURAL":
         for rest in left.rests + right.rests:
@@ -160,7 +160,7 @@ def _using_pairs(
 
 
 def _merge_keys(
-    join: exp.Join, pairs: list[tuple[str, Value, Value]], left: Columns, right: Columns, scope: Scope
+    join: exp.Join, pairs: list[tuple[str, Value, Value]], left: Columns, right: Columns, scope: NameScope
 ) -> Columns:
     """Each key becomes one column: the left one, the right one, or for a full join whichever is there."""
     merged: dict[str, Field] = {}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sitegen.lineage.request import Request
 from sitegen.lineage.resolution.names import column_of
-from sitegen.lineage.resolution.scope import Scope
-from sitegen.lineage.resolution.values import OPAQUE, Field, Relation, Value, abridged, computed
+from sitegen.lineage.resolution.scope import NameScope
+from sitegen.lineage.resolution.values import OPAQUE, Field, Rowset, Value, abridged, computed
 
 _NAMES_SHOWN = 3
 
@@ -18,15 +18,15 @@ class Outputs:
     mismatch: str | None = None
 
 
-def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
+def match_outputs(result: Rowset, request: Request, scope: NameScope) -> Outputs:
     fields = [field for field in result.fields if not field.rest]
     stored = scope.context.rules.stored
     added = {
-        stored(name, quoted=False): _bookkeeping(name, words, fields)
+        stored(name, quoted=False): _snapshot_column(name, words, fields)
         for name, words in request.added_columns.items()
     }
     if request.own_columns is None:
-        values = {field.name: field.value for field in _with_likely(result, scope)} | added
+        values = {field.name: field.value for field in _with_documented(result, scope)} | added
         return Outputs(values, not result.rests, result.rests[0].why if result.rests else None)
     actual = [name for name, _ in request.own_columns]
     matched, extra = _match(fields, actual, is_open=bool(result.rests))
@@ -40,7 +40,7 @@ def match_outputs(result: Relation, request: Request, scope: Scope) -> Outputs:
     return Outputs(values, not (result.rests and extra), _mismatch(missing, len(extra)))
 
 
-def _with_likely(result: Relation, scope: Scope) -> Iterator[Field]:
+def _with_documented(result: Rowset, scope: NameScope) -> Iterator[Field]:
     """The columns, with the documented ones in the place of those that are not known."""
     for field in result.fields:
         if field.rest is None:
@@ -51,7 +51,7 @@ def _with_likely(result: Relation, scope: Scope) -> Iterator[Field]:
                 yield likely
 
 
-def _bookkeeping(name: str, words: list[str], fields: list[Field]) -> Value:
+def _snapshot_column(name: str, words: list[str], fields: list[Field]) -> Value:
     """A column that a snapshot adds, from those that its config names."""
     values = [field.value for field in fields if field.name.lower() in words]
     formula = f"snapshot({abridged((value.formula for value in values), ', ')})"

@@ -12,12 +12,12 @@ from sqlglot import exp
 from sitegen.lineage.expressions.evaluation import evaluate, evaluate_all
 from sitegen.lineage.expressions.projections import project
 from sitegen.lineage.expressions.stars import find_columns_call, star_of
-from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import (
-    Degree,
+    Derivation,
     Field,
-    Relation,
-    Rest,
+    Rowset,
+    UnknownColumns,
     Value,
     computed,
     digest_of,
@@ -27,15 +27,15 @@ from sitegen.lineage.resolution.values import (
 )
 from sitegen.lineage.syntax.parsing import line_of
 
-_COUNT = Value(frozenset(), Degree.AGGREGATE, "count", "count(*)")
+_COUNT = Value(frozenset(), Derivation.AGGREGATE, "count", "count(*)")
 
 
-def resolve_pivot(pivot: exp.Pivot, scope: Scope) -> Relation:
+def resolve_pivot(pivot: exp.Pivot, scope: NameScope) -> Rowset:
     fields = _unpivot(pivot, scope) if pivot.args.get("unpivot") else _pivot(pivot, scope)
     return scope.result(fields, scope.tables)
 
 
-def _others(used: list[exp.Expr], scope: Scope, matched: set[str] | None = None) -> list[Field]:
+def _others(used: list[exp.Expr], scope: NameScope, matched: set[str] | None = None) -> list[Field]:
     """The columns that these expressions do not name."""
     columns = (column for node in used for column in node.dfs(prune=lambda part: isinstance(part, exp.Query)))
     keys = {
@@ -47,7 +47,7 @@ def _others(used: list[exp.Expr], scope: Scope, matched: set[str] | None = None)
     return [hide(field, keys) for _, field in scope.columns if field.key not in keys]
 
 
-def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
+def _pivot(pivot: exp.Pivot, scope: NameScope) -> list[Field]:
     is_standard = pivot.this is None
     targets: list[exp.Expr] = pivot.args.get("fields") or [] if is_standard else pivot.expressions
     aggregates: list[exp.Expr] = pivot.expressions if is_standard else pivot.args.get("using") or []
@@ -71,7 +71,7 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
     return keys + _cells(pivot, aggregates, totals, chooser, labels, scope)
 
 
-def _labels(target: exp.Expr, scope: Scope) -> list[exp.Expr]:
+def _labels(target: exp.Expr, scope: NameScope) -> list[exp.Expr]:
     """The values after IN, or none if the data decides them."""
     if not isinstance(target, exp.In):
         return []
@@ -88,7 +88,7 @@ def _labels(target: exp.Expr, scope: Scope) -> list[exp.Expr]:
 def _cell(total: Value, chooser: list[Value], tests: list[str], line: int) -> Value:
     conditions = " and ".join(f"{value.operand} = {test}" for value, test in zip(chooser, tests, strict=True))
     cell = computed(" ".join(tests), [total, *chooser], f"{total.operand} filter (where {conditions})", line)
-    return replace(cell, degree=Degree.AGGREGATE)
+    return replace(cell, derivation=Derivation.AGGREGATE)
 
 
 def _cells(
@@ -97,7 +97,7 @@ def _cells(
     totals: list[Value],
     chooser: list[Value],
     labels: list[list[exp.Expr]],
-    scope: Scope,
+    scope: NameScope,
 ) -> list[Field]:
     fields = []
     generate = scope.context.formulas.generate
@@ -112,7 +112,7 @@ def _cells(
 
 
 def _cell_name(
-    labels: tuple[exp.Expr, ...], aggregate: list[exp.Expr], aggregate_count: int, scope: Scope
+    labels: tuple[exp.Expr, ...], aggregate: list[exp.Expr], aggregate_count: int, scope: NameScope
 ) -> tuple[str, bool]:
     """The name, and whether it is surely the one that the warehouse gives."""
     style = scope.context.rules.pivot_names
@@ -128,7 +128,7 @@ def _cell_name(
     return "_".join(suffix + parts if style == "alias first" else parts + suffix), True
 
 
-def _label_name(label: exp.Expr, scope: Scope) -> str:
+def _label_name(label: exp.Expr, scope: NameScope) -> str:
     if isinstance(label, exp.Alias):
         return scope.name_of(label.args["alias"])
     if isinstance(label, exp.Tuple):
@@ -141,7 +141,7 @@ def _label_name(label: exp.Expr, scope: Scope) -> str:
 
 def _cells_named_by_data(
     pivot: exp.Pivot, aggregates: list[exp.Expr], totals: list[Value], chooser: list[Value]
-) -> Rest:
+) -> UnknownColumns:
     """A cell's name ends with the alias of its aggregate or, roughly, with its text."""
     line = line_of(pivot)
     cells = [_cell(total, chooser, ["…"] * len(chooser), total.line or line) for total in totals]
@@ -155,7 +155,9 @@ def _cells_named_by_data(
             [cell for cell, fit in zip(cells, fits or [0], strict=True) if fit == max(fits or [0])], "or"
         )
 
-    rest = Rest(column, f"The columns of the PIVOT on line {line} depend on the data.", either(cells, "or"))
+    rest = UnknownColumns(
+        column, f"The columns of the PIVOT on line {line} depend on the data.", either(cells, "or")
+    )
     if aggregates and all(node.alias for node in aggregates):
         return replace(rest, endings=tuple(f"_{node.alias.lower()}" for node in aggregates))
     return rest
@@ -165,7 +167,7 @@ def _letters(text: str) -> str:
     return re.sub(r"\W", "", text.lower())
 
 
-def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
+def _unpivot(pivot: exp.Pivot, scope: NameScope) -> list[Field]:
     if pivot.this is None:
         (target,) = pivot.args["fields"]
         name, items = target.this, target.expressions
@@ -194,7 +196,9 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
         for column, same in zip(value_names, zip(*rows, strict=False), strict=False)
     ]
     labels = digest_of([*[field.key for field in everything], *[item.alias for item in items]])
-    label = scope.field(_name(name, scope), Value(frozenset(), Degree.CONSTANT, labels, "unpivot name", line))
+    label = scope.field(
+        _name(name, scope), Value(frozenset(), Derivation.CONSTANT, labels, "unpivot name", line)
+    )
     others = _others(named, scope, {field.key for field in everything})
     return (
         [*others, *values, label] if scope.context.rules.unpivots_value_first else [*others, label, *values]
@@ -203,20 +207,20 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Field]:
 
 def _folded(values: list[Value], line: int) -> Value:
     value = either(values)
-    return replace(value, degree=max(value.degree, Degree.TRANSFORM), line=line)
+    return replace(value, derivation=max(value.derivation, Derivation.TRANSFORM), line=line)
 
 
 def _tuple_items(node: exp.Expr) -> list[exp.Expr]:
     return node.expressions if isinstance(node, exp.Tuple) else [node.unnest()]
 
 
-def _name(node: exp.Expr, scope: Scope) -> str:
+def _name(node: exp.Expr, scope: NameScope) -> str:
     return scope.name_of(node.this if isinstance(node, exp.Column) else node)
 
 
-def resolve_match_recognize(match: exp.MatchRecognize, scope: Scope) -> Relation:
+def resolve_match_recognize(match: exp.MatchRecognize, scope: NameScope) -> Rowset:
     """A pattern's variables qualify columns as a table's alias would."""
-    rows = Relation([field for _, field in scope.columns])
+    rows = Rowset([field for _, field in scope.columns])
     variables = {column.args["table"] for column in match.find_all(exp.Column) if column.table}
     scope.sources += [Source(scope.key_of(variable), rows) for variable in variables]
     keys = [field for key in match.args.get("partition_by") or [] for field in project(key, scope, [])]

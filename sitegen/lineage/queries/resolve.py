@@ -10,12 +10,12 @@ from sitegen.lineage.queries.selects import has_limit, order_and_limit, resolve_
 from sitegen.lineage.queries.set_operations import resolve_set_operation
 from sitegen.lineage.queries.sources import with_column_list, with_distinct_names
 from sitegen.lineage.request import EPHEMERAL_PREFIX
-from sitegen.lineage.resolution.scope import Effects, Scope, Source
-from sitegen.lineage.resolution.values import Degree, Relation, Value, computed, either
+from sitegen.lineage.resolution.scope import Effects, NameScope, Source
+from sitegen.lineage.resolution.values import Derivation, Rowset, Value, computed, either
 from sitegen.lineage.syntax.parsing import Untraceable, line_of
 
 
-def resolve_query(query: exp.Expr, outer: Scope) -> Relation:
+def resolve_query(query: exp.Expr, outer: NameScope) -> Rowset:
     scope = _with_ctes(query, outer)
     if isinstance(query, exp.Select):
         return resolve_select(query, scope)
@@ -40,7 +40,7 @@ def resolve_query(query: exp.Expr, outer: Scope) -> Relation:
     return _ordered(query, result, scope)
 
 
-def _ordered(query: exp.Expr, result: Relation, outer: Scope) -> Relation:
+def _ordered(query: exp.Expr, result: Rowset, outer: NameScope) -> Rowset:
     if not (query.args.get("order") or has_limit(query)):
         return result
     scope = outer.inner()
@@ -48,12 +48,12 @@ def _ordered(query: exp.Expr, result: Relation, outer: Scope) -> Relation:
     tables = [column.args["table"] for column in _ordering_columns(query) if column.table]
     scope.sources += [Source(scope.key_of(table), result) for table in tables]
     scope.aliases = _names_in_branches(query, result, scope)
-    scope.trail.append(result.digest)
+    scope.digests.append(result.digest)
     order = order_and_limit(query, result.fields, scope)
     return scope.result(result.fields, result.tables, order)
 
 
-def _names_in_branches(query: exp.Expr, result: Relation, scope: Scope) -> dict[str, Value]:
+def _names_in_branches(query: exp.Expr, result: Rowset, scope: NameScope) -> dict[str, Value]:
     """After a UNION, ORDER BY may use the name that any branch gives a column."""
     names: dict[str, Value] = {}
     query = query.unnest()
@@ -71,18 +71,18 @@ def _ordering_columns(query: exp.Expr) -> list[exp.Column]:
     return list(order.find_all(exp.Column)) if order else []
 
 
-def _values(values: exp.Values, scope: Scope) -> Relation:
+def _values(values: exp.Values, scope: NameScope) -> Rowset:
     rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in values.expressions]
     prefix, first = scope.context.rules.first_values_column
     fields = []
     for number, cells in enumerate(zip(*rows, strict=False), first):
         value = either([evaluate(cell, scope) for cell in cells])
         fields.append(scope.field(scope.context.rules.stored(f"{prefix}{number}", quoted=False), value))
-    scope.trail.append(f"{len(rows)} values")
+    scope.digests.append(f"{len(rows)} values")
     return scope.result(fields, frozenset())
 
 
-def _with_ctes(query: exp.Expr, outer: Scope) -> Scope:
+def _with_ctes(query: exp.Expr, outer: NameScope) -> NameScope:
     clause = query.args.get("with_")
     if not clause:
         return outer
@@ -102,37 +102,37 @@ def _with_ctes(query: exp.Expr, outer: Scope) -> Scope:
     return scope
 
 
-def _is_ephemeral_parent(name: str, scope: Scope) -> bool:
+def _is_ephemeral_parent(name: str, scope: NameScope) -> bool:
     """It is a node of its own, so it is read as a table."""
     return name.startswith(EPHEMERAL_PREFIX) and scope.context.tables.named([name]) is not None
 
 
 class Cte:
-    def __init__(self, node: exp.CTE, scope: Scope, is_recursive: bool) -> None:
+    def __init__(self, node: exp.CTE, scope: NameScope, is_recursive: bool) -> None:
         self._node = node
         self._effects = Effects()
         self._scope = scope.inner(self._effects)
         self._may_recurse = is_recursive or scope.context.rules.implicit_recursion
-        self._result: Relation | None = None
+        self._result: Rowset | None = None
         self._is_resolving = False
-        self._so_far: Relation | None = None  # what a reference to itself gives in the current round
+        self._so_far: Rowset | None = None  # what a reference to itself gives in the current round
 
-    def read(self, table: exp.Table, reader: Scope) -> Relation | None:
+    def read(self, table: exp.Table, reader: NameScope) -> Rowset | None:
         if self._is_resolving:
             return self._read_itself(table)
         reader.effects.uses.append(self._effects)
         return self.resolve()
 
-    def resolve(self) -> Relation:
+    def resolve(self) -> Rowset:
         if self._result is None:
             self._is_resolving = True
-            self._result = self._round(self._node.this)
+            self._result = self._resolve_once(self._node.this)
             if self._so_far:
                 self._result = self._fixed_point(self._result)
             self._is_resolving = False
         return self._result
 
-    def _round(self, query: exp.Expr) -> Relation:
+    def _resolve_once(self, query: exp.Expr) -> Rowset:
         result = with_column_list(resolve_query(query, self._scope), self._node.args["alias"], self._scope)
         result = with_distinct_names(result, self._scope)
         if keys := self._node.args.get("key_expressions"):
@@ -140,7 +140,7 @@ class Cte:
             self._scope.inner().reshape_rows("key", self._scope.read_all(filter(None, keyed)))
         return self._with_search_columns(result) if query is self._node.this else result
 
-    def _with_search_columns(self, result: Relation) -> Relation:
+    def _with_search_columns(self, result: Rowset) -> Rowset:
         """PostgreSQL's `search depth first by id set position` and `cycle id set is_cycle using path`."""
         search = self._node.parent.args.get("search") if self._node.parent else None
         if not search or not self._so_far or not (key := result.by_key.get(self._scope.key_of(search.this))):
@@ -150,7 +150,7 @@ class Cte:
         added = [self._scope.field(self._scope.name_of(name), value) for name in names if name]
         return result.with_fields(result.fields + added)
 
-    def _read_itself(self, table: exp.Table) -> Relation | None:
+    def _read_itself(self, table: exp.Table) -> Rowset | None:
         """Only after the first branch of a UNION does the name mean the CTE itself."""
         anchor = body = self._node.this.unnest()
         while isinstance(anchor, exp.SetOperation):
@@ -163,11 +163,11 @@ class Cte:
             return None
         if self._so_far is None:
             around, self._scope = self._scope, _with_ctes(body, self._scope)
-            self._so_far = self._by_name_only(self._round(anchor))
+            self._so_far = self._by_name_only(self._resolve_once(anchor))
             self._scope = around
         return self._so_far
 
-    def _by_name_only(self, relation: Relation) -> Relation:
+    def _by_name_only(self, relation: Rowset) -> Rowset:
         """A formula shows the previous round's value by its name. Even a constant then varies."""
         spell = self._scope.context.rules.spell
         fields = [
@@ -179,22 +179,22 @@ class Cte:
                     field.value,
                     formula=spell(field.name),
                     is_atom=True,
-                    degree=field.value.degree or Degree.TRANSFORM,
+                    derivation=field.value.derivation or Derivation.TRANSFORM,
                 ),
             )
             for field in relation.fields
         ]
         return relation.with_fields(fields)
 
-    def _fixed_point(self, result: Relation) -> Relation:
+    def _fixed_point(self, result: Rowset) -> Rowset:
         """Go round until no column gains an input."""
         assert self._so_far is not None
         width = len(self._so_far.fields)
         while _inputs(result)[:width] != _inputs(self._so_far):
             self._so_far = self._by_name_only(result.with_fields(result.fields[:width]))
-            result = self._round(self._node.this)
+            result = self._resolve_once(self._node.this)
         return result
 
 
-def _inputs(relation: Relation) -> list[object]:
+def _inputs(relation: Rowset) -> list[object]:
     return [field.value.inputs for field in relation.fields]

@@ -12,14 +12,14 @@ from sitegen.lineage.expressions.stars import exclude
 from sitegen.lineage.queries.joins import read_from
 from sitegen.lineage.resolution.formulas import Mention
 from sitegen.lineage.resolution.nested import members
-from sitegen.lineage.resolution.scope import Scope
-from sitegen.lineage.resolution.values import Degree, Field, Relation, Value, computed, digest_of
+from sitegen.lineage.resolution.scope import NameScope
+from sitegen.lineage.resolution.values import Derivation, Field, Rowset, Value, computed, digest_of
 from sitegen.lineage.syntax.functions import aggregates_in, is_aggregated
 
 _GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
 
 
-def resolve_select(select: exp.Select, outer: Scope) -> Relation:
+def resolve_select(select: exp.Select, outer: NameScope) -> Rowset:
     scope, clauses = outer.inner(), select.args
     read_from(select, scope)
     scope.windows = {window.name.lower(): window for window in clauses.get("windows") or []}
@@ -57,7 +57,7 @@ def _is_table(query: exp.Expr) -> bool:
     )
 
 
-def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Mention], list[int]]:
+def _select_list(select: exp.Select, scope: NameScope) -> tuple[list[Field], list[Mention], list[int]]:
     """Also the places of the fields that a window function computes."""
     fields: list[Field] = []
     windowed: set[str] = set()
@@ -76,20 +76,20 @@ def _select_list(select: exp.Select, scope: Scope) -> tuple[list[Field], list[Me
     return fields, mentions, [index for index, field in enumerate(fields) if field.key in windowed]
 
 
-def _shape(clause: exp.Expr | None, role: Role, scope: Scope) -> None:
+def _shape(clause: exp.Expr | None, role: Role, scope: NameScope) -> None:
     if clause:
         scope.shape_rows(role, clause.key, evaluate_condition(clause, scope))
 
 
-def _filter(select: exp.Select, scope: Scope, *names: str) -> None:
+def _filter(select: exp.Select, scope: NameScope, *names: str) -> None:
     for name in names:
         _shape(select.args.get(name), "filter", scope)
 
 
-def _group(select: exp.Select, fields: list[Field], mentions: list[Mention], scope: Scope) -> list[Value]:
+def _group(select: exp.Select, fields: list[Field], mentions: list[Mention], scope: NameScope) -> list[Value]:
     group = select.args.get("group")
     if group is None:
-        is_possible = any(field.value.degree is Degree.AGGREGATE for field in fields)
+        is_possible = any(field.value.derivation is Derivation.AGGREGATE for field in fields)
         if is_possible and any(aggregates_in(select.expressions)):
             scope.shape_rows("group", "group", [])
         return []
@@ -106,7 +106,7 @@ def _group(select: exp.Select, fields: list[Field], mentions: list[Mention], sco
     return keys
 
 
-def _grouping_keys(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
+def _grouping_keys(node: exp.Expr, fields: list[Field], scope: NameScope) -> list[Value]:
     node = node.unnest() if isinstance(node, exp.Paren) else node
     if isinstance(node, _GROUPINGS):
         return [key for part in node.iter_expressions() for key in _grouping_keys(part, fields, scope)]
@@ -114,7 +114,7 @@ def _grouping_keys(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Va
 
 
 def _keys_of_group_by_all(
-    select: exp.Select, fields: list[Field], mentions: list[Mention], scope: Scope
+    select: exp.Select, fields: list[Field], mentions: list[Mention], scope: NameScope
 ) -> list[Value]:
     """Whatever the select list mentions outside an aggregate, short of its own aliases."""
     aggregated = {id(part) for call in aggregates_in(select.expressions) for part in call.dfs()}
@@ -125,7 +125,7 @@ def _keys_of_group_by_all(
     return list({key.digest: scope.read(key) for key in keys}.values())
 
 
-def _names_an_alias(node: exp.Expr, scope: Scope) -> bool:
+def _names_an_alias(node: exp.Expr, scope: NameScope) -> bool:
     if not isinstance(node, exp.Column) or node.table:
         return False
     key = scope.key_of(node.this)
@@ -135,7 +135,7 @@ def _names_an_alias(node: exp.Expr, scope: Scope) -> bool:
     )
 
 
-def _having(having: exp.Having | None, keys: list[Value], scope: Scope) -> None:
+def _having(having: exp.Having | None, keys: list[Value], scope: NameScope) -> None:
     """Outside an aggregate only a grouped column can be meant, so any other name is an alias."""
     if having:
         usual = scope.hides_column
@@ -147,9 +147,9 @@ def _having(having: exp.Having | None, keys: list[Value], scope: Scope) -> None:
         scope.hides_column = usual
 
 
-def _distinct(distinct: exp.Distinct, fields: list[Field], scope: Scope) -> None:
+def _distinct(distinct: exp.Distinct, fields: list[Field], scope: NameScope) -> None:
     if on := distinct.args.get("on"):
-        outputs = Relation(fields)
+        outputs = Rowset(fields)
         keys = [key for node in on.expressions or [on] for key in _sort_keys(node, outputs, scope)]
         scope.shape_rows("group", "distinct on", keys)
     else:
@@ -163,7 +163,7 @@ def has_limit(query: exp.Expr) -> bool:
     return bool((limit and not is_unlimited) or query.args.get("offset"))
 
 
-def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope) -> Sequence[Value]:
+def order_and_limit(query: exp.Expr, fields: list[Field], scope: NameScope) -> Sequence[Value]:
     """ORDER BY always reads its keys, but chooses rows only when some are then left out. Returns the keys."""
     keys, distinct = _order(query, fields, scope), query.args.get("distinct")
     if keys and (has_limit(query) or (isinstance(distinct, exp.Distinct) and distinct.args.get("on"))):
@@ -177,13 +177,13 @@ def order_and_limit(query: exp.Expr, fields: list[Field], scope: Scope) -> Seque
     return keys
 
 
-def _order(query: exp.Expr, fields: list[Field], scope: Scope) -> Sequence[Value]:
+def _order(query: exp.Expr, fields: list[Field], scope: NameScope) -> Sequence[Value]:
     """Without an ORDER BY of its own, a query that only passes rows on keeps that of its input."""
     order = query.args.get("order")
     if order is None:
         keeps_order = len(scope.sources) == 1 and not query.args.get("group")
         return scope.sources[0].relation.order if keeps_order else ()
-    outputs = Relation(fields)
+    outputs = Rowset(fields)
     return [
         computed(f"{item.args.get('desc') or False} {item.args.get('nulls_first')}", [key])
         for item in order.expressions
@@ -191,7 +191,7 @@ def _order(query: exp.Expr, fields: list[Field], scope: Scope) -> Sequence[Value
     ]
 
 
-def _sort_keys(node: exp.Expr, outputs: Relation, scope: Scope) -> list[Value]:
+def _sort_keys(node: exp.Expr, outputs: Rowset, scope: NameScope) -> list[Value]:
     """Here a bare name means a column of the result before one of the input."""
     bare = node.this if isinstance(node, exp.Collate) else node
     bare = bare.unnest() if isinstance(bare, exp.Paren) else bare
@@ -204,7 +204,7 @@ def _sort_keys(node: exp.Expr, outputs: Relation, scope: Scope) -> list[Value]:
     return _by_position(bare, outputs.fields, scope) or evaluate_all(node, scope)
 
 
-def _by_position(node: exp.Expr, fields: list[Field], scope: Scope) -> list[Value]:
+def _by_position(node: exp.Expr, fields: list[Field], scope: NameScope) -> list[Value]:
     """`group by 2`. Dropping the first column would make it mean the third."""
     if isinstance(node, exp.PositionalColumn) and node.find_ancestor(exp.Order):
         node = node.this

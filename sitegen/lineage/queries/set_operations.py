@@ -7,13 +7,13 @@ from sqlglot import exp
 
 from sitegen.lineage.queries.sources import with_distinct_names
 from sitegen.lineage.resolution.names import column_of
-from sitegen.lineage.resolution.scope import Scope
-from sitegen.lineage.resolution.values import NULL, Field, Relation, Rest, Value, either, rest_field
+from sitegen.lineage.resolution.scope import NameScope
+from sitegen.lineage.resolution.values import NULL, Field, Rowset, UnknownColumns, Value, either, rest_field
 
-Step = tuple[exp.SetOperation, Relation]  # an operator and what stands to its right
+Operand = tuple[exp.SetOperation, Rowset]  # an operator and what stands to its right
 
 
-def resolve_set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
+def resolve_set_operation(node: exp.SetOperation, scope: NameScope) -> Rowset:
     """A loop, since a chain of them is as deep as it is long."""
     operators = [node]
     while isinstance(left := operators[-1].this, exp.SetOperation) and not _has_own_clauses(left):
@@ -41,9 +41,9 @@ def _kind(operator: exp.SetOperation) -> str:
     )
 
 
-def _intersect_first(first: Relation, steps: list[Step], scope: Scope) -> tuple[Relation, list[Step]]:
+def _intersect_first(first: Rowset, steps: list[Operand], scope: NameScope) -> tuple[Rowset, list[Operand]]:
     """INTERSECT binds more tightly than the others, which the parser does not know."""
-    remaining: list[Step] = []
+    remaining: list[Operand] = []
     for operator, relation in steps:
         if isinstance(operator, exp.Intersect) and remaining:
             earlier, left = remaining.pop()
@@ -55,9 +55,9 @@ def _intersect_first(first: Relation, steps: list[Step], scope: Scope) -> tuple[
     return first, remaining
 
 
-def _combine(operator: exp.SetOperation, branches: list[Relation], outer: Scope) -> Relation:
+def _combine(operator: exp.SetOperation, branches: list[Rowset], outer: NameScope) -> Rowset:
     scope, by_name = outer.inner(), operator.args.get("by_name")
-    scope.trail += [_kind(operator), *[branch.digest for branch in branches]]
+    scope.digests += [_kind(operator), *[branch.digest for branch in branches]]
     everything = [field for branch in branches for field in branch.fields]
     if operator.args.get("distinct") or not isinstance(operator, exp.Union):
         scope.reshape_rows("whole rows", scope.read_all(everything))
@@ -73,7 +73,7 @@ def _combine(operator: exp.SetOperation, branches: list[Relation], outer: Scope)
     return scope.result(fields, frozenset().union(*[branch.tables for branch in branches]))
 
 
-def _by_position(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:
+def _by_position(operator: exp.SetOperation, branches: list[Rowset], scope: NameScope) -> list[Field]:
     if len({len(branch.fields) for branch in branches}) > 1:
         scope.refuse(f"The branches of its {operator.key.upper()} do not have the same number of columns.")
     return [
@@ -82,7 +82,7 @@ def _by_position(operator: exp.SetOperation, branches: list[Relation], scope: Sc
     ]
 
 
-def _by_name(operator: exp.SetOperation, branches: list[Relation], scope: Scope) -> list[Field]:
+def _by_name(operator: exp.SetOperation, branches: list[Rowset], scope: NameScope) -> list[Field]:
     """Also the best guess at a match by position, where a branch has unknown columns."""
     rests = [rest for branch in branches for rest in branch.rests]
     known = [rest.known for rest in rests if rest.known]
@@ -105,7 +105,7 @@ def _by_name(operator: exp.SetOperation, branches: list[Relation], scope: Scope)
     fields = [replace(field, value=column(field.name)) for field in first_seen.values()]
     has_rest = rests and (is_open or branches[0].rests)
     return (
-        [*fields, rest_field(Rest(column, rests[0].why, either(known) if is_sure else None))]
+        [*fields, rest_field(UnknownColumns(column, rests[0].why, either(known) if is_sure else None))]
         if has_rest
         else fields
     )

@@ -10,14 +10,14 @@ from sqlglot import exp
 from sitegen.lineage.queries.table_functions import read_function, read_nested_path
 from sitegen.lineage.resolution.formulas import FormulaWriter
 from sitegen.lineage.resolution.names import find_name
-from sitegen.lineage.resolution.scope import Scope, Source
-from sitegen.lineage.resolution.values import Field, Relation
+from sitegen.lineage.resolution.scope import NameScope, Source
+from sitegen.lineage.resolution.values import Field, Rowset
 from sitegen.lineage.syntax.parsing import line_of, parse
 
 _FILE_NAME = re.compile(r"[/\\]|\.(csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst|db|duckdb)$", re.IGNORECASE)
 
 
-def read_source(node: exp.Expr, scope: Scope) -> Source:
+def read_source(node: exp.Expr, scope: NameScope) -> Source:
     inner = node.this if isinstance(node, exp.Lateral | exp.TableFromRows) else node
     if isinstance(inner, exp.Query | exp.Values) or (
         isinstance(inner, exp.Pivot) and not inner.find(exp.AtIndex)
@@ -34,12 +34,12 @@ def read_source(node: exp.Expr, scope: Scope) -> Source:
     return aliased(source, node, scope)
 
 
-def _default_name(scope: Scope) -> str:
+def _default_name(scope: NameScope) -> str:
     count = sum(source.key.startswith("unnamed_subquery") for source in scope.sources)
     return f"unnamed_subquery{count + 1 if count else ''}"
 
 
-def _subquery(query: exp.Expr, scope: Scope, is_lateral: bool) -> Relation:
+def _subquery(query: exp.Expr, scope: NameScope, is_lateral: bool) -> Rowset:
     sees_siblings = is_lateral or scope.context.rules.implicit_lateral
     around = scope.inner() if sees_siblings or scope.outer is None else scope.outer.inner(scope.effects)
     around.is_closed = sees_siblings and not is_lateral
@@ -52,14 +52,14 @@ def _query_text(call: exp.Expr) -> str | None:
     return call.expressions[0].name if is_query and call.expressions[0].is_string else None
 
 
-def _query_in_a_string(sql: str, scope: Scope) -> Relation:
+def _query_in_a_string(sql: str, scope: NameScope) -> Rowset:
     statement = parse(sql, scope.context.rules)
     context = dataclasses.replace(scope.context, formulas=FormulaWriter(statement))
-    result = context.resolve_query(statement.tree, Scope(context, scope.effects, scope))
+    result = context.resolve_query(statement.tree, NameScope(context, scope.effects, scope))
     return result.map_values(lambda value: replace(value, line=0))  # its lines are the string's
 
 
-def _table_name(table: exp.Table, scope: Scope) -> list[exp.Expr]:
+def _table_name(table: exp.Table, scope: NameScope) -> list[exp.Expr]:
     """The parts of its name, or none if it is a function."""
     call = table.this
     if isinstance(call, exp.Anonymous) and call.name.lower() == "query_table" and call.expressions:
@@ -72,7 +72,7 @@ def _table_name(table: exp.Table, scope: Scope) -> list[exp.Expr]:
     return list(table.parts) if isinstance(call, exp.Identifier | exp.Dot) else []
 
 
-def _table(table: exp.Table, parts: list[exp.Expr], scope: Scope) -> Source:
+def _table(table: exp.Table, parts: list[exp.Expr], scope: NameScope) -> Source:
     keys = [scope.key_of(part) for part in parts]
     tables = scope.context.tables
     if len(keys) == 1 or keys[:-1] == ["recurring"]:
@@ -87,11 +87,11 @@ def _table(table: exp.Table, parts: list[exp.Expr], scope: Scope) -> Source:
         # A path is not published. DuckDB names the table after the file.
         return Source(re.split(r"[/\\]", keys[-1])[-1].partition(".")[0], tables.outside("file"))
     if relation is None and [name.lower() for name in names] == ["dual"]:
-        return Source(keys[-1], Relation([]))
+        return Source(keys[-1], Rowset([]))
     return Source(keys[-1], relation or tables.outside(".".join(names).lower()), keys[:-1])
 
 
-def _is_path_into_a_row(parts: list[exp.Expr], scope: Scope) -> bool:
+def _is_path_into_a_row(parts: list[exp.Expr], scope: NameScope) -> bool:
     """`from orders o, o.items` in BigQuery and Redshift."""
     if not scope.context.rules.paths_in_from:
         return False
@@ -100,7 +100,7 @@ def _is_path_into_a_row(parts: list[exp.Expr], scope: Scope) -> bool:
     return is_table or find_name(parts[:1], scope) is not None
 
 
-def aliased(source: Source, node: exp.Expr, scope: Scope) -> Source:
+def aliased(source: Source, node: exp.Expr, scope: NameScope) -> Source:
     """Under `as name (a, b)`, if the node has that."""
     alias = node.args.get("alias")
     source.relation = with_distinct_names(with_column_list(source.relation, alias, scope), scope)
@@ -109,7 +109,7 @@ def aliased(source: Source, node: exp.Expr, scope: Scope) -> Source:
     return source
 
 
-def with_column_list(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation:
+def with_column_list(relation: Rowset, alias: exp.Expr | None, scope: NameScope) -> Rowset:
     """Names go by position, so dropping any of these columns would shift the others."""
     names = alias.args.get("columns") if alias else None
     if not alias or not names or (alias.parent and alias.parent.meta_get("has_named_columns")):
@@ -131,7 +131,7 @@ def with_column_list(relation: Relation, alias: exp.Expr | None, scope: Scope) -
     return relation.with_fields(fields + relation.fields[len(names) :])
 
 
-def with_distinct_names(relation: Relation, scope: Scope) -> Relation:
+def with_distinct_names(relation: Rowset, scope: NameScope) -> Rowset:
     """DuckDB calls a second `city` `city_1`."""
     if len(relation.by_key) == len(relation.fields):
         return relation

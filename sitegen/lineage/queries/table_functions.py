@@ -7,12 +7,12 @@ from sitegen.lineage.dialects import words
 from sitegen.lineage.expressions.evaluation import evaluate
 from sitegen.lineage.resolution import nested
 from sitegen.lineage.resolution.names import resolve_name
-from sitegen.lineage.resolution.scope import Scope, Source
+from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import (
     OPAQUE,
     Field,
-    Relation,
-    Rest,
+    Rowset,
+    UnknownColumns,
     Value,
     computed,
     digest_of,
@@ -44,7 +44,7 @@ _COLUMNS: dict[str, tuple[str, ...] | None] = {
 }
 
 
-def read_function(node: exp.Expr, scope: Scope) -> Source:
+def read_function(node: exp.Expr, scope: NameScope) -> Source:
     call = node.this if isinstance(node, exp.Table | exp.Lateral | exp.TableFromRows) else node
     if isinstance(call, exp.AtIndex | exp.Alias | exp.Pivot):
         return _redshift_navigation(call, scope)
@@ -52,7 +52,7 @@ def read_function(node: exp.Expr, scope: Scope) -> Source:
         return _unnest(call, node, scope)
     if call is None:  # `rows from (f(), g())`
         parts = [read_function(part, scope).relation for part in node.args.get("rows_from") or []]
-        return Source("", Relation([field for part in parts for field in part.fields]))
+        return Source("", Rowset([field for part in parts for field in part.fields]))
     if external := scope.context.tables.located(call):
         return Source("", external)
     call = call.expression if isinstance(call, exp.Dot) else call
@@ -62,31 +62,33 @@ def read_function(node: exp.Expr, scope: Scope) -> Source:
     if fields is None and not value.inputs and not call.find(exp.Table, exp.Query):
         shown = name if isinstance(call, exp.Anonymous) or not isinstance(call, exp.Func) else call.sql_name()
         outside = scope.context.tables.outside(shown.lower())
-        return Source(name, Relation(outside.fields, value.digest, outside.tables))
+        return Source(name, Rowset(outside.fields, value.digest, outside.tables))
     if fields is None:
         why = f"The columns of the function on line {line_of(node)} are not known."
         if call.find(exp.Table, exp.Query):
             scope.doubt(why)
         fields = [
-            rest_field(Rest(lambda column: nested.member(value, column, scope.context.rules), why, value))
+            rest_field(
+                UnknownColumns(lambda column: nested.member(value, column, scope.context.rules), why, value)
+            )
         ]
     if node.args.get("ordinality"):
         fields.append(scope.field("ordinality", value))
     row = fields[0].value if len(fields) == 1 else None
-    return Source(name, Relation(fields, value.digest), row=row)
+    return Source(name, Rowset(fields, value.digest), row=row)
 
 
-def _value_of_call(call: exp.Expr, scope: Scope) -> Value:
+def _value_of_call(call: exp.Expr, scope: NameScope) -> Value:
     for argument in list(call.iter_expressions()) if scope.context.rules.is_duckdb else ():
         if isinstance(argument, exp.EQ) and isinstance(argument.this, exp.Column) and not argument.this.table:
             # In `read_csv(path, skip = 1)`, `skip` names an option and no column.
             argument.set("this", exp.var(argument.this.name.lower()))
     value = evaluate(call, scope)
-    return replace(value, degree=max(value.degree, OPAQUE.degree))
+    return replace(value, derivation=max(value.derivation, OPAQUE.derivation))
 
 
 def _fields_of_call(
-    name: str, call: exp.Expr, value: Value, node: exp.Expr, scope: Scope
+    name: str, call: exp.Expr, value: Value, node: exp.Expr, scope: NameScope
 ) -> list[Field] | None:
     rules = scope.context.rules
     if name == "inline":
@@ -107,12 +109,12 @@ def _fields_of_call(
     return fields + [scope.field("", value)] * (listed - len(fields) - bool(node.args.get("ordinality")))
 
 
-def _table_alias(node: exp.Expr, scope: Scope) -> str | None:
+def _table_alias(node: exp.Expr, scope: NameScope) -> str | None:
     alias = node.args.get("alias")
     return scope.name_of(alias.this) if alias and alias.this else None
 
 
-def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
+def _unnest(call: exp.Unnest, node: exp.Expr, scope: NameScope) -> Source:
     rules = scope.context.rules
     arguments = [evaluate(argument, scope) for argument in call.expressions]
     # A map gives its keys and its values.
@@ -127,7 +129,7 @@ def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
         node.meta["has_named_columns"] = True
     else:
         fields = _unnested_fields(items, len(names) - bool(node.args.get("ordinality")), node, scope)
-        source = Source("unnest", Relation(fields), row=items[0] if len(fields) == 1 else None)
+        source = Source("unnest", Rowset(fields), row=items[0] if len(fields) == 1 else None)
     fields = source.relation.fields
     if offset:
         default = "offset" if rules.value_tables else "ordinality"
@@ -135,11 +137,11 @@ def _unnest(call: exp.Unnest, node: exp.Expr, scope: Scope) -> Source:
             *fields,
             scope.field(scope.name_of(offset) if isinstance(offset, exp.Expr) else default, position),
         ]
-    source.relation = Relation(fields, digest_of(item.digest for item in items))
+    source.relation = Rowset(fields, digest_of(item.digest for item in items))
     return source
 
 
-def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: Scope) -> list[Field]:
+def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: NameScope) -> list[Field]:
     rules = scope.context.rules
     fields: list[Field] = []
     for item in items:
@@ -156,17 +158,17 @@ def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: Sco
     return fields
 
 
-def _value_table(item: Value, name: exp.Expr | None, scope: Scope) -> Source:
+def _value_table(item: Value, name: exp.Expr | None, scope: NameScope) -> Source:
     """In BigQuery the alias is the element itself, and a struct's fields are columns as well."""
     rules = scope.context.rules
     if nested.is_struct(item, rules) or name is None:
         fields = nested.members(item, rules)
     else:
         fields = [scope.field(scope.name_of(name), item)]
-    return Source(scope.key_of(name) if name else "", Relation(fields, item.digest), row=item)
+    return Source(scope.key_of(name) if name else "", Rowset(fields, item.digest), row=item)
 
 
-def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: Scope) -> Source:
+def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: NameScope) -> Source:
     """`from orders o, o.items as item` unnests without saying so."""
     item = nested.element(resolve_name(parts, scope), scope.context.rules)
     scope.reshape_rows("unnest", [item])
@@ -174,7 +176,7 @@ def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: Scope) -> S
     return _value_table(item, alias.this if alias else parts[-1], scope)
 
 
-def _redshift_navigation(node: exp.Expr, scope: Scope) -> Source:
+def _redshift_navigation(node: exp.Expr, scope: NameScope) -> Source:
     """`o.items as item at position` and `unpivot o.attributes as value at name`."""
     node = node.this if isinstance(node, exp.Pivot) else node
     position = node.expression if isinstance(node, exp.AtIndex) else None
@@ -182,5 +184,5 @@ def _redshift_navigation(node: exp.Expr, scope: Scope) -> Source:
     item = nested.element(evaluate(named.unalias(), scope), scope.context.rules)
     names = [named.alias_or_name, *([position.name] if position else [])]
     return Source(
-        names[0].lower(), Relation([scope.field(name, item) for name in names], item.digest), row=item
+        names[0].lower(), Rowset([scope.field(name, item) for name in names], item.digest), row=item
     )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlglot import ErrorLevel, exp
 from sqlglot.tokenizer_core import TokenType
 
-from sitegen.lineage.resolution.values import FORMULA_LIMIT, Degree, Value
+from sitegen.lineage.resolution.values import FORMULA_LIMIT, Derivation, Value
 from sitegen.lineage.syntax.parsing import Statement, line_of
 from sitegen.lineage.syntax.repairs import CLOSING, OPENING
 
@@ -128,7 +128,7 @@ def _fillings(mentions: list[Mention]) -> list[Mention]:
     for node, value in mentions:
         if not value.formula or isinstance(node, exp.Query):
             continue
-        if value.degree is Degree.COPY and value.is_atom:
+        if value.derivation is Derivation.COPY and value.is_atom:
             tables[value.formula].add(node.text("table"))
         elif len(value.formula) > room and not isinstance(node, exp.Columns):
             continue

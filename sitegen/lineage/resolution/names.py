@@ -7,8 +7,8 @@ from sqlglot import exp
 
 from sitegen.lineage.dialects import words
 from sitegen.lineage.resolution.nested import member
-from sitegen.lineage.resolution.scope import Scope, Source
-from sitegen.lineage.resolution.values import OPAQUE, Degree, Field, Relation, Value, computed, either
+from sitegen.lineage.resolution.scope import NameScope, Source
+from sitegen.lineage.resolution.values import OPAQUE, Derivation, Field, Rowset, Value, computed, either
 from sitegen.lineage.syntax.parsing import line_of
 
 # Words that the parser may take for columns: functions without parentheses, and units of time.
@@ -24,19 +24,19 @@ _KEYWORDS = words(
 Found = tuple[Value, int]  # a value, and how many parts of the name it took to find it
 
 
-def resolve_name(parts: Sequence[exp.Expr], scope: Scope) -> Value:
+def resolve_name(parts: Sequence[exp.Expr], scope: NameScope) -> Value:
     """`column`, `table.column`, `column.field`, an alias, or a table as a whole row."""
     value = find_name(parts, scope) or _guess(parts, scope)
     if value is None:
-        value = _last_resort(parts, scope)
+        value = _unresolved(parts, scope)
     return scope.read(value)
 
 
-def find_name(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
+def find_name(parts: Sequence[exp.Expr], scope: NameScope) -> Value | None:
     """Like `resolve_name`, but only among what is known to exist."""
     keys = list(map(scope.key_of, parts))
-    open_scope: Scope | None = None  # one passed on the way out, whose columns are not all known
-    level: Scope | None = scope
+    open_scope: NameScope | None = None  # one passed on the way out, whose columns are not all known
+    level: NameScope | None = scope
     while level:
         # In DuckDB, `s.x` is a column's field or a table's column even if `s` is a lambda's parameter.
         is_field_of_parameter = len(parts) > 1 and level.is_lambda and scope.context.rules.is_duckdb
@@ -55,7 +55,7 @@ def find_name(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
     return None
 
 
-def find_source(keys: Sequence[str], scope: Scope) -> Source | None:
+def find_source(keys: Sequence[str], scope: NameScope) -> Source | None:
     """The table of this scope that `table`, `schema.table` or `database.schema.table` names."""
     for source in scope.sources:
         if source.key == keys[-1] and (len(keys) == 1 or _may_qualify(keys[:-1], source.qualifiers)):
@@ -67,7 +67,7 @@ def _may_qualify(keys: Sequence[str], written: Sequence[str] | None) -> bool:
     return written is not None and (set(keys) <= set(written) or set(written) <= set(keys))
 
 
-def column_of(relation: Relation, name: str, scope: Scope) -> Value | None:
+def column_of(relation: Rowset, name: str, scope: NameScope) -> Value | None:
     key = scope.context.rules.key(name)
     if key in relation.by_key:
         return relation.by_key[key].value
@@ -77,12 +77,12 @@ def column_of(relation: Relation, name: str, scope: Scope) -> Value | None:
     return either(guesses, "or") if guesses else None
 
 
-def whole_row(fields: list[Field], scope: Scope) -> Value:
+def whole_row(fields: list[Field], scope: NameScope) -> Value:
     value = computed(" ".join(["row", *[field.key for field in fields]]), scope.read_all(fields))
-    return replace(value, members=Relation(fields))
+    return replace(value, members=Rowset(fields))
 
 
-def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: Scope) -> Found | None:
+def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: NameScope) -> Found | None:
     for length in range(min(len(keys) - 1, 3), 0, -1):
         source = find_source(keys[:length], scope)
         if source and (value := column_of(source.relation, scope.name_of(parts[length]), scope)):
@@ -107,7 +107,7 @@ def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: Scope) -> Foun
     return None
 
 
-def _known_column(key: str, scope: Scope) -> Value | None:
+def _known_column(key: str, scope: NameScope) -> Value | None:
     if key in scope.merged:
         return scope.merged[key].value
     for source in scope.sources:
@@ -116,12 +116,12 @@ def _known_column(key: str, scope: Scope) -> Value | None:
     return None
 
 
-def _is_ambiguous(key: str, scope: Scope) -> bool:
+def _is_ambiguous(key: str, scope: NameScope) -> bool:
     holders = sum(key in source.relation.by_key for source in scope.sources)
     return holders > 1 and key not in scope.merged and key not in scope.output_keys
 
 
-def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Scope) -> Value:
+def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: NameScope) -> Value:
     """A real column would win, but the columns are not all known."""
     guesses = _guesses(parts[0], scope)
     if not guesses or (scope.hides_column and scope.hides_column(parts[0], guesses[0])):
@@ -129,17 +129,17 @@ def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Sco
     for guess in guesses:
         if _is_known_to_exist(guess, scope):
             return guess
-    if any(guess.degree is Degree.COPY for guess in guesses):
+    if any(guess.derivation is Derivation.COPY for guess in guesses):
         doubt_name(parts, scope)
     return alias
 
 
-def _is_known_to_exist(guess: Value, scope: Scope) -> bool:
+def _is_known_to_exist(guess: Value, scope: NameScope) -> bool:
     """An earlier `raw.status` or `lower(status) as status` has shown that the table has such a column."""
-    return guess.degree is Degree.COPY and guess.inputs <= scope.context.reads
+    return guess.derivation is Derivation.COPY and guess.inputs <= scope.context.reads
 
 
-def _guesses(part: exp.Expr, scope: Scope) -> list[Value]:
+def _guesses(part: exp.Expr, scope: NameScope) -> list[Value]:
     return [
         guess
         for source in scope.sources
@@ -148,7 +148,7 @@ def _guesses(part: exp.Expr, scope: Scope) -> list[Value]:
     ]
 
 
-def _fields_of_elements(part: exp.Expr, scope: Scope) -> list[Value]:
+def _fields_of_elements(part: exp.Expr, scope: NameScope) -> list[Value]:
     """In BigQuery the fields of what is unnested are columns too, and its type may not be known."""
     rules = scope.context.rules
     if not rules.value_tables:
@@ -157,7 +157,7 @@ def _fields_of_elements(part: exp.Expr, scope: Scope) -> list[Value]:
     return [member(row, part.name, rules) for row in rows if row.inputs and not row.is_nested]
 
 
-def _guess(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
+def _guess(parts: Sequence[exp.Expr], scope: NameScope) -> Value | None:
     """The query runs, so a name found nowhere else belongs to a table whose columns are unknown."""
     name = parts[0].name.lower()
     if name in _NILADIC or name in scope.context.rules.pseudo_columns - {"level"}:
@@ -171,7 +171,7 @@ def _guess(parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
     return None
 
 
-def _last_resort(parts: Sequence[exp.Expr], scope: Scope) -> Value:
+def _unresolved(parts: Sequence[exp.Expr], scope: NameScope) -> Value:
     names = [part.name.lower() for part in parts]
     for level in scope.outwards():
         for source, column in level.columns:
@@ -184,13 +184,13 @@ def _last_resort(parts: Sequence[exp.Expr], scope: Scope) -> Value:
     return replace(OPAQUE, digest=".".join(names))
 
 
-def _members(value: Value, parts: Sequence[exp.Expr], scope: Scope) -> Value:
+def _members(value: Value, parts: Sequence[exp.Expr], scope: NameScope) -> Value:
     for part in parts:
         value = member(value, scope.name_of(part), scope.context.rules)
     return value
 
 
-def doubt_name(parts: Sequence[exp.Expr], scope: Scope) -> None:
+def doubt_name(parts: Sequence[exp.Expr], scope: NameScope) -> None:
     scope.doubt(
         f"A name on line {line_of(parts[0])} could mean more than one thing, "
         "since the columns of a table are not known."

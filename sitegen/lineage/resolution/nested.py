@@ -4,12 +4,12 @@ from msgspec.structs import replace
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from sitegen.lineage.dialects import Rules
+from sitegen.lineage.dialects import DialectRules
 from sitegen.lineage.resolution.values import (
     FORMULA_LIMIT,
     Field,
-    Relation,
-    Rest,
+    Rowset,
+    UnknownColumns,
     Value,
     computed,
     map_field,
@@ -17,7 +17,7 @@ from sitegen.lineage.resolution.values import (
 )
 
 
-def _declared(value: Value, rules: Rules, kind: exp.DType) -> exp.DataType | None:
+def _declared(value: Value, rules: DialectRules, kind: exp.DType) -> exp.DataType | None:
     """The value's declared type, if it is of this kind."""
     declared = value.type
     if isinstance(declared, str):
@@ -32,10 +32,10 @@ def _nested_only(kind: exp.Expr | None) -> exp.DataType | None:
     return kind if isinstance(kind, exp.DataType) and kind.args.get("nested") else None
 
 
-def _built_or_declared(value: Value, rules: Rules) -> Relation | None:
+def _built_or_declared(value: Value, rules: DialectRules) -> Rowset | None:
     if value.members or not (declared := _declared(value, rules, exp.DType.STRUCT)):
         return value.members
-    return Relation(
+    return Rowset(
         [
             Field(
                 part.name,
@@ -47,11 +47,11 @@ def _built_or_declared(value: Value, rules: Rules) -> Relation | None:
     )
 
 
-def is_struct(value: Value, rules: Rules) -> bool:
+def is_struct(value: Value, rules: DialectRules) -> bool:
     return bool(value.members or _declared(value, rules, exp.DType.STRUCT))
 
 
-def is_map(value: Value, rules: Rules) -> bool:
+def is_map(value: Value, rules: DialectRules) -> bool:
     return _declared(value, rules, exp.DType.MAP) is not None
 
 
@@ -60,7 +60,7 @@ def _as_part_of(whole: Value, part: Value, suffix: str) -> Value:
     return replace(part, formula=formula, is_atom=True, line=whole.line)
 
 
-def member(value: Value, name: str, rules: Rules) -> Value:
+def member(value: Value, name: str, rules: DialectRules) -> Value:
     """`value.name`"""
     part = None
     if members := _built_or_declared(value, rules):
@@ -73,12 +73,12 @@ def member(value: Value, name: str, rules: Rules) -> Value:
     return _as_part_of(value, part or computed(f".{name.lower()}", [value]), f".{rules.spell(name)}")
 
 
-def members(value: Value, rules: Rules) -> list[Field]:
+def members(value: Value, rules: DialectRules) -> list[Field]:
     """`value.*`"""
     found = _built_or_declared(value, rules)
     if found is None:
         why = "The fields of a struct that it expands are not known."
-        return [rest_field(Rest(lambda name: member(value, name, rules), why, known=value))]
+        return [rest_field(UnknownColumns(lambda name: member(value, name, rules), why, known=value))]
     return [
         map_field(field, lambda part: _as_part_of(value, part, f".{rules.spell(field.name)}"))  # noqa: B023
         if not field.rest
@@ -87,7 +87,7 @@ def members(value: Value, rules: Rules) -> list[Field]:
     ]
 
 
-def element(value: Value, rules: Rules) -> Value:
+def element(value: Value, rules: DialectRules) -> Value:
     """One item of a list, as UNNEST gives it."""
     declared = _declared(value, rules, exp.DType.ARRAY)
     item = computed("unnest", [value], f"unnest({value.formula})" if value.formula else "", value.line)
@@ -106,7 +106,7 @@ def influenced(value: Value, influence: Value) -> Value:
     )
 
 
-def nested_type(value: Value, rules: Rules) -> str | None:
+def nested_type(value: Value, rules: DialectRules) -> str | None:
     """A type that names the value's fields, for the children of a node that was never built."""
     if isinstance(value.type, str):
         return value.type
@@ -115,7 +115,7 @@ def nested_type(value: Value, rules: Rules) -> str | None:
     return kind.sql(rules.dialect) if has_fields else None
 
 
-def _type_of(value: Value, rules: Rules) -> exp.DataType:
+def _type_of(value: Value, rules: DialectRules) -> exp.DataType:
     if value.members and not value.members.rests:
         parts = [
             exp.ColumnDef(this=exp.to_identifier(field.name, quoted=True), kind=_type_of(field.value, rules))

@@ -6,11 +6,11 @@ from typing import Protocol
 
 from sqlglot import exp
 
-from sitegen.lineage.dialects import Rules
+from sitegen.lineage.dialects import DialectRules
 from sitegen.lineage.edges import ColumnRef, Role
 from sitegen.lineage.resolution.formulas import FormulaWriter
 from sitegen.lineage.resolution.tables import Tables
-from sitegen.lineage.resolution.values import Field, Relation, Value, digest_of
+from sitegen.lineage.resolution.values import Field, Rowset, Value, digest_of
 
 
 @dataclass(eq=False, slots=True)
@@ -34,13 +34,13 @@ class Effects:
 
 
 @dataclass(slots=True)
-class Context:
+class TraceContext:
     """Shared by all the scopes of one statement."""
 
-    rules: Rules
+    rules: DialectRules
     tables: Tables
     formulas: FormulaWriter
-    resolve_query: Callable[[exp.Expr, "Scope"], Relation]  # queries and expressions hold each other
+    resolve_query: Callable[[exp.Expr, "NameScope"], Rowset]  # queries and expressions hold each other
     text: str  # the SQL in lower case
     may_match_columns: bool  # False saves looking for COLUMNS() in every expression
     reads: set[ColumnRef] = field(default_factory=set)
@@ -49,7 +49,7 @@ class Context:
 
 
 class NamedQuery(Protocol):
-    def read(self, table: exp.Table, reader: "Scope") -> Relation | None:
+    def read(self, table: exp.Table, reader: "NameScope") -> Rowset | None:
         """Its result, or None if its name means something else at this place."""
 
 
@@ -58,12 +58,12 @@ class Source:
     """An item of FROM under the name that qualifies its columns."""
 
     key: str
-    relation: Relation
+    relation: Rowset
     qualifiers: Sequence[str] | None = None  # for a table with no alias, its database and schema if written
     row: Value | None = None  # what its bare name means, if that is not a struct of its columns
 
 
-class Scope:
+class NameScope:
     """One SELECT, WITH or lambda. Names that it does not define are looked up in `outer`."""
 
     __slots__ = (
@@ -71,6 +71,7 @@ class Scope:
         "columns",
         "context",
         "ctes",
+        "digests",
         "effects",
         "hides_column",
         "is_closed",
@@ -81,11 +82,10 @@ class Scope:
         "positions_read",
         "sources",
         "subqueries",
-        "trail",
         "windows",
     )
 
-    def __init__(self, context: Context, effects: Effects, outer: "Scope | None" = None) -> None:
+    def __init__(self, context: TraceContext, effects: Effects, outer: "NameScope | None" = None) -> None:
         self.context = context
         self.effects = effects
         self.outer = outer
@@ -102,13 +102,13 @@ class Scope:
         self.windows: dict[str, exp.Window] = {}
         self.matched: Value | None = None  # the column that COLUMNS() stands for just now
         self.subqueries: dict[int, Value] = {}  # by the id of their node, so that each is resolved once
-        self.trail: list[str] = []  # the digests of all that shapes the rows
+        self.digests: list[str] = []  # the digests of all that shapes the rows
 
-    def inner(self, effects: Effects | None = None) -> "Scope":
-        return Scope(self.context, effects or self.effects, self)
+    def inner(self, effects: Effects | None = None) -> "NameScope":
+        return NameScope(self.context, effects or self.effects, self)
 
-    def outwards(self) -> Iterator["Scope"]:
-        scope: Scope | None = self
+    def outwards(self) -> Iterator["NameScope"]:
+        scope: NameScope | None = self
         while scope:
             yield scope
             scope = scope.outer
@@ -145,12 +145,12 @@ class Scope:
     def shape_rows(self, role: Role, clause: str, values: Sequence[Value]) -> None:
         digest = digest_of([clause, *[value.digest for value in values]])
         self.effects.clauses.append((role, digest, values))
-        self.trail.append(digest)
+        self.digests.append(digest)
 
     def reshape_rows(self, how: str, values: Sequence[Value]) -> None:
         """Rows are merged, multiplied or dropped by these values, but not by a clause that has a role."""
         self.effects.reshapes.update(*[value.inputs for value in values])
-        self.trail.append(digest_of([how, *sorted(value.digest for value in values)]))
+        self.digests.append(digest_of([how, *sorted(value.digest for value in values)]))
 
     def doubt(self, reason: str) -> None:
         self.effects.doubts.append(reason)
@@ -160,13 +160,13 @@ class Scope:
         self.doubt(reason)
         self.effects.misfits.append(reason)
 
-    def result(self, fields: list[Field], tables: frozenset[str], order: Sequence[Value] = ()) -> Relation:
-        return Relation(fields, self.rows, tables, order)
+    def result(self, fields: list[Field], tables: frozenset[str], order: Sequence[Value] = ()) -> Rowset:
+        return Rowset(fields, self.rows, tables, order)
 
     @property
     def rows(self) -> str:
         """A query that only picks columns has the rows, and so the digest, of its input."""
-        return self.trail[0] if len(self.trail) == 1 else digest_of(self.trail)
+        return self.digests[0] if len(self.digests) == 1 else digest_of(self.digests)
 
     @property
     def is_lambda(self) -> bool:

@@ -5,25 +5,25 @@ from collections import defaultdict
 from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
-from sitegen.lineage.dialects import Rules
+from sitegen.lineage.dialects import DialectRules
 from sitegen.lineage.edges import OUTSIDE, ColumnRef
 from sitegen.lineage.request import Input, Name
-from sitegen.lineage.resolution.values import Degree, Field, Relation, Rest, Value, rest_field
+from sitegen.lineage.resolution.values import Derivation, Field, Rowset, UnknownColumns, Value, rest_field
 
 SELF = "this"  # stands for the node's own relation, which is never its parent
 
 
 class Tables:
-    def __init__(self, inputs: list[Input], rules: Rules) -> None:
+    def __init__(self, inputs: list[Input], rules: DialectRules) -> None:
         self._rules = rules
         self._external = [table for table in inputs if table.location]
         self._by_name: dict[str, list[tuple[Name, Input]]] = defaultdict(list)
         for table in inputs:
             for name in table.names:
                 self._by_name[name[2].lower()].append((name, table))
-        self._relations: dict[str, Relation] = {}
+        self._relations: dict[str, Rowset] = {}
 
-    def named(self, parts: list[str]) -> Relation | None:
+    def named(self, parts: list[str]) -> Rowset | None:
         """The input with this name. Declared parents come first, and the very spelling before any other."""
         candidates = self._by_name.get(parts[-1].lower(), [])
         for fold in (str, str.lower):
@@ -38,7 +38,7 @@ class Tables:
         pairs = zip(reversed(parts), reversed(name), strict=False)
         return all(written == known or not known or not written for written, known in pairs)
 
-    def located(self, source: exp.Expr) -> Relation | None:
+    def located(self, source: exp.Expr) -> Rowset | None:
         """The external source that this file name or call of a reader stands for."""
         for table in self._external:
             try:
@@ -48,27 +48,27 @@ class Tables:
                 continue
         return None
 
-    def outside(self, name: str) -> Relation:
+    def outside(self, name: str) -> Rowset:
         return self._relation(Input(OUTSIDE + name, [], [], complete=False))
 
-    def _relation(self, table: Input) -> Relation:
+    def _relation(self, table: Input) -> Rowset:
         if table.node not in self._relations:
             key = self._rules.key
             fields = [Field(name, key(name), self._column(table, name, kind)) for name, kind in table.columns]
             if not table.complete:
                 fields.append(rest_field(self._unknown_columns(table)))
             digest = table.former_node or table.node
-            self._relations[table.node] = Relation(fields, digest, frozenset([table.node]))
+            self._relations[table.node] = Rowset(fields, digest, frozenset([table.node]))
         return self._relations[table.node]
 
-    def _unknown_columns(self, table: Input) -> Rest:
+    def _unknown_columns(self, table: Input) -> UnknownColumns:
         spellings: dict[str, str] = {}
 
         def column(name: str) -> Value:
             return self._column(table, spellings.setdefault(self._rules.key(name), name), "")
 
         shown = table.node.split(".", 1 if table.node.startswith(OUTSIDE) else 2)[-1]
-        return Rest(
+        return UnknownColumns(
             column,
             f"The columns of {'its own table' if shown == SELF else shown} are not known.",
             likely=table.documented,
@@ -78,7 +78,7 @@ class Tables:
         lower, formula = name.lower(), self._rules.spell(name)
         digest = f"{table.former_node or table.node}.{table.former_columns.get(lower, lower)}"
         if table.node == SELF:
-            return Value(frozenset(), Degree.TRANSFORM, digest, f"this.{formula}", type=kind or None)
+            return Value(frozenset(), Derivation.TRANSFORM, digest, f"this.{formula}", type=kind or None)
         return Value(
-            frozenset([ColumnRef(table.node, name)]), Degree.COPY, digest, formula, type=kind or None
+            frozenset([ColumnRef(table.node, name)]), Derivation.COPY, digest, formula, type=kind or None
         )

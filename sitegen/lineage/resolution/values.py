@@ -14,7 +14,7 @@ from sitegen.lineage.edges import ColumnRef
 FORMULA_LIMIT = 400
 
 
-class Degree(IntEnum):
+class Derivation(IntEnum):
     """How far a value is from its inputs. Combining values takes the greatest."""
 
     CONSTANT = 0
@@ -27,14 +27,14 @@ class Value(Struct, frozen=True, gc=False):
     """An expression, resolved down to the columns of the node's parents."""
 
     inputs: frozenset[ColumnRef]
-    degree: Degree
+    derivation: Derivation
     digest: str  # equal for values that are computed alike
     formula: str = ""
     line: int = 0
     is_atom: bool = True  # the formula needs no parentheses inside another
     # Its parts: declared by a parent's column or a cast, or else built by this SQL.
     type: exp.DataType | str | None = None
-    members: "Relation | None" = None
+    members: "Rowset | None" = None
     element: "Value | None" = None
 
     @property
@@ -49,11 +49,11 @@ class Value(Struct, frozen=True, gc=False):
         return self.formula if self.is_atom else f"({self.formula})"
 
 
-NULL = Value(frozenset(), Degree.CONSTANT, "null", "null")
-OPAQUE = Value(frozenset(), Degree.TRANSFORM, "opaque")  # varies, but with no parent's column
+NULL = Value(frozenset(), Derivation.CONSTANT, "null", "null")
+OPAQUE = Value(frozenset(), Derivation.TRANSFORM, "opaque")  # varies, but with no parent's column
 
 
-class Rest(Struct, frozen=True, gc=False):
+class UnknownColumns(Struct, frozen=True, gc=False):
     """Columns whose names the SQL does not tell: those of an unknown table, or of a PIVOT without IN."""
 
     column: Callable[[str], Value]  # the value that a column of this name would have
@@ -71,14 +71,14 @@ class Field(Struct, frozen=True, gc=False):
     key: str
     value: Value
     is_named: bool = True  # False where the warehouse makes up the name
-    rest: Rest | None = None
+    rest: UnknownColumns | None = None
 
 
-def rest_field(rest: Rest) -> Field:
+def rest_field(rest: UnknownColumns) -> Field:
     return Field("", "", rest.known or OPAQUE, rest=rest)
 
 
-class Relation:
+class Rowset:
     """The result of a query or a table."""
 
     __slots__ = ("by_key", "digest", "fields", "order", "rests", "tables")
@@ -97,10 +97,10 @@ class Relation:
         self.by_key = {field.key: field for field in reversed(fields)}
         self.rests = [field.rest for field in fields if field.rest] if "" in self.by_key else []
 
-    def with_fields(self, fields: list[Field]) -> "Relation":
-        return Relation(fields, self.digest, self.tables, self.order)
+    def with_fields(self, fields: list[Field]) -> "Rowset":
+        return Rowset(fields, self.digest, self.tables, self.order)
 
-    def map_values(self, change: Callable[[Value], Value]) -> "Relation":
+    def map_values(self, change: Callable[[Value], Value]) -> "Rowset":
         return self.with_fields([map_field(field, change) for field in self.fields])
 
     def guesses(self, name: str, key: str) -> list[Value]:
@@ -130,10 +130,10 @@ def digest_of(parts: Iterable[str]) -> str:
 
 def computed(how: str, values: Sequence[Value], formula: str = "", line: int = 0) -> Value:
     """The result of some operation on these values."""
-    degree = max((value.degree for value in values), default=Degree.CONSTANT)
+    derivation = max((value.derivation for value in values), default=Derivation.CONSTANT)
     return Value(
         frozenset().union(*[value.inputs for value in values]),
-        Degree.TRANSFORM if degree is Degree.COPY else degree,
+        Derivation.TRANSFORM if derivation is Derivation.COPY else derivation,
         digest_of([how, *[value.digest for value in values]]),
         formula,
         line,
@@ -153,8 +153,8 @@ def either(values: Sequence[Value], word: str = "union") -> Value:
         computed(word, present, abridged(formulas, f" {word} "), first.line),
         is_atom=len(formulas) == 1 and first.is_atom,
     )
-    if all(value.degree is Degree.COPY for value in present):
-        merged = replace(merged, degree=Degree.COPY)
+    if all(value.derivation is Derivation.COPY for value in present):
+        merged = replace(merged, derivation=Derivation.COPY)
     return _with_common_parts(merged, present) if first.is_nested else merged
 
 
@@ -165,7 +165,7 @@ def _with_common_parts(merged: Value, values: Sequence[Value]) -> Value:
         if not structs[0].rests:
             columns = zip(*[struct.fields for struct in structs], strict=False)
             fields = [replace(same[0], value=either([field.value for field in same])) for same in columns]
-            return replace(merged, members=Relation(fields))
+            return replace(merged, members=Rowset(fields))
     elif len(elements) == len(values):
         return replace(merged, element=either(elements))
     return replace(merged, type=values[0].type)

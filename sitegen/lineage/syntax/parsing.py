@@ -7,7 +7,7 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from sitegen.lineage.dialects import Rules
+from sitegen.lineage.dialects import DialectRules
 from sitegen.lineage.syntax.repairs import CLOSING, OPENING, call_closed_at, keep_arguments, repaired
 
 # What the parser warns of quotes SQL, and our status says all that matters.
@@ -31,7 +31,7 @@ class Statement:
     tree: exp.Expr
 
 
-def parse(sql: str, rules: Rules) -> Statement:
+def parse(sql: str, rules: DialectRules) -> Statement:
     dialect = Dialect.get_or_raise(rules.dialect)
     try:
         tokens = dialect.tokenize(sql)

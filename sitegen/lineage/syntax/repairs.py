@@ -52,7 +52,7 @@ def repaired(tokens: list[Token]) -> list[Token]:
             token.token_type = TokenType.UNPIVOT
         elif word == "values" and tokens[index - 2].text.lower() == "name":
             token.token_type, token.text = TokenType.VAR, "value"
-    edit = _Edit(tokens)
+    edit = _TokenEditor(tokens)
     for index, kind in enumerate(edit.kinds):
         if kind in (TokenType.PIVOT, TokenType.UNPIVOT) and not edit.is_standard_pivot(index):
             edit.pivot_statement(index)
@@ -61,7 +61,7 @@ def repaired(tokens: list[Token]) -> list[Token]:
     return edit.result()
 
 
-class _Edit:
+class _TokenEditor:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
         self.kinds = [token.token_type for token in tokens]

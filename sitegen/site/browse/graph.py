@@ -13,7 +13,7 @@ from msgspec import Struct
 from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.browse.checks import Check, checks_by_node
 from sitegen.site.browse.folders import folder_of
-from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
+from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
 from sitegen.site.text.markdown import shortened
 from sitegen.site.urls import anchor_of_test
 
@@ -47,7 +47,7 @@ def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str]
     numbers = {entry.id: number for number, entry in enumerate(entries)}
     # Files from two generations of the site would join the wrong nodes; the stamp tells them apart.
     stamp = hashlib.sha256(repr(list(numbers)).encode()).hexdigest()[:10]
-    traits: Pool[_Traits] = Pool()
+    traits: Interner[_Traits] = Interner()
     folders = _folders(entries, catalog.project)
     checks = checks_by_node(catalog)
     nodes = [

@@ -22,7 +22,7 @@ def unusual_anchor(column: str) -> str:
     return "" if anchor == f"c-{column}" else anchor
 
 
-class Pool(dict[T, int]):
+class Interner(dict[T, int]):
     """Numbers each value as it is first looked up, so that a file holds it once."""
 
     def __missing__(self, value: T) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitegen.catalog.entries import Catalog, Entry, MacroEntry
 from sitegen.site.browse.folders import folder_of
-from sitegen.site.browse.scripts import Pool, data_script, unusual_anchor
+from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
 
 ITEMS_PER_SHARD = 4000
 
@@ -75,7 +75,7 @@ def _batches(pages: Iterable[tuple[_Page, list[_Item]]]) -> Iterator[list[tuple[
 
 def _shard(batch: list[tuple[_Page, list[_Item]]]) -> dict[str, object]:
     """`items` is a flat list of fours: a page's number, then three numbers of texts."""
-    texts = Pool({"": 0})
+    texts = Interner({"": 0})
     items: list[int] = []
     for number, (_, own) in enumerate(batch):
         for column, description, tags in own:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from sitegen.catalog.entries import WORST_FIRST, Freshness, RunEntry, Status, Step
+from sitegen.catalog.entries import WORST_FIRST, FreshnessEntry, RunEntry, RunStep, Status
 from sitegen.site.links import Links
 
 LANES = 16
@@ -52,7 +52,7 @@ def segments(counts: Mapping[Status, int]) -> list[Segment]:
     return found
 
 
-def gauge(freshness: Freshness) -> Gauge:
+def gauge(freshness: FreshnessEntry) -> Gauge:
     """Where the age lies against the thresholds. An age far past them is drawn at the edge."""
     limits = [("warn", freshness.warn_after), ("fail", freshness.error_after)]
     worst = freshness.error_after if freshness.error_after is not None else math.inf
@@ -74,7 +74,7 @@ def timeline(run: RunEntry, links: Links) -> Timeline:
     first = min((step.start for step in run.steps), default=0.0)
     span = max((step.start + step.seconds - first for step in run.steps), default=0.0) or 1.0
 
-    def place(step: Step) -> tuple[float, float, int]:
+    def place(step: RunStep) -> tuple[float, float, int]:
         width = max(100 * step.seconds / span, _THINNEST)
         return (
             round(min(100 * (step.start - first) / span, 100 - width), 2),
@@ -82,7 +82,7 @@ def timeline(run: RunEntry, links: Links) -> Timeline:
             step.thread % LANES,
         )
 
-    def path(step: Step) -> str:
+    def path(step: RunStep) -> str:
         return "M{0} {2}.5h{1}".format(*place(step))
 
     steps = sorted(run.steps, key=lambda step: (step.status == "pass", -step.seconds))
@@ -100,7 +100,7 @@ def timeline(run: RunEntry, links: Links) -> Timeline:
     return Timeline(lanes, bars, _ticks(span), names)
 
 
-def _kind(step: Step) -> str:
+def _kind(step: RunStep) -> str:
     return "test" if step.test and step.status == "pass" else step.status
 
 

@@ -29,7 +29,7 @@ class Row(Struct, gc=False):
     age: float | None
 
 
-class Group(Struct, gc=False):
+class ListingGroup(Struct, gc=False):
     name: str
     url: str
     total: int
@@ -71,7 +71,7 @@ def _by(entries: list[Entry], names_of: Callable[[Entry], Iterable[str]]) -> dic
 
 def _folders(
     entries: list[Entry], project: str
-) -> Iterator[tuple[tuple[str, ...], list[Entry], list[Group]]]:
+) -> Iterator[tuple[tuple[str, ...], list[Entry], list[ListingGroup]]]:
     """Each folder with the entries that lie directly in it, and its subfolders."""
     direct: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     within: dict[tuple[str, ...], list[Entry]] = defaultdict(list, {(): []})
@@ -86,9 +86,9 @@ def _folders(
     return ((folders, direct[folders], inner[folders]) for folders in within)
 
 
-def _group(name: str, url: str, members: list[Entry]) -> Group:
+def _group(name: str, url: str, members: list[Entry]) -> ListingGroup:
     counts = Counter(entry.health.status for entry in members if entry.is_checked)
-    return Group(name, url, len(members), dict(counts))
+    return ListingGroup(name, url, len(members), dict(counts))
 
 
 def _row(entry: Entry, link: Link) -> Row:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from sitegen.catalog.coverage import Coverage, Share, measure_coverage
-from sitegen.catalog.entries import WORST_FIRST, Catalog, Entry, Outcome, Problem, Reach, Status, Test
+from sitegen.catalog.entries import WORST_FIRST, Catalog, Entry, Problem, Reach, ResultEntry, Status, Test
 from sitegen.site.drawing import charts
 from sitegen.site.links import Link, Links
 from sitegen.site.pages import erd, overview
@@ -23,7 +23,7 @@ _TIMELINES, _SLOWEST, _CALLERS = 3, 15, 300
 class ProblemRow(Struct, gc=False):
     problem: Problem
     link: Link | None
-    outcome: Outcome | None
+    outcome: ResultEntry | None
     age: float | None
     owner: str
     reach: Reach
@@ -34,7 +34,7 @@ class TestRow(Struct, gc=False):
     id: str
     title: str
     subjects: list[Link]
-    outcome: Outcome
+    outcome: ResultEntry
     whole: Test | None  # a test of no node has no other page to be shown on
 
 

@@ -32,7 +32,7 @@ from sitegen.site.text.markdown import summary, to_html
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
 
 _NO_LINKS: Mapping[str, str] = {}
-_remembering = lru_cache(maxsize=4096)  # a project says the same few things over and over
+_cached = lru_cache(maxsize=4096)  # a project says the same few things over and over
 
 
 class ThemeTemplates(msgspec.Struct, frozen=True):
@@ -47,7 +47,7 @@ class Renderer:
     def __init__(self, templates: ThemeTemplates) -> None:
         self._templates = templates
         self._highlighter = Highlighter()
-        self._plain_prose = _remembering(self._prose)
+        self._plain_prose = _cached(self._prose)
         self._environment = theme_environment(dict(templates.sources), trusted=not templates.overridden)
         self._environment.filters |= self._filters()
         self._environment.globals |= self._globals()
@@ -83,7 +83,7 @@ class Renderer:
             raise SitegenError(cause).at(path, line, dict(self._templates.sources).get(name)) from None
 
     def _filters(self) -> dict[str, Any]:
-        numbers = _remembering(lambda last: "\n".join(map(str, range(1, last + 1))))
+        numbers = _cached(lambda last: "\n".join(map(str, range(1, last + 1))))
         return {
             # Taking the context keeps Jinja from working a constant out once, for every page.
             "page": jinja2.pass_context(lambda _, url: self._root + url),
@@ -91,7 +91,7 @@ class Renderer:
             "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
             "by_column": _by_column,
             "line_numbers": lambda code: numbers(code.count("\n") + 1),
-            "type_name": _remembering(formatting.type_name),
+            "type_name": _cached(formatting.type_name),
             "markdown": self._markdown,
             "highlight": self._highlight,
             "summary": summary,
@@ -99,16 +99,16 @@ class Renderer:
             "number": formatting.number,
             "counted": counted,
             "tallied": formatting.tallied,
-            "breakable": _remembering(formatting.breakable),
+            "breakable": _cached(formatting.breakable),
             "duration": formatting.duration,
             "size": formatting.size,
             "percent": formatting.percent,
             "moment": formatting.moment,
-            "column_anchor": _remembering(column_anchor),
+            "column_anchor": _cached(column_anchor),
             "test_anchor": anchor_of_test,
             "problem_anchor": problem_anchor,
             "json_url": json_url,
-            "url_part": _remembering(url_part),
+            "url_part": _cached(url_part),
             "file_url": lambda path, pattern: pattern.replace("{path}", quote(path)),
         }
 
@@ -120,7 +120,7 @@ class Renderer:
             "SECTIONS": SECTIONS,
             "RUN": formatting.RUN_WORDS,
             "NEIGHBOURS_DRAWN": NEIGHBOURS_DRAWN,
-            "listing_url": _remembering(listing_url),
+            "listing_url": _cached(listing_url),
             "explorer_url": explorer_url,
             "draw": draw,
             "draw_best": draw_best,

@@ -33,7 +33,7 @@ _CLEANER = nh3.Cleaner(
     link_rel=None,
 )
 _OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES  # raw HTML is left to the cleaner
-_NEEDS_FITTING = re.compile(r"<(?:a|h\d|img|input|pre|table|li id)\b")
+_NEEDS_REWRITING = re.compile(r"<(?:a|h\d|img|input|pre|table|li id)\b")
 # Most descriptions are one line of plain words, a few of them in code or bold, and need no parser.
 _SIMPLE = re.compile(
     r"""(?![\d ]|.*www\.)(?:(?:[^\W_]++(?:_[^\W_]++)*+|`\w++`|\*\*[^\W_]++(?:[_ ][^\W_]++)*+\*\*)
@@ -80,8 +80,8 @@ def to_html(markdown: str, links: Mapping[str, str], level: int, highlighter: Hi
     if _SIMPLE.fullmatch(markdown):
         return Markup(f"<p>{_wrapped(_wrapped(markdown, '`', 'code'), '**', 'strong')}</p>")
     html = _sanitised(markdown)
-    if _NEEDS_FITTING.search(html):
-        html = _Fitter(links, level, highlighter).fit(html)
+    if _NEEDS_REWRITING.search(html):
+        html = _HtmlRewriter(links, level, highlighter).rewrite(html)
     return Markup(html.rstrip())
 
 
@@ -99,7 +99,7 @@ def _start(tag: str, attributes: Mapping[str, str]) -> str:
     return f"<{tag}" + "".join(f' {name}="{escape(value)}"' for name, value in attributes.items()) + ">"
 
 
-class _Fitter(HTMLParser):
+class _HtmlRewriter(HTMLParser):
     """Rewrites sanitised HTML so that no link is broken, no image is fetched from another host, and the
     page's outline holds. Everything that it writes, it escapes again."""
 
@@ -114,7 +114,7 @@ class _Fitter(HTMLParser):
         self._ids: set[str] = set()
         self._jumps: dict[int, str] = {}  # links within the text, whose targets may come later
 
-    def fit(self, html: str) -> str:
+    def rewrite(self, html: str) -> str:
         self.feed(html)
         self.close()
         for place, name in self._jumps.items():

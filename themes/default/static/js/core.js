@@ -56,7 +56,10 @@ const statusMark = (status) =>
   );
 
 /** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const nounFor = (count, noun) => (count === 1 ? noun : `${noun}s`);
+
+/** @type {(count: number, noun: string) => string} */
+const counted = (count, noun) => `${count.toLocaleString("en")} ${nounFor(count, noun)}`;
 
 /**
  * @template T

@@ -101,7 +101,7 @@ function impactLists(start, impact, explorer) {
 
 /** @type {(count: number, noun: string) => HTMLElement} */
 const figure = (count, noun) =>
-  h("span", {}, h("strong", {}, count.toLocaleString("en")), ` ${noun}${count === 1 ? "" : "s"} `);
+  h("span", {}, h("strong", {}, count.toLocaleString("en")), ` ${nounFor(count, noun)} `);
 
 /**
  * Tests of models whose rows may change can lie all over the project, so they load when asked for.
