@@ -1,4 +1,4 @@
-"""Facts and lineage to a Catalog."""
+"""Building the Catalog from Facts and lineage."""
 
 from collections.abc import Mapping
 
@@ -26,7 +26,7 @@ _HIDDEN_PROBLEMS = {"build": "Build failed", "test": "A test did not pass", "fre
 
 
 def make_catalog(facts: Facts, lineage: Mapping[str, NodeLineage]) -> Catalog:
-    """`lineage` may also hold tests: the sample of a test that it lacks is withheld."""
+    """Build the Catalog. A test's sample rows are published only if `lineage` also holds that test."""
     return _Assembler(facts, lineage).catalog()
 
 
@@ -135,16 +135,19 @@ class _Assembler:
     def _code(self, node: Node) -> Code:
         code = Code(language=node.language, source=node.raw_code)
         if node.language != "sql":
-            return code  # what is added to compile it holds the config's values
+            return code  # compiled Python embeds config values, so it is not published
         code.compiled, code.note = self.guard.compiled(node.unique_id)
         if reason := self.facts.not_compiled.get(node.unique_id):
             code.note = f"It was not compiled. {safe_error(reason, node.raw_code)}"
         elif code.compiled and self.facts.compiled[node.unique_id].guessed:
-            code.note += " It looked into a relation that did not exist yet, so the real SQL may differ."
+            code.note += " It queried a relation that did not exist yet, so the real SQL may differ."
         return code
 
     def _attach_tests(self, entries: dict[str, Entry]) -> dict[str, Test]:
-        """Returns those that may be listed. The rest count only towards their hidden nodes' health."""
+        """Add each test to the entries that it tests.
+
+        Return the tests that may be listed. The rest count only towards the health of hidden nodes.
+        """
         listed = {}
         for number, node in enumerate(self.public.of_type(*TESTS)):
             parents = [parent for parent in self.graph.parents[node.unique_id] if parent in entries]
@@ -177,7 +180,7 @@ def _link_entries(entries: dict[str, Entry], graph: Graph) -> None:
 
 
 def _stub(entry: Entry) -> Entry:
-    """Trouble still travels from a hidden node, without its particulars."""
+    """Strip a hidden node's details, keeping generic problems so that they still propagate downstream."""
     problems = (Problem(entry.id, p.kind, p.status, _HIDDEN_PROBLEMS[p.kind]) for p in entry.health.problems)
     return msgspec.structs.replace(
         entry,

@@ -1,4 +1,4 @@
-"""Joins each column edge to the column that it names, so that every edge can be followed both ways."""
+"""Linking column edges to their columns, so that each edge can be followed in both directions."""
 
 from collections.abc import Mapping
 
@@ -10,10 +10,10 @@ from sitegen.lineage.edges import ColumnRef
 
 
 def link_columns(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByName]) -> None:
-    """`columns` lacks hidden nodes and tables outside the project, whose edges are left as they are."""
+    """Fill in each column's `outputs` and `shapes`. Edges to hidden nodes and outside tables are skipped."""
 
     def follow(edges: list[Edge]) -> list[ColumnEntry | None]:
-        """The column that each edge leads to. One that its parent spells otherwise is respelled in place."""
+        """Return the column that each edge points to, correcting the edge's spelling in place."""
         found: list[ColumnEntry | None] = []
         for number, edge in enumerate(edges):
             known = columns.get(edge.node)
@@ -39,7 +39,7 @@ def link_columns(entries: Mapping[str, Entry], columns: Mapping[str, ColumnsByNa
             if shaping:
                 shaping.shapes.append((entry.id, edge.role))
         for ref in entry.reads:
-            # A name that no value comes from may have been guessed at, and adds no column.
+            # A name that is only read may be a guess, so it does not add an inferred column.
             if ref not in used and ref.node in columns and (read := columns[ref.node].find(ref.column)):
                 read.shapes.append((entry.id, "read"))
 

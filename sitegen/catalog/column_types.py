@@ -1,4 +1,4 @@
-"""Whether a declared type and the warehouse's are the same kind of thing, under any of their spellings."""
+"""Comparing a declared type with the warehouse's, across different spellings."""
 
 import re
 
@@ -23,7 +23,10 @@ _PARAMETERS = re.compile(r"\s*[(<].*[)>]", re.DOTALL)
 
 
 def types_disagree(declared: str, actual: str) -> bool:
-    """Widths are not compared, and a type that we do not know disagrees with nothing."""
+    """Whether the types are of different families.
+
+    Widths are ignored, and an unknown type never disagrees.
+    """
     if declared.lower() == actual.lower():
         return False
     first, second = _families(declared), _families(actual)

@@ -21,9 +21,9 @@ _UNTRACED = NodeLineage(status="untraced")
 
 
 class ColumnsByName(dict[str, ColumnEntry]):
-    """Finds a column by its exact name, or else whatever its case and quotes."""
+    """A node's columns, found by exact name or else ignoring case and quotes."""
 
-    withheld = 0  # how many more there are
+    withheld = 0  # how many columns were left out
 
     def __init__(self, columns: Iterable[ColumnEntry] = ()) -> None:
         super().__init__((column.name, column) for column in columns)
@@ -83,7 +83,7 @@ class ColumnMaker:
         return columns
 
     def edges(self, edges: list[Edge]) -> list[Edge]:
-        """A copy, without the names of hidden nodes' columns."""
+        """Copy the edges, blanking the names of hidden and withheld columns."""
         if not self._hidden and not self._withheld:
             return edges.copy()
         return list(dict.fromkeys(map(self._edge, edges)))

@@ -16,7 +16,7 @@ class Share(Struct, frozen=True):
 
 
 class Coverage(Struct, kw_only=True):
-    """Of the project's own models. Lists of entries come with the most depended-on first."""
+    """Coverage of the project's own models. Lists put the most depended-on entries first."""
 
     models_described: Share
     columns_described: Share  # an inherited description counts
@@ -26,12 +26,12 @@ class Coverage(Struct, kw_only=True):
     untested: list[Entry]
     undescribed: list[tuple[Entry, Share]]  # those with a column that has no description
     untraced: list[Entry]  # wholly or in part
-    missing_columns: list[tuple[Entry, ColumnEntry]]  # these two also of sources, seeds and snapshots
+    missing_columns: list[tuple[Entry, ColumnEntry]]  # these two also cover sources, seeds and snapshots
     type_disagreements: list[tuple[Entry, ColumnEntry]]
 
 
 def measure_coverage(catalog: Catalog) -> Coverage:
-    """Packages' models are not the project's to document, unless it has none of its own."""
+    """Measure coverage. Packages' models count only if the project has none of its own."""
     shown = sorted(
         catalog.shown(), key=lambda entry: (-entry.reach.models - entry.reach.exposures, entry.name)
     )

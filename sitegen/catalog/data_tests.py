@@ -15,7 +15,7 @@ _QUOTED = re.compile(r"""['"]([^'"]+)['"]""")
 
 
 def subjects_of(test: Node, parents: list[str], manifest: Manifest) -> list[str]:
-    """What a test is a test of. A `relationships` test also reads a node that it says nothing about."""
+    """Return the nodes that a test checks. The target of a `relationships` test is not one of them."""
     if test.attached_node in manifest.nodes:
         return [test.attached_node]
     if test.test_metadata is None or len(parents) < 2:
@@ -27,7 +27,10 @@ def subjects_of(test: Node, parents: list[str], manifest: Manifest) -> list[str]
 def make_test(
     node: Node, number: int, subjects: list[str], outcome: ResultEntry, guard: SqlGuard, sealed: bool
 ) -> Test:
-    """A `sealed` test is hidden or reads a hidden node, so only its kind and result are given."""
+    """Build a test's entry.
+
+    A `sealed` test is hidden or reads a hidden node, and shows only its kind and result.
+    """
     generic = node.test_metadata
     if generic:
         kind = f"{generic.namespace}.{generic.name}" if generic.namespace else generic.name
@@ -37,7 +40,7 @@ def make_test(
     test.column = node.column_name or ""
     test.severity = str(node.config.get("severity") or "error").lower()
     if node.is_hidden or (generic and (sealed or node.environment_keys)):
-        # dbt spells a generic test's arguments out in its name and id, and a digest could be guessed at.
+        # dbt puts a generic test's arguments in its name and id. A hash of them could be brute-forced.
         test.id, test.name = f"test.{number}", kind
     if sealed:
         test.sql_note = "Its SQL is withheld, because it involves something hidden from the catalog."

@@ -1,4 +1,4 @@
-"""The small things that each type of node declares, as text. Only what is named here is published."""
+"""Each node type's declared details, as text. Only the details listed here are published."""
 
 import math
 import re
@@ -38,7 +38,10 @@ def layer_of_type(resource_type: str) -> str:
 
 
 def layer_of(node: Node) -> str:
-    """By dbt's conventions: a model's prefix, or else its nearest telling folder."""
+    """Return the node's layer.
+
+    A model's comes from its prefix, or else its nearest folder with a known name.
+    """
     if node.resource_type != "model":
         return layer_of_type(node.resource_type)
     folders = [re.sub(r"^\d+[_-]", "", folder) for folder in reversed(node.fqn[1:-1])]
@@ -47,7 +50,7 @@ def layer_of(node: Node) -> str:
 
 
 def version_age(node: Node) -> str:
-    """Where a model's version stands: latest, old or prerelease."""
+    """Return "latest", "old" or "prerelease" for a versioned model."""
     if node.version is None or node.latest_version is None:
         return ""
     own, latest = str(node.version), str(node.latest_version)
@@ -60,7 +63,7 @@ def version_age(node: Node) -> str:
 
 
 def owner_of(node: Node, manifest: Manifest) -> tuple[str, str]:
-    """A name and an email address, from the node itself, its `meta` or its group."""
+    """Return the owner's name and email address, from the node itself, its `meta` or its group."""
     owner = node.owner or node.meta.get("owner") or _group_owner(node, manifest)
     if not isinstance(owner, dict):
         return as_text(owner), ""
@@ -89,7 +92,7 @@ def details_of(node: Node) -> dict[str, str]:
 
 
 def semantic_fields(node: Node) -> list[ColumnEntry]:
-    """A semantic model's entities, dimensions and measures, in the place of columns."""
+    """Return a semantic model's entities, dimensions and measures as columns."""
     return [
         ColumnEntry(
             name=field["name"],
@@ -103,7 +106,7 @@ def semantic_fields(node: Node) -> list[ColumnEntry]:
 
 
 def plain_meta(meta: dict[str, Any]) -> dict[str, Any]:
-    """As JSON holds it, whatever YAML made of it."""
+    """Convert `meta` to JSON types: keys, dates and other YAML values become strings."""
     if not meta:
         return {}
     return {str(key): _plain(value) for key, value in meta.items()}

@@ -1,4 +1,4 @@
-"""What `docs check` holds against a catalog, each finding with its place in the project's files."""
+"""The rules of `docs check`. Each finding has its place in the project's files."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ BrokenLinks = Callable[[str], list[str]]  # of a description, the targets that t
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
-    """The least percentages that pass."""
+    """The minimum percentages that pass."""
 
     model_docs: float = 0
     column_docs: float = 0
@@ -51,7 +51,7 @@ class Checked:
 def check_catalog(
     catalog: Catalog, manifest: Manifest, root: Path | None, minimum: Thresholds, broken_in: BrokenLinks
 ) -> Checked:
-    """A gap in coverage is a finding only while its threshold is missed."""
+    """Apply every rule. A gap in coverage is a finding only if its threshold is missed."""
     coverage, places = measure_coverage(catalog), SourceLocator(manifest, root)
     gaps = {
         Measure("Models described", coverage.models_described, minimum.model_docs): _undescribed(
@@ -109,7 +109,7 @@ def _broken_links(catalog: Catalog, places: SourceLocator, broken_in: BrokenLink
 
 
 def _descriptions(catalog: Catalog) -> Iterator[tuple[str, str, str]]:
-    """The project's own, each with the id and column of what it describes."""
+    """Yield each of the project's own descriptions, with the id and column that it describes."""
     yield catalog.overview, "", ""
     for entry in catalog.shown():
         if entry.package == catalog.project:

@@ -1,4 +1,4 @@
-"""The Catalog: everything that a reader may see, and nothing else. Times are Unix seconds."""
+"""The Catalog: everything that may be published, and nothing else. Times are Unix seconds."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sitegen.lineage.edges import ColumnRef, IndirectEdge
 from sitegen.manifest.results import ColumnProfile, Sample
 
-# Only "pass" is good news. "outdated" is a result that no longer speaks for what is there now;
+# Only "pass" means healthy. "outdated" is a result that no longer applies to the current code or data;
 # "untested" is a relation that was built, but that nothing checks.
 Status = Literal["error", "fail", "warn", "skipped", "outdated", "not_run", "untested", "pass"]
 WORST_FIRST: tuple[Status, ...] = (
@@ -78,7 +78,7 @@ class ColumnEntry(Struct, kw_only=True, gc=False):
     meta: dict[str, Any] = {}
     constraints: list[str] = []
     pii: bool = False  # marked as personal data, or derived from a column that is
-    kind: str = ""  # lineage's; empty when the column is not traced
+    kind: str = ""  # a `lineage.edges.Kind`; empty when the column is not traced
     formula: str = ""
     line: int | None = None  # of the compiled SQL
     inputs: list[ColumnRef] = []
@@ -108,12 +108,12 @@ class Problem(Struct, frozen=True, gc=False):
 class Health(Struct, kw_only=True, gc=False):
     status: Status = "not_run"  # of the node's own build, tests and freshness
     problems: list[Problem] = []
-    upstream: list[Problem] = []  # the worst few of those above it, worst first
+    upstream: list[Problem] = []  # the worst few problems upstream, worst first
     upstream_count: int = 0
 
 
 class Reach(Struct, frozen=True, gc=False):
-    """How much lies below a node."""
+    """How many models and exposures are downstream of a node."""
 
     models: int = 0
     exposures: int = 0
@@ -162,7 +162,7 @@ class Entry(Struct, kw_only=True, gc=False):
     build: ResultEntry | None = None  # None for what is never built
     freshness: FreshnessEntry | None = None  # None when no threshold is set
     columns: list[ColumnEntry] = []
-    columns_withheld: int = 0  # more, whose names may have come from the environment
+    columns_withheld: int = 0  # columns left out because their names may come from the environment
     tests: list[Test] = []
     code: Code | None = None
 
@@ -170,11 +170,11 @@ class Entry(Struct, kw_only=True, gc=False):
     lineage_reason: str = ""
     indirect: list[IndirectEdge] = []
     reads: list[ColumnRef] = []
-    reshapes: list[ColumnRef] = []  # those that decide which rows are the same, as under DISTINCT
+    reshapes: list[ColumnRef] = []  # inputs that merge or multiply rows, as under DISTINCT
 
     @property
     def is_checked(self) -> bool:
-        """Whether it is of a type that has a health of its own."""
+        """Whether this type of node has a health status of its own."""
         return self.type in ("model", "seed", "snapshot", "source")
 
     @property
@@ -216,7 +216,7 @@ class Relationship(Struct, frozen=True, gc=False):
 
 
 class RunStep(Struct, gc=False):
-    """One node's turn in a run."""
+    """The execution of one node or test within a run."""
 
     node: str  # an entry's id; for a test, that of what it tests
     test: str  # the test's name, if it is one
@@ -248,7 +248,7 @@ class Catalog(Struct, kw_only=True):
     runs: list[RunEntry]  # newest first
 
     def shown(self, *types: str) -> list[Entry]:
-        """The entries that have a page, of these types or of all."""
+        """Return the entries that have a page, optionally only those of these types."""
         return [e for e in self.entries.values() if not e.hidden and (not types or e.type in types)]
 
 

@@ -1,4 +1,4 @@
-"""Each node's own health, and the trouble that travels down to it."""
+"""Each node's own health, and the problems that it inherits from upstream."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -18,7 +18,10 @@ def worst(statuses: Iterable[Status]) -> Status:
 
 
 def own_health(entry: Entry) -> Health:
-    """A build that went well is no evidence that the data is right: only a check earns "pass"."""
+    """Return the node's health.
+
+    A successful build is not "pass": only a test or freshness check gives that.
+    """
     statuses = [test.outcome.status for test in entry.tests]
     problems = [problem_of_test(test, entry.id) for test in entry.tests if test.outcome.status in TROUBLE]
     if entry.freshness:
@@ -42,7 +45,7 @@ def problem_of_test(test: Test, node_id: str) -> Problem:
 
 
 def ranked_problems(entries: dict[str, Entry], tests: list[Test]) -> list[Problem]:
-    """Worst first, then by how much lies below."""
+    """Return all problems: failures before warnings, then by how much is downstream."""
 
     def rank(problem: Problem) -> tuple[bool, int, int]:
         reach = entries[problem.node].reach if problem.node else Reach()
@@ -54,7 +57,7 @@ def ranked_problems(entries: dict[str, Entry], tests: list[Test]) -> list[Proble
 
 
 def propagate_problems(entries: dict[str, Entry], problems: list[Problem]) -> None:
-    """Sets of problems are bit masks, so the whole DAG takes one pass."""
+    """Fill in each entry's upstream problems. Sets are bit masks, so the DAG takes one pass."""
     own = dict.fromkeys(entries, 0)
     for number, problem in enumerate(problems):
         if problem.node:
@@ -70,7 +73,7 @@ def propagate_problems(entries: dict[str, Entry], problems: list[Problem]) -> No
 
 
 def measure_reach(entries: dict[str, Entry]) -> None:
-    """Counts what lies below every entry, in one pass over bit masks."""
+    """Count the models and exposures downstream of every entry, in one pass over bit masks."""
     ordered = list(reversed(entries.values()))
     models = sum(1 << n for n, entry in enumerate(ordered) if entry.type in ("model", "snapshot"))
     exposures = sum(1 << n for n, entry in enumerate(ordered) if entry.type == "exposure")

@@ -13,9 +13,9 @@ from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Manifest
 
-# value: it computes columns from it. filter, join, group, sort: its rows depend on it. reads: it names it for
-# no output, or merges or multiplies rows by it. unknown: it is not fully traced, so it may do any of these.
-# rows: it lies below one of the last six.
+# How a column affects a node. value: columns are computed from it. filter, join, group, sort: rows depend on
+# it. reads: it is named for no output, or merges or multiplies rows. unknown: the node is not fully traced.
+# rows: the node is downstream of one affected in any way but `value`.
 How = Literal["value", "filter", "join", "group", "sort", "reads", "unknown", "rows"]
 _ENDS = TESTS | {"exposure"}
 
@@ -42,20 +42,20 @@ class Owner(Struct, gc=False):
 
 
 class Impact(Struct, kw_only=True):
-    """Everything is listed nearest first."""
+    """What a change affects, nearest first."""
 
     columns: list[ColumnRef] = []  # those whose values are computed from it, at any distance
-    nodes: dict[str, Touch] = {}  # filters and the like are named before values, and `rows` last
+    nodes: dict[str, Touch] = {}  # `how` prefers a clause to "value", and "value" to "rows"
     tests: list[str] = []
     exposures: list[str] = []
     owners: list[Owner] = []
 
 
 class ColumnGraph:
-    """The project's edges, indexed in both directions.
+    """The project's column edges, indexed in both directions.
 
-    `tests` holds traced data tests. One that is not there, and whose columns its YAML does not tell, counts
-    as touched whenever its table is.
+    `tests` holds traced data tests. An untraced test whose YAML does not give its columns counts as affected
+    whenever its table is.
     """
 
     def __init__(
@@ -93,7 +93,7 @@ class ColumnGraph:
         return self._consumers.get(column_key(column.node, column.column), [])
 
     def upstream(self, *columns: ColumnRef) -> list[Step]:
-        """Each column and then the tree of its inputs, in reading order. No branch is spelled out twice."""
+        """List each column and then the tree of its inputs, in reading order. No branch is expanded twice."""
         steps: list[Step] = []
         expanded: set[ColumnRef] = set()
         waiting = [(column, 0) for column in reversed(columns)]
@@ -108,7 +108,7 @@ class ColumnGraph:
         return steps
 
     def impact(self, column: ColumnRef) -> Impact:
-        """What changing or dropping the column would touch."""
+        """Return what changing or dropping the column would affect."""
         changed = {column_key(column.node, column.column)}
         by_value: dict[str, Touch] = {}
         by_rows: dict[str, Touch] = {}
@@ -134,7 +134,7 @@ class ColumnGraph:
         return self._with_consumers(column.node, reached[1:], nodes, set(by_rows), changed)
 
     def _touch_of_untraced(self, parent: str, child: str, changed: set[ColumnRef]) -> Touch | None:
-        """How a child may be touched whose edges are not all known."""
+        """Return how a child that is not fully traced may be affected."""
         if child in self._lineage:
             return None if self._lineage[child].status == "traced" else Touch("unknown", parent)
         names = semantic_names(self._manifest.nodes[child])
@@ -144,7 +144,7 @@ class ColumnGraph:
         return Touch("reads", parent, named) if named else None
 
     def impact_of_rows(self, node_id: str) -> Impact:
-        """What a change to the node's rows, or its removal, would touch."""
+        """Return what a change to the node's rows, or its removal, would affect."""
         nodes: dict[str, Touch] = {}
         self._add_all_below(nodes, [node_id])
         return self._with_consumers(node_id, [], nodes, {node_id, *nodes}, set())
@@ -176,7 +176,10 @@ class ColumnGraph:
         whole: set[str],
         changed: set[ColumnRef],
     ) -> Impact:
-        """`whole` are the nodes all of whose columns may change; of the others only `changed` do."""
+        """Add tests, exposures and owners.
+
+        Any column of a node in `whole` may change; elsewhere only `changed`.
+        """
         nodes.pop(start, None)
         touched = [start, *nodes]
         tests = {

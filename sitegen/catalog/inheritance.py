@@ -15,14 +15,14 @@ class Inherited(Struct, frozen=True, gc=False):
 
 
 def column_key(node_id: str, column: str) -> ColumnRef:
-    """YAML, SQL and the warehouse may each spell a name in another case, and YAML may quote it."""
+    """Return a lookup key that ignores case and quotes, which differ between YAML, SQL and the warehouse."""
     return ColumnRef(node_id, column.strip('"`').lower())
 
 
 def inherited_descriptions(
     manifest: Manifest, lineage: Mapping[str, NodeLineage]
 ) -> dict[ColumnRef, Inherited]:
-    """For undocumented columns that only pass a value on, where all their inputs say the same."""
+    """Find descriptions for undocumented columns that only copy inputs which all have the same one."""
     written = {
         column_key(node_id, column.name): Inherited(column.description, ColumnRef(node_id, column.name))
         for node_id, node in manifest.nodes.items()

@@ -1,4 +1,4 @@
-"""The macros worth a page: the project's own, and those of its packages that it uses."""
+"""The macros that get a page: the project's own, and the package macros that it uses."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ _BUILT_IN = ("dbt", "dbt_postgres", "dbt_spark", "dbt_fabric")
 
 
 def macro_entries(manifest: Manifest, entries: Mapping[str, Entry]) -> dict[str, MacroEntry]:
-    """Also fills in each entry's `macros`."""
+    """Build the macros' entries, and fill in each node's `macros`."""
     calls = {
         entry.id: list(dict.fromkeys(manifest.nodes[entry.id].depends_on.macros))
         for entry in entries.values()

@@ -1,4 +1,4 @@
-"""Recorded results as what they say of the project today."""
+"""Turning recorded results into statuses, marking those that no longer apply as outdated."""
 
 from msgspec import structs
 
@@ -52,7 +52,7 @@ class Outcomes:
             return outcome
         nodes, past = self._facts.manifest.nodes, _PAST[outcome.status]
         for parent in self._parents[test.unique_id]:
-            # An edit does not mend the rows that are there, so a failure stands until they are rebuilt.
+            # An edit outdates only a pass. A failure stands until the rows are rebuilt.
             if outcome.status == "pass" and self._was_edited(nodes[parent]):
                 return _outdated(outcome, f"It {past}, but {nodes[parent].display_name} has been edited.")
             when, rebuilt = self._rebuilt[parent]

@@ -9,12 +9,12 @@ from sitegen.catalog.outcomes import status_of
 from sitegen.manifest.results import Run
 
 RUNS_KEPT = 10
-# The arguments of a command can hold anything.
+# Only the command's name is published, because its arguments may hold secrets.
 _COMMAND = re.compile(r"(?:sitegen |dbt )?(source freshness|docs generate|[a-z-]+)")
 
 
 def run_entries(runs: list[Run], entries: Mapping[str, Entry], tests: Mapping[str, Test]) -> list[RunEntry]:
-    """`tests` are by their nodes' ids. Hidden nodes, and those that are gone, are left out."""
+    """Return recent runs, newest first, without hidden or deleted nodes. `tests` is keyed by node id."""
     ordered = sorted(runs, key=lambda run: run.started_at, reverse=True)
     made = [_run(run, entries, tests) for run in ordered[:RUNS_KEPT]]
     return [run for run in made if run.steps or run.seconds is None]

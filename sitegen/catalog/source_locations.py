@@ -1,4 +1,4 @@
-"""Where in a project's files something is written."""
+"""Finding the file and line where something is written."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +13,11 @@ from sitegen.yamlfile import line_of, parse_mapping
 
 class Place(NamedTuple):
     path: str  # within the project
-    line: int  # 0 where the file is not at hand
+    line: int  # 0 if the file is not available
 
 
 class SourceLocator:
-    """dbt's artifacts hold no lines, so these are looked up in the files under `root`, if they are there."""
+    """Looks lines up in the files under `root`, if they exist, because dbt's artifacts hold no lines."""
 
     def __init__(self, manifest: Manifest, root: Path | None) -> None:
         self._manifest, self._root = manifest, root
@@ -32,14 +32,14 @@ class SourceLocator:
         return Place(node.properties_path, line or line_of(self._entry(node)))
 
     def of_column(self, node_id: str, name: str) -> Place:
-        """Or of its node, for a column that the YAML does not list."""
+        """Locate a column, or its node if the YAML does not list the column."""
         node, place = self._manifest.nodes[node_id], self.of_node(node_id)
         column = next((column for column in node.columns.values() if is_called(column.name, name)), None)
         line = column and (column.line or line_of(entry_named(self._entry(node), "columns", name)))
         return Place(place.path, line or place.line)
 
     def of_text(self, text: str, description: str, described_id: str, column: str) -> Place:
-        """A piece of a description, which may stand in a doc block."""
+        """Locate a piece of a description, which may be in a doc block."""
         for doc in self._manifest.docs.values():
             is_own = doc.package_name == self._manifest.project_name
             if is_own and text in doc.block_contents and doc.block_contents.strip() in description:
@@ -52,7 +52,7 @@ class SourceLocator:
         return self._find(text, Place(path or "dbt_project.yml", 0))
 
     def _find(self, text: str, start: Place) -> Place:
-        """From the starting line down, and then above it, where a YAML anchor would be."""
+        """Search from the starting line down, and then above it, where a YAML anchor would be."""
         lines = list(enumerate(self._text(start.path).split("\n"), 1))
         first = max(start.line - 1, 0)
         found = (

@@ -11,7 +11,7 @@ _PLAIN_NAME = re.compile(r'\w+|"[^"]+"|`[^`]+`')
 
 
 def columns_tested(test: Node, traced: NodeLineage | None) -> set[ColumnRef] | None:
-    """As column keys. None when that is not known."""
+    """Return the keys of the columns that a test reads, or None if they are unknown."""
     declared = declared_columns(test)
     if declared is not None or traced is None or traced.status != "traced":
         return declared
@@ -19,7 +19,7 @@ def columns_tested(test: Node, traced: NodeLineage | None) -> set[ColumnRef] | N
 
 
 def declared_columns(test: Node) -> set[ColumnRef] | None:
-    """Those of a built-in test on a plain column, which needs no tracing. None for any other test."""
+    """Return the columns of a built-in test on a plain column, without tracing. None for any other test."""
     generic = test.test_metadata
     if not generic or generic.name not in BUILT_IN_TESTS or generic.namespace or test.config.get("where"):
         return None
@@ -39,7 +39,7 @@ def declared_columns(test: Node) -> set[ColumnRef] | None:
 
 
 def semantic_names(node: Node) -> list[str]:
-    """The words, in lower case, that a semantic model's entities, dimensions and measures are made of."""
+    """Return the lower-case words in a semantic model's entities, dimensions and measures."""
     parts = [part for kind in ("entities", "dimensions", "measures") for part in node.details.get(kind) or []]
     expressions = " ".join(str(part.get("expr") or part.get("name")) for part in parts).lower()
     return [*re.findall(r"\w+", expressions), *re.findall(r'"([^"]+)"', expressions)]

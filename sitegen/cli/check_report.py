@@ -1,4 +1,4 @@
-"""`docs check`'s findings for a reader, and as the annotations of GitHub Actions."""
+"""The findings of `docs check`, as text and as GitHub Actions annotations."""
 
 import math
 import os
@@ -28,7 +28,7 @@ def as_text(checked: Checked) -> str:
 
 
 def annotation(finding: CheckFinding, root: Path) -> str:
-    """GitHub takes paths from the top of the checkout."""
+    """Format a finding for GitHub Actions, which expects paths relative to the checkout."""
     path = Path(os.path.relpath(root / finding.place.path, os.environ.get("GITHUB_WORKSPACE") or "."))
     properties = {"file": path.as_posix(), "line": finding.place.line, "title": f"sitegen {finding.rule}"}
     listed = ",".join(f"{key}={_escaped(str(value), ':,')}" for key, value in properties.items() if value)

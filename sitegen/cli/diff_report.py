@@ -47,7 +47,7 @@ def as_text(report: Report) -> str:
 
 
 def as_markdown(report: Report) -> str:
-    """The worst changes in full, then in a line each, then only counted, until it fits in a comment."""
+    """Fit the report in a comment: the worst changes in full, later ones on one line, the rest counted."""
     opening = f"{MARKER}\n### {_verdict(report, _code)}\n"
     closing = "".join(f"\n{_prose(note)}\n" for note in report.notes)
     if report.not_compared:
@@ -120,12 +120,12 @@ def _listed(
 
 
 def one_line(text: str) -> str:
-    """So that a name can neither steer a terminal nor start a line, as a CI runner's commands do."""
+    """Remove control characters and line breaks, so that a name cannot inject terminal or CI commands."""
     return " ".join(_CONTROL.sub(" ", text).split()).replace("##[", "## [")
 
 
 def _code(text: str) -> str:
-    """Nothing in a code span is markup, a link or a mention."""
+    """Wrap text in a code span, where GitHub makes no markup, links or mentions."""
     text = one_line(text)
     text = text if len(text) <= _MAX_CODE else text[:_MAX_CODE] + "…"
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
@@ -133,5 +133,5 @@ def _code(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Our own sentences, with names in them. Any word that is more than letters is set as code."""
+    """Escape a sentence that holds names, by putting each word that is not plain in a code span."""
     return " ".join(word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in one_line(text).split())

@@ -1,4 +1,4 @@
-"""How each warehouse resolves names, where they differ."""
+"""How warehouses differ in the way they resolve names."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -23,13 +23,13 @@ class DialectRules:
     paths_in_from: bool = False  # `from orders o, o.items` unnests
     names_by_function: bool = False  # `max(a)` without an alias is called `max`, and a cast as its column
     exploded_column: str | None = None  # the name of `explode(a)` without an alias
-    # A cell of PIVOT is named by its value and its aggregate's alias: in that order, the other way round, by
-    # the value with its quotes, or with the alias only where there are several aggregates.
+    # How PIVOT names a column: `value_alias`, `alias_value`, the value with its quotes, or `value_alias`
+    # only when there are several aggregates.
     pivot_names: Literal["value first", "alias first", "quoted value", "alias if several"] = "value first"
     unpivots_value_first: bool = False
     first_values_column: tuple[str, int] = ("column", 1)  # the name and number of VALUES' first column
     pseudo_columns: frozenset[str] = frozenset()
-    # Functions of which the parser would lose an argument that is a column, as in `date_trunc(grain, day)`.
+    # Functions whose column arguments sqlglot would drop, such as `grain` in `date_trunc(grain, day)`.
     misread_calls: frozenset[str] = frozenset()
 
     @property
@@ -37,17 +37,17 @@ class DialectRules:
         return self.dialect == "duckdb"
 
     def stored(self, name: str, quoted: bool) -> str:
-        """A name in SQL, as the warehouse would list it."""
+        """Return a name written in SQL as the warehouse stores it."""
         if quoted or self.folds_to is None:
             return name
         return name.lower() if self.folds_to == "lower" else name.upper()
 
     def key(self, stored_name: str) -> str:
-        """Equal for two stored names that mean the same column."""
+        """Return a lookup key that is equal for two stored names of the same column."""
         return stored_name if self.folds_to else stored_name.lower()
 
     def spell(self, stored_name: str) -> str:
-        """A stored name as a formula shows it."""
+        """Return a stored name as a formula shows it, quoted if necessary."""
         if not stored_name.isidentifier():
             return self.quote + stored_name.replace(self.quote, self.quote * 2) + self.quote
         return stored_name.lower() if self.folds_to == "upper" and stored_name.isupper() else stored_name
@@ -177,5 +177,5 @@ _BY_ADAPTER = {
 
 
 def rules_for(adapter_type: str) -> DialectRules:
-    """An unknown warehouse is read as standard SQL."""
+    """Return the rules for an adapter type. An unknown one is read as standard SQL."""
     return _BY_ADAPTER.get(adapter_type) or DialectRules(dialect="")

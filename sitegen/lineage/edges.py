@@ -1,4 +1,4 @@
-"""What tracing finds. These are the values written to `lineage.json`."""
+"""The results of tracing. These values are written to `lineage.json`."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -10,7 +10,7 @@ Status = Literal["traced", "partial", "untraced"]
 Kind = Literal["passthrough", "rename", "transform", "aggregate", "constant"]
 Role = Literal["filter", "join", "group", "sort"]
 
-OUTSIDE = "outside."  # starts the id of a table that is named in SQL but is no node of the project
+OUTSIDE = "outside."  # id prefix of a table that SQL names but the project does not declare
 
 
 class ColumnRef(Struct, frozen=True, order=True, gc=False):
@@ -31,23 +31,23 @@ class ColumnLineage(Struct, gc=False, omit_defaults=True):
     expression: str  # the formula, resolved through CTEs; its literals are not masked
     inputs: list[ColumnRef]
     line: int | None = None  # of the compiled SQL
-    fingerprint: str = ""  # of the formula; layout, case, comments and the names of aliases do not count
+    fingerprint: str = ""  # a digest of the formula that ignores layout, case, comments and aliases
     nested_type: str | None = None  # the fields of a struct, for a node whose relation is not known
 
 
 class NodeLineage(Struct, kw_only=True):
     status: Status
-    reason: str | None = None  # fit to publish
+    reason: str | None = None  # why it is not fully traced; safe to publish
     columns: dict[str, ColumnLineage] = {}  # in output order; a column that is absent has unknown inputs
     indirect: list[IndirectEdge] = []
     reads: list[ColumnRef] = []  # every parent column whose removal would break or reshape the node
-    # Those of `reads` that decide which rows there are without an indirect edge: through DISTINCT, UNION,
+    # The `reads` that affect which rows exist but have no indirect edge: through DISTINCT, UNION,
     # UNNEST, UNPIVOT or a unique key.
     reshapes: list[ColumnRef] = []
     tables: list[str] = []  # the nodes and outside tables that the SQL selects from, with or without `ref`
     all_columns: bool = False  # whether the SQL gives no columns beyond `columns`
     misfit: str | None = None  # why a warehouse would refuse the SQL, given its parents' columns
-    # "rows" covers all that decides which rows there are. Each role in use covers its own clauses.
+    # Digests of the clauses: one for each role in use, and "rows" for all that decides which rows exist.
     fingerprints: dict[str, str] = {}
 
 

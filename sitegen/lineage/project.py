@@ -11,16 +11,16 @@ TraceAll = Callable[[list[Request]], Iterable[NodeLineage]]
 
 
 def trace_each(requests: list[Request]) -> list[NodeLineage]:
-    from sitegen.lineage.trace import trace  # a run that finds everything in a cache never loads sqlglot
+    from sitegen.lineage.trace import trace  # so that a fully cached run never loads sqlglot
 
     return [trace(request) for request in requests]
 
 
 def trace_project(facts: Facts, trace_all: TraceAll = trace_each) -> dict[str, NodeLineage]:
-    """Every model and snapshot.
+    """Trace every model and snapshot.
 
-    `trace_all` answers a batch of independent requests in order; give one that uses a cache or a pool.
-    A project that is wholly built is one batch. Otherwise children wait for their parents' columns.
+    `trace_all` answers a batch of independent requests in order, and may use a cache or a process pool. A
+    fully built project is one batch. Otherwise children wait until their parents' columns are known.
     """
     builder = RequestBuilder(facts)
     node_ids = [node.unique_id for node in facts.manifest.of_type("model", "snapshot")]
@@ -36,7 +36,7 @@ def trace_project(facts: Facts, trace_all: TraceAll = trace_each) -> dict[str, N
 def trace_tests(
     facts: Facts, lineage: Mapping[str, NodeLineage], test_ids: Iterable[str]
 ) -> dict[str, NodeLineage]:
-    """These data tests, whose columns are those of their failing rows. `lineage` is the project's."""
+    """Trace data tests, whose columns are those of their failing rows. `lineage` is the project's."""
     return _trace_batch(facts, RequestBuilder(facts), test_ids, lineage, trace_each)
 
 

@@ -1,4 +1,4 @@
-"""All that tracing one node depends on, as one small value that can be hashed or sent to a process."""
+"""Everything needed to trace one node, as a small value that can be hashed or sent to another process."""
 
 import re
 from collections import defaultdict
@@ -30,8 +30,8 @@ class Input(Struct, gc=False, omit_defaults=True):
     names: list[Name]
     columns: Columns
     complete: bool = True  # False when there may be more columns than these
-    documented: list[str] = []  # where its columns are not known: those that `*` is likely to give
-    # What the node and, by lower-case name, its columns were called before a rename. Fingerprints use these.
+    documented: list[str] = []  # the columns in its YAML, for when the real ones are unknown
+    # Names before a rename: the node's, and its columns' by lower-case name. Fingerprints use these.
     former_node: str = ""
     former_columns: dict[str, str] = {}
     location: str | None = None  # what stands for an external source in SQL: `read_csv('a.csv')`
@@ -44,11 +44,11 @@ class Request(Struct, kw_only=True, gc=False, omit_defaults=True):
     inputs: list[Input] = []
     own_name: Name | None = None
     own_columns: Columns | None = None  # as the warehouse reports them
-    # Those that the materialization adds, each with the words of the config that it is computed from.
+    # Columns that the materialization adds, each with the words of the config that it is computed from.
     added_columns: dict[str, list[str]] = {}
-    row_keys: list[str] = []  # words of the configs by which its rows are merged; "*" is every column
+    row_keys: list[str] = []  # words in the configs that identify its rows; "*" is every column
     is_test: bool = False  # its rows are only counted, so a column that `*` passes on is not read
-    doubt: str | None = None  # why the SQL may not be the whole truth
+    doubt: str | None = None  # why the SQL may differ from what really runs
 
 
 class RequestBuilder:
@@ -67,7 +67,7 @@ class RequestBuilder:
                 self._by_words[_last_word(node.alias or node.name)][_last_word(node.schema)].append(node)
 
     def waits_for(self, node_id: str) -> list[str]:
-        """The parents whose columns can only be learnt by tracing them."""
+        """Return the parents to trace first, because the warehouse did not report their columns."""
         return [
             parent.unique_id
             for parent in self._parents(self._nodes[node_id])
@@ -75,7 +75,7 @@ class RequestBuilder:
         ]
 
     def build(self, node_id: str, traced: Mapping[str, NodeLineage]) -> Request:
-        """The request for a compiled node. `traced` holds at least the nodes that it waits for."""
+        """Build the request for a compiled node. `traced` must hold the nodes that `waits_for` returns."""
         node, compiled = self._nodes[node_id], self._facts.compiled[node_id]
         inputs = {
             parent.unique_id: self._input(parent, traced.get(parent.unique_id))
@@ -102,7 +102,7 @@ class RequestBuilder:
         return [parent for parent in parents if parent and parent.resource_type in RELATIONS]
 
     def _mentioned(self, node: Node, sql: str) -> Iterator[Node]:
-        """Nodes that the SQL might name without `ref`. The tracer finds out whether it does."""
+        """Yield nodes that the SQL may name without `ref`. The tracer decides whether it really does."""
         words = _words(sql)
         schemas = words | {_last_word(node.schema), *DEFAULT_SCHEMAS}
         for word in sorted(filter(self._by_words.__contains__, words)):
@@ -129,7 +129,7 @@ class RequestBuilder:
 
 def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | None:
     if compiled.guessed:
-        return "Its SQL was compiled without a relation that it looks into."
+        return "Its Jinja queries a relation that was missing when it was compiled."
     if node.materialized == "incremental" and compiled.other_sql is None:
         # dbt's artifacts hold one render. That matters if the other branch names a column that this does not.
         branches = " ".join(_INCREMENTAL_BRANCH.findall(node.raw_code))
@@ -140,7 +140,7 @@ def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | Non
 
 
 def _words(sql: str) -> set[str]:
-    """In lower case. On ASCII, `translate` is quicker than a regular expression."""
+    """Return the words of the SQL in lower case. On ASCII, `translate` is faster than a regex."""
     text = sql.lower()
     return set(text.translate(_ONLY_WORDS).split() if text.isascii() else _WORD.findall(text))
 
@@ -164,7 +164,7 @@ def _location(node: Node) -> str | None:
 
 
 def _top_level_columns(table: Table) -> Columns:
-    """Without the entries that BigQuery lists for each nested field."""
+    """Return the table's columns without the entries that BigQuery lists for nested fields."""
     columns = [(each.name, each.type if _is_nested_type(each.type) else "") for each in table.columns]
     if fields := tuple(f"{name}." for name, nested_type in columns if nested_type and "." not in name):
         return [column for column in columns if not column[0].startswith(fields)]
@@ -180,7 +180,7 @@ def _row_keys(node: Node) -> list[str]:
 
 
 def _config_words(node: Node, *names: str) -> list[str]:
-    """A config may be a column, a list of them or an expression."""
+    """Return the words in these configs, each of which may be a column, a list or an expression."""
     return [word.lower() for name in names for word in _WORD.findall(str(node.config.get(name) or ""))]
 
 

@@ -1,4 +1,4 @@
-"""One node's request to its lineage. A pure function that never raises."""
+"""Tracing one node: a pure function from a `Request` to a `NodeLineage`, which never raises."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ _KINDS: dict[Derivation, Kind] = {
 
 @dataclass(frozen=True)
 class ResolvedSql:
-    """What one text of the node's SQL does."""
+    """The result of resolving one compiled form of the node's SQL."""
 
     sql: str
     outputs: Outputs
@@ -40,7 +40,7 @@ def trace(request: Request) -> NodeLineage:
         reason = str(error)
     except RecursionError:
         reason = TOO_DEEP
-    except Exception as error:  # one odd model must not cost a project its catalog
+    except Exception as error:  # a bug on one model must not stop the whole catalog
         reason = f"Its SQL has a form that the tracer does not handle ({type(error).__name__})."
     return NodeLineage(status="untraced", reason=reason)
 
@@ -77,7 +77,10 @@ def _trace(request: Request, rules: DialectRules) -> NodeLineage:
 
 
 def _with_own_columns(renders: list[ResolvedSql], request: Request, rules: DialectRules) -> list[ResolvedSql]:
-    """An incremental model that was never built reads a table whose columns only tracing it can tell."""
+    """Resolve again the forms that read `this`, now that the first pass has found its columns.
+
+    This is needed for an incremental model that was never built.
+    """
     outputs = min(renders, key=lambda render: SELF in render.context.tables_read).outputs
     columns = [(name, "") for name in outputs.values]
     return [
@@ -105,7 +108,7 @@ def _resolve(sql: str, request: Request, rules: DialectRules, own_columns: Colum
 
 
 def _columns(renders: list[ResolvedSql], rules: DialectRules, with_types: bool) -> dict[str, ColumnLineage]:
-    """Where an incremental model's two forms differ, a column comes from both."""
+    """Build each column's lineage, merging an incremental model's two forms where they differ."""
     columns = {}
     for name in dict.fromkeys(name for render in renders for name in render.outputs.values):
         forms = {
@@ -154,7 +157,7 @@ def _reshapes(
 
 
 def _fingerprints(renders: list[ResolvedSql], all_effects: list[Effects]) -> dict[str, str]:
-    """The same whichever of an incremental model's two forms came first."""
+    """Digest the clauses by role. The order of an incremental model's two forms does not matter."""
     digests: dict[str, set[str]] = {"rows": {render.rows for render in renders}}
     for effects in all_effects:
         for role, digest, _ in effects.clauses:

@@ -1,1 +1,1 @@
-"""A Catalog to files; serving; publishing."""
+"""Rendering a Catalog as a static site, and serving and publishing that site."""

@@ -1,4 +1,4 @@
-"""The Changes page: a comparison's report, with each edited node's SQL beside what it was."""
+"""The Changes page: a comparison's report, with a diff of each edited node's SQL."""
 
 import difflib
 from collections import defaultdict
@@ -52,7 +52,10 @@ class NodeChanges(Struct):
 
 
 def change_additions(report: Report, base: Baseline, compared: Catalog, catalog: Catalog) -> Additions:
-    """`compared` is the state that the report is about, and `catalog` the site's own."""
+    """Build the page and the change marks.
+
+    `compared` is the report's newer state; `catalog` is the site's.
+    """
     links = Links(catalog)
     by_node: defaultdict[str, list[Change]] = defaultdict(list)
     for change in report.changes:
@@ -100,7 +103,7 @@ def _card(change: Change, links: Links) -> ChangeCard:
 
 
 def _diffs(old: NodeState | None, new: Entry | None) -> list[SqlDiff]:
-    """The compiled SQL is shown where the source alone does not show the change, as when a macro changed."""
+    """Diff the source, or the compiled SQL if the source is unchanged, as when only a macro changed."""
     if old is None or new is None or new.code is None or old.hidden:
         return []
     if lines := _lines(old.source_sql, new.code.source):

@@ -1,4 +1,4 @@
-"""What one page needs to know of a node in order to point to it."""
+"""What a page needs in order to link to a node."""
 
 from urllib.parse import quote
 
@@ -15,7 +15,7 @@ class Link(Struct, kw_only=True, frozen=True, gc=False, array_like=True):
     layer: str = "model"
     caption: str = ""
     status: Status = "not_run"
-    trouble: str = ""  # its own worst, or else the worst that reaches it
+    trouble: str = ""  # "fail" or "warn": the worst problem of the node or upstream
     change: str = ""
     width: int = 0  # of its name or caption, in pixels
 
@@ -33,7 +33,7 @@ class Link(Struct, kw_only=True, frozen=True, gc=False, array_like=True):
 
 
 class Links(dict[str, Link]):
-    """By id, for entries, macros and tables outside the project."""
+    """Links by id, for entries, macros and tables outside the project."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.urls = node_urls(catalog)

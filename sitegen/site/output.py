@@ -1,7 +1,7 @@
-"""Replacing the site's folder, so that it is always wholly old or wholly new.
+"""Replacing the site's folder atomically.
 
-The new site is drafted beside the old one and the two change places in one step. The site lists its own
-files; anything else in the folder (`CNAME`, `.git`) is carried over untouched.
+The new site is written beside the old one, and the two are swapped in one step. The site lists its own files;
+anything else in the folder (`CNAME`, `.git`) is carried over untouched.
 """
 
 import ctypes
@@ -25,7 +25,7 @@ _ELSEWHERE = "Move it away, or give --output a new or empty folder."
 
 
 def check_output(folder: Path) -> None:
-    """Refuse a folder that is neither new, nor empty, nor a site of ours."""
+    """Refuse a folder that is not new, empty or an earlier sitegen site."""
     real = Path(os.path.realpath(folder))
     with _as_user_error(folder):
         if not os.path.lexists(real):
@@ -49,7 +49,7 @@ class Draft:
     paths: set[str] = field(default_factory=set)
 
     def expect(self, paths: Collection[str]) -> None:
-        """Make room for these files, all of which must then be written."""
+        """Register these files and create their folders. The caller must then write them all."""
         self.paths.update(paths)
         for subfolder in sorted(_folders_of(paths)):
             (self.folder / subfolder).mkdir(exist_ok=True)
@@ -57,7 +57,7 @@ class Draft:
 
 @contextmanager
 def replacing(folder: Path) -> Iterator[Draft]:
-    """The draft becomes `folder` if nothing is raised."""
+    """Yield a draft folder, which replaces `folder` unless an exception is raised."""
     real = Path(os.path.realpath(folder))
     draft = Draft(real.with_name(f".{real.name}.sitegen-draft-{secrets.token_hex(4)}"))
     with _as_user_error(folder):
@@ -162,7 +162,7 @@ def _exchange(draft: Path, folder: Path) -> None:
 
 
 def _exchange_atomically(first: Path, second: Path) -> bool:
-    """False where the system or the file system cannot. The standard library has no such call."""
+    """Swap two folders with one system call. Return False if the system does not support that."""
     if sys.platform == "win32":
         return False
     libc = ctypes.CDLL(None, use_errno=True)

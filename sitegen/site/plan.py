@@ -31,7 +31,7 @@ _REPORTS = {
 
 
 class Site(Struct, kw_only=True, frozen=True):
-    """What every page shows. It holds no counts or times, so that it seldom changes."""
+    """Values shared by every page. It holds no counts or times, which would invalidate every cached page."""
 
     title: str
     project: str
@@ -48,7 +48,7 @@ class Plan:
     site: Site
     nodes: list[NodePage]
     pages: list[Page]
-    make_files: Callable[[], dict[str, bytes]]  # neither pages nor `data_files`; workers need not wait for it
+    make_files: Callable[[], dict[str, bytes]]  # static files, assets and llms.txt, made on demand
     warnings: list[str]
 
 

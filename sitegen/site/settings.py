@@ -128,7 +128,10 @@ def _refuse_unknown(values: dict[Any, Any], known: tuple[str, ...], kind: str) -
 
 
 def _color(value: object, line: int) -> str:
-    """One color is darkened or lightened until text in it is legible. A pair is used as it is."""
+    """Return a CSS color.
+
+    One color is adjusted for contrast in each scheme; a light and dark pair is kept.
+    """
     pair: list[Any] = [value.get("light"), value.get("dark")] if isinstance(value, dict) else [value]
     if not all(isinstance(color, str) and _HEX.fullmatch(color) for color in pair):
         hint = 'Write "#0b7a75", in quotes since # starts a comment, or {light: "#0b7a75", dark: "#5fd4c9"}.'

@@ -10,7 +10,10 @@ DEFAULT_THEME = (_PACKAGE if (_PACKAGE / "themes").is_dir() else _PACKAGE.parent
 
 
 def theme_files(settings: Settings, part: str) -> dict[str, Path]:
-    """What is under `templates` or `static`, by name. The project's theme overrides ours file by file."""
+    """Return the files under `templates` or `static`, by name.
+
+    A project's theme overrides them one by one.
+    """
     found = _files_under(DEFAULT_THEME / part)
     if settings.theme:
         inside = _files_under(settings.theme / part).items()

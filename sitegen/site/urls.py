@@ -25,9 +25,9 @@ _MAX_BYTES = 80
 
 
 def slug(name: str) -> str:
-    """A file name that no other name gets, even where the file system ignores case or Unicode forms.
+    """Return a file name unique to `name`, even on file systems that ignore case or Unicode forms.
 
-    It depends on this name alone, so a URL never moves because another node came or went.
+    It depends on this name alone, so a URL never changes when another node is added or removed.
     """
     plain = _UNSAFE.sub("-", unicodedata.normalize("NFKC", name).casefold()).strip("-").lstrip("_")
     plain = plain.encode()[:_MAX_BYTES].decode(errors="ignore")
@@ -56,7 +56,7 @@ def title_of(section: str) -> str:
 
 
 def listed_folders(entry: Entry, project: str) -> list[str]:
-    """A package's folders are listed under its name."""
+    """Return the entry's folders, with a package's under its name."""
     return [*([] if entry.package == project else [entry.package]), *filter(None, entry.folder.split("/"))]
 
 
@@ -65,7 +65,7 @@ def nth_page(url: str, number: int) -> str:
 
 
 def column_anchor(name: str) -> str:
-    """Ids are case-sensitive, so only punctuation needs spelling out."""
+    """Return a column's HTML id. Ids are case-sensitive, so only punctuation is encoded."""
     if name.isidentifier():
         return f"c-{name}"
     return "c-" + re.sub(r"\W", lambda match: f"-{ord(match[0]):x}-", name)
@@ -76,7 +76,7 @@ def anchor_of_test(test_id: str) -> str:
 
 
 def root_of(url: str) -> str:
-    """The way from a page back to the site's root."""
+    """Return the relative path from a page to the site's root."""
     return "../" * url.count("/")
 
 

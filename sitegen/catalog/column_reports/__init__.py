@@ -1,1 +1,1 @@
-"""What `sitegen lineage` and `sitegen impact` answer, and its forms: text, JSON, diagrams, OpenLineage."""
+"""The reports of `sitegen lineage` and `sitegen impact`, as text, JSON, diagrams and OpenLineage."""

@@ -1,4 +1,4 @@
-"""The reports as DOT and Mermaid. Boxes have made-up ids, and users' text is only ever an escaped label."""
+"""The reports as DOT and Mermaid. Ids are generated, and users' text appears only in escaped labels."""
 
 import html
 import re
@@ -19,7 +19,7 @@ _MERMAID_SYNTAX = re.compile(r"[^\w .,()+*/=-]")
 class ColumnDiagram:
     nodes: dict[str, NodeSummary]
     boxes: dict[str, dict[str | None, tuple[str, str]]] = field(default_factory=dict)  # id and label
-    arrows: dict[tuple[str, str], tuple[str, bool]] = field(default_factory=dict)  # label; whether of values
+    arrows: dict[tuple[str, str], tuple[str, bool]] = field(default_factory=dict)  # label; is a value edge
     count: int = 0
 
     def box(self, node_id: str, column: str | None) -> str:
@@ -64,7 +64,7 @@ def diagram_of(report: LineageReport | ImpactReport) -> ColumnDiagram:
 
 def _add_consequences(diagram: ColumnDiagram, report: ImpactReport) -> None:
     def anchor(node_id: str) -> Place:
-        """The node as a whole if that is drawn, and else its first touched column."""
+        """Return the node's own box if it is drawn, or else its first affected column."""
         boxes = diagram.boxes.get(node_id, {})
         return node_id, None if None in boxes else next(iter(boxes), None)
 

@@ -25,9 +25,9 @@ class OpenLineageExport:
         self._nodes = reporter.facts.manifest.nodes
 
     def events(self, node_ids: list[str]) -> list[Json]:
-        """An untraced node gets none, since an empty facet would say that it has no inputs.
+        """Return one event for each traced node, without what the site withholds.
 
-        What the site withholds is left out here too.
+        An untraced node gets none, because an empty facet would claim that it has no inputs.
         """
         lineage = self._reporter.lineage
         time = datetime.fromtimestamp(self._reporter.facts.generated_at, UTC).isoformat()

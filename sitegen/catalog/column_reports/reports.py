@@ -1,4 +1,4 @@
-"""The answers as plain values. They are also the JSON that the commands print."""
+"""The lineage and impact reports as plain values. They are also the JSON that the commands print."""
 
 from collections.abc import Mapping
 
@@ -76,7 +76,7 @@ class ImpactReport(Struct, kw_only=True):
 
 
 class Reporter:
-    """Reports get pasted into tickets, so formulas are masked as they are on the site."""
+    """Builds the reports. Formulas are masked as on the site, because reports get pasted into tickets."""
 
     def __init__(self, facts: Facts, lineage: Mapping[str, NodeLineage]) -> None:
         self.facts, self.lineage = facts, lineage
@@ -84,7 +84,7 @@ class Reporter:
         self.guard = SqlGuard(facts, lineage, dag, dag.in_order())
 
     def upstream(self, node_id: str, column: str | None) -> LineageReport:
-        """Of one column, or of each of the node's."""
+        """Report where one column comes from, or every column of the node."""
         graph = ColumnGraph(self.facts.manifest, self.lineage)
         names = [column] if column else columns_of(node_id, self.facts, self.lineage)[0]
         lines = [self._line(step) for step in graph.upstream(*[ColumnRef(node_id, name) for name in names])]
@@ -95,7 +95,7 @@ class Reporter:
         return LineageReport(node=node_id, column=column, columns=lines, indirect=indirect, nodes=nodes)
 
     def impact(self, node_id: str, column: str | None) -> ImpactReport:
-        """Of one column, or of the whole node."""
+        """Report what a change to one column, or to the whole node, would affect."""
         found = self._impact(node_id, column)
         touched = {node_id, *found.nodes}
         changed = {
@@ -118,7 +118,9 @@ class Reporter:
         )
 
     def _impact(self, node_id: str, column: str | None) -> Impact:
-        """Tests are traced only where that can clear them, or where they may name a table without `ref`."""
+        """Find the impact, tracing only tests that tracing may rule out or that may name a table without
+        `ref`.
+        """
         manifest = self.facts.manifest
 
         def find(tests: Mapping[str, NodeLineage]) -> Impact:

@@ -1,4 +1,4 @@
-"""The node and column that a user means by `orders.total`."""
+"""Resolving a command-line argument such as `orders.total` to a node and a column."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ _COLUMNS_SHOWN = 12
 
 
 def find_subject(text: str, facts: Facts, lineage: Mapping[str, NodeLineage]) -> tuple[str, str | None]:
-    """A node's id, and its column if one is named. Both names may hold dots, so each split is tried."""
+    """Return the node's id, and the column if one is named. Both may hold dots, so every split is tried."""
     names = _node_names(facts, lineage)
     mistake: SitegenError | None = None
     for split in [len(text), *[index for index in range(len(text) - 1, 0, -1) if text[index] == "."]]:
@@ -31,7 +31,7 @@ def find_subject(text: str, facts: Facts, lineage: Mapping[str, NodeLineage]) ->
 
 
 def _node_names(facts: Facts, lineage: Mapping[str, NodeLineage]) -> dict[str, list[str]]:
-    """A source's table, or an outside one, may go by its own name unless a model has that."""
+    """Map each accepted name to node ids. A bare table name works unless a model has the same name."""
     proper: dict[str, list[str]] = defaultdict(list)
     short: dict[str, list[str]] = defaultdict(list)
     for node in facts.manifest.of_type(*RELATIONS):
@@ -72,7 +72,7 @@ def _column(name: str, node_id: str, column: str, facts: Facts, lineage: Mapping
 
 
 def columns_of(node_id: str, facts: Facts, lineage: Mapping[str, NodeLineage]) -> tuple[list[str], bool]:
-    """The node's columns, and whether those are all."""
+    """Return the node's known columns, and whether the list is complete."""
     traced, table = lineage.get(node_id), (facts.tables or {}).get(node_id)
     built = [column.name for column in table.columns] if table else []
     if traced and traced.status == "traced" and traced.all_columns:

@@ -1,4 +1,4 @@
-"""The reports for a terminal."""
+"""The reports as terminal text."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -27,7 +27,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def printable(text: str) -> str:
-    """A name or a formula must not move the cursor or begin a line."""
+    """Replace control characters, so that a name or formula cannot move the cursor or start a line."""
     return _CONTROL.sub(" ", text)
 
 
@@ -58,7 +58,7 @@ def lineage_text(report: LineageReport, paint: Styler = _plain) -> str:
 
 
 def _branches(lines: list[TreeLine]) -> list[str]:
-    """The drawing before each line. Read from the end, a depth is open if a later line continues it."""
+    """Return the tree prefix of each line. It works backwards, to know which branches continue below."""
     drawn: list[str] = []
     continued: set[int] = set()
     for line in reversed(lines):

@@ -1,6 +1,7 @@
-"""A state of a project, reduced to what a later one is compared with. Every site keeps its own.
+"""A snapshot of a project for later comparison. Every site includes its own as `baseline.json`.
 
-Text comes only from the Catalog. What may not be published is kept as a digest, which still compares.
+Text comes only from the Catalog. What may not be published is stored as a digest, which can still be
+compared.
 """
 
 import hashlib
@@ -56,16 +57,16 @@ class NodeState(Struct, kw_only=True, gc=False, omit_defaults=True):
     settings: dict[str, str] = {}  # digests
 
     code: str = ""  # a digest of its source and the macros that this reaches, or of a seed's rows
-    branches: str = ""  # a digest of the parts of that which a render may skip
+    branches: str = ""  # a digest of the Jinja branches that a render may skip
     recipe: str = ""  # a digest that also covers the vars of its hooks; only between offline compiles
     renders: list[str] = []  # digests of its SQL, with nodes' ids for their relations
-    tokens: str = ""  # the same without layout, where lineage cannot tell
+    tokens: str = ""  # a digest of its SQL tokens, if it is not fully traced
     only_form: str = ""  # "full" or "incremental", where the other form of its SQL is not known
     is_guessed: bool = False
     source_sql: str = ""
     compiled_sql: str = ""
 
-    status: str = ""  # its lineage's; empty where it has no SQL
+    status: str = ""  # the lineage status; empty if it has no SQL
     reason: str = ""
     is_misfit: bool = False  # its SQL does not fit its parents' columns
     is_built: bool = False  # the columns were read from its relation
@@ -102,7 +103,7 @@ def decode_baseline(content: bytes, shown_as: str) -> Baseline:
 
 
 def key_of(column: str) -> str:
-    """Matches a column across the two states, whatever its case, and without giving its name away."""
+    """Return a key that matches a column across two states, ignoring case and without revealing its name."""
     return digest(column.strip('"`').lower())
 
 

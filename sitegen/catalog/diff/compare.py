@@ -1,4 +1,4 @@
-"""Walking the newer state from parents to children, and comparing each node with what it was."""
+"""Comparing each node with its state in the base, parents before children."""
 
 from collections import defaultdict
 
@@ -71,12 +71,12 @@ class _Comparison:
             self._compare(NodePair(node_id, old, new), is_broken)
 
     def _add(self, node_id: str, state: NodeState, kind: str, severity: Severity, summary: str) -> Finding:
-        """A change that takes only one state to tell."""
+        """Record a change that needs only one state, such as an addition or a removal."""
         pair = NodePair(node_id, state, state)
         return self._findings.add(pair, pair.change(kind, severity, summary))
 
     def _add_unlinked(self, node_id: str) -> None:
-        """A `ref` that finds nothing is put down to the removal, if there was one."""
+        """Report each unresolved `ref`, as a consequence of the target's removal if there was one."""
         for name in self._head.unlinked(node_id):
             for finding in self._lost_names.get(name, ()):
                 finding.misfits[node_id] = "still refers to it"
@@ -86,13 +86,13 @@ class _Comparison:
                 self._add(node_id, state, "sql_broken", "breaking", summary)
 
     def _compare(self, pair: NodePair, is_broken: bool) -> None:
-        """With `is_broken`, it is already known to name a column that a parent has lost."""
+        """Compare one node's two states. `is_broken` means that it names a column that a parent has lost."""
         is_same = self._evidence.has_same_logic(pair)
         obstacle = self._evidence.obstacle(pair, is_same)
         reshaped = [parent for parent in self._head.parents(pair.node_id) if parent in self._reshaped]
         if not is_broken and obstacle is None and self._add_failure(pair, is_same, reshaped):
             is_broken = True
-            reshaped = [] if is_same else reshaped  # what it would give is moot
+            reshaped = [] if is_same else reshaped  # it fails, so its columns are not compared
         may_differ = (not is_same or bool(reshaped)) and obstacle is None
         moves = _NO_MOVES
         if may_differ or (pair.old.is_built and pair.new.is_built and obstacle is None):
@@ -127,7 +127,7 @@ class _Comparison:
         return True
 
     def _add_logic(self, pair: NodePair, compare_formulas: bool) -> list[Change]:
-        """Types, formulas, filters and joins."""
+        """Record changes to types, formulas, filters and joins."""
         found: list[tuple[Change, ColumnState | None]] = [*pair.column_changes(compare_formulas)]
         if compare_formulas and self._evidence.case_counts and pair.old.code != pair.new.code:
             found += pair.respellings()
@@ -136,12 +136,14 @@ class _Comparison:
         for change, column in found:
             if compare_formulas and self._evidence.may_be_spelling(pair, change):
                 change.severity = "unknown" if change.kind == "formula_changed" else change.severity
-                change.notes.append("It may only be that dbt and sitegen spell a built-in macro differently.")
+                change.notes.append(
+                    "This may only be a built-in macro that dbt and sitegen render differently."
+                )
             self._findings.add(pair, change, column)
         return [change for change, _ in found]
 
     def _add_unrendered_edits(self, pair: NodePair) -> None:
-        """Edits that no render here shows."""
+        """Record edits that do not show in the compiled SQL: skipped branches and hooks' settings."""
         old, new = pair.old, pair.new
         if old.branches != new.branches and old.renders and new.renders:
             summary = "has changed a branch that another target, var or run may take"
@@ -167,7 +169,7 @@ class _Comparison:
         return moves
 
     def _add_unexplained_edit(self, pair: NodePair, obstacle: str | None, is_explained: bool) -> None:
-        """An edit is reformatting only where lineage shows that it is."""
+        """Record an edit that no other change explains, unless lineage shows that it is only reformatting."""
         old, new = pair.old, pair.new
         one_form = (old.only_form or new.only_form) and "Only one form of its incremental SQL is known."
         if new.type in ("seed", "metric"):
@@ -176,7 +178,7 @@ class _Comparison:
         elif obstacle and old.code == new.code:
             self._not_compared.append(Affected(pair.node_id, new.name, obstacle))
         elif not is_explained and (obstacle or one_form or not (old.is_traced and new.is_traced)):
-            change = pair.change("sql_changed", "unknown", "has changed in a way that cannot be followed")
+            change = pair.change("sql_changed", "unknown", "has changed, and the effect could not be traced")
             change.notes += filter(None, [obstacle or one_form])
             self._findings.add(pair, change)
 
@@ -194,5 +196,5 @@ class _Comparison:
 
 
 def _ref_name(state: NodeState) -> str:
-    """Without a model's version."""
+    """Return the name without a model's version."""
     return state.name.partition(".v")[0] if state.type == "model" else state.name

@@ -1,4 +1,4 @@
-"""What lies downstream of a change, in the names that the Catalog publishes."""
+"""What is downstream of a change, using only names that the Catalog publishes."""
 
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
@@ -21,7 +21,7 @@ _VERBS = {
 
 
 class DownstreamFinder:
-    """`probed` holds the lineage of the nodes that still name a column which is gone."""
+    """Lists what a change affects. `probed` holds the lineage of nodes that still name a removed column."""
 
     def __init__(self, head: Head, probed: Mapping[str, NodeLineage]) -> None:
         self._head, self._entries = head, head.catalog.entries
@@ -34,11 +34,14 @@ class DownstreamFinder:
         self.graph = ColumnGraph(head.facts.manifest, {**head.lineage, **models})
 
     def publish_name(self, node_id: str, column: str) -> None:
-        """A column that is gone, and that the base showed."""
+        """Allow a removed column's name in the report, because the base published it."""
         self._public[node_id].add(column.lower())
 
     def downstream(self, impacts: list[Impact], carriers: Iterable[ColumnRef] = ()) -> Downstream:
-        """`carriers` are further columns that the change reaches through `*`."""
+        """Merge the impacts into one listing.
+
+        `carriers` are more columns that the change reaches through `*`.
+        """
         touches: dict[str, Touch] = {}
         for impact in impacts:
             touches |= {key: touch for key, touch in impact.nodes.items() if key not in touches}
@@ -89,7 +92,7 @@ class DownstreamFinder:
 
 
 def touch_of(traced: NodeLineage, column: ColumnRef) -> Touch:
-    """How a node uses a column that it names."""
+    """Return how a node uses a column that it names."""
     role = next(
         (edge.role for edge in traced.indirect if (edge.node, edge.column) == (column.node, column.column)),
         None,

@@ -1,4 +1,4 @@
-"""How much two states of a node can show, given how each was made."""
+"""What a comparison of two states can prove, given how each was compiled."""
 
 from sitegen.catalog.diff.baseline import NodeState, Origin
 from sitegen.catalog.diff.head import Head
@@ -16,7 +16,7 @@ class Evidence:
         self.case_counts = rules_for(head.facts.manifest.adapter_type).folds_to is not None
 
     def has_same_logic(self, pair: NodePair) -> bool:
-        """Whether the node does with its parents what it did before, as far as can be seen."""
+        """Whether the node's own logic appears unchanged."""
         old, new, node_id, head = pair.old, pair.new, pair.node_id, self._head
         if not (old.renders and new.renders):
             return old.code == new.code or not (old.code and new.code)
@@ -26,19 +26,19 @@ class Evidence:
             return False
         if old.only_form != new.only_form and not set(old.renders).isdisjoint(new.renders):
             return True
-        # The same code with no other input means the same, however a tool or an ephemeral parent is spelled.
+        # Identical code with no outside inputs is unchanged, even if the tool or an ephemeral parent differs.
         node = head.nodes[node_id]
         inlines = any(head.nodes[parent].is_ephemeral for parent in head.graph.parents[node_id])
         has_inputs = head.source.reads_vars(node) or head.source.reads_external_state(node)
         return (self._are_two_tools or inlines) and not has_inputs
 
     def obstacle(self, pair: NodePair, is_same: bool) -> str | None:
-        """Why a difference between the two renders need not be a change."""
+        """Return why a difference in the compiled SQL may not be a real change, if there is a reason."""
         old, new, node_id = pair.old, pair.new, pair.node_id
         if self.are_alike or not (old.renders and new.renders):
             return None
         if old.is_guessed != new.is_guessed:
-            return "Its SQL depends on the warehouse, which only one side could look into."
+            return "Its SQL depends on the warehouse, which only one side could query."
         if is_same or old.code != new.code or set(old.parents) != set(new.parents) or pair.traces_alike:
             return None
         if self._head.source.reads_external_state(self._head.nodes[node_id]):
@@ -48,11 +48,14 @@ class Evidence:
         if old.only_form != new.only_form:
             return "Its code is the same, but only one form of its incremental SQL is known."
         if self._is_spelled_differently(node_id):
-            return "Its code is the same, but it uses vars, and macros that dbt spells differently."
+            return "Its code is the same, but it uses vars, and macros that dbt renders differently."
         return None
 
     def may_be_spelling(self, pair: NodePair, change: Change) -> bool:
-        """Not where a formula stands in the source as it is, and so came from no macro."""
+        """Whether the change may come only from dbt and sitegen rendering a built-in macro differently.
+
+        A formula that appears verbatim in the source came from no macro.
+        """
         sides = ((change.before, pair.old), (change.after, pair.new))
         is_typed = any(formula and formula in " ".join(state.source_sql.split()) for formula, state in sides)
         return not is_typed and self._is_spelled_differently(pair.node_id)
@@ -61,7 +64,7 @@ class Evidence:
         return self._are_two_tools and self._head.source.calls_built_ins(self._head.nodes[node_id])
 
     def why_not_comparable(self, pair: NodePair, has_reordered_parent: bool) -> str | None:
-        """Why a node that looks the same may not be."""
+        """Return why a node that looks unchanged may have changed, if there is a reason."""
         old, new = pair.old, pair.new
         if new.type == "seed" and not (old.code and new.code):
             return "dbt keeps no checksum of a seed this large."
@@ -76,7 +79,7 @@ class Evidence:
         return "It cannot be compiled without the warehouse." if is_offline else "It was not compiled."
 
     def failure(self, node_id: str, old: NodeState, new: NodeState) -> str | None:
-        """Why the node can no longer be built, where that is certain."""
+        """Return why the node can no longer be built, if that is certain."""
         if self._head.fails_to_compile(node_id) and not self._head.unlinked(node_id):
             # Another kind of base may have been compiled with other vars, or by dbt.
             is_news = (old.renders or not old.status) and (self.are_alike or old.code != new.code)
@@ -89,7 +92,7 @@ class Evidence:
 
 
 def rename_key(state: NodeState) -> object:
-    """Equal for a node and its renamed self."""
+    """Return a key that is equal for a node before and after a rename."""
     if state.type not in ("model", "seed", "snapshot"):
         return None
     if state.status != "traced":

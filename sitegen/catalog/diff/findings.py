@@ -1,4 +1,4 @@
-"""The changes found so far, and what each is seen to break as the walk goes on."""
+"""Collecting changes during the comparison, and what each one breaks."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ _NAMES_COLUMNS = (
 
 
 class Findings:
-    """Feed it parents before children."""
+    """The changes found so far. Nodes must be added parents first."""
 
     def __init__(self, base: Baseline, head: Head) -> None:
         self._base, self._head = base, head
@@ -37,7 +37,11 @@ class Findings:
         return self._findings[-1]
 
     def add_moves(self, pair: NodePair, moves: ColumnMoves, is_inherited: bool) -> None:
-        """With `is_inherited` the node was not edited, so a move that a parent also made is the parent's."""
+        """Record added, removed and renamed columns.
+
+        `is_inherited` means that the node was not edited, so a change that a parent also has is attributed to
+        the parent.
+        """
         parents = self._head.parents(pair.node_id) if is_inherited else []
         found = [(self._arrived, new, "column_added", "was added") for new in moves.added]
         found += [(self._gone, old, "column_removed", "was removed") for old in moves.removed]
@@ -57,7 +61,7 @@ class Findings:
         return {key for node_id in node_ids for key in self._gone[node_id] | self._arrived[node_id]}
 
     def check_reader(self, node_id: str) -> bool:
-        """Whether it names a column that one of its parents has lost."""
+        """Record any removed parent columns that the node still names, and return whether there are any."""
         node = self._head.nodes[node_id]
         if node.resource_type == "unit_test":
             return self._check_fixtures(node)
@@ -82,7 +86,7 @@ class Findings:
         return bool(named)
 
     def _check_fixtures(self, test: Node) -> bool:
-        """`expect` names columns of the model, and `given` those of the model's parents."""
+        """Do the same for a unit test: `expect` names the model's columns, and `given` its parents'."""
         fixtures = []
         for model in self._head.graph.parents[test.unique_id]:
             fixtures.append((model, test.details.get("expect") or {}))
@@ -100,14 +104,19 @@ class Findings:
         return bool(named)
 
     def blame(self, node_id: str, parents: list[str], why: str) -> bool:
-        """Their new or lost columns make the node fail. Returns whether they have any."""
+        """Attribute the node's failure to its parents' added or removed columns.
+
+        Return whether there are any.
+        """
         moved = self._moves_of(parents)
         for finding in moved:
             finding.misfits[node_id] = why
         return bool(moved)
 
     def blame_for_values(self, node_id: str, parents: list[str], joins_differently: bool) -> None:
-        """Their new or lost columns change what an unedited node computes, as under `select distinct *`."""
+        """Attribute an unedited node's new values to its parents' added or removed columns, as under `select
+        distinct *`.
+        """
         for finding in self._moves_of(parents):
             finding.altered.append(node_id)
         for parent in parents if joins_differently else ():
@@ -134,7 +143,7 @@ class Findings:
     def judged(self) -> list[Change]:
         if not self._findings:
             return []
-        # The walk passes over tests, and can come to a node before a table that it names without `ref`.
+        # The comparison skips tests, and may visit a node before a table that it names without `ref`.
         for node_id, node in self._head.nodes.items():
             if (
                 node.resource_type in TESTS
@@ -158,7 +167,7 @@ def _header(fixture: dict[str, Any]) -> list[str]:
 
 
 def _words(value: object) -> list[str]:
-    """Of a setting or a definition, leaving out its prose."""
+    """Return the words in a setting or definition that may be column names, skipping descriptions."""
     if isinstance(value, dict):
         if "field" in value:  # BigQuery's `partition_by`
             return _words(value["field"])

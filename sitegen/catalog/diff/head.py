@@ -1,4 +1,4 @@
-"""The newer state. Unlike the base, its SQL is at hand and can be traced again under other assumptions."""
+"""The newer state. Unlike the base, its SQL is available and can be traced again under other assumptions."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -33,13 +33,13 @@ class Head:
         self._builder = RequestBuilder(maker.facts)
 
     def parents(self, node_id: str) -> list[str]:
-        """With the nodes that its SQL names without `ref`."""
+        """Return the node's parents, including those that its SQL names without `ref`."""
         traced = self.lineage.get(node_id)
         named = [table for table in traced.tables if table in self.nodes] if traced else []
         return list(dict.fromkeys([*self.graph.parents[node_id], *named]))
 
     def unlinked(self, node_id: str) -> list[str]:
-        """The names in its `ref` and `source` calls that find nothing."""
+        """Return the names in the node's `ref` and `source` calls that do not resolve."""
         if self.maker.origin != "offline":  # any other compile would have stopped at them
             return []
         node, package = self.nodes[node_id], self.nodes[node_id].package_name
@@ -51,7 +51,7 @@ class Head:
         ]
 
     def fails_to_compile(self, node_id: str) -> bool:
-        """For a reason other than that the warehouse is out of reach."""
+        """Whether the node fails to compile for a reason other than having no warehouse."""
         if self.maker.origin != "offline" or node_id not in self.facts.not_compiled:
             return False
         inlined = (parent for parent in self.graph.parents[node_id] if self.nodes[parent].is_ephemeral)
@@ -59,12 +59,12 @@ class Head:
         return is_own and not self.source.reads_external_state(self.nodes[node_id])
 
     def may_lack_columns(self, node_id: str) -> bool:
-        """Whether a parent's columns are only as the base saw them. A source may have gained some since."""
+        """Whether a parent's columns come from the base, and so may be out of date."""
         return not self._as_of_base.isdisjoint(self.parents(node_id))
 
     @cached_property
     def _as_of_base(self) -> set[str]:
-        """The nodes whose columns the base supplied, and those that pass all of such a node's on."""
+        """The nodes whose columns came from the base, and those that pass all such columns on."""
         if self.maker.origin != "offline":
             return set()
         found = {key for key in self.facts.tables or () if self.nodes[key].resource_type != "seed"}
@@ -83,7 +83,7 @@ class Head:
         return set(map(key_of, names))
 
     def is_named_outside_sql(self, node_id: str, column: str) -> bool:
-        """Whether a hook names the column, or Jinja that left no trace of it in the SQL."""
+        """Whether the column is named in a hook, or in Jinja that did not reach the compiled SQL."""
         node, compiled = self.nodes[node_id], self.facts.compiled.get(node_id)
         is_skipped = (
             compiled
@@ -95,7 +95,10 @@ class Head:
     def state_as_in_base(
         self, node_id: str, old: NodeState | None, former: Mapping[str, FormerNames]
     ) -> NodeState:
-        """With fingerprints that ignore its parents' new names, of the form of its SQL that the base has."""
+        """Return the node's state with fingerprints that can be compared with the base's.
+
+        They use its parents' former names, and only the incremental form that the base has.
+        """
         state = self.maker.state(node_id)
         one_form = old is not None and old.only_form and len(state.renders) == 2
         if not state.renders or not (one_form or any(parent in former for parent in self.parents(node_id))):
@@ -117,10 +120,10 @@ class Head:
         return state
 
     def probe(self, node_id: str, gone: Mapping[str, set[str]]) -> tuple[NodeLineage | None, list[ColumnRef]]:
-        """Which of its parents' former columns the SQL still names. `gone` holds their keys.
+        """Find which removed parent columns the SQL still names. `gone` holds their keys, by parent.
 
-        Told that a parent may have more columns than those listed, the tracer gives it each name that is
-        left over, while `*` brings in none of them.
+        Each parent in turn is marked as having unknown columns. The tracer then assigns it every unresolved
+        name, while `*` adds none of them.
         """
         if node_id not in self.facts.compiled or self.nodes[node_id].language != "sql":
             return None, []
@@ -133,7 +136,7 @@ class Head:
                 inputs[index].complete = False
                 traced = _trace(replace(request, inputs=inputs, own_columns=None))
                 found = [ref for ref in traced.reads if ref.node == table.node and key_of(ref.column) in keys]
-                if (now := self.lineage.get(node_id)) and now.status == "traced":  # as `union by name` stays
+                if (now := self.lineage.get(node_id)) and now.status == "traced":  # as with `union by name`
                     found = [
                         ref
                         for ref in found
@@ -157,7 +160,7 @@ def _without(table: Input, keys: set[str]) -> Input:
 
 
 def with_what_the_base_knows(facts: Facts, base: Baseline) -> Facts:
-    """Without a database, the base's columns stand in for those that no SQL here can tell."""
+    """Fill in from the base the columns that an offline compile cannot determine."""
     tables = dict(facts.tables or {})
     for node_id, old in base.nodes.items():
         node, compiled = facts.manifest.nodes.get(node_id), facts.compiled.get(node_id)

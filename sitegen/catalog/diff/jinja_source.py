@@ -1,4 +1,4 @@
-"""What a node's Jinja shows without being rendered. One render under one target does not run all of it."""
+"""Reading a node's Jinja without rendering it, since one render under one target skips some branches."""
 
 import re
 
@@ -34,7 +34,7 @@ class SourceCode:
         ]
 
     def of(self, node: Node) -> list[str]:
-        """Its own code, then the project's and the packages' macros that this reaches."""
+        """Return the node's code, then that of the project and package macros that it calls."""
         macros = (macro.macro_sql for macro in self._reach.of(node) if not self._reach.is_built_in(macro))
         # dbt keeps a file's line endings, and cuts a macro out at a slightly different place.
         return [code.strip().replace("\r\n", "\n") for code in (node.raw_code, *macros)]
@@ -45,14 +45,14 @@ class SourceCode:
         )
 
     def materialization(self, node: Node) -> list[str]:
-        """The project's own code that builds it, if any."""
+        """Return the code of the custom materialization or strategy that builds the node, if any."""
         strategy = node.config.get("incremental_strategy")
         names = (f"materialization_{node.materialized}_", f"get_incremental_{strategy}_sql")
         found = (macro.macro_sql for macro in self._materializations if macro.name.startswith(names))
         return [code for sql in sorted(found) for code in self.with_macros(sql)]
 
     def branches(self, node: Node) -> list[str]:
-        """What another target or other vars might run, and the conditions that ask `is_incremental()`."""
+        """Return the branches that depend on the target or vars, and the `is_incremental()` conditions."""
         return [branch for code in self.of(node) if "endif" in code for branch in _branches(code)]
 
     def reads_vars(self, node: Node) -> bool:
@@ -67,7 +67,7 @@ class SourceCode:
 
 
 def hooks_of(node: Node) -> dict[str, str]:
-    """The code of its pre-hook and of its post-hook."""
+    """Return the code of the node's pre-hook and post-hook."""
     hooks = {}
     for key in filter(node.config.get, ("pre-hook", "post-hook")):
         each = node.config[key] if isinstance(node.config[key], list) else [node.config[key]]
@@ -76,7 +76,7 @@ def hooks_of(node: Node) -> dict[str, str]:
 
 
 def contains_word(code: str, name: str) -> bool:
-    """As a whole word, outside Jinja's comments."""
+    """Whether the code has `name` as a whole word outside Jinja comments."""
     return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", _COMMENT.sub("", code), re.IGNORECASE))
 
 

@@ -1,4 +1,4 @@
-"""Following one change downstream, to say what it touches and whether it can be called safe."""
+"""Following one change downstream, to find what it affects and decide its severity."""
 
 from dataclasses import dataclass, field
 
@@ -17,9 +17,7 @@ class Finding:
     pair: NodePair
     change: Change
     column: ColumnState | None = None
-    holders: list[tuple[NodePair, ColumnState]] = field(
-        default_factory=list
-    )  # it, and its copies through `*`
+    holders: list[tuple[NodePair, ColumnState]] = field(default_factory=list)  # it and its copies through `*`
     readers: dict[str, Touch] = field(default_factory=dict)  # what still names a column that is gone
     misfits: dict[str, str] = field(default_factory=dict)  # what no longer fits the new columns, and why
     altered: list[str] = field(default_factory=list)  # what still fits them, but computes something else
@@ -35,7 +33,7 @@ class Judge:
                 self._former_children.setdefault(parent, []).append(node_id)
 
     def judge(self, finding: Finding) -> None:
-        """Fills in the change's `downstream` and `breaks`, and settles its severity."""
+        """Fill in the change's `downstream` and `breaks`, and decide its severity."""
         change, pair = finding.change, finding.pair
         if finding.holders:
             self._judge_move(finding)
@@ -55,7 +53,10 @@ class Judge:
             change.cannot_be_safe(f"It is not fully traced. {reason}".strip())
 
     def _impact(self, finding: Finding, node_id: str, column: ColumnState) -> Impact:
-        """A withheld column's name is in the lineage, or in the SQL of what still reads it."""
+        """Return a column's impact.
+
+        A withheld name is recovered from the lineage or from SQL that reads it.
+        """
         known = self._head.lineage[node_id].columns if node_id in self._head.lineage else ()
         named = [touch.column or "" for touch in finding.readers.values()]
         name = column.name or next((name for name in [*known, *named] if key_of(name) == column.key), "")
@@ -73,7 +74,7 @@ class Judge:
             change.severity = "values"
 
     def _judge_move(self, finding: Finding) -> None:
-        """A column was added, removed or renamed."""
+        """Judge an added, removed or renamed column."""
         change = finding.change
         impacts = [self._impact(finding, pair.node_id, column) for pair, column in finding.holders]
         self._add_breakage(finding, impacts)
@@ -82,7 +83,7 @@ class Judge:
             return
         if finding.altered:
             change.severity = "values"
-            change.notes.append("A model that takes all its columns now computes something else.")
+            change.notes.append("A model that selects all its columns now computes something else.")
         if change.kind == "column_added":
             self._judge_added_column(finding, impacts)
         else:
@@ -110,12 +111,15 @@ class Judge:
             for pair, column in finding.holders
             for child in self._entries[pair.node_id].children
         ):
-            change.cannot_be_safe("A hook names it, or Jinja that did not run here.")
+            change.cannot_be_safe("It is named in a hook, or in a Jinja branch that did not run.")
         is_exposed = any(self._exposures_of(pair.node_id) for pair in pairs)
         _judge_outside_readers(change, {pair.old.promise for pair in pairs}, is_exposed)
 
     def _add_breakage(self, finding: Finding, impacts: list[Impact]) -> None:
-        """A model that fails holds up everything below it, whichever columns that reads."""
+        """Record what breaks.
+
+        A failing model affects everything downstream, whichever columns are read there.
+        """
         change = finding.change
         broken = [
             node_id
@@ -161,7 +165,9 @@ class Judge:
         self._add_unlinked(finding)
 
     def _judge_lost_table(self, finding: Finding, exposures: list[str], is_exposed: bool) -> None:
-        """A table is no longer kept up under its old name. Only `ref` follows it."""
+        """Judge a table that is no longer built under its old name, which breaks readers that do not use
+        `ref`.
+        """
         change, old = finding.change, finding.pair.old
         change.breaks = [
             self._affected(node_id, "names it without ref") for node_id in self._naming(old.table)
@@ -173,7 +179,7 @@ class Judge:
             _judge_outside_readers(change, {old.promise}, is_exposed)
 
     def _naming(self, table: str) -> list[str]:
-        """The nodes that spelled out the table's name in the base, and that now find no node under it."""
+        """Return the nodes that named the table without `ref` in the base, and now match no node."""
         spelled = (key for key, state in self._base.nodes.items() if table in state.tables_spelled_out)
         return [
             node_id
@@ -183,7 +189,7 @@ class Judge:
         ]
 
     def _on_schema_change(self, node_id: str) -> str:
-        """What its table does about other columns. Empty where it is rebuilt."""
+        """Return an incremental model's `on_schema_change`, or "" for any other node."""
         node = self._head.nodes[node_id]
         return (node.config.get("on_schema_change") or "ignore") if node.materialized == "incremental" else ""
 
@@ -200,6 +206,6 @@ def _judge_outside_readers(change: Change, promises: set[str], is_exposed: bool)
         change.severity = "breaking"
         change.notes.append("An enforced contract promised it.")
     elif is_exposed:
-        change.cannot_be_safe("An exposure reads the table, and what it takes from there is not known.")
+        change.cannot_be_safe("An exposure reads the table, and the columns that it uses are not known.")
     elif "public" in promises:
         change.cannot_be_safe("The model is public, so other projects may read it.")

@@ -1,4 +1,4 @@
-"""One node in both states, and the changes that can be read from those two alone."""
+"""One node's old and new states, and the changes that those two alone show."""
 
 import re
 from collections import Counter
@@ -58,7 +58,7 @@ class NodePair:
 
     @property
     def traces_alike(self) -> bool:
-        """Whether lineage shows that the two compute the same."""
+        """Whether lineage shows that both states compute the same result."""
         same_rows = (
             self.old.is_traced and self.new.is_traced and self.old.fingerprints == self.new.fingerprints
         )
@@ -73,7 +73,7 @@ class NodePair:
         column: ColumnState | None = None,
         shown: tuple[str, str] = ("", ""),
     ) -> Change:
-        """Of a hidden node or a withheld column, only that something changed."""
+        """Build a change. For a hidden node or a withheld column, the details are left out."""
         change = Change(kind=kind, severity=severity, node=self.node_id, name=self.new.name, summary=summary)
         if column and (self.is_hidden or not column.name):
             change.summary = f"has a column that {summary}"
@@ -82,14 +82,17 @@ class NodePair:
         return change
 
     def column_moves(self, moved_above: Container[str]) -> ColumnMoves:
-        """`moved_above` holds the keys of the columns that its parents gained or lost."""
+        """Find added, removed and renamed columns.
+
+        `moved_above` holds the keys that its parents gained or lost.
+        """
 
         def missing(columns: dict[str, ColumnState], here: NodeState, there: NodeState) -> list[ColumnState]:
             others = {column.key for column in there.columns}
             absent = [column for key, column in columns.items() if key not in others]
             if there.all_columns:
                 return absent
-            # Where both have a `*` of unknown columns, it cannot bring in one that the SQL makes beside it.
+            # If both sides have a `*` of unknown columns, only report columns that cannot come from it.
             both_open = not here.all_columns and there.fingerprints.get("rows", 0) == here.fingerprints.get(
                 "rows"
             )
@@ -128,17 +131,17 @@ class NodePair:
                 change = self.change("formula_changed", "values", "has a new formula", new, formulas)
                 if "" != change.before == change.after:
                     change.notes.append(
-                        "What is shown of it reads the same: its rows, tables or masked values differ."
+                        "Its SQL changed in a part that is not published, or in the tables or rows it reads."
                     )
                 if types is None:
                     change.notes.append("Whether its type changed is unknown.")
                 yield change, new
 
     def respellings(self) -> Iterator[tuple[Change, ColumnState]]:
-        """For a warehouse where a quoted name's case counts."""
+        """Yield the columns whose case changed, which matters where quoted names are case-sensitive."""
         for old, new in self.kept_columns:
             if old.name and new.name and old.name != new.name:
-                summary = "changed its case, so what names it must quote it alike"
+                summary = "changed case, so quoted references to it must change too"
                 yield self.change("column_recased", "unknown", summary, new), new
 
     def row_changes(self) -> Iterator[Change]:
@@ -149,7 +152,9 @@ class NodePair:
         for role in roles:
             yield self.change(f"{role}_changed", "values", _CLAUSES[role])
         if not roles:
-            yield self.change("rows_changed", "values", "takes its rows from elsewhere, or in another way")
+            yield self.change(
+                "rows_changed", "values", "reads other tables, or combines their rows differently"
+            )
 
     def setting_changes(self, same_target: bool) -> Iterator[Change]:
         old, new = self.old, self.new
@@ -174,7 +179,7 @@ class NodePair:
             yield self.change("config_changed", "values", f"has changed its {named}")
 
     def losses(self, moves: ColumnMoves) -> Iterator[Change]:
-        """Tests and descriptions, other than those that went with their column."""
+        """Yield lost tests and descriptions, except those of removed columns."""
         if self.is_hidden:
             return
         if self.old.is_described and not self.new.is_described:

@@ -1,4 +1,4 @@
-"""What a comparison finds. Like the Catalog, it holds only what may be published."""
+"""The result of a comparison. Like the Catalog, it holds only what may be published."""
 
 from collections import Counter
 from typing import Literal
@@ -24,7 +24,7 @@ class Affected(Struct, frozen=True, gc=False):
 
 
 class Downstream(Struct, kw_only=True, gc=False):
-    """Nearest first."""
+    """What a change affects, nearest first."""
 
     columns: list[str] = []
     models: list[Affected] = []
@@ -40,11 +40,11 @@ class Change(Struct, kw_only=True, gc=False):
     node: str
     name: str
     column: str = ""
-    summary: str  # reads on from the subject: "was removed"
+    summary: str  # follows the subject in a sentence: "was removed"
     before: str = ""
     after: str = ""
     notes: list[str] = []
-    breaks: list[Affected] = []  # what will fail, as opposed to what lies below that
+    breaks: list[Affected] = []  # what fails directly
     downstream: Downstream = field(default_factory=Downstream)
 
     @property
@@ -53,7 +53,7 @@ class Change(Struct, kw_only=True, gc=False):
 
     @property
     def models_below(self) -> list[Affected]:
-        """Those that `breaks` does not name, with `how` only where `columns` does not show it."""
+        """The downstream models that are not in `breaks`, with `how` only if `columns` does not show it."""
         named = {affected.id for affected in self.breaks}
         below = (model for model in self.downstream.models if model.id not in named)
         return [Affected(m.id, m.name) if m.how.startswith(COMPUTES_FROM) else m for m in below]
@@ -67,7 +67,7 @@ class Change(Struct, kw_only=True, gc=False):
 class Report(Struct, kw_only=True):
     base: str
     changes: list[Change] = []  # worst first, and then parents first
-    not_compared: list[Affected] = []  # nodes that may have changed without its showing; `how` is the reason
+    not_compared: list[Affected] = []  # nodes that may have changed unnoticed; `how` is the reason
     notes: list[str] = []
 
     @property
@@ -76,7 +76,7 @@ class Report(Struct, kw_only=True):
         return {severity: counts[severity] for severity in WORST_FIRST}
 
     def reaches(self, severity: Severity) -> bool:
-        """Whether anything is this bad or worse."""
+        """Whether any change has this severity or a worse one."""
         levels = WORST_FIRST[: WORST_FIRST.index(severity) + 1]
         if "unknown" in levels and self.not_compared:
             return True

@@ -1,4 +1,4 @@
-"""Whether a column's type changed, from whatever the two states know of it."""
+"""Detecting a change of a column's type from warehouse types, casts and declared types."""
 
 import re
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _SYNONYMS = {
 class Types(NamedTuple):
     before: str
     after: str
-    is_like_for_like: bool  # else they are spelled by different hands, and only their kinds compare
+    is_like_for_like: bool  # False if they come from different sources, so only families compare
 
     @property
     def are_spelled_alike(self) -> bool:
@@ -35,7 +35,7 @@ class Types(NamedTuple):
 
 
 def known_types(old: ColumnState, new: ColumnState, is_recomputed: bool) -> Types | None:
-    """None where they cannot be known. A declaration that stands still says nothing of a new formula."""
+    """Return the types before and after, or None if unknown. An unchanged declaration does not count."""
     if old.type and new.type:
         return Types(old.type, new.type, True)
     old_cast, new_cast = (cast_type(column.formula) if is_recomputed else "" for column in (old, new))
@@ -48,7 +48,7 @@ def known_types(old: ColumnState, new: ColumnState, is_recomputed: bool) -> Type
 
 
 def cast_type(formula: str) -> str:
-    """The type that a formula's outermost operation casts to; empty if that is no cast."""
+    """Return the type of the formula's outermost cast, or "" if the outermost operation is not a cast."""
     text = " ".join(formula.split())
     if call := _CAST_CALL.fullmatch(_outline(text)):
         text = text[call.start("inside") : call.end("inside")]
@@ -59,7 +59,7 @@ def cast_type(formula: str) -> str:
 
 
 def _outline(text: str) -> str:
-    """Of the same length, with `#` for all that stands inside quotes or parentheses."""
+    """Replace everything inside quotes or parentheses with `#`, keeping the length."""
     outline, depth = [], 0
     for character in _QUOTED.sub(lambda quoted: "#" * len(quoted[0]), text):
         depth -= character == ")"

@@ -9,7 +9,7 @@ _WORD = re.compile(r"\w+")
 
 
 def worth_tracing(before: Facts, after: Facts) -> set[str]:
-    """What differs or cannot be compared, all that may read it, and all that gives those their columns."""
+    """Return the changed or incomparable nodes, their descendants, and the ancestors of all those."""
     ids = before.manifest.nodes.keys() | after.manifest.nodes.keys()
     changed = {key for key in ids if _differs(key, before, after)}
     parents: dict[str, list[str]] = {key: [] for key in ids}
@@ -29,7 +29,7 @@ def _differs(node_id: str, before: Facts, after: Facts) -> bool:
 
 
 def _edges(facts: Facts) -> list[tuple[str, str]]:
-    """Child and parent. SQL may also read any table whose name it spells."""
+    """Return (child, parent) pairs, counting any table whose name appears in the SQL as a parent."""
     edges = [(key, parent) for key, parents in Graph(facts.manifest).parents.items() for parent in parents]
     tables: dict[str, list[str]] = {}
     for node in facts.manifest.nodes.values():

@@ -47,7 +47,10 @@ class StateMaker:
         return Baseline(project=self.catalog.project, origin=self.origin, hooks=self.hooks, nodes=nodes)
 
     def for_a_site(self, target: str | None) -> Baseline:
-        """Without digests of SQL that holds rows, which could be found by trying values against them."""
+        """Return the baseline to publish.
+
+        It omits digests of SQL with row values, which could be brute-forced.
+        """
         baseline = self.baseline()
         baseline.target = target
         for node_id, state in baseline.nodes.items():
@@ -138,7 +141,7 @@ class StateMaker:
             state.only_form = "incremental" if compiled.incremental else "full"
 
     def _with_ids(self, sql: str, node: Node) -> str:
-        """So that the target's database and schema do not count."""
+        """Replace relation names with node ids, so that the target's database and schema do not matter."""
         nodes = self.facts.manifest.nodes
         related = [node, *(nodes[parent] for parent in node.depends_on.nodes if parent in nodes)]
         for other in sorted(related, key=lambda other: -len(other.relation_name or "")):
@@ -151,7 +154,7 @@ class StateMaker:
         built = dict.fromkeys(column.name for column in table.columns) if table else {}
         public = {column.name.lower(): column for column in entry.columns}
         documented = {name.strip('"`').lower(): column for name, column in node.columns.items()}
-        # A relation may be older than the SQL, so the SQL has the last word.
+        # Prefer the SQL's columns, because the relation may have been built from older SQL.
         names = list(traced.columns if traced.all_columns else {**built, **traced.columns})
         if not names and not node.raw_code:
             names = [column.name for column in entry.columns]

@@ -1,4 +1,4 @@
-"""What of a project's declarations must not be published. The Catalog is made from what is left."""
+"""Removing private values from a project's declarations, before the Catalog is built from them."""
 
 import re
 from typing import Any
@@ -12,7 +12,7 @@ _DECLARED = (
     "test_metadata", "source_description", "loader", "loaded_at_field", "loaded_at_query", "label", "owner",
     "url", "maturity", "details", "column_name",
 )  # fmt: skip
-# Their values come from small, fixed vocabularies, and the catalog cannot do without them.
+# Kept even if they come from the environment: the catalog needs them, and they have few possible values.
 _STRUCTURAL = re.compile(
     r"config(\.(materialized|docs(\.show)?|severity))?|test_metadata\.name|columns\..*\.name"
 )
@@ -20,24 +20,24 @@ _PRIVATE_LOCATION = re.compile(r"""(?:^|['"])(?:[/~]|[A-Za-z]:[\\/])|://[^'"\s]*
 
 
 def publishable(manifest: Manifest) -> Manifest:
-    """The manifest without what came from the environment, and without hidden nodes' descriptions."""
+    """Return the manifest without values from the environment, and without hidden nodes' descriptions."""
     nodes = {node_id: _publishable(node) for node_id, node in manifest.nodes.items()}
     return msgspec.structs.replace(manifest, nodes=nodes)
 
 
 def published_path(path: str) -> str:
-    """A path inside the project; of one outside it, only the file's name."""
+    """Return a path inside the project unchanged, and only the file name of one outside it."""
     path = path.replace("\\", "/")
     return path.rpartition("/")[2] if path.startswith(("/", "..")) or path[1:2] == ":" else path
 
 
 def published_type(type_name: str) -> str:
-    """An enum's type spells its values, which may have been taken from rows."""
+    """Remove an enum's values from a type name, because they may come from rows."""
     return re.sub(r"\(('(?:[^']|'')*'[,\s]*)+\)", "", type_name) if "'" in type_name else type_name
 
 
 def public_columns(node: Node) -> dict[str, DeclaredColumn]:
-    """Those that YAML declares, unless it took their names from the environment."""
+    """Return the declared columns, except those whose names came from the environment."""
     hidden = node.environment_keys
     return {key: column for key, column in node.columns.items() if f"columns.{key}.name" not in hidden}
 
@@ -63,7 +63,7 @@ def _publishable(node: Node) -> Node:
 
 
 def _config_aliases(path: str) -> set[str]:
-    """dbt keeps `meta`, `tags` and `group` both on a node or column and in its `config`."""
+    """Return both paths of a value. dbt keeps `meta`, `tags` and `group` on a node and in its `config`."""
     plain = re.sub(r"(^|\.)config\.(?=(meta|tags|group)\b)", r"\1", path, count=1)
     return {plain, f"config.{plain}"}
 
@@ -83,7 +83,11 @@ def _without(mapping: dict[Any, Any], paths: set[str], prefix: str, inside: bool
 
 
 def has_private_location(node: Node) -> bool:
-    """dbt-duckdb reads such a source by writing its location into every child's SQL."""
+    """Whether the node's external location is an absolute path, has credentials or comes from the
+    environment.
+
+    dbt-duckdb writes a source's location into the SQL of every child.
+    """
     location = node.meta.get("external_location") or node.config.get("external_location")
     if node.resource_type == "source" and "'" in (node.relation_name or ""):
         location = node.relation_name

@@ -17,9 +17,9 @@ _NEGATIONS = frozenset({"no", "non", "not", "free", "false", "none", "off", "wit
 def pii_columns(
     manifest: Manifest, lineage: Mapping[str, NodeLineage], tables: Mapping[str, Table] | None = None
 ) -> dict[ColumnRef, ColumnRef]:
-    """Each column that is marked as personal data or is computed from one, with that marked column.
+    """Map each column that is marked as personal data, or computed from one, to the marked column.
 
-    A mark on a whole node covers all its columns, unless marks on some of them say which are meant.
+    A mark on a node covers all its columns, unless some of them have marks of their own.
     """
     marked = {
         column_key(node_id, column.name): ColumnRef(node_id, column.name)
@@ -45,7 +45,7 @@ def pii_columns(
         built_names = [column.name for column in table.columns] if table else []
         for name in [*manifest.nodes[node_id].columns, *traced_names, *built_names]:
             marked[column_key(node_id, name)] = ColumnRef(node_id, name)
-    # A marked field of a struct marks the struct, which is what edges name.
+    # Edges name whole structs, so a marked field marks its struct.
     for key, origin in list(marked.items()):
         if "." in key.column and (struct := ColumnRef(key.node, key.column.partition(".")[0])) in fed:
             marked.setdefault(struct, origin)
@@ -59,7 +59,7 @@ def pii_columns(
 
 
 def _is_marked(tags: list[str], meta: Mapping[str, Any]) -> bool:
-    """`tags: [pii]`, `meta: {contains_pii: true}` or `meta: {classification: PII}`, but not `non_pii`."""
+    """Match `tags: [pii]`, `meta: {contains_pii: true}` or `{classification: PII}`, but not `non_pii`."""
     return bool(tags or meta) and (_says_pii(tags) or _says_pii(meta))
 
 

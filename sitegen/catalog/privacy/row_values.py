@@ -1,4 +1,4 @@
-"""Which columns' values may be shown, where samples or profiles were asked for."""
+"""Which columns' values may be shown in samples and profiles."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +10,10 @@ from sitegen.manifest.results import ColumnProfile, Facts, Sample
 
 
 class RowValues:
-    """A column is clear only when all that it comes from is known, public and not personal."""
+    """Filters samples and profiles.
+
+    A column is shown only if all its inputs are known, public and not PII.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class RowValues:
     def _with_their_origins(
         self, personal: Mapping[ColumnRef, ColumnRef], order: list[str]
     ) -> set[ColumnRef]:
-        """A column that is marked only in a model holds the same values in its source."""
+        """Add the upstream columns of those marked as PII, since they hold the same values."""
         found = {key for key, marked in personal.items() if key == column_key(marked.node, marked.column)}
         for node_id in reversed(order):
             traced = self._lineage.get(node_id)
@@ -58,7 +61,7 @@ class RowValues:
         return found | self._in_aliased_nodes(found)
 
     def _in_aliased_nodes(self, columns: set[ColumnRef]) -> set[ColumnRef]:
-        """One table can be two nodes, such as a seed that is also declared as a source."""
+        """Return the same columns in other nodes for the same table, such as a seed declared as a source."""
         nodes = self._facts.manifest.nodes
         places = {
             key: ((node.database or "").lower(), node.schema.lower(), node.alias.lower())

@@ -1,9 +1,9 @@
-"""What may be said in public of an error. Its text can quote rows, credentials and machine paths."""
+"""Publishable summaries of errors, whose own text can quote rows, credentials and machine paths."""
 
 import re
 
 NO_SUCH_TABLE = "The SQL names a table or function that does not exist."
-# An error's text only ever chooses among these sentences. The first that matches wins.
+# Only these fixed sentences are published. The first pattern that matches wins.
 _KINDS = [
     (re.compile(pattern, re.IGNORECASE), sentence)
     for pattern, sentence in [
@@ -36,7 +36,7 @@ _LOOKED_AT = 2000  # characters: the cause comes first, and the whole query may 
 
 
 def safe_error(message: str, source_code: str) -> str:
-    """The kind of error, and a missing column's name if the published source spells it anyway."""
+    """Describe the kind of error. A missing column is named only if the published source has that name."""
     message = message[:_LOOKED_AT]
     sentence = next((sentence for pattern, sentence in _KINDS if pattern.search(message)), None)
     if sentence is None:

@@ -1,4 +1,4 @@
-"""What of rendered SQL must not be published."""
+"""Masking or withholding compiled SQL that may hold private values."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _WHY_MASKED = {
     "rows": "Values are masked, because this was rendered with the results of a query.",
     "path": "Values are masked, because this names a private location.",
 }
-# What sitegen's own macros and the formulas' printer write, and so no project's source need spell.
+# Words that sitegen's built-in macros and formula writer produce. They are never masked.
 _SQL_WORDS = frozenset(
     """all and as asc between by case cast coalesce count cte dbt desc distinct else end false field from
     group having in interval is join left limit n not null on or order over parent child partition records
@@ -27,9 +27,9 @@ _SQL_WORDS = frozenset(
 
 
 class SqlGuard:
-    """Decides how much of each node's rendered SQL may be shown.
+    """Decides how much of each node's compiled SQL may be shown.
 
-    An ephemeral model is written into its children's SQL, so they take on whatever holds for it.
+    An ephemeral model is inlined in its children's SQL, so its restrictions apply to them too.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class SqlGuard:
         self._masked: dict[str, str] = {}
         self._inlines_hidden: set[str] = set()
         self._vocabularies: dict[str, set[str]] = {}
-        # By node, the names of columns and fields that the environment spelled, there or further up.
+        # By node: column and field names that came from the environment, in that node or upstream.
         self.withheld_columns: dict[str, set[str]] = {}
         nodes = facts.manifest.nodes
         self._ephemeral = {node_id for node_id in order if nodes[node_id].is_ephemeral}
@@ -63,7 +63,7 @@ class SqlGuard:
         return node_id in self._masked
 
     def compiled(self, node_id: str) -> tuple[str, str]:
-        """The SQL that may be shown, and a note on what is missing from it."""
+        """Return the SQL that may be shown, and a note on what is missing from it."""
         compiled = self._facts.compiled.get(node_id)
         if compiled is None:
             return "", "It was not compiled."
@@ -74,8 +74,11 @@ class SqlGuard:
         return compiled.sql, ""
 
     def text(self, node_id: str, sql: str) -> str:
-        """A piece of this node's rendered SQL. A value can also be rendered without quotes, so where
-        literals are masked, so is every word that neither source code nor the warehouse accounts for."""
+        """Mask a piece of the node's compiled SQL, if the node needs masking.
+
+        A private value can be rendered without quotes, so besides literals this masks every word that is in
+        neither the source code nor the warehouse's column names.
+        """
         if node_id not in self._masked:
             return sql
         known = self._vocabulary(node_id)
@@ -91,13 +94,13 @@ class SqlGuard:
         return type_name
 
     def reason(self, node_id: str, reason: str) -> str:
-        """Why a node is not fully traced. That can name its columns, which the environment can spell."""
+        """Return a publishable reason for incomplete lineage. The original may name private columns."""
         if reason and self._masked.get(node_id) == "environment":
-            return "Its SQL, rendered with environment variables, could not be followed in full."
+            return "Its SQL, rendered with environment variables, could not be fully traced."
         return reason
 
     def _spelled_by_environment(self, node_id: str) -> set[str]:
-        """The names with a word that the rendered SQL has, and that nothing public explains."""
+        """Return the column names with a word that is in the compiled SQL but in no public source."""
         compiled = self._facts.compiled.get(node_id)
         if compiled is None or node_id not in self._lineage:
             return set()
@@ -133,7 +136,7 @@ class SqlGuard:
         return self._vocabularies[node_id]
 
     def _source_words(self, node_id: str) -> set[str]:
-        """Those of the code that it was rendered from, and of the names of what it reads."""
+        """Return the words in the node's source code, its macros and the names of what it reads."""
         nodes, waiting, texts = self._facts.manifest.nodes, [node_id], []
         seen = {node_id}
         while waiting:

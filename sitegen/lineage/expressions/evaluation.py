@@ -1,4 +1,4 @@
-"""An expression to its value."""
+"""Resolving an expression to a `Value`: its input columns, digest and formula."""
 
 from collections.abc import Callable
 from typing import Any
@@ -38,12 +38,12 @@ from sitegen.lineage.syntax.functions import (
 from sitegen.lineage.syntax.parsing import line_of
 
 _VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
-_NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # their text is a name, whose case means nothing
+_NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # compared without regard to case
 _NOTABLE = (*AGGREGATE_NODES, *_VOLATILE, *ROW_MAKERS, exp.Anonymous, exp.Cast)
 
 
 def evaluate(node: exp.Expr, scope: NameScope, mentions: list[Mention] | None = None) -> Value:
-    """The value with its formula. `mentions` receives the columns and subqueries in it."""
+    """Resolve an expression, with its formula. Its columns and subqueries are appended to `mentions`."""
     mentions = [] if mentions is None else mentions
     bare = node.unnest() if isinstance(node, exp.Paren) else node
     value = _value(bare, scope, mentions)
@@ -54,7 +54,7 @@ def evaluate(node: exp.Expr, scope: NameScope, mentions: list[Mention] | None = 
 
 
 def evaluate_all(node: exp.Expr, scope: NameScope) -> list[Value]:
-    """The values of an expression in a clause, where no formula is needed. COLUMNS() makes several."""
+    """Resolve an expression in a clause, without a formula. COLUMNS() gives several values."""
     call = find_columns_call(node, scope)
     if call is None:
         return [_value(node, scope, [])]
@@ -62,7 +62,7 @@ def evaluate_all(node: exp.Expr, scope: NameScope) -> list[Value]:
 
 
 def evaluate_condition(condition: exp.Expr, scope: NameScope) -> list[Value]:
-    """The values of the parts that AND joins, in an order that does not depend on how they were written."""
+    """Resolve each operand of AND. They are sorted, so reordering them keeps the fingerprint."""
     values: list[Value] = []
     waiting = [condition]
     while waiting:
@@ -75,7 +75,7 @@ def evaluate_condition(condition: exp.Expr, scope: NameScope) -> list[Value]:
 
 
 def for_each_match(call: exp.Columns, scope: NameScope, compute: Callable[[], Value]) -> list[Field]:
-    """The columns that COLUMNS() picks, each with what `compute` gives while it stands for that column."""
+    """Call `compute` once for each column that COLUMNS() matches, and return the resulting fields."""
 
     def with_match(value: Value) -> Value:
         scope.matched = value
@@ -96,7 +96,7 @@ def _value(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value:
 def _calculation(
     root: exp.Expr, scope: NameScope, mentions: list[Mention], skip: exp.Expr | None = None
 ) -> Value:
-    """It depends on all that is in it. A loop, since `a + b + ...` is as deep as it is long."""
+    """Resolve an expression that depends on all its operands. It loops, as `a + b + ...` nests deeply."""
     inputs: set[ColumnRef] = set()
     derivation = Derivation.CONSTANT
     digests: list[str] = []
@@ -156,7 +156,7 @@ def _is_nested_cast(node: exp.Expr) -> bool:
 
 
 def _with_parts(node: exp.Expr, value: Value, scope: NameScope) -> Value:
-    """Keep the fields of a struct apart while it is only collected or picked."""
+    """Keep per-field lineage for a struct that passes through a cast, `array_agg`, `first` or the like."""
     if isinstance(node, exp.Cast):
         return replace(value, type=node.to if _is_nested_cast(node) else None)
     inner, is_collected = node, False
@@ -204,7 +204,7 @@ def _column(node: exp.Column, scope: NameScope, mentions: list[Mention]) -> Valu
 
 
 def _star(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | None:
-    """`count(*)` reads no column. `hash(*)` and `count(t.*)` read them all."""
+    """Resolve `*` inside a call. `count(*)` reads no column; `hash(*)` and `count(t.*)` read them all."""
     call = node.parent
     if isinstance(call, exp.Count) and isinstance(node, exp.Star):
         return None
@@ -212,7 +212,7 @@ def _star(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | 
 
 
 def _positional(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | None:
-    """`#2` in DuckDB, `$2` in Snowflake. Dropping an earlier column would change which one it is."""
+    """Resolve DuckDB's `#2` or Snowflake's `$2`. Earlier columns count as read, as they fix the position."""
     if not node.name.isdigit():
         return None
     table = node.parent.args.get("table") if isinstance(node.parent, exp.Column) else None
@@ -227,7 +227,7 @@ def _positional(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Va
 
 
 def _dynamic_name(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value | None:
-    """Snowflake's `identifier('name')`."""
+    """Resolve Snowflake's `identifier('name')`."""
     if node.expressions or not node.this.is_string:
         scope.doubt(f"A name on line {line_of(node)} is only known when the query runs.")
         return None
@@ -235,7 +235,7 @@ def _dynamic_name(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> 
 
 
 def _slice_end(node: exp.Placeholder, scope: NameScope, mentions: list[Mention]) -> Value | None:
-    """`items[:count]` is parsed as if `:count` were a parameter."""
+    """Resolve `count` in `items[:count]`, which sqlglot parses as a parameter."""
     is_slice = isinstance(node.parent, exp.Bracket) and isinstance(node.this, str)
     return resolve_name([exp.to_identifier(node.this)], scope) if is_slice else None
 
@@ -282,7 +282,7 @@ def _dot(node: exp.Dot, scope: NameScope, mentions: list[Mention]) -> Value | No
 
 
 def _is_receiver(path: list[exp.Expr], call: exp.Expr, scope: NameScope) -> bool:
-    """`name.upper()` is a call on a column, and `main.upper(name)` one in a schema."""
+    """Whether `path` is a column, as in `name.upper()`, and not a schema, as in `main.upper(name)`."""
     if find_name(path, scope):
         return True
     may_be_unknown_column = any(source.relation.rests for source in scope.sources)
@@ -339,7 +339,7 @@ def _with_parameters(
 
 
 def _window(node: exp.Window, scope: NameScope, mentions: list[Mention]) -> Value:
-    """With the definitions that `over name` leads to."""
+    """Resolve a window function, including the definitions that `over name` refers to."""
     value = _calculation(node, scope, mentions)
     windows = next((level.windows for level in scope.outwards() if level.windows), {})
     seen: set[str] = set()
@@ -351,7 +351,7 @@ def _window(node: exp.Window, scope: NameScope, mentions: list[Mention]) -> Valu
 
 
 def _subquery(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Value:
-    """Its value is what it selects. Its clauses shape rows, and the select list of EXISTS does neither."""
+    """Resolve a subquery to what it selects, and record its clauses. EXISTS ignores its select list."""
     if id(node) not in scope.subqueries or scope.matched:
         query = node.this if isinstance(node, exp.Exists) else node
         result = scope.context.resolve_query(query, scope)
@@ -367,11 +367,11 @@ def _subquery(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Valu
 
 
 def _exists(node: exp.Exists, scope: NameScope, mentions: list[Mention]) -> Value | None:
-    """Spark also has a function `exists(list, lambda)`."""
+    """Resolve `exists (query)`, but not Spark's function `exists(list, lambda)`."""
     return _subquery(node, scope, mentions) if isinstance(node.this, exp.Query) else None
 
 
-# Nodes that are more than the sum of their children. A resolver that returns None declines.
+# Nodes that need special handling. If a resolver returns None, `_calculation` handles the node.
 _RESOLVERS: dict[type, Callable[[Any, NameScope, list[Mention]], Value | None]] = {
     exp.Column: _column,
     exp.Star: _star,

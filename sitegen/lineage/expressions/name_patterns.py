@@ -62,7 +62,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "mod": operator.mod,
     "between": lambda value, low, high: low <= value <= high,
     "substring": lambda text, start, length=None: text[start - (start > 0) :][:length],
-    # The parser counts from 0, and so has taken 1 from a position that it could read.
+    # sqlglot has already converted a literal index from 1-based to 0-based.
     "bracket": lambda text, place: (
         text[place] if isinstance(place, slice) else text[place + (place < 0) :][:1]
     ),
@@ -70,7 +70,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def holds(condition: exp.Expr, names: Mapping[str, object]) -> bool:
-    """`names` gives what `*`, or each parameter of a lambda, stands for."""
+    """Evaluate a condition. `names` gives the value of `*`, or of each parameter of a lambda."""
     try:
         return bool(_evaluate(condition, names))
     except (TypeError, ValueError, LookupError):

@@ -1,4 +1,4 @@
-"""A select list to the columns that it gives."""
+"""Resolving a select list to its output columns."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ _MAX_UNNEST_DEPTH = 100
 
 
 def project(item: exp.Expr, scope: NameScope, mentions: list[Mention]) -> list[Field]:
-    """The columns of one item. `mentions` receives what they are computed from."""
+    """Return the columns of one select item. What they are computed from is appended to `mentions`."""
     alias = item.args["alias"] if isinstance(item, exp.Alias) else _subquery_alias(item)
     node = item.this if isinstance(item, exp.Alias | exp.Aliases) else item
     if star_of(node):
@@ -67,7 +67,7 @@ def _with_aliases(fields: list[Field], item: exp.Expr, scope: NameScope) -> list
 
 
 def _unaliased(node: exp.Expr, value: Value, scope: NameScope) -> Field:
-    """A column keeps its name. For anything else each warehouse has its own way, which is approximated."""
+    """Name an item that has no alias. A column keeps its name; other names approximate the warehouse's."""
     node = node.unnest() if isinstance(node, exp.Paren) else node
     name = (
         node.this if isinstance(node, exp.Column) else node.expression if isinstance(node, exp.Dot) else None
@@ -94,7 +94,7 @@ def _unaliased(node: exp.Expr, value: Value, scope: NameScope) -> Field:
 
 
 def _spelling(name: exp.Identifier, value: Value, scope: NameScope) -> str:
-    """Where case does not matter, `select ID` gives the column as its table spells it."""
+    """Return the table's own spelling for `select ID`, on warehouses that ignore case."""
     if scope.context.rules.folds_to is None and len(value.inputs) == 1:
         (source,) = value.inputs
         if source.column.lower() == name.name.lower():
@@ -103,7 +103,7 @@ def _spelling(name: exp.Identifier, value: Value, scope: NameScope) -> str:
 
 
 def _spread(node: exp.Expr, scope: NameScope, compute: Callable[[], Value]) -> list[Field]:
-    """The fields that DuckDB's `unnest(struct)` or Spark's `inline(structs)` makes columns of, if any."""
+    """Return the columns that DuckDB's `unnest(struct)` or Spark's `inline(structs)` expands to, if any."""
     rules = scope.context.rules
     if isinstance(node, exp.Inline):
         compute()
@@ -129,7 +129,7 @@ def _spread(node: exp.Expr, scope: NameScope, compute: Callable[[], Value]) -> l
 
 
 def _may_be_a_struct(argument: exp.Expr, is_deep: bool) -> bool:
-    """A call gives a type that we do not know. Since no alias names the result, it is likely a struct."""
+    """Guess whether an unaliased `unnest(f(x))` expands a struct. The call's type is unknown."""
     is_list = isinstance(argument, exp.Array | exp.GenerateSeries | exp.Split | exp.RegexpSplit | exp.Cast)
     return isinstance(argument, exp.Func) and (is_deep or not is_list)
 

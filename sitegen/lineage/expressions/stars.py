@@ -20,7 +20,7 @@ _PATTERNS = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.RegexpLike,
 
 
 def star_of(node: exp.Expr) -> exp.Star | None:
-    """The star of `*`, `t.*`, `f(x).*` or `* like 'a%'`."""
+    """Return the star in `*`, `t.*`, `f(x).*` or `* like 'a%'`."""
     while isinstance(node, _PATTERNS):
         node = node.this
     star = (
@@ -82,7 +82,7 @@ def _table_and_key(column: exp.Expr, scope: NameScope) -> tuple[str | None, str]
 
 
 def exclude(columns: Columns, excluded: list[exp.Expr], scope: NameScope) -> Columns:
-    """An excluded column is named, so the query breaks without it."""
+    """Apply EXCLUDE. An excluded column counts as read, because the query fails without it."""
     names = {_table_and_key(column, scope) for column in excluded}
     keys = {key for _, key in names}
     known = {field.key for _, field in columns}
@@ -110,7 +110,7 @@ def exclude(columns: Columns, excluded: list[exp.Expr], scope: NameScope) -> Col
 def _restore_other_side(
     kept: Columns, key: str, excluded: set[tuple[str | None, str]], scope: NameScope
 ) -> None:
-    """After `using (key)`, `* exclude (a.key)` leaves `b.key` in its own place."""
+    """Put `b.key` back in its position for `* exclude (a.key)` after `using (key)`."""
     in_order = [(source, field) for source in scope.sources for field in source.relation.fields]
     for index, (source, field) in enumerate(in_order):
         if field.key == key and (source.key, key) not in excluded:
@@ -121,7 +121,7 @@ def _restore_other_side(
 
 
 def _with_named(columns: Columns, names: list[exp.Expr], scope: NameScope) -> Columns:
-    """The columns, with these made explicit where they are among the unknown ones."""
+    """Add explicit fields for those of `names` that are among the unknown columns."""
     known = {field.key for _, field in columns}
     new = {scope.key_of(name): name for name in names if scope.key_of(name) not in known}
     named = [scope.field(scope.name_of(name), resolve_name([name], scope)) for name in new.values()]
@@ -129,7 +129,7 @@ def _with_named(columns: Columns, names: list[exp.Expr], scope: NameScope) -> Co
 
 
 def _replace(columns: Columns, items: list[exp.Alias], scope: NameScope, evaluate: Evaluate) -> Columns:
-    """Of several columns with the name, the first is replaced and the others are dropped."""
+    """Apply REPLACE. If several columns share the name, the first is replaced and the others are dropped."""
     values = {scope.key_of(item.args["alias"]): evaluate(item.this, scope) for item in items}
     unused = dict(values)
     changed: Columns = []
@@ -144,7 +144,7 @@ def _replace(columns: Columns, items: list[exp.Alias], scope: NameScope, evaluat
 
 
 def _rename(columns: Columns, items: list[exp.Alias], scope: NameScope) -> Columns:
-    """All at once, so that two names can be swapped."""
+    """Apply all of RENAME at once, so that two names can be swapped."""
     aliases = {_table_and_key(item.this, scope): item.args["alias"] for item in items}
     changed: Columns = []
     for source, field in _with_named(columns, [item.this.this for item in items], scope):
@@ -171,7 +171,7 @@ def _filtered(
 
 
 def is_unpacked(node: exp.Expr) -> bool:
-    """`*COLUMNS(...)` and `UNPACK(COLUMNS(...))` spread into one call instead of repeating it."""
+    """Whether this is `*COLUMNS(...)` or `UNPACK(COLUMNS(...))`, which expands into one call's arguments."""
     parent = node.parent
     while parent and not isinstance(parent, exp.Select):
         if isinstance(parent, exp.Anonymous) and parent.name.lower() == "unpack":
@@ -181,7 +181,7 @@ def is_unpacked(node: exp.Expr) -> bool:
 
 
 def find_columns_call(node: exp.Expr, scope: NameScope) -> exp.Columns | None:
-    """The `COLUMNS()` that makes this expression stand for one expression a column."""
+    """Find the `COLUMNS()` that repeats this expression once for each matching column."""
     if scope.context.may_match_columns:
         for part in node.dfs(prune=lambda part: isinstance(part, exp.Query | exp.Columns)):
             if isinstance(part, exp.Columns) and not is_unpacked(part):

@@ -1,4 +1,4 @@
-"""A FROM clause to the tables and columns that a SELECT can see."""
+"""Resolving a FROM clause to the tables and columns that a SELECT can see."""
 
 from msgspec.structs import replace
 from sqlglot import exp
@@ -55,7 +55,7 @@ def read_joined(first: exp.Expr, joins: list[exp.Join], scope: NameScope) -> Non
 
 
 def _add_item(node: exp.Expr, scope: NameScope) -> None:
-    """A table, subquery or function, or a join in parentheses, with any PIVOT after it."""
+    """Add a table, subquery, function or parenthesised join, with any PIVOT after it."""
     pivots = node.args.get("pivots") or []
     is_group = _is_parenthesised_join(node)
     if is_group and not pivots and not node.alias:
@@ -87,7 +87,7 @@ def _is_parenthesised_join(node: exp.Expr) -> bool:
 def _add_source(source: Source, scope: NameScope) -> None:
     relation = source.relation
     if any(relation.tables & other.relation.tables for other in scope.sources):
-        # The two sides of a self-join have the same inputs, yet swapping them changes a formula.
+        # Give each side of a self-join its own digests, so that swapping them changes the fingerprint.
         side = f"#{len(scope.sources)}"
         source.relation = relation.map_values(lambda value: replace(value, digest=value.digest + side))
     scope.add(source)
@@ -121,7 +121,10 @@ def _join(join: exp.Join, scope: NameScope, left_start: int, right_start: int) -
 
 
 def _mark_unmatched(scope: NameScope, sources: list[Source]) -> None:
-    """What is computed before an outer join is null where no row matches. Computed after, it may not be."""
+    """Change the digests of computed values on the nullable side of an outer join.
+
+    Such a value is null where no row matches, so it differs from the same formula computed after the join.
+    """
 
     def marked(value: Value) -> Value:
         return value if value.derivation is Derivation.COPY else replace(value, digest=value.digest + "?")
@@ -162,7 +165,7 @@ def _using_pairs(
 def _merge_keys(
     join: exp.Join, pairs: list[tuple[str, Value, Value]], left: Columns, right: Columns, scope: NameScope
 ) -> Columns:
-    """Each key becomes one column: the left one, the right one, or for a full join whichever is there."""
+    """Merge each USING key into one column: the left one, the right one, or their coalesce in a full join."""
     merged: dict[str, Field] = {}
     for name, ours, theirs in pairs:
         value = theirs if join.side == "RIGHT" else ours

@@ -1,4 +1,4 @@
-"""The columns that a query was found to give, checked against those that its relation has."""
+"""Matching a query's traced columns with the columns of its built relation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ def match_outputs(result: Rowset, request: Request, scope: NameScope) -> Outputs
 
 
 def _with_documented(result: Rowset, scope: NameScope) -> Iterator[Field]:
-    """The columns, with the documented ones in the place of those that are not known."""
+    """Yield the result's columns, with documented ones standing in for the unknown ones."""
     for field in result.fields:
         if field.rest is None:
             yield field
@@ -52,14 +52,14 @@ def _with_documented(result: Rowset, scope: NameScope) -> Iterator[Field]:
 
 
 def _snapshot_column(name: str, words: list[str], fields: list[Field]) -> Value:
-    """A column that a snapshot adds, from those that its config names."""
+    """Return a column that a snapshot adds, computed from the columns that its config names."""
     values = [field.value for field in fields if field.name.lower() in words]
     formula = f"snapshot({abridged((value.formula for value in values), ', ')})"
     return computed(name.lower(), [OPAQUE, *values], formula)
 
 
 def _match(fields: list[Field], actual: list[str], is_open: bool) -> tuple[dict[str, Value], list[Field]]:
-    """By name, since an incremental table keeps its old order. Made-up names go by position."""
+    """Match by name, since an incremental table keeps its old order. Generated names match by position."""
     unmatched = dict.fromkeys(actual)
     by_lower = {name.lower(): name for name in actual}
     matched: dict[str, Value] = {}

@@ -36,7 +36,7 @@ def resolve_pivot(pivot: exp.Pivot, scope: NameScope) -> Rowset:
 
 
 def _others(used: list[exp.Expr], scope: NameScope, matched: set[str] | None = None) -> list[Field]:
-    """The columns that these expressions do not name."""
+    """Return the columns that these expressions do not name."""
     columns = (column for node in used for column in node.dfs(prune=lambda part: isinstance(part, exp.Query)))
     keys = {
         scope.key_of(part)
@@ -72,7 +72,7 @@ def _pivot(pivot: exp.Pivot, scope: NameScope) -> list[Field]:
 
 
 def _labels(target: exp.Expr, scope: NameScope) -> list[exp.Expr]:
-    """The values after IN, or none if the data decides them."""
+    """Return the values after IN, or an empty list if the data decides them."""
     if not isinstance(target, exp.In):
         return []
     query = target.args.get("query") or next(iter(target.expressions), None)
@@ -114,7 +114,7 @@ def _cells(
 def _cell_name(
     labels: tuple[exp.Expr, ...], aggregate: list[exp.Expr], aggregate_count: int, scope: NameScope
 ) -> tuple[str, bool]:
-    """The name, and whether it is surely the one that the warehouse gives."""
+    """Return a pivoted column's name, and whether the warehouse is certain to use that name."""
     style = scope.context.rules.pivot_names
     parts = [_label_name(label, scope) for label in labels]
     alias = aggregate[0].args.get("alias") if aggregate and isinstance(aggregate[0], exp.Alias) else None
@@ -142,11 +142,11 @@ def _label_name(label: exp.Expr, scope: NameScope) -> str:
 def _cells_named_by_data(
     pivot: exp.Pivot, aggregates: list[exp.Expr], totals: list[Value], chooser: list[Value]
 ) -> UnknownColumns:
-    """A cell's name ends with the alias of its aggregate or, roughly, with its text."""
+    """Describe the columns of a PIVOT without IN. Each is matched to its aggregate by its name's ending."""
     line = line_of(pivot)
     cells = [_cell(total, chooser, ["…"] * len(chooser), total.line or line) for total in totals]
     texts = [node.alias or node.sql("duckdb").replace("COUNT(*)", "count_star") for node in aggregates]
-    # The parser may have renamed the function, so its arguments alone are the next best thing.
+    # sqlglot may have renamed the function, so also try matching on its arguments alone.
     endings = [(f"_{_letters(text)}", _letters(text.partition("(")[2] or f"_{text}")) for text in texts]
 
     def column(name: str) -> Value:
@@ -219,7 +219,7 @@ def _name(node: exp.Expr, scope: NameScope) -> str:
 
 
 def resolve_match_recognize(match: exp.MatchRecognize, scope: NameScope) -> Rowset:
-    """A pattern's variables qualify columns as a table's alias would."""
+    """Resolve MATCH_RECOGNIZE. Pattern variables qualify columns as table aliases do."""
     rows = Rowset([field for _, field in scope.columns])
     variables = {column.args["table"] for column in match.find_all(exp.Column) if column.table}
     scope.sources += [Source(scope.key_of(variable), rows) for variable in variables]

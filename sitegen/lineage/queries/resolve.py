@@ -1,4 +1,4 @@
-"""Any query to its result: the entry to the resolver, and the home of WITH."""
+"""The resolver's entry point: any query to its result, including WITH and recursive CTEs."""
 
 from msgspec.structs import replace
 from sqlglot import exp
@@ -54,7 +54,7 @@ def _ordered(query: exp.Expr, result: Rowset, outer: NameScope) -> Rowset:
 
 
 def _names_in_branches(query: exp.Expr, result: Rowset, scope: NameScope) -> dict[str, Value]:
-    """After a UNION, ORDER BY may use the name that any branch gives a column."""
+    """Collect the column names of every UNION branch, since ORDER BY may use any of them."""
     names: dict[str, Value] = {}
     query = query.unnest()
     while isinstance(query, exp.SetOperation):
@@ -66,7 +66,7 @@ def _names_in_branches(query: exp.Expr, result: Rowset, scope: NameScope) -> dic
 
 
 def _ordering_columns(query: exp.Expr) -> list[exp.Column]:
-    """After a UNION, ORDER BY may still qualify a column as a branch did."""
+    """Return the columns in ORDER BY, which after a UNION may still use a branch's table names."""
     order = query.args.get("order")
     return list(order.find_all(exp.Column)) if order else []
 
@@ -97,13 +97,13 @@ def _with_ctes(query: exp.Expr, outer: NameScope) -> NameScope:
         scope.ctes.update(ctes)  # each may name a later one
     for key, cte in ctes.items():
         scope.ctes[key] = cte
-        if not key.lower().startswith(EPHEMERAL_PREFIX):  # what a parent's own parent reads is not read here
-            cte.resolve()  # in order and at once, so that a long chain needs no deep stack
+        if not key.lower().startswith(EPHEMERAL_PREFIX):  # skip indirect ephemeral ancestors
+            cte.resolve()  # eagerly and in order, so that a long chain does not overflow the stack
     return scope
 
 
 def _is_ephemeral_parent(name: str, scope: NameScope) -> bool:
-    """It is a node of its own, so it is read as a table."""
+    """Whether this CTE is an inlined ephemeral model, which is treated as a table."""
     return name.startswith(EPHEMERAL_PREFIX) and scope.context.tables.named([name]) is not None
 
 
@@ -115,7 +115,7 @@ class Cte:
         self._may_recurse = is_recursive or scope.context.rules.implicit_recursion
         self._result: Rowset | None = None
         self._is_resolving = False
-        self._so_far: Rowset | None = None  # what a reference to itself gives in the current round
+        self._so_far: Rowset | None = None  # the previous iteration's result
 
     def read(self, table: exp.Table, reader: NameScope) -> Rowset | None:
         if self._is_resolving:
@@ -141,7 +141,7 @@ class Cte:
         return self._with_search_columns(result) if query is self._node.this else result
 
     def _with_search_columns(self, result: Rowset) -> Rowset:
-        """PostgreSQL's `search depth first by id set position` and `cycle id set is_cycle using path`."""
+        """Add the columns of PostgreSQL's `search ... set position` and `cycle ... set ... using path`."""
         search = self._node.parent.args.get("search") if self._node.parent else None
         if not search or not self._so_far or not (key := result.by_key.get(self._scope.key_of(search.this))):
             return result
@@ -151,7 +151,7 @@ class Cte:
         return result.with_fields(result.fields + added)
 
     def _read_itself(self, table: exp.Table) -> Rowset | None:
-        """Only after the first branch of a UNION does the name mean the CTE itself."""
+        """Resolve a recursive reference. The name means the CTE only after the first branch of its UNION."""
         anchor = body = self._node.this.unnest()
         while isinstance(anchor, exp.SetOperation):
             anchor = anchor.this
@@ -168,7 +168,10 @@ class Cte:
         return self._so_far
 
     def _by_name_only(self, relation: Rowset) -> Rowset:
-        """A formula shows the previous round's value by its name. Even a constant then varies."""
+        """Make formulas refer to the previous iteration's columns by name.
+
+        None of them counts as constant.
+        """
         spell = self._scope.context.rules.spell
         fields = [
             field
@@ -187,7 +190,7 @@ class Cte:
         return relation.with_fields(fields)
 
     def _fixed_point(self, result: Rowset) -> Rowset:
-        """Go round until no column gains an input."""
+        """Resolve the recursive CTE repeatedly until no column gains an input."""
         assert self._so_far is not None
         width = len(self._so_far.fields)
         while _inputs(result)[:width] != _inputs(self._so_far):

@@ -49,7 +49,7 @@ def resolve_select(select: exp.Select, outer: NameScope) -> Rowset:
 
 
 def _is_table(query: exp.Expr) -> bool:
-    """As opposed to a subquery in an expression."""
+    """Whether the query is used as a table, and not as a subquery in an expression."""
     while isinstance(query.parent, exp.Subquery | exp.SetOperation):
         query = query.parent
     return query.parent is None or (
@@ -58,7 +58,7 @@ def _is_table(query: exp.Expr) -> bool:
 
 
 def _select_list(select: exp.Select, scope: NameScope) -> tuple[list[Field], list[Mention], list[int]]:
-    """Also the places of the fields that a window function computes."""
+    """Return the output fields, what they mention, and the indexes of those with a window function."""
     fields: list[Field] = []
     windowed: set[str] = set()
     mentions: list[Mention] = []
@@ -116,7 +116,7 @@ def _grouping_keys(node: exp.Expr, fields: list[Field], scope: NameScope) -> lis
 def _keys_of_group_by_all(
     select: exp.Select, fields: list[Field], mentions: list[Mention], scope: NameScope
 ) -> list[Value]:
-    """Whatever the select list mentions outside an aggregate, short of its own aliases."""
+    """Return what the select list mentions outside aggregates, except its own aliases."""
     aggregated = {id(part) for call in aggregates_in(select.expressions) for part in call.dfs()}
     scope.read_all(field for field in fields if field.rest)
     keys = (
@@ -136,7 +136,7 @@ def _names_an_alias(node: exp.Expr, scope: NameScope) -> bool:
 
 
 def _having(having: exp.Having | None, keys: list[Value], scope: NameScope) -> None:
-    """Outside an aggregate only a grouped column can be meant, so any other name is an alias."""
+    """Resolve HAVING. Outside an aggregate, a name that is not a grouping key refers to an alias."""
     if having:
         usual = scope.hides_column
         grouped = {key.digest for key in keys}
@@ -164,7 +164,10 @@ def has_limit(query: exp.Expr) -> bool:
 
 
 def order_and_limit(query: exp.Expr, fields: list[Field], scope: NameScope) -> Sequence[Value]:
-    """ORDER BY always reads its keys, but chooses rows only when some are then left out. Returns the keys."""
+    """Resolve ORDER BY and LIMIT, and return the sort keys.
+
+    They give `sort` edges only if rows are cut off.
+    """
     keys, distinct = _order(query, fields, scope), query.args.get("distinct")
     if keys and (has_limit(query) or (isinstance(distinct, exp.Distinct) and distinct.args.get("on"))):
         scope.shape_rows("sort", "order", keys)
@@ -178,7 +181,7 @@ def order_and_limit(query: exp.Expr, fields: list[Field], scope: NameScope) -> S
 
 
 def _order(query: exp.Expr, fields: list[Field], scope: NameScope) -> Sequence[Value]:
-    """Without an ORDER BY of its own, a query that only passes rows on keeps that of its input."""
+    """Return the sort keys. Without ORDER BY, an ungrouped query on one table keeps its input's order."""
     order = query.args.get("order")
     if order is None:
         keeps_order = len(scope.sources) == 1 and not query.args.get("group")
@@ -192,7 +195,7 @@ def _order(query: exp.Expr, fields: list[Field], scope: NameScope) -> Sequence[V
 
 
 def _sort_keys(node: exp.Expr, outputs: Rowset, scope: NameScope) -> list[Value]:
-    """Here a bare name means a column of the result before one of the input."""
+    """Resolve a sort key, in which a bare name means an output column before an input column."""
     bare = node.this if isinstance(node, exp.Collate) else node
     bare = bare.unnest() if isinstance(bare, exp.Paren) else bare
     if isinstance(bare, exp.Star) or (isinstance(bare, exp.Var) and bare.name.upper() == "ALL"):
@@ -205,7 +208,7 @@ def _sort_keys(node: exp.Expr, outputs: Rowset, scope: NameScope) -> list[Value]
 
 
 def _by_position(node: exp.Expr, fields: list[Field], scope: NameScope) -> list[Value]:
-    """`group by 2`. Dropping the first column would make it mean the third."""
+    """Resolve `group by 2`. Earlier columns count as read, because dropping one would shift the position."""
     if isinstance(node, exp.PositionalColumn) and node.find_ancestor(exp.Order):
         node = node.this
     position = int(node.name) if isinstance(node, exp.Literal) and node.is_int else 0

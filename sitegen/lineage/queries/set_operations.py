@@ -14,7 +14,7 @@ Operand = tuple[exp.SetOperation, Rowset]  # an operator and what stands to its 
 
 
 def resolve_set_operation(node: exp.SetOperation, scope: NameScope) -> Rowset:
-    """A loop, since a chain of them is as deep as it is long."""
+    """Resolve a chain of set operations. It loops, because a long chain nests deeply."""
     operators = [node]
     while isinstance(left := operators[-1].this, exp.SetOperation) and not _has_own_clauses(left):
         operators.append(left)
@@ -42,7 +42,7 @@ def _kind(operator: exp.SetOperation) -> str:
 
 
 def _intersect_first(first: Rowset, steps: list[Operand], scope: NameScope) -> tuple[Rowset, list[Operand]]:
-    """INTERSECT binds more tightly than the others, which the parser does not know."""
+    """Combine INTERSECTs first. They bind more tightly than UNION and EXCEPT, which sqlglot ignores."""
     remaining: list[Operand] = []
     for operator, relation in steps:
         if isinstance(operator, exp.Intersect) and remaining:
@@ -83,12 +83,12 @@ def _by_position(operator: exp.SetOperation, branches: list[Rowset], scope: Name
 
 
 def _by_name(operator: exp.SetOperation, branches: list[Rowset], scope: NameScope) -> list[Field]:
-    """Also the best guess at a match by position, where a branch has unknown columns."""
+    """Match the branches' columns by name. This is also the fallback when a branch has unknown columns."""
     rests = [rest for branch in branches for rest in branch.rests]
     known = [rest.known for rest in rests if rest.known]
     is_sure = len(known) == len(rests) and len({value.inputs for value in known}) == 1
     if rests and not (is_sure and operator.args.get("by_name")):
-        scope.doubt(rests[0].why)  # which branches have a name cannot be told
+        scope.doubt(rests[0].why)  # it is unknown which branches have each column
 
     def column(name: str) -> Value:
         return either([column_of(branch, name, scope) or NULL for branch in branches], operator.key)

@@ -47,7 +47,7 @@ def _subquery(query: exp.Expr, scope: NameScope, is_lateral: bool) -> Rowset:
 
 
 def _query_text(call: exp.Expr) -> str | None:
-    """DuckDB's `query('select ...')`."""
+    """Return the SQL inside DuckDB's `query('select ...')`."""
     is_query = isinstance(call, exp.Anonymous) and call.name.lower() == "query" and len(call.expressions) == 1
     return call.expressions[0].name if is_query and call.expressions[0].is_string else None
 
@@ -56,11 +56,11 @@ def _query_in_a_string(sql: str, scope: NameScope) -> Rowset:
     statement = parse(sql, scope.context.rules)
     context = dataclasses.replace(scope.context, formulas=FormulaWriter(statement))
     result = context.resolve_query(statement.tree, NameScope(context, scope.effects, scope))
-    return result.map_values(lambda value: replace(value, line=0))  # its lines are the string's
+    return result.map_values(lambda value: replace(value, line=0))  # its lines are not the file's
 
 
 def _table_name(table: exp.Table, scope: NameScope) -> list[exp.Expr]:
-    """The parts of its name, or none if it is a function."""
+    """Return the parts of the table's name, or an empty list for a function."""
     call = table.this
     if isinstance(call, exp.Anonymous) and call.name.lower() == "query_table" and call.expressions:
         call = call.expressions[0]
@@ -92,7 +92,7 @@ def _table(table: exp.Table, parts: list[exp.Expr], scope: NameScope) -> Source:
 
 
 def _is_path_into_a_row(parts: list[exp.Expr], scope: NameScope) -> bool:
-    """`from orders o, o.items` in BigQuery and Redshift."""
+    """Whether this is `o.items` in BigQuery's or Redshift's `from orders o, o.items`."""
     if not scope.context.rules.paths_in_from:
         return False
     key = scope.key_of(parts[0])
@@ -101,7 +101,7 @@ def _is_path_into_a_row(parts: list[exp.Expr], scope: NameScope) -> bool:
 
 
 def aliased(source: Source, node: exp.Expr, scope: NameScope) -> Source:
-    """Under `as name (a, b)`, if the node has that."""
+    """Apply the node's `as name (a, b)`, if it has one."""
     alias = node.args.get("alias")
     source.relation = with_distinct_names(with_column_list(source.relation, alias, scope), scope)
     if isinstance(alias, exp.TableAlias) and alias.this:
@@ -110,7 +110,7 @@ def aliased(source: Source, node: exp.Expr, scope: NameScope) -> Source:
 
 
 def with_column_list(relation: Rowset, alias: exp.Expr | None, scope: NameScope) -> Rowset:
-    """Names go by position, so dropping any of these columns would shift the others."""
+    """Rename columns by position. They count as read, because dropping one would shift the others."""
     names = alias.args.get("columns") if alias else None
     if not alias or not names or (alias.parent and alias.parent.meta_get("has_named_columns")):
         return relation
@@ -132,7 +132,7 @@ def with_column_list(relation: Rowset, alias: exp.Expr | None, scope: NameScope)
 
 
 def with_distinct_names(relation: Rowset, scope: NameScope) -> Rowset:
-    """DuckDB calls a second `city` `city_1`."""
+    """Rename duplicate columns as DuckDB does: a second `city` becomes `city_1`."""
     if len(relation.by_key) == len(relation.fields):
         return relation
     repeats: Counter[str] = Counter()
@@ -143,7 +143,7 @@ def with_distinct_names(relation: Rowset, scope: NameScope) -> Rowset:
             renamed = scope.field(f"{field.name}_{repeats[field.key]}", field.value, field.is_named)
             repeats[field.key] += renamed.key in repeats
         if renamed is not field and renamed.key in scope.context.text:
-            scope.read(relation.by_key[field.key].value)  # without the first, no column has this name
+            scope.read(relation.by_key[field.key].value)  # `city_1` exists only because `city` does
         repeats[renamed.key] += 1
         fields.append(renamed)
     return relation.with_fields(fields)

@@ -22,7 +22,7 @@ from sitegen.lineage.syntax.parsing import line_of
 
 _JSON_EACH = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
 _FLATTEN = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")
-# The columns of functions that make rows out of their arguments alone. None: one, named as the table is.
+# Output columns of functions that read only their arguments. None is one column, named after the table.
 _COLUMNS: dict[str, tuple[str, ...] | None] = {
     "duckdb json_each": _JSON_EACH,
     "duckdb json_tree": _JSON_EACH,
@@ -159,7 +159,7 @@ def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: Nam
 
 
 def _value_table(item: Value, name: exp.Expr | None, scope: NameScope) -> Source:
-    """In BigQuery the alias is the element itself, and a struct's fields are columns as well."""
+    """Build BigQuery's UNNEST source: the alias is the element itself, and a struct's fields are columns."""
     rules = scope.context.rules
     if nested.is_struct(item, rules) or name is None:
         fields = nested.members(item, rules)
@@ -169,7 +169,7 @@ def _value_table(item: Value, name: exp.Expr | None, scope: NameScope) -> Source
 
 
 def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: NameScope) -> Source:
-    """`from orders o, o.items as item` unnests without saying so."""
+    """Resolve the implicit UNNEST in `from orders o, o.items as item`."""
     item = nested.element(resolve_name(parts, scope), scope.context.rules)
     scope.reshape_rows("unnest", [item])
     alias = table.args.get("alias")
@@ -177,7 +177,7 @@ def read_nested_path(parts: list[exp.Expr], table: exp.Table, scope: NameScope) 
 
 
 def _redshift_navigation(node: exp.Expr, scope: NameScope) -> Source:
-    """`o.items as item at position` and `unpivot o.attributes as value at name`."""
+    """Resolve `o.items as item at position` and `unpivot o.attributes as value at name`."""
     node = node.this if isinstance(node, exp.Pivot) else node
     position = node.expression if isinstance(node, exp.AtIndex) else None
     named = node.this if position else node

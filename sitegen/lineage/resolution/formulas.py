@@ -1,4 +1,4 @@
-"""An expression as its author wrote it, with the formulas of the columns that it names filled in."""
+"""Writing a column's formula: the expression as written, with each column replaced by its own formula."""
 
 from collections import defaultdict
 
@@ -32,7 +32,7 @@ class FormulaWriter:
         self._index_at = {token.start: index for index, token in enumerate(statement.tokens)}
 
     def write(self, node: exp.Expr, mentions: list[Mention]) -> tuple[str, int]:
-        """The formula and the line that it begins on."""
+        """Return the formula and the line that it begins on."""
         fillings = _fillings(mentions)
         span = self._span(node)
         if span and (text := self._copy(span, fillings)):
@@ -46,7 +46,7 @@ class FormulaWriter:
         return generator.generate(node)
 
     def _span(self, node: exp.Expr) -> range | None:
-        """The tokens of `node` in `node as alias`. The tree has no spans, but the alias knows its place."""
+        """Find the tokens of `node` in `node as alias`. sqlglot has no spans, so work back from the alias."""
         alias = node.parent.args.get("alias") if isinstance(node.parent, exp.Alias) else None
         end = self._index_at.get(alias.meta_get("start")) if alias else None
         if end is None or self._kinds[end + 1 : end + 2] == [TokenType.COLON]:
@@ -81,7 +81,7 @@ class FormulaWriter:
         return end
 
     def _copy(self, span: range, fillings: list[Mention]) -> str | None:
-        """The span on one line and without comments, or None if a filling has no place in it."""
+        """Copy the span onto one line without comments. Return None if a replacement lies outside it."""
         sql, tokens, kinds = self._statement.sql, self._tokens, self._kinds
         holes: dict[int, tuple[int, str]] = {}
         for node, value in fillings:
@@ -108,7 +108,7 @@ class FormulaWriter:
         return "".join(pieces)
 
     def _regenerate(self, node: exp.Expr, fillings: list[Mention]) -> str:
-        """For an expression without an alias. The tree is left as it was found."""
+        """Generate the formula from the syntax tree, when it cannot be copied. The tree is restored."""
         if fillings and fillings[0][0] is node:
             return fillings[0][1].formula
         swaps = [(old, exp.Var(this=_operand(old, value))) for old, value in fillings]
@@ -121,7 +121,7 @@ class FormulaWriter:
 
 
 def _fillings(mentions: list[Mention]) -> list[Mention]:
-    """The mentions to replace. The others stay as written."""
+    """Choose the mentions to replace with their formulas. The others stay as written."""
     fillings = []
     room = FORMULA_LIMIT
     tables: dict[str, set[str]] = defaultdict(set)
@@ -135,7 +135,7 @@ def _fillings(mentions: list[Mention]) -> list[Mention]:
         else:
             room -= len(value.formula)
         fillings.append((node, value))
-    # `boss.salary - worker.salary` says more than `salary - salary`.
+    # Keep table names where they matter: `boss.salary - worker.salary`, not `salary - salary`.
     return [(node, value) for node, value in fillings if len(tables.get(value.formula, ())) < 2]
 
 

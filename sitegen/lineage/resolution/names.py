@@ -1,4 +1,4 @@
-"""Which column a name means. The order of the search is the database's."""
+"""Resolving a name to a column, searching in the same order as the database."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ Found = tuple[Value, int]  # a value, and how many parts of the name it took to 
 
 
 def resolve_name(parts: Sequence[exp.Expr], scope: NameScope) -> Value:
-    """`column`, `table.column`, `column.field`, an alias, or a table as a whole row."""
+    """Resolve `column`, `table.column`, `column.field`, an alias or a whole row, and record the read."""
     value = find_name(parts, scope) or _guess(parts, scope)
     if value is None:
         value = _unresolved(parts, scope)
@@ -33,9 +33,9 @@ def resolve_name(parts: Sequence[exp.Expr], scope: NameScope) -> Value:
 
 
 def find_name(parts: Sequence[exp.Expr], scope: NameScope) -> Value | None:
-    """Like `resolve_name`, but only among what is known to exist."""
+    """Look a name up without guessing and without recording a read."""
     keys = list(map(scope.key_of, parts))
-    open_scope: NameScope | None = None  # one passed on the way out, whose columns are not all known
+    open_scope: NameScope | None = None  # an inner scope whose columns are not all known
     level: NameScope | None = scope
     while level:
         # In DuckDB, `s.x` is a column's field or a table's column even if `s` is a lambda's parameter.
@@ -91,7 +91,7 @@ def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: NameScope) -> 
     column, alias = _known_column(key, scope), scope.aliases.get(key)
     if column:
         if len(scope.sources) > 1 and not alias and _is_ambiguous(key, scope):
-            # No doubt is raised: a warehouse that runs it all the same takes the first.
+            # Still fully traced: a warehouse that accepts this uses the first table.
             scope.effects.misfits.append(f"A name on line {line_of(parts[0])} is a column of two tables.")
         hidden = alias and scope.hides_column and scope.hides_column(parts[0], column)
         return (alias if alias and hidden else column), 1
@@ -122,7 +122,7 @@ def _is_ambiguous(key: str, scope: NameScope) -> bool:
 
 
 def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: NameScope) -> Value:
-    """A real column would win, but the columns are not all known."""
+    """Choose between an alias and a possible column of a table whose columns are unknown."""
     guesses = _guesses(parts[0], scope)
     if not guesses or (scope.hides_column and scope.hides_column(parts[0], guesses[0])):
         return alias
@@ -135,7 +135,7 @@ def _alias_or_unknown_column(parts: Sequence[exp.Expr], alias: Value, scope: Nam
 
 
 def _is_known_to_exist(guess: Value, scope: NameScope) -> bool:
-    """An earlier `raw.status` or `lower(status) as status` has shown that the table has such a column."""
+    """Whether an earlier `raw.status` or `lower(status) as status` showed that the column exists."""
     return guess.derivation is Derivation.COPY and guess.inputs <= scope.context.reads
 
 
@@ -149,7 +149,7 @@ def _guesses(part: exp.Expr, scope: NameScope) -> list[Value]:
 
 
 def _fields_of_elements(part: exp.Expr, scope: NameScope) -> list[Value]:
-    """In BigQuery the fields of what is unnested are columns too, and its type may not be known."""
+    """Guess that the name is a field of an unnested element, which BigQuery exposes as a column."""
     rules = scope.context.rules
     if not rules.value_tables:
         return []
@@ -158,7 +158,7 @@ def _fields_of_elements(part: exp.Expr, scope: NameScope) -> list[Value]:
 
 
 def _guess(parts: Sequence[exp.Expr], scope: NameScope) -> Value | None:
-    """The query runs, so a name found nowhere else belongs to a table whose columns are unknown."""
+    """Assign a name found nowhere else to a table whose columns are unknown, assuming the query is valid."""
     name = parts[0].name.lower()
     if name in _NILADIC or name in scope.context.rules.pseudo_columns - {"level"}:
         return None

@@ -18,7 +18,7 @@ from sitegen.lineage.resolution.values import (
 
 
 def _declared(value: Value, rules: DialectRules, kind: exp.DType) -> exp.DataType | None:
-    """The value's declared type, if it is of this kind."""
+    """Return the value's declared type, if it is of this kind."""
     declared = value.type
     if isinstance(declared, str):
         try:
@@ -61,7 +61,7 @@ def _as_part_of(whole: Value, part: Value, suffix: str) -> Value:
 
 
 def member(value: Value, name: str, rules: DialectRules) -> Value:
-    """`value.name`"""
+    """Resolve `value.name`."""
     part = None
     if members := _built_or_declared(value, rules):
         key = rules.key(name)
@@ -74,7 +74,7 @@ def member(value: Value, name: str, rules: DialectRules) -> Value:
 
 
 def members(value: Value, rules: DialectRules) -> list[Field]:
-    """`value.*`"""
+    """Resolve `value.*`."""
     found = _built_or_declared(value, rules)
     if found is None:
         why = "The fields of a struct that it expands are not known."
@@ -88,7 +88,7 @@ def members(value: Value, rules: DialectRules) -> list[Field]:
 
 
 def element(value: Value, rules: DialectRules) -> Value:
-    """One item of a list, as UNNEST gives it."""
+    """Resolve one item of a list, as UNNEST gives it."""
     declared = _declared(value, rules, exp.DType.ARRAY)
     item = computed("unnest", [value], f"unnest({value.formula})" if value.formula else "", value.line)
     if value.element:
@@ -97,7 +97,7 @@ def element(value: Value, rules: DialectRules) -> Value:
 
 
 def influenced(value: Value, influence: Value) -> Value:
-    """The value, and each part of it, where something else helped to choose it."""
+    """Add the inputs of `influence`, such as a subscript or a sort key, to the value and all its parts."""
     return replace(
         computed("chosen", [value, influence]),
         type=value.type,
@@ -107,7 +107,7 @@ def influenced(value: Value, influence: Value) -> Value:
 
 
 def nested_type(value: Value, rules: DialectRules) -> str | None:
-    """A type that names the value's fields, for the children of a node that was never built."""
+    """Return a type that lists the value's fields, so that an unbuilt node's children can be traced."""
     if isinstance(value.type, str):
         return value.type
     kind = _type_of(value, rules)

@@ -1,4 +1,4 @@
-"""What a name means at one place in a query, and the record of what the query does with it."""
+"""The names visible at one point in a query, and a record of how the query uses them."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from sitegen.lineage.resolution.values import Field, Rowset, Value, digest_of
 
 @dataclass(eq=False, slots=True)
 class Effects:
-    """What one CTE, or the main query, adds to the result if it is used."""
+    """The clauses and doubts of one CTE or of the main query. An unused CTE's are ignored."""
 
     clauses: list[tuple[Role, str, Sequence[Value]]] = field(default_factory=list)  # with their digests
     reshapes: set[ColumnRef] = field(default_factory=set)
@@ -35,12 +35,12 @@ class Effects:
 
 @dataclass(slots=True)
 class TraceContext:
-    """Shared by all the scopes of one statement."""
+    """State shared by all the scopes of one statement."""
 
     rules: DialectRules
     tables: Tables
     formulas: FormulaWriter
-    resolve_query: Callable[[exp.Expr, "NameScope"], Rowset]  # queries and expressions hold each other
+    resolve_query: Callable[[exp.Expr, "NameScope"], Rowset]  # passed in to avoid an import cycle
     text: str  # the SQL in lower case
     may_match_columns: bool  # False saves looking for COLUMNS() in every expression
     reads: set[ColumnRef] = field(default_factory=set)
@@ -60,7 +60,7 @@ class Source:
     key: str
     relation: Rowset
     qualifiers: Sequence[str] | None = None  # for a table with no alias, its database and schema if written
-    row: Value | None = None  # what its bare name means, if that is not a struct of its columns
+    row: Value | None = None  # the value of its bare name, if not a struct of its columns
 
 
 class NameScope:
@@ -89,7 +89,7 @@ class NameScope:
         self.context = context
         self.effects = effects
         self.outer = outer
-        self.is_closed = False  # the query in it is not expected to name a column of `outer`
+        self.is_closed = False  # True if its query should not name a column of `outer`
         self.ctes: dict[str, NamedQuery] = {}
         self.sources: list[Source] = []
         self.merged: dict[str, Field] = {}  # the keys of USING joins, or a lambda's parameters
@@ -98,11 +98,11 @@ class NameScope:
         # Whether, in the clause being read, an alias wins over the column that has its name.
         self.hides_column: Callable[[exp.Expr, Value], bool] | None = None
         self.output_keys: Container[str] = ()  # from GROUP BY on, when a bare name may mean an output
-        self.positions_read = 0  # how many of the first outputs GROUP BY or ORDER BY has counted through
+        self.positions_read = 0  # the highest position that GROUP BY or ORDER BY has used
         self.windows: dict[str, exp.Window] = {}
-        self.matched: Value | None = None  # the column that COLUMNS() stands for just now
+        self.matched: Value | None = None  # the column that COLUMNS() is being expanded to
         self.subqueries: dict[int, Value] = {}  # by the id of their node, so that each is resolved once
-        self.digests: list[str] = []  # the digests of all that shapes the rows
+        self.digests: list[str] = []  # of everything that decides which rows exist
 
     def inner(self, effects: Effects | None = None) -> "NameScope":
         return NameScope(self.context, effects or self.effects, self)
@@ -114,7 +114,7 @@ class NameScope:
             scope = scope.outer
 
     def name_of(self, identifier: exp.Expr) -> str:
-        """As the warehouse would list it."""
+        """Return the identifier as the warehouse stores it."""
         rules, name = self.context.rules, identifier.name
         return rules.stored(name, bool(identifier.args.get("quoted"))) if rules.folds_to else name
 
@@ -134,7 +134,7 @@ class NameScope:
         return value
 
     def read_all(self, fields: Iterable[Field]) -> list[Value]:
-        """Every one of these columns matters, though the SQL may not name them."""
+        """Record a read of each column, even if the SQL does not name it, and return their values."""
         values = []
         for column in fields:
             if column.rest and column.rest.known is None:
@@ -148,7 +148,7 @@ class NameScope:
         self.digests.append(digest)
 
     def reshape_rows(self, how: str, values: Sequence[Value]) -> None:
-        """Rows are merged, multiplied or dropped by these values, but not by a clause that has a role."""
+        """Record that these values merge, multiply or drop rows outside any filter, join, group or sort."""
         self.effects.reshapes.update(*[value.inputs for value in values])
         self.digests.append(digest_of([how, *sorted(value.digest for value in values)]))
 
@@ -156,7 +156,7 @@ class NameScope:
         self.effects.doubts.append(reason)
 
     def refuse(self, reason: str) -> None:
-        """The SQL does not fit the columns of what it reads."""
+        """Record that the SQL does not match its inputs' columns, so a warehouse would reject it."""
         self.doubt(reason)
         self.effects.misfits.append(reason)
 
@@ -165,7 +165,7 @@ class NameScope:
 
     @property
     def rows(self) -> str:
-        """A query that only picks columns has the rows, and so the digest, of its input."""
+        """A digest of what decides the rows. A query that only selects columns keeps its input's digest."""
         return self.digests[0] if len(self.digests) == 1 else digest_of(self.digests)
 
     @property

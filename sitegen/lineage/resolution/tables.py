@@ -1,4 +1,4 @@
-"""The table that a name in FROM means: a node of the project, the node itself, or one outside."""
+"""Resolving a name in FROM to a node of the project, the node itself, or an outside table."""
 
 from collections import defaultdict
 
@@ -24,7 +24,10 @@ class Tables:
         self._relations: dict[str, Rowset] = {}
 
     def named(self, parts: list[str]) -> Rowset | None:
-        """The input with this name. Declared parents come first, and the very spelling before any other."""
+        """Find the input with this name.
+
+        An exact spelling wins over a case-insensitive match, then a declared parent.
+        """
         candidates = self._by_name.get(parts[-1].lower(), [])
         for fold in (str, str.lower):
             for name, table in candidates:
@@ -39,7 +42,7 @@ class Tables:
         return all(written == known or not known or not written for written, known in pairs)
 
     def located(self, source: exp.Expr) -> Rowset | None:
-        """The external source that this file name or call of a reader stands for."""
+        """Find the external source that this file name or reader call refers to."""
         for table in self._external:
             try:
                 if parse_one(table.location or "", into=exp.Table, read=self._rules.dialect).this == source:

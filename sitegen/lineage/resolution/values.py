@@ -1,4 +1,4 @@
-"""What the resolver passes around: values, and the relations that they are the columns of."""
+"""The resolver's data: a `Value` for each expression, and a `Rowset` for each table or query."""
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
@@ -10,12 +10,12 @@ from sqlglot import exp
 
 from sitegen.lineage.edges import ColumnRef
 
-# A longer formula is referred to by its column's name, so that formulas stay linear in the SQL.
+# A longer formula is replaced by its column's name, so that nesting cannot make formulas grow exponentially.
 FORMULA_LIMIT = 400
 
 
 class Derivation(IntEnum):
-    """How far a value is from its inputs. Combining values takes the greatest."""
+    """How a value derives from its inputs. A combination of values takes the highest."""
 
     CONSTANT = 0
     COPY = 1
@@ -32,7 +32,7 @@ class Value(Struct, frozen=True, gc=False):
     formula: str = ""
     line: int = 0
     is_atom: bool = True  # the formula needs no parentheses inside another
-    # Its parts: declared by a parent's column or a cast, or else built by this SQL.
+    # For a struct or list: the type that a parent or a cast declares, or the parts that this SQL builds.
     type: exp.DataType | str | None = None
     members: "Rowset | None" = None
     element: "Value | None" = None
@@ -50,22 +50,22 @@ class Value(Struct, frozen=True, gc=False):
 
 
 NULL = Value(frozenset(), Derivation.CONSTANT, "null", "null")
-OPAQUE = Value(frozenset(), Derivation.TRANSFORM, "opaque")  # varies, but with no parent's column
+OPAQUE = Value(frozenset(), Derivation.TRANSFORM, "opaque")  # not constant, but has no input column
 
 
 class UnknownColumns(Struct, frozen=True, gc=False):
-    """Columns whose names the SQL does not tell: those of an unknown table, or of a PIVOT without IN."""
+    """Columns whose names the SQL does not give: those of an unknown table, or of a PIVOT without IN."""
 
     column: Callable[[str], Value]  # the value that a column of this name would have
-    why: str  # published
-    known: Value | None = None  # what feeds all of them, where that can be said without their names
+    why: str  # the reason shown to readers
+    known: Value | None = None  # their common inputs, if those are known
     hidden: frozenset[str] = frozenset()  # keys that are certainly not among them
     likely: Sequence[str] = ()  # names that are documented, and so may be among them
-    endings: tuple[str, ...] = ("",)  # in lower case; each of their names has one
+    endings: tuple[str, ...] = ("",)  # each name ends with one of these, in lower case
 
 
 class Field(Struct, frozen=True, gc=False):
-    """A column of a relation, or with `rest` the place of an unknown number of them."""
+    """One column or, if `rest` is set, a placeholder for any number of unknown columns."""
 
     name: str
     key: str
@@ -79,7 +79,7 @@ def rest_field(rest: UnknownColumns) -> Field:
 
 
 class Rowset:
-    """The result of a query or a table."""
+    """The columns of a table or of a query's result."""
 
     __slots__ = ("by_key", "digest", "fields", "order", "rests", "tables")
 
@@ -104,7 +104,7 @@ class Rowset:
         return self.with_fields([map_field(field, change) for field in self.fields])
 
     def guesses(self, name: str, key: str) -> list[Value]:
-        """What a name that is not among the known columns could be."""
+        """Return the values that a name could have if it is one of the unknown columns."""
         return [
             rest.column(name)
             for rest in self.rests
@@ -120,7 +120,7 @@ def map_field(field: Field, change: Callable[[Value], Value]) -> Field:
 
 
 def hide(field: Field, keys: Iterable[str]) -> Field:
-    """Rule these names out of a field that stands for unknown columns."""
+    """Record that these keys are not among a placeholder's unknown columns."""
     return rest_field(replace(field.rest, hidden=field.rest.hidden.union(keys))) if field.rest else field
 
 
@@ -129,7 +129,7 @@ def digest_of(parts: Iterable[str]) -> str:
 
 
 def computed(how: str, values: Sequence[Value], formula: str = "", line: int = 0) -> Value:
-    """The result of some operation on these values."""
+    """Return the value of the operation `how` applied to these values."""
     derivation = max((value.derivation for value in values), default=Derivation.CONSTANT)
     return Value(
         frozenset().union(*[value.inputs for value in values]),
@@ -141,10 +141,10 @@ def computed(how: str, values: Sequence[Value], formula: str = "", line: int = 0
 
 
 def either(values: Sequence[Value], word: str = "union") -> Value:
-    """A column whose rows come from any of these, as in a UNION."""
+    """Return the value of a column whose rows come from any of these, as in a UNION."""
     present = [value for value in values if value.digest != NULL.digest] or values[:1]
     first = present[0]
-    if first.digest != NULL.digest and len(present) < len(values):  # it counts which branches give NULL
+    if first.digest != NULL.digest and len(present) < len(values):  # NULL branches affect the digest
         return replace(either(present, word), digest=digest_of([word, *[value.digest for value in values]]))
     if len(present) == 1:
         return first
@@ -172,7 +172,7 @@ def _with_common_parts(merged: Value, values: Sequence[Value]) -> Value:
 
 
 def abridged(formulas: Iterable[str], separator: str) -> str:
-    """As many as fit in one formula, and at least the first."""
+    """Join as many formulas as fit in `FORMULA_LIMIT`, and at least the first."""
     shown: list[str] = []
     room = FORMULA_LIMIT
     for formula in formulas:

@@ -1,4 +1,4 @@
-"""What tracing has to know of particular functions, beyond what the parser knows."""
+"""Facts about SQL functions that sqlglot does not record."""
 
 from collections.abc import Iterator
 
@@ -43,7 +43,7 @@ WRAPPERS = (
     exp.Window,
     exp.WithinGroup,
 )
-# These return one of the values of their first argument, whole.
+# Functions that return one of their first argument's values unchanged.
 PICKERS = (
     exp.AnyValue,
     exp.ArgMax,
@@ -88,7 +88,7 @@ def is_aggregated(node: exp.Expr) -> bool:
 
 
 def aggregates_in(nodes: list[exp.Expr]) -> Iterator[exp.Expr]:
-    """The outermost aggregates of these expressions, short of those of subqueries."""
+    """Yield the outermost aggregates of these expressions, skipping subqueries."""
     for node in nodes:
         yield from filter(
             is_aggregate, node.dfs(prune=lambda part: isinstance(part, exp.Query) or is_aggregate(part))
@@ -96,7 +96,7 @@ def aggregates_in(nodes: list[exp.Expr]) -> Iterator[exp.Expr]:
 
 
 def is_json_arrow(node: exp.Lambda) -> bool:
-    """`f(payload -> 'key')` is parsed as a lambda whatever `f` is."""
+    """Whether this lambda is really `payload -> 'key'`, which sqlglot misreads inside any call."""
     call = node.parent
     if not isinstance(call, exp.Anonymous):
         takes_lambda = isinstance(call, exp.Transform | exp.ArrayFilter | exp.Reduce)

@@ -1,4 +1,4 @@
-"""SQL text to one query, with the tokens that it was parsed from."""
+"""Parsing SQL text into one query, keeping its tokens."""
 
 import logging
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from sitegen.lineage.dialects import DialectRules
 from sitegen.lineage.syntax.repairs import CLOSING, OPENING, call_closed_at, keep_arguments, repaired
 
-# What the parser warns of quotes SQL, and our status says all that matters.
+# Silence sqlglot's warnings: they quote the SQL, and the lineage status already reports the problem.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 MAX_DEPTH = 1000
@@ -20,7 +20,7 @@ _ENDS_A_JOIN = (TokenType.ON, TokenType.USING, TokenType.UNION, TokenType.WHERE)
 
 
 class Untraceable(Exception):
-    """The SQL cannot be followed. The message is published, so it quotes nothing."""
+    """The SQL cannot be traced. The message is published, so it must not quote the SQL."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def parse(sql: str, rules: DialectRules) -> Statement:
 def _parse_tokens(
     tokens: list[Token], sql: str, dialect: Dialect, may_repair: bool
 ) -> tuple[list[Token], list[exp.Expr | None]]:
-    """Each retry has removed a cause of failure for good, so there is an end to them."""
+    """Parse, and retry with repaired tokens. Each repair applies only once, so the loop ends."""
     while True:
         try:
             return tokens, dialect.parser().parse(tokens, sql)
@@ -68,7 +68,7 @@ def _parse_tokens(
 
 
 def _check_depth(tokens: list[Token]) -> None:
-    """The parser is compiled, so running out of stack would end the process."""
+    """Refuse very deep nesting. sqlglot's parser is native code, so a stack overflow would crash Python."""
     if len(tokens) <= MAX_DEPTH:
         return
     brackets = open_joins = 0
@@ -81,5 +81,5 @@ def _check_depth(tokens: list[Token]) -> None:
 
 
 def line_of(node: exp.Expr) -> int:
-    """Only names and literals know their place. 0 when the node holds none."""
+    """Return the node's first line, or 0. sqlglot records positions only for names and literals."""
     return next((line for part in node.dfs() if (line := part.meta_get("line"))), 0)

@@ -1,4 +1,4 @@
-"""Valid SQL that the parser rejects or misreads, put in a form that it takes. Only tokens are changed."""
+"""Token edits that make sqlglot accept valid SQL that it rejects or misreads."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -18,14 +18,14 @@ _NAMES = (TokenType.VAR, TokenType.IDENTIFIER)
 
 
 def keep_arguments(tokens: list[Token], names: Collection[str]) -> None:
-    """The parser leaves alone the arguments of a function that it does not know. A space makes one so."""
+    """Stop sqlglot from rewriting these functions' arguments, by adding a space to make the name unknown."""
     for token, following in pairwise(tokens):
         if following.token_type is TokenType.L_PAREN and token.text.lower() in names:
             token.token_type, token.text = TokenType.VAR, f"{token.text} "
 
 
 def call_closed_at(tokens: list[Token], line: int, column: int) -> str | None:
-    """The function whose closing parenthesis is at this place, unless its arguments are kept already."""
+    """Return the function whose `)` is at this position, unless `keep_arguments` has marked it."""
     openings: list[int] = []
     for index, token in enumerate(tokens):
         if token.token_type is TokenType.L_PAREN:
@@ -38,7 +38,7 @@ def call_closed_at(tokens: list[Token], line: int, column: int) -> str | None:
 
 
 def repaired(tokens: list[Token]) -> list[Token]:
-    """DuckDB's unreserved words, its PIVOT and UNPIVOT statements in full, and VALUES as any query."""
+    """Repair DuckDB's unreserved words, its PIVOT and UNPIVOT statements, and VALUES used as a query."""
     for index, token in enumerate(tokens):
         word, is_call = (
             token.text.lower(),
@@ -72,7 +72,7 @@ class _TokenEditor:
         self._before[end].insert(0, TokenType.R_PAREN)
 
     def result(self) -> list[Token]:
-        """An added token takes up no text."""
+        """Return the tokens with the insertions, which have zero width in the text."""
         tokens = []
         for index, token in enumerate(self._tokens):
             tokens += [
@@ -87,7 +87,7 @@ class _TokenEditor:
         ]
 
     def level(self, start: int) -> Iterator[int]:
-        """The places from `start` that are not inside further brackets, and then the end of these."""
+        """Yield the indexes from `start` at the same bracket depth, then the one where that depth ends."""
         depth = 0
         for index in range(start, len(self.kinds)):
             if depth == 0:
@@ -102,7 +102,7 @@ class _TokenEditor:
         return next((index for index in inside if self.kinds[index] in _AFTER_A_QUERY), end)
 
     def is_standard_pivot(self, index: int) -> bool:
-        """`pivot (... for ...)` and `unpivot include nulls (... for ...)`."""
+        """Whether this is `pivot (... for ...)` or `unpivot include nulls (... for ...)`."""
         return any(
             self.kinds[opening : opening + 1] == [TokenType.L_PAREN]
             and any(self.kinds[inner] is TokenType.FOR for inner in list(self.level(opening + 1))[:-1])
@@ -110,7 +110,7 @@ class _TokenEditor:
         )
 
     def pivot_statement(self, start: int) -> None:
-        """As a table it can be followed by ORDER BY, LIMIT or UNION."""
+        """Wrap a PIVOT statement as a table, so that ORDER BY, LIMIT or UNION can follow it."""
         kinds, end = self.kinds, self.query_end(start)
         self.wrap(start, end, as_table=True)
         places = [index for index in self.level(start) if index < end]
@@ -127,7 +127,7 @@ class _TokenEditor:
                         self.wrap(item[0], item[-1])
 
     def _aggregates(self, places: list[int]) -> None:
-        """The parser takes `sum(x)` after USING, but `sum(x) + 1` only in parentheses."""
+        """Parenthesise each aggregate after USING. sqlglot accepts `sum(x)` there, but not `sum(x) + 1`."""
         kinds = self.kinds
         for *item, end in self._items(places):
             if len(item) > 2 and kinds[item[-1]] in _NAMES and kinds[item[-1] - 1] is TokenType.R_PAREN:
@@ -136,7 +136,7 @@ class _TokenEditor:
                 self.wrap(item[0], next((place for place in item if kinds[place] is TokenType.ALIAS), end))
 
     def _items(self, places: list[int]) -> Iterator[list[int]]:
-        """The places split at commas. Each item ends with the place after it."""
+        """Split token indexes at commas. Each item ends with the index that follows it."""
         item: list[int] = []
         for place in places:
             item.append(place)

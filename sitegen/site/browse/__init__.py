@@ -11,7 +11,7 @@ from sitegen.site.urls import node_urls
 
 
 def data_files(catalog: Catalog) -> dict[str, bytes]:
-    """Contents by path in the site."""
+    """Return the content of each data file, by its path in the site."""
     urls = node_urls(catalog)
     plain = cache(plain_text)  # many columns share a description
     return search_files(catalog, urls, plain) | tree_files(catalog, urls) | graph_files(catalog, urls, plain)

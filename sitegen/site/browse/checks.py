@@ -15,7 +15,7 @@ class Check(NamedTuple):
 
 
 def checks_by_node(catalog: Catalog) -> defaultdict[str, list[Check]]:
-    """A node's own tests, and the `relationships` tests of other nodes that point at it."""
+    """Map each node to its own tests, and to other nodes' `relationships` tests that point at it."""
     targets = {(key.child, *key.child_columns): key for key in catalog.relationships if key.status}
     checks: defaultdict[str, list[Check]] = defaultdict(list)
     for entry in catalog.entries.values():
@@ -29,7 +29,7 @@ def checks_by_node(catalog: Catalog) -> defaultdict[str, list[Check]]:
 
 
 def _columns_read(test: Test, entry: Entry) -> list[str] | None:
-    """Errs towards too many: a column counts if its name is anywhere in the test's SQL."""
+    """Estimate the columns that a test reads: any whose name is in its SQL. None means any column."""
     is_on_column = any(column.name == test.column for column in entry.columns)
     if is_on_column and test.kind in BUILT_IN_TESTS and "where" not in test.arguments:
         return [test.column]

@@ -7,7 +7,7 @@ _IN_OWN_FILE = frozenset({"model", "seed", "snapshot", "analysis", "function"})
 
 
 def folder_of(entry: Entry | MacroEntry, project: str) -> tuple[str, ...]:
-    """That of its file, under its package. What YAML declares goes by its type, wherever that YAML is."""
+    """Return the file's folder, under its package. Nodes declared in YAML are grouped by type instead."""
     package = () if entry.package in (project, "") else (entry.package,)
     on_disk = entry.path.split("/")[:-1]
     if isinstance(entry, MacroEntry):

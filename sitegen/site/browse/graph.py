@@ -24,7 +24,7 @@ LONGEST_FORMULA = 2000
 
 
 class _Traits(Struct, frozen=True, rename="camel", gc=False):
-    """What many nodes have in common."""
+    """Attributes that many nodes share, stored once."""
 
     type: str
     layer: str
@@ -70,7 +70,7 @@ def _tables_read(entry: Entry) -> set[str]:
 
 
 def _outside_tables(catalog: Catalog) -> list[Entry]:
-    """Stand-ins for the tables that SQL names but the project does not declare."""
+    """Return placeholder entries for tables that SQL names but the project does not declare."""
     ids = {node_id for entry in catalog.entries.values() for node_id in _tables_read(entry)}
     return [
         Entry(id=node_id, type="outside", name=node_id.partition(".")[2], package="", layer="source")
@@ -79,7 +79,7 @@ def _outside_tables(catalog: Catalog) -> list[Entry]:
 
 
 def _folders(entries: list[Entry], project: str) -> dict[str, tuple[str, ...]]:
-    """A crowded folder is divided by layer, so that a project with no subfolders still shows its shape."""
+    """Assign each node a folder. A crowded folder is split by layer, so that a flat project has structure."""
     inside: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for entry in entries:
         inside[("outside the project",) if entry.type == "outside" else folder_of(entry, project)].append(
@@ -163,7 +163,7 @@ def _details(
 
 
 def _uses(entry: Entry) -> list[tuple[str, str, str]]:
-    """Node, column and role of what it reads other than to make a value."""
+    """Return (node, column, role) for each input that is used other than to compute a column."""
     indirect = [(edge.node, edge.column, str(edge.role)) for edge in entry.indirect]
     known = {(ref.node, ref.column) for column in entry.columns for ref in column.inputs}
     known -= {(ref.node, ref.column) for ref in entry.reshapes}

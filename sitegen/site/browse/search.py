@@ -1,6 +1,6 @@
-"""What search looks through. Read by `static/js/search/index.js`.
+"""The search index. Read by `static/js/search/index.js`.
 
-Each shard stands alone, so results can show while the rest still load. Pages come before columns.
+Each shard is self-contained, so results can show while the rest load. Pages come before columns.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -20,7 +20,7 @@ class _Page(NamedTuple):
     layer: str
     status: str
     folder: str
-    weight: int  # settles ties: how much is built on it; negative for what a package brought
+    weight: int  # breaks ties: higher with more dependants, lowest for packages
 
 
 # A column's name ("" for the page itself), a description and tags.
@@ -74,7 +74,7 @@ def _batches(pages: Iterable[tuple[_Page, list[_Item]]]) -> Iterator[list[tuple[
 
 
 def _shard(batch: list[tuple[_Page, list[_Item]]]) -> dict[str, object]:
-    """`items` is a flat list of fours: a page's number, then three numbers of texts."""
+    """Build one shard. `items` is flat, four numbers an item: its page, column, description and tags."""
     texts = Interner({"": 0})
     items: list[int] = []
     for number, (_, own) in enumerate(batch):

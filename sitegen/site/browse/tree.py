@@ -1,7 +1,7 @@
 """The sidebar tree. Read by `static/js/tree.js`.
 
-A page must load no more in a big project than in a small one. So the tree is a table spread over
-small files by the hash of each key: a folder's key gives its rows, and a node's id the folders to open.
+It is a hash table split over small files, so a page loads no more in a big project than in a small one. A
+folder's key maps to its rows, and a node's id to the folders to open.
 """
 
 import hashlib
@@ -66,7 +66,7 @@ def _page_row(thing: Entry | MacroEntry, url: str) -> _Row:
 
 
 def _enter(table: defaultdict[str, list[object]], label: str, folder: _Folder, above: list[str]) -> _Row:
-    """Enters a folder and all within it in the table, and returns its row."""
+    """Add a folder and its contents to the table, and return the folder's row."""
     while above and len(folder.folders) == 1 and not folder.pages:
         ((name, folder),) = folder.folders.items()
         label = f"{label}/{name}"
@@ -85,7 +85,7 @@ def _enter(table: defaultdict[str, list[object]], label: str, folder: _Folder, a
 
 
 def _in_ranges(folder: _Folder, is_top: bool) -> _Folder:
-    """The folder sorted, with its subfolders, and its pages, divided if there are too many."""
+    """Sort a folder's subfolders and pages, and split them into name ranges if there are too many."""
     first = {name: rank for rank, name in enumerate(_FIRST_FOLDERS if is_top else ())}
     names = sorted(folder.folders, key=lambda name: (first.get(name, len(first)), name.casefold(), name))
     pages = sorted(folder.pages, key=lambda page: (page[1].label.casefold(), page[0]))

@@ -42,7 +42,7 @@ class Timeline(Struct):
 
 
 def segments(counts: Mapping[Status, int]) -> list[Segment]:
-    """A stacked bar, in which even one failure among thousands can be seen."""
+    """Lay out a stacked bar. Segments have a minimum width, so one failure among thousands is visible."""
     total = sum(counts.values())
     widths = {status: max(counts[status] / total, 0.015) for status in WORST_FIRST if counts.get(status)}
     scale, start, found = 100 / (sum(widths.values()) or 1), 0.0, []
@@ -53,7 +53,7 @@ def segments(counts: Mapping[Status, int]) -> list[Segment]:
 
 
 def gauge(freshness: FreshnessEntry) -> Gauge:
-    """Where the age lies against the thresholds. An age far past them is drawn at the edge."""
+    """Place a source's age against its thresholds. An age far past them is drawn at the edge."""
     limits = [("warn", freshness.warn_after), ("fail", freshness.error_after)]
     worst = freshness.error_after if freshness.error_after is not None else math.inf
     starts = [("pass", 0.0), *((status, min(at, worst)) for status, at in limits if at is not None)]
@@ -70,7 +70,10 @@ def gauge(freshness: FreshnessEntry) -> Gauge:
 
 
 def timeline(run: RunEntry, links: Links) -> Timeline:
-    """One lane per thread. The longest steps are labelled; the rest are merged, to keep the page small."""
+    """Lay out one lane per thread.
+
+    The longest steps are labelled; the rest are merged to keep the page small.
+    """
     first = min((step.start for step in run.steps), default=0.0)
     span = max((step.start + step.seconds - first for step in run.steps), default=0.0) or 1.0
 

@@ -23,7 +23,7 @@ class Box(Struct, kw_only=True, frozen=True, gc=False):
     caption: str = ""
     url: str = ""
     layer: str = ""
-    status: str = ""  # set when it is in trouble
+    status: str = ""  # set for an error, failure or warning
     change: str = ""
     focus: bool = False
     rows: tuple[tuple[str, str], ...] = ()  # a table's columns and their types
@@ -32,7 +32,7 @@ class Box(Struct, kw_only=True, frozen=True, gc=False):
 class Arrow(Struct, frozen=True, gc=False):
     start: int
     end: int
-    status: str = ""  # of the trouble that travels along it
+    status: str = ""  # of the problem that propagates along it
     start_row: int | None = None
     end_row: int | None = None
 
@@ -59,7 +59,7 @@ class Drawing(Struct):
 
     @property
     def is_broad(self) -> bool:
-        """Too wide to be read if it were shrunk to the page."""
+        """Whether it would be unreadable if shrunk to the page's width."""
         return self.width > FITS * 1.2
 
 
@@ -73,7 +73,7 @@ def width_of(box: Box) -> int:
 
 
 def _text_width(text: str) -> float:
-    """In pixels, on the generous side: the reader's font is not known."""
+    """Estimate the width in pixels, generously, because the reader's font is unknown."""
     if not text.isascii():
         return sum(13.0 if _is_wide(letter) else 7.6 for letter in text)
     return sum(text.encode().translate(_ASCII_WIDTHS)) / 10
@@ -103,7 +103,7 @@ def draw(diagram: Diagram, downwards: bool = False) -> Drawing:
 
 
 def draw_best(diagrams: list[Diagram]) -> Drawing:
-    """The first that fits the page, across or else downwards."""
+    """Draw the first diagram that fits the page, trying left to right and then top to bottom."""
     for diagram in diagrams:
         for downwards in (False, True):
             drawing = draw(diagram, downwards)
@@ -113,7 +113,7 @@ def draw_best(diagrams: list[Diagram]) -> Drawing:
 
 
 def _lay_out(dot: str) -> list[list[str]]:
-    """The words of each line of Graphviz's plain format."""
+    """Run Graphviz, and return the words of each line of its plain output."""
     import pygraphviz
 
     graph = pygraphviz.AGraph(string=dot)
@@ -142,7 +142,7 @@ def _dot(diagram: Diagram, sizes: list[tuple[int, int]], downwards: bool) -> str
 
 
 def _table(width: int, rows: int) -> str:
-    """Empty cells to attach arrows to. A record's fields would make Graphviz load the system's fonts."""
+    """Build empty table cells to attach arrows to. Record shapes would make Graphviz load system fonts."""
     heights = [2 * ROW_HEIGHT, *[ROW_HEIGHT] * rows]
     cells = "".join(
         f'<tr><td port="r{row}" width="{width}" height="{height}" fixedsize="true"></td></tr>'
@@ -170,7 +170,7 @@ def _is_wide(letter: str) -> bool:
 
 
 def cut_to_fit(title: str) -> str:
-    """In the middle, since long names tend to differ at their ends."""
+    """Shorten a title in the middle, since long names tend to differ at their ends."""
     kept = min(len(title), 64)
     shown = title
     while _text_width(shown) > _LONGEST:

@@ -20,7 +20,7 @@ from sitegen.site.drawing.diagram import (
 
 GAP = 64  # between ranks
 
-# One side of a neighbourhood, as pairs of boxes: the one nearer to the node, which is 0, and the farther.
+# One side of a neighbourhood, as (nearer, farther) pairs of box numbers. The node itself is 0.
 Shape = tuple[tuple[int, int], ...]
 
 
@@ -31,7 +31,7 @@ class Neighbourhood(Struct):
 
 
 class Neighbourhoods(dict[Shape, list[int]]):
-    """Draws them. Graphviz places each side apart, and only once for each shape: a project has few."""
+    """Draws neighbourhoods. Graphviz lays out each side separately, and the result is cached by shape."""
 
     def draw(self, around: Neighbourhood) -> Drawing:
         tops = {0: 0} | self._tops(around, -1) | self._tops(around, 1)
@@ -59,7 +59,7 @@ class Neighbourhoods(dict[Shape, list[int]]):
         return dict(zip(places, self[shape], strict=True))
 
     def __missing__(self, shape: Shape) -> list[int]:
-        """How far each box lies below the first."""
+        """Compute each box's vertical offset from the first."""
         count = 1 + max((far for _, far in shape), default=0)
         placed = draw(Diagram([Box(title="")] * count, [Arrow(*pair) for pair in shape])).boxes
         self[shape] = [box.y - placed[0].y for box in placed]

@@ -21,7 +21,7 @@ class Cluster(Struct):
 
 
 def clusters(keys: list[Relationship], entries: Mapping[str, Entry], links: Links) -> list[Cluster]:
-    """Connected tables share a diagram, the biggest first. One too big is split by referenced table."""
+    """Group connected tables into diagrams, biggest first. A large group is split by referenced table."""
     groups = []
     for connected in sorted(_components(keys), key=len, reverse=True):
         connected.sort(key=lambda key: (key.parent, key.child))

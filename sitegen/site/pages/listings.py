@@ -72,7 +72,7 @@ def _by(entries: list[Entry], names_of: Callable[[Entry], Iterable[str]]) -> dic
 def _folders(
     entries: list[Entry], project: str
 ) -> Iterator[tuple[tuple[str, ...], list[Entry], list[ListingGroup]]]:
-    """Each folder with the entries that lie directly in it, and its subfolders."""
+    """Yield each folder with its direct entries and its subfolders."""
     direct: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     within: dict[tuple[str, ...], list[Entry]] = defaultdict(list, {(): []})
     for entry in entries:

@@ -12,12 +12,12 @@ from sitegen.site.drawing.neighbourhood import GAP, Neighbourhood
 from sitegen.site.links import Links, explorer_url
 
 NEIGHBOURS_DRAWN = 8  # on each side
-_SECOND_HOP = 6  # the most that it may add on one side
+_SECOND_HOP = 6  # the most boxes that a second hop may add on one side
 _BOX_OVERHEAD = 30 + GAP
 
 
 def neighbourhood_of(entry: Entry, entries: Mapping[str, Entry], links: Links) -> Neighbourhood:
-    """One hop each way, and a second where the page has room for it."""
+    """Choose the parents and children to draw, and a second hop if the page has room."""
     ranks = _ranks_around(entry, entries, links)
     places = {key: place for place, key in enumerate(ranks)}
     # Arrows that skip a rank, or stay within one, would only stretch the drawing.

@@ -1,4 +1,4 @@
-"""A node's page as a small value: its entry, and the little that it shows of its neighbours."""
+"""The values of a node's page: its entry, and what it shows of its neighbours."""
 
 from itertools import islice
 
@@ -17,7 +17,7 @@ class NodePage(Struct, kw_only=True):
     url: str
     entry: Entry
     folders: list[str]
-    unsure_children: int  # those that may use any column, since they are not fully traced
+    unsure_children: int  # children that are not fully traced, and so may use any column
     links: dict[str, Link]  # every node that the page mentions
     code_links: dict[str, str]
     text_links: dict[str, str]

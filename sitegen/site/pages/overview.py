@@ -1,4 +1,4 @@
-"""The whole DAG on one page: by node, or by folder where that is too much."""
+"""The home page's diagram of the whole DAG: by node, or by folder for a large project."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ _GROUPS, _GROUP_ARROWS = 20, 40
 
 
 def overviews(entries: Mapping[str, Entry], links: Links, project: str) -> list[Diagram]:
-    """Ways to draw the whole project, the most detailed first: by node, then by ever shallower folders."""
+    """Return candidate diagrams, the most detailed first: by node, then by ever shallower folders."""
     diagrams = []
     linked = [entry for entry in entries.values() if entry.parents or entry.children] or list(
         entries.values()

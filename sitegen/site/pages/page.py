@@ -17,7 +17,7 @@ class Page(Struct):
 
 
 class Additions(Struct, kw_only=True):
-    """What another part of sitegen adds to a site."""
+    """Extra files, pages and change marks that a caller adds to a site."""
 
     files: dict[str, Callable[[], bytes]] = {}  # made while the pages are rendered
     pages: list[Page] = []
@@ -27,7 +27,7 @@ class Additions(Struct, kw_only=True):
 def paginated(
     url: str, template: str, rows: Sequence[object], values: dict[str, Any], per_page: int = ROWS_PER_PAGE
 ) -> Iterator[Page]:
-    """Always at least one page. Each gets its own `rows`, and the URLs of all as `pages`."""
+    """Yield at least one page. Each gets its own `rows`, and the URLs of all as `pages`."""
     starts = range(0, len(rows) or 1, per_page)
     urls = [nth_page(url, number) for number in range(1, len(starts) + 1)]
     for page_url, start in zip(urls, starts, strict=True):

@@ -35,7 +35,7 @@ class TestRow(Struct, gc=False):
     title: str
     subjects: list[Link]
     outcome: ResultEntry
-    whole: Test | None  # a test of no node has no other page to be shown on
+    whole: Test | None  # set for a test of no node, which has no other page
 
 
 class RunRow(Struct, gc=False):
@@ -165,7 +165,7 @@ def _runs(catalog: Catalog, links: Links) -> Page:
 
 
 def _coverage(coverage: Coverage, links: Links) -> Iterator[Page]:
-    """Every list is cut into pages of the same number, so that the first page has the top of each."""
+    """Paginate all the lists together, so that the first page has the top of each."""
 
     def ranked(entries: list[Entry]) -> list[object]:
         return [(links[entry.id], entry.reach, entry.owner) for entry in entries]

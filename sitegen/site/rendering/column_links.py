@@ -1,4 +1,4 @@
-"""Lists of links to columns. A big project has hundreds of thousands, so they are not left to a template."""
+"""Lists of links to columns. Written in Python, as a big project has too many for a template."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -27,7 +27,7 @@ def column_links(
     shapes: Sequence[tuple[str, str]] = (),
     unfolded: int = 3,
 ) -> Markup:
-    """`model.column` for each ref, then `filters model` for each shape. A long list is folded."""
+    """Render `model.column` for each ref, then `filters model` for each shape. A long list is folded."""
     items = [_column(root, links[ref.node], ref.column) for ref in refs[:LISTED]]
     total = len(refs)
     if shapes:

@@ -32,7 +32,7 @@ from sitegen.site.text.markdown import summary, to_html
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
 
 _NO_LINKS: Mapping[str, str] = {}
-_cached = lru_cache(maxsize=4096)  # a project says the same few things over and over
+_cached = lru_cache(maxsize=4096)  # many pages repeat the same values
 
 
 class ThemeTemplates(msgspec.Struct, frozen=True):
@@ -54,7 +54,7 @@ class Renderer:
         self._root = ""  # of the page being rendered
 
     def prepare(self) -> None:
-        """Load what most pages need."""
+        """Compile the templates that most pages need."""
         for name in ("node.html", "base.html"):
             self._guarded(name, self._environment.get_template, name)
 
@@ -69,7 +69,7 @@ class Renderer:
         return self.render(site, Page(page.url, "node.html", values))
 
     def _guarded(self, name: str, call: Callable[[Any], Any], argument: object) -> Any:
-        """With a project's own theme, what goes wrong in a template is the user's to mend."""
+        """Call `call(argument)`. With a project's own theme, report a failure as an error in its template."""
         try:
             return call(argument)
         except Exception as error:
@@ -85,7 +85,7 @@ class Renderer:
     def _filters(self) -> dict[str, Any]:
         numbers = _cached(lambda last: "\n".join(map(str, range(1, last + 1))))
         return {
-            # Taking the context keeps Jinja from working a constant out once, for every page.
+            # `pass_context` stops Jinja from folding a constant URL, which differs from page to page.
             "page": jinja2.pass_context(lambda _, url: self._root + url),
             "column_links": lambda *arguments: column_links(self._root, *arguments),
             "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",

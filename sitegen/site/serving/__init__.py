@@ -1,1 +1,1 @@
-"""A site over HTTP, and its reloading as the project is edited."""
+"""Serving a site over HTTP, with live reload when the project is edited."""

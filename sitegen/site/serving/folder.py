@@ -24,7 +24,7 @@ class SiteFolder:
         return (self.root / INDEX).is_file()
 
     def read(self, url_path: str) -> SiteFile | None:
-        """The file at a percent-decoded URL path. A path that ends in `/` names its index page."""
+        """Return the file at a percent-decoded URL path. A path that ends in `/` names its index page."""
         url_path += INDEX if url_path.endswith("/") else ""
         for pause in _SWAP_PAUSES:
             time.sleep(pause)
@@ -36,7 +36,7 @@ class SiteFolder:
         return None
 
     def _identity(self) -> tuple[int, int] | None:
-        """Differs after a swap: a miss counts only if one folder stood there throughout."""
+        """Identify the folder on disk, so that `read` can retry if it was swapped during a failed lookup."""
         try:
             status = self.root.stat()
         except OSError:

@@ -1,17 +1,17 @@
-"""What open tabs need to know under `docs serve --watch`. None of it is written into the site."""
+"""Live reload for `docs serve --watch`. None of it is written into the site."""
 
 import json
 import secrets
 import threading
 from importlib.resources import files
 
-PREFIX = "/.live/"  # the server gives out no hidden file of the site, so nothing can clash with this
-# A browser allows six connections to a host, so a tab that was left must give its own back soon.
+PREFIX = "/.live/"  # hidden files are never served, so this cannot clash with the site
+# Browsers allow six connections to a host, so an abandoned long poll must end soon.
 _LONGEST_WAIT_SECONDS = 5.0
 
 
 class LiveState:
-    """The current build of the site and the error that stands over it. Safe across threads."""
+    """The site's current build and the latest error. Thread-safe."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -30,9 +30,9 @@ class LiveState:
             self._changed.notify_all()
 
     def script(self, name: str, seen: str) -> bytes | None:
-        """A file under `PREFIX`. `state.js` answers once the state is newer than the revision `seen`.
+        """Return a file under `PREFIX`. `state.js` is a long poll for a revision other than `seen`.
 
-        It is a script, not an event stream, because the pages' security policy allows no connections.
+        It is a script because the pages' Content-Security-Policy forbids event streams.
         """
         if name in ("live.js", "live.css"):
             return files(__package__).joinpath(name).read_bytes()
@@ -45,5 +45,5 @@ class LiveState:
 
 
 def with_live_script(page: bytes, build: str) -> bytes:
-    """A browser moves what follows `</html>` into the body, so any theme's page will do."""
+    """Append the reload script. Browsers move it into the body, so this works with any theme."""
     return page + f'<script src="{PREFIX}live.js" data-build="{build}"></script>'.encode()

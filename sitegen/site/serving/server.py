@@ -33,7 +33,7 @@ _COMMON_HEADERS = {
 
 
 class SiteServer(socketserver.ThreadingTCPServer):
-    """Listens once made. Call `serve_forever`, and use it as a context manager to free the port."""
+    """Binds its port when constructed. Call `serve_forever`, and use `with` to free the port."""
 
     daemon_threads = True
     request_queue_size = socket.SOMAXCONN
@@ -59,7 +59,7 @@ class SiteServer(socketserver.ThreadingTCPServer):
         return f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}/"
 
     def answers_to(self, host_header: str) -> bool:
-        """On loopback, another name means that some web page has pointed its own domain at us."""
+        """Whether to accept this Host header. On loopback only local names pass, to stop DNS rebinding."""
         name = _host_name(host_header)
         local = name in ("localhost", self.host.lower()) or name.endswith(".localhost") or _is_loopback(name)
         return local or not self.bound_to.is_loopback
@@ -82,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         quoted, _, query = self.path.partition("?")
         path = unquote(quoted)
         folder, live = self.server.folder, self.server.live
-        # Noted before the page is read: if a build lands in between, the tab loads once more.
+        # Read the build id before the page: if a rebuild happens in between, the tab just reloads.
         build = live.build if live else None
         if found := self._live_file(path, query) or folder.read(path):
             self._send(HTTPStatus.OK, found, build)
@@ -141,7 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
         return "sitegen"
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Requests are not logged: they would bury what `--watch` has to say."""
+        """Do not log requests: they would bury the output of `--watch`."""
 
 
 def _plain_page(title: str) -> SiteFile:
@@ -149,7 +149,7 @@ def _plain_page(title: str) -> SiteFile:
 
 
 def _address(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
-    """IPv4 where a name has both, since every client tries that."""
+    """Resolve the address to bind, preferring IPv4, which every client tries."""
     found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
     family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
     return family, address

@@ -1,4 +1,4 @@
-"""Noticing that a project's files have been saved."""
+"""Watching a project's files for changes."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from sitegen.errors import SitegenError
 
 _QUIET_MS = 30  # an editor's save, or a `git switch`, is over when nothing has changed for this long
 _IDLE_MS = 200
-# Named, since a project's folder also holds what its own build writes: databases, exports, logs.
+# An allow-list, because a build also writes into the project's folder: databases, exports, logs.
 _SOURCE_SUFFIX = re.compile(r"\.(sql|py|ya?ml|md|csv|jinja2?|j2|html|css|js|svg|png|jpe?g|gif|webp)", re.I)
 _HIDDEN_SOURCES = frozenset({".dbtignore", ".env"})
 _TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__"})
@@ -22,15 +22,15 @@ _TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__"})
 
 @dataclass(frozen=True)
 class WatchedPaths:
-    """Files and folders to watch, and folders within them to leave alone. All are absolute."""
+    """Absolute paths of the files and folders to watch, and of folders within them to ignore."""
 
     watched: frozenset[Path]
     ignored: frozenset[Path]
 
     def folders(self) -> set[Path]:
-        """Each by itself, so that what is ignored, which may be huge, costs no watches.
+        """List every folder to watch. Watches are not recursive, so ignored folders cost nothing.
 
-        A file is watched through its folder, because editors save by putting a new file in its place.
+        A file is watched through its folder, because editors save by replacing the file.
         """
         found = {path.parent for path in self.watched if path.is_file()}
         for top in self.watched:
@@ -51,9 +51,9 @@ class WatchedPaths:
 
 
 def saves(places: Callable[[], WatchedPaths], stop: Event) -> Iterator[None]:
-    """Yields once it is watching, and then whenever files have changed.
+    """Yield once when watching starts, and then whenever files have changed.
 
-    What is saved while the caller is busy is reported next, and `places` is asked again each time.
+    Changes made while the caller is busy are reported next. `places` is called again each time.
     """
     while not stop.is_set():
         folders = places().folders()

@@ -1,4 +1,4 @@
-"""Numbers, times and statuses as pages spell them."""
+"""Formatting numbers, times and statuses for pages."""
 
 import re
 import time
@@ -41,7 +41,7 @@ def tallied(count: int, word: str) -> str:
 
 
 def breakable(name: str) -> Markup:
-    """A long name may wrap after its underscores, and not in the middle of a word."""
+    """Let a long name wrap after its underscores."""
     return Markup("_<wbr>").join(name.split("_")) if len(name) > _UNBROKEN else escape(name)
 
 
@@ -66,7 +66,7 @@ def size(byte_count: float) -> str:
 
 
 def percent(value: float | None) -> str:
-    """Rounded down, so that only everything is 100%."""
+    """Round down, so that only complete coverage shows as 100%."""
     return "–" if value is None else f"{int(value)}%"
 
 
@@ -77,12 +77,12 @@ def moment(at: float) -> Markup:
 
 
 def type_name(name: str) -> str:
-    """In lower case, unless it spells the names of fields or an enum's values."""
+    """Lower-case a type, unless it holds field names or enum values."""
     return name if re.search(r"[(<].*[^\d\s,()]", name) else name.lower()
 
 
 def language_of(text: str) -> str:
-    """Korean and Japanese break lines differently, and draw the characters that they share differently."""
+    """Detect Korean or Japanese, which need a `lang` attribute for line breaking and glyph choice."""
     if text.isascii():
         return ""
     return "ko" if _KOREAN.search(text) else "ja" if _JAPANESE.search(text) else ""

@@ -1,5 +1,8 @@
-"""Code as HTML. SQL and its Jinja have a lexer of their own here: it links refs, and is many times quicker
-than Pygments, which colours the other languages."""
+"""Syntax highlighting.
+
+SQL and Jinja use a lexer of our own, which links refs and is much faster than Pygments. Other languages use
+Pygments.
+"""
 
 import re
 from collections.abc import Mapping
@@ -37,7 +40,7 @@ _NO_LINKS: Mapping[str, str] = {}
 
 
 class Highlighter:
-    """Remembers tokens and lines: a project has few words, and compiled SQL repeats most of its source."""
+    """Caches tokens and lines, since a project has few distinct words and compiled SQL repeats its source."""
 
     def __init__(self) -> None:
         self._token = lru_cache(maxsize=32_768)(_token)
@@ -46,7 +49,7 @@ class Highlighter:
     def highlight(
         self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS, root: str = ""
     ) -> Markup:
-        """`links` gives URLs under `root` for relations as SQL names them, `ref:NAME` and `macro:NAME`."""
+        """Return HTML. `links` maps relation names, `ref:NAME` and `macro:NAME` to URLs under `root`."""
         if language not in ("sql", "jinja"):
             return Markup(_with_pygments(code, language))
         if not links:

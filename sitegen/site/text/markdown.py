@@ -1,4 +1,4 @@
-"""Descriptions as GitHub renders them, sanitised, and fitted into our pages."""
+"""Rendering descriptions as GitHub-flavoured Markdown, sanitised and adapted to the page."""
 
 import re
 from collections.abc import Mapping
@@ -47,21 +47,21 @@ _ELSEWHERE = re.compile(r"https?://|mailto:|//", re.IGNORECASE)
 
 
 def plain_text(markdown: str) -> str:
-    """The words alone, on one line."""
+    """Return the text without markup, on one line."""
     if not markdown or _SIMPLE.fullmatch(markdown):
         return markdown.replace("`", "").replace("**", "")
     return " ".join(unescape(_TAG.sub("", _BLOCK_EDGE.sub(" ", _sanitised(markdown)))).split())
 
 
 def summary(markdown: str, length: int = 160) -> str:
-    """The first paragraph that is not a heading, as one short line."""
+    """Return the first paragraph that is not a heading, as one short line."""
     paragraphs = markdown.strip().split("\n\n")
     text = plain_text(next((text for text in paragraphs if not text.startswith("#")), paragraphs[0]))
     return shortened(text, length)
 
 
 def shortened(text: str, length: int) -> str:
-    """Cut between words, where the language has spaces."""
+    """Shorten the text, cutting at a space if there is one nearby."""
     if len(text) <= length:
         return text
     space = text.rfind(" ", length - 20, length)
@@ -69,14 +69,14 @@ def shortened(text: str, length: int) -> str:
 
 
 def links_in(markdown: str) -> list[str]:
-    """The targets of the links and images that are spelled out as such."""
+    """Return the targets of explicit links and images. Bare URLs may be left out."""
     if "]" not in markdown and "<" not in markdown:
         return []
     return [unescape(target) for target in _TARGET.findall(_sanitised(markdown))]
 
 
 def to_html(markdown: str, links: Mapping[str, str], level: int, highlighter: Highlighter) -> Markup:
-    """`links` gives the URL of each local target that exists; headings start at `level`."""
+    """Render Markdown. `links` gives the URL of each local target that exists; headings start at `level`."""
     if _SIMPLE.fullmatch(markdown):
         return Markup(f"<p>{_wrapped(_wrapped(markdown, '`', 'code'), '**', 'strong')}</p>")
     html = _sanitised(markdown)
@@ -100,8 +100,10 @@ def _start(tag: str, attributes: Mapping[str, str]) -> str:
 
 
 class _HtmlRewriter(HTMLParser):
-    """Rewrites sanitised HTML so that no link is broken, no image is fetched from another host, and the
-    page's outline holds. Everything that it writes, it escapes again."""
+    """Rewrites sanitised HTML: drops broken links, turns remote images into links and renumbers headings.
+
+    Everything that it writes is escaped again.
+    """
 
     def __init__(self, links: Mapping[str, str], level: int, highlighter: Highlighter) -> None:
         super().__init__()
@@ -163,7 +165,9 @@ class _HtmlRewriter(HTMLParser):
             self._html.append(escape(data, quote=False))
 
     def _claim(self, name: str) -> dict[str, str]:
-        """Authors' ids are prefixed, so that they cannot take the place of ours."""
+        """Return the `id` attribute for an author's anchor, prefixed so that it cannot clash with the
+        theme's.
+        """
         taken = name in self._ids
         self._ids.add(name)
         return {} if taken else {"id": f"d-{name}"}
