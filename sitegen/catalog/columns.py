@@ -1,7 +1,7 @@
 """A node's columns: what the warehouse, the SQL and the project's YAML each say, joined by name."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec import structs
 
@@ -117,5 +117,5 @@ def _describe(columns: ColumnsByName, documented: declared.DeclaredColumn, compl
     column.type = column.type or documented.data_type or ""
 
 
-def _constraint(constraint: dict[str, Any]) -> str:
+def _constraint(constraint: Mapping[str, object]) -> str:
     return str(constraint.get("type", "")).replace("_", " ")

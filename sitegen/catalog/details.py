@@ -2,7 +2,6 @@
 
 import math
 import re
-from typing import Any
 
 from sitegen.catalog.entries import ColumnEntry
 from sitegen.manifest.contract_changes import is_enforced
@@ -72,7 +71,7 @@ def owner_of(node: Node, manifest: Manifest) -> tuple[str, str]:
 
 
 def details_of(node: Node) -> dict[str, str]:
-    found: dict[str, Any] = {
+    found: dict[str, object] = {
         label: node.config[key] for key, label in _CONFIGS.items() if node.config.get(key)
     }
     if node.resource_type == "model":
@@ -105,7 +104,7 @@ def semantic_fields(node: Node) -> list[ColumnEntry]:
     ]
 
 
-def plain_meta(meta: dict[str, Any]) -> dict[str, Any]:
+def plain_meta(meta: dict[str, object]) -> dict[str, object]:
     """Convert `meta` to JSON types: keys, dates and other YAML values become strings."""
     if not meta:
         return {}
@@ -130,7 +129,7 @@ def _plain(value: object) -> object:
     return str(value)
 
 
-def _group_owner(node: Node, manifest: Manifest) -> dict[str, Any] | None:
+def _group_owner(node: Node, manifest: Manifest) -> dict[str, object] | None:
     name = node.group or node.config.get("group")
     return (
         next((group.owner for group in manifest.groups.values() if group.name == name), None)
@@ -139,7 +138,7 @@ def _group_owner(node: Node, manifest: Manifest) -> dict[str, Any] | None:
     )
 
 
-def _metric_details(node: Node) -> dict[str, Any]:
+def _metric_details(node: Node) -> dict[str, object]:
     parameters = node.details.get("type_params") or {}
     filters = (node.details.get("filter") or {}).get("where_filters") or []
     found = {
@@ -151,7 +150,7 @@ def _metric_details(node: Node) -> dict[str, Any]:
     }
 
 
-def _named(value: Any) -> Any:
+def _named(value: object) -> object:
     if isinstance(value, list):
         return [_named(item) for item in value]
     return value.get("name", value) if isinstance(value, dict) else value

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.files import read_text
@@ -44,7 +43,7 @@ def _read(project_root: Path) -> Settings:
 
 
 class _Reader:
-    def __init__(self, values: dict[Any, Any], root: Path) -> None:
+    def __init__(self, values: dict[str, object], root: Path) -> None:
         self._values, self._root = values, root.resolve()
 
     def settings(self) -> Settings:
@@ -120,7 +119,7 @@ class _Reader:
         return "/".join([url, view, "HEAD", *self._root.relative_to(top).parts, "{path}"])
 
 
-def _refuse_unknown(values: dict[Any, Any], known: tuple[str, ...], kind: str) -> None:
+def _refuse_unknown(values: dict[str, object], known: tuple[str, ...], kind: str) -> None:
     for key in values:
         if key not in known:
             hint = did_you_mean(str(key), known) or f"The {kind}s are {', '.join(known)}."
@@ -132,7 +131,7 @@ def _color(value: object, line: int) -> str:
 
     One color is adjusted for contrast in each scheme; a light and dark pair is kept.
     """
-    pair: list[Any] = [value.get("light"), value.get("dark")] if isinstance(value, dict) else [value]
+    pair: list[object] = [value.get("light"), value.get("dark")] if isinstance(value, dict) else [value]
     if not all(isinstance(color, str) and _HEX.fullmatch(color) for color in pair):
         hint = 'Write "#0b7a75", in quotes since # starts a comment, or {light: "#0b7a75", dark: "#5fd4c9"}.'
         raise SitegenError("This is not a color.", line=line, hint=hint)

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from datetime import UTC, datetime
-from typing import Any
 
 from sitegen.catalog.column_reports.reports import Reporter
 from sitegen.lineage.edges import OUTSIDE, ColumnLineage, ColumnRef, NodeLineage
 from sitegen.version import VERSION
 
-Json = dict[str, Any]
+Json = dict[str, object]
 
 _PRODUCER = f"urn:sitegen:{VERSION}"
 _EVENT_SCHEMA = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/DatasetEvent"
@@ -76,7 +75,7 @@ class OpenLineageExport:
         )
 
     def _field(self, node_id: str, column: ColumnLineage) -> Json:
-        transformation = {
+        transformation: Json = {
             "type": "DIRECT",
             "subtype": _DIRECT.get(column.kind, "TRANSFORMATION"),
             "description": self._reporter.guard.text(node_id, column.expression),

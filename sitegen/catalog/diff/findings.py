@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from typing import Any
 
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
 from sitegen.catalog.diff.downstream import DownstreamFinder, touch_of
@@ -161,7 +160,7 @@ class Findings:
         return sorted(changes, key=lambda change: WORST_FIRST.index(change.severity))
 
 
-def _header(fixture: dict[str, Any]) -> list[str]:
+def _header(fixture: dict[str, object]) -> list[str]:
     rows = fixture.get("rows")
     return [str(name) for row in rows for name in row] if isinstance(rows, list) else []
 

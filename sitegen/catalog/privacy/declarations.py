@@ -1,7 +1,6 @@
 """Removing private values from a project's declarations, before the Catalog is built from them."""
 
 import re
-from typing import Any
 
 import msgspec
 
@@ -68,8 +67,10 @@ def _config_aliases(path: str) -> set[str]:
     return {plain, f"config.{plain}"}
 
 
-def _without(mapping: dict[Any, Any], paths: set[str], prefix: str, inside: bool = False) -> dict[Any, Any]:
-    kept: dict[Any, Any] = {}
+def _without(
+    mapping: dict[str, object], paths: set[str], prefix: str, inside: bool = False
+) -> dict[str, object]:
+    kept: dict[str, object] = {}
     for key, value in mapping.items():
         path = f"{prefix}{key}"
         secret = inside or path in paths

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from sitegen.catalog.inheritance import column_key
 from sitegen.lineage.edges import ColumnRef, NodeLineage
@@ -58,7 +57,7 @@ def pii_columns(
     return marked
 
 
-def _is_marked(tags: list[str], meta: Mapping[str, Any]) -> bool:
+def _is_marked(tags: list[str], meta: Mapping[str, object]) -> bool:
     """Match `tags: [pii]`, `meta: {contains_pii: true}` or `{classification: PII}`, but not `non_pii`."""
     return bool(tags or meta) and (_says_pii(tags) or _says_pii(meta))
 

@@ -1,6 +1,6 @@
 """Resolving an expression to a `Value`: its input columns, digest and formula."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -327,7 +327,10 @@ def _comprehension(node: exp.Comprehension, scope: NameScope, mentions: list[Men
 
 
 def _with_parameters(
-    parameters: list[Any], body: list[Any], scope: NameScope, mentions: list[Mention]
+    parameters: Sequence[exp.Expr | None],
+    body: Sequence[exp.Expr | None],
+    scope: NameScope,
+    mentions: list[Mention],
 ) -> Value:
     inner = scope.inner()
     depth = sum(level.is_lambda for level in scope.outwards())

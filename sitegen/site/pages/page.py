@@ -1,7 +1,6 @@
 """A page is a template and the values that it shows. Equal values give an equal page."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -13,7 +12,7 @@ ROWS_PER_PAGE = 250
 class Page(Struct):
     url: str
     template: str
-    values: dict[str, Any] = {}  # whatever msgspec can encode
+    values: Mapping[str, object] = {}  # whatever msgspec can encode
 
 
 class Additions(Struct, kw_only=True):
@@ -25,10 +24,14 @@ class Additions(Struct, kw_only=True):
 
 
 def paginated(
-    url: str, template: str, rows: Sequence[object], values: dict[str, Any], per_page: int = ROWS_PER_PAGE
+    url: str,
+    template: str,
+    rows: Sequence[object],
+    values: Mapping[str, object],
+    per_page: int = ROWS_PER_PAGE,
 ) -> Iterator[Page]:
     """Yield at least one page. Each gets its own `rows`, and the URLs of all as `pages`."""
     starts = range(0, len(rows) or 1, per_page)
     urls = [nth_page(url, number) for number in range(1, len(starts) + 1)]
     for page_url, start in zip(urls, starts, strict=True):
-        yield Page(page_url, template, values | {"rows": rows[start : start + per_page], "pages": urls})
+        yield Page(page_url, template, {**values, "rows": rows[start : start + per_page], "pages": urls})

@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import TypeVar
 from urllib.parse import quote
 
 import jinja2
@@ -30,6 +30,9 @@ from sitegen.site.text import formatting
 from sitegen.site.text.highlight import Highlighter
 from sitegen.site.text.markdown import summary, to_html
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
+
+Argument = TypeVar("Argument")
+T = TypeVar("T")
 
 _NO_LINKS: Mapping[str, str] = {}
 _cached = lru_cache(maxsize=4096)  # many pages repeat the same values
@@ -60,15 +63,15 @@ class Renderer:
 
     def render(self, site: Site, page: Page) -> bytes:
         self._root = root_of(page.url)
-        values = {"site": site, "root": self._root, "url": page.url, "node_id": ""} | page.values
+        values = {"site": site, "root": self._root, "url": page.url, "node_id": "", **page.values}
         template = self._guarded(page.template, self._environment.get_template, page.template)
-        return str(self._guarded(page.template, template.render, values)).encode()
+        return self._guarded(page.template, template.render, values).encode()
 
     def render_node(self, site: Site, page: NodePage) -> bytes:
         values = msgspec.structs.asdict(page) | {"node_id": page.entry.id}
         return self.render(site, Page(page.url, "node.html", values))
 
-    def _guarded(self, name: str, call: Callable[[Any], Any], argument: object) -> Any:
+    def _guarded(self, name: str, call: Callable[[Argument], T], argument: Argument) -> T:
         """Call `call(argument)`. With a project's own theme, report a failure as an error in its template."""
         try:
             return call(argument)
@@ -82,7 +85,7 @@ class Renderer:
             path = f"{self._templates.project_folder}/templates/{name}"
             raise SitegenError(cause).at(path, line, dict(self._templates.sources).get(name)) from None
 
-    def _filters(self) -> dict[str, Any]:
+    def _filters(self) -> dict[str, Callable[..., object]]:
         numbers = _cached(lambda last: "\n".join(map(str, range(1, last + 1))))
         return {
             # `pass_context` stops Jinja from folding a constant URL, which differs from page to page.
@@ -112,7 +115,7 @@ class Renderer:
             "file_url": lambda path, pattern: pattern.replace("{path}", quote(path)),
         }
 
-    def _globals(self) -> dict[str, Any]:
+    def _globals(self) -> dict[str, object]:
         return {
             "STATUS": formatting.STATUS_WORDS,
             "BUILD": formatting.BUILD_WORDS,

@@ -64,7 +64,9 @@ class SiteServer(socketserver.ThreadingTCPServer):
         local = name in ("localhost", self.host.lower()) or name.endswith(".localhost") or _is_loopback(name)
         return local or not self.bound_to.is_loopback
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
+    def handle_error(
+        self, request: socket.socket | tuple[bytes, socket.socket], client_address: tuple[str, int]
+    ) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # browsers hang up all the time
             super().handle_error(request, client_address)
 
@@ -140,7 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
     def version_string(self) -> str:
         return "sitegen"
 
-    def log_message(self, format: str, *args: Any) -> None:
+    def log_message(self, format: str, *args: object) -> None:
         """Do not log requests: they would bury the output of `--watch`."""
 
 
