@@ -1,70 +1,99 @@
-"""DuckDB will not drop a table that a foreign key points to, so the tables that point step aside."""
+"""Replacing a table that foreign keys point to.
 
-import re
-from collections.abc import Iterator, Mapping
+DuckDB refuses to drop such a table, and cannot drop or add a foreign key. So the tables that depend on it
+are copied, dropped and created again, all in one transaction. A table that is not the project's comes back
+exactly as it was, or the transaction fails.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import partial
+from graphlib import TopologicalSorter
 
+from sitegen.manifest.graph import reachable
 from sitegen.warehouse.base import OwnViews
+from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.duckdb.profile import literal
+from sitegen.warehouse.duckdb.table_copy import TableCopy
+from sitegen.warehouse.duckdb.table_definitions import (
+    IS_FOREIGN_KEY,
+    in_schema,
+    read_definitions,
+)
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
-_FOREIGN_KEY = re.compile(r", (?:CONSTRAINT \S+ )?FOREIGN KEY \((.+?)\) REFERENCES (.+?)\((.+?)\)")
+References = Collection[tuple[str, ...]]  # the stored names of the tables that a foreign key points to
 
-Name = tuple[str, ...]
-References = Mapping[Name, set[str]]  # a table, and the tables of its schema that point to it
+# Two models with a dependent table in common would conflict if their transactions overlapped.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def references(session: Session) -> References:
-    found: dict[Name, set[str]] = {}
-    for database, schema, parent, child in session.rows(
-        "select lower(database_name), lower(schema_name), lower(referenced_table), lower(table_name)"
-        " from duckdb_constraints() where constraint_type = 'FOREIGN KEY'"
-    ):
-        if child != parent:
-            found.setdefault((database, schema, parent), set()).add(child)
-    return found
+    names = "lower(database_name), lower(schema_name), lower(referenced_table)"
+    return set(session.rows(f"select {names} from duckdb_constraints() where {IS_FOREIGN_KEY}"))
 
 
 @contextmanager
 def dependents_set_aside(
-    session: Session, table: Relation, pointing: References, own: OwnViews
+    session: Session, table: Relation, referenced: References, own: OwnViews
 ) -> Iterator[None]:
-    """They come back, with their rows, in the same transaction."""
-    dependents = _deepest_first(session.warehouse.stored_name(table), pointing)
-    if not dependents:
+    """Drop the tables that depend on `table` before the block, and restore them after it."""
+    if session.warehouse.stored_name(table) not in referenced:
         yield
         return
-    session.begin()
-    saved = [_set_aside(session, table.replace_path(identifier=name)) for name in dependents]
-    yield
-    for dependent, copy, definition in reversed(saved):
-        session.execute(f"use {dependent.without_identifier()}")
-        definition = _FOREIGN_KEY.sub(partial(_key_if_met, session, copy), definition)
-        session.execute(f"{definition}\ninsert into {dependent} select * from {copy}; drop table {copy}")
-    session.execute(f"use {session.warehouse.quote(session.warehouse.database)}")
+    with _ONE_AT_A_TIME, session.transaction():
+        names = _dependents(session, table)
+        copies = [TableCopy(session, table, each) for each in read_definitions(session, table, names)]
+        outside = [copy for copy in copies if copy.table not in own]
+        for copy in outside:
+            copy.check_can_be_dropped()
+        for copy in copies:
+            copy.drop_triggers()  # first, because a trigger depends on every table that it names
+        for copy in reversed(copies):
+            copy.save_and_drop()
+        yield
+        with _using_schema(session, table):
+            for copy in copies:
+                copy.restore(may_lose_keys=copy.table in own)
+            for copy in copies:
+                copy.restore_triggers()
+        _check_unchanged(session, table, outside)
 
 
-def _key_if_met(session: Session, rows: Relation, key: re.Match[str]) -> str:
-    """Rows that have lost their parent are kept without the key, until their own model is built again."""
-    columns, parent, parent_columns = key.groups()
-    matched = f"({columns}) in (select {parent_columns} from {parent})"
-    known = " and ".join(f"{column} is not null" for column in columns.split(", "))
-    return "" if session.rows(f"select 1 from {rows} where {known} and not {matched} limit 1") else key[0]
+def _dependents(session: Session, table: Relation) -> list[str]:
+    """The names of the tables that point to `table`, directly or not, each after those it points to."""
+    children: defaultdict[str, list[str]] = defaultdict(list)
+    spelling = {}
+    for parent, child, name in session.rows(
+        "select distinct lower(referenced_table), lower(table_name), table_name from duckdb_constraints()\n"
+        f"where {IS_FOREIGN_KEY} and {in_schema(session, table)} order by all"
+    ):
+        if child != parent:
+            children[parent].append(child)
+            spelling[child] = name
+    found = reachable(children, [session.warehouse.stored_name(table)[2]])
+    children_first = TopologicalSorter({name: children[name] for name in sorted(found)}).static_order()
+    return [spelling[name] for name in children_first][::-1]
 
 
-def _deepest_first(name: Name, pointing: References) -> list[str]:
-    ordered: list[str] = []
-    for child in sorted(pointing.get(name, ())):
-        ordered += [*_deepest_first((*name[:2], child), pointing), child]
-    return list(dict.fromkeys(ordered))
+@contextmanager
+def _using_schema(session: Session, table: Relation) -> Iterator[None]:
+    search_path = session.rows("select current_setting('search_path')")[0][0]
+    session.execute(f"use {table.without_identifier()}")
+    try:
+        yield
+    except DatabaseError:
+        session.rollback()  # a failed transaction would refuse the `set`
+        raise
+    finally:
+        session.execute(f"set search_path = {literal(search_path)}")
 
 
-def _set_aside(session: Session, table: Relation) -> tuple[Relation, Relation, str]:
-    name = literal(session.warehouse.stored_name(table))
-    where = f"[lower(database_name), lower(schema_name), lower(table_name)] = {name}"
-    definition = session.rows(f"select sql from duckdb_tables() where {where}")[0][0]
-    copy = session.warehouse.temporary(table, "__set_aside")
-    session.execute(f"create or replace temporary table {copy} as select * from {table}; drop table {table}")
-    return table, copy, definition
+def _check_unchanged(session: Session, table: Relation, copies: list[TableCopy]) -> None:
+    """DuckDB's own SQL for a table does not always give that table back, so compare."""
+    names = [str(copy.table.identifier) for copy in copies]
+    for copy, restored in zip(copies, read_definitions(session, table, names), strict=True):
+        if restored.normal_form != copy.definition.normal_form:
+            raise copy.refusal("DuckDB would create it with a different definition.")
