@@ -59,6 +59,7 @@ class _Assembler:
             adapter=self.public.adapter_type,
             generated_at=self.facts.generated_at,
             warehouse_read=self.facts.tables is not None,
+            from_trial=self.facts.from_trial,
             overview=self._overview(),
             entries=entries,
             tests=list(tests.values()),
@@ -76,6 +77,7 @@ class _Assembler:
             package=node.package_name,
             layer=details.layer_of(node),
             hidden=node.is_hidden,
+            from_trial=self.facts.from_trial,
             build=self.outcomes.of_build(node),
             freshness=self.outcomes.of_freshness(node),
         )

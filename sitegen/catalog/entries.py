@@ -156,6 +156,7 @@ class Entry(Struct, kw_only=True, gc=False):
     materialized: str = ""
     schema: str = ""
     relation: str = ""  # as SQL names it
+    from_trial: bool = False  # its table and results are from a build on a copy of the database
     exists: bool | None = None  # None when the warehouse was not read, or the node has no relation
     row_count: int | None = None
     size_bytes: int | None = None
@@ -232,6 +233,7 @@ class RunEntry(Struct, kw_only=True, gc=False):
     seconds: float | None  # None when it was interrupted
     counts: dict[Status, int]
     steps: list[RunStep]
+    trial: bool  # it ran on a copy of the database
 
 
 class Catalog(Struct, kw_only=True):
@@ -239,6 +241,7 @@ class Catalog(Struct, kw_only=True):
     adapter: str
     generated_at: float
     warehouse_read: bool
+    from_trial: bool  # the tables and results are from a build on a copy of the database
     overview: str  # Markdown
     entries: dict[str, Entry]  # parents before children
     tests: list[Test]

@@ -40,4 +40,5 @@ def _run(run: Run, entries: Mapping[str, Entry], tests: Mapping[str, Test]) -> R
         seconds=None if run.finished_at is None else run.finished_at - run.started_at,
         counts={status: counts[status] for status in WORST_FIRST if counts[status]},
         steps=steps,
+        trial=run.trial,
     )

@@ -24,6 +24,8 @@ def llms_txt(catalog: Catalog, title: str, urls: dict[str, str]) -> bytes:
         "",
         "Each link is JSON with a node's description, columns, column lineage, tests, health and SQL.",
     ]
+    if catalog.from_trial:
+        lines.append("Results and row counts are from a trial build on a copy of the database.")
     for node_type, section in SECTIONS.items():
         entries = sorted(catalog.shown(node_type), key=lambda entry: entry.name)
         lines += ["", f"## {title_of(section)}", ""] if entries else []

@@ -44,6 +44,7 @@ class RunRow(Struct, gc=False):
     seconds: float | None
     counts: dict[Status, int]
     timeline: charts.Timeline | None
+    trial: bool
 
 
 def report_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator[Page]:
@@ -52,7 +53,8 @@ def report_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator[
     yield _home(catalog, coverage, problems, links, local)
     yield Page("404.html", "404.html")
     yield Page("lineage.html", "lineage.html")
-    yield from paginated("problems.html", "problems.html", problems, {"total": len(problems)})
+    values = {"total": len(problems), "from_trial": catalog.from_trial}
+    yield from paginated("problems.html", "problems.html", problems, values)
     yield from _tests(catalog, links)
     yield _runs(catalog, links)
     yield from _coverage(coverage, links)
@@ -88,6 +90,7 @@ def _home(
         "generated_at": catalog.generated_at,
         "adapter": catalog.adapter,
         "warehouse_read": catalog.warehouse_read,
+        "from_trial": catalog.from_trial,
         "builds": dict(Counter(outcome.status for outcome in builds)),
         "tests": _test_counts(catalog),
         "sources": dict(Counter(each.outcome.status if each else "untested" for each in sources)),
@@ -142,7 +145,8 @@ def _tests(catalog: Catalog, links: Links) -> Iterator[Page]:
     rows.sort(
         key=lambda row: (WORST_FIRST.index(row.outcome.status), [s.name for s in row.subjects], row.title)
     )
-    return paginated("tests.html", "tests.html", rows, {"counts": _test_counts(catalog), "total": len(rows)})
+    values = {"counts": _test_counts(catalog), "total": len(rows), "from_trial": catalog.from_trial}
+    return paginated("tests.html", "tests.html", rows, values)
 
 
 def _runs(catalog: Catalog, links: Links) -> Page:
@@ -157,6 +161,7 @@ def _runs(catalog: Catalog, links: Links) -> Page:
             run.seconds,
             run.counts,
             charts.timeline(run, links) if run.steps and any(run is other for other in drawn) else None,
+            run.trial,
         )
         for run in catalog.runs
     ]
