@@ -10,8 +10,6 @@ class DialectRules:
     # What an unquoted name becomes, where a quoted one is matched exactly. None: case never matters.
     folds_to: Literal["lower", "upper"] | None = None
     quote: str = '"'
-    backslash_escapes: bool = False  # in an ordinary string
-    other_comments: tuple[str, ...] = ()  # what starts a line comment, besides `--`
     has_json_arrow: bool = False  # `payload -> 'key'`
     lateral_aliases: bool = True  # `select a + 1 as b, b * 2`, and in WHERE
     aliases_first: bool = False  # after WHERE, an alias hides a column of the same name
@@ -72,7 +70,6 @@ _SPARK = DialectRules(
     pivot_names="alias if several",
     misread_calls=words("date_trunc trunc"),
     quote="`",
-    backslash_escapes=True,
     first_values_column=("col", 1),
     pseudo_columns=words("_metadata"),
 )
@@ -106,14 +103,11 @@ _BY_ADAPTER = {
         names_by_function=True,
         paths_in_from=True,
         misread_calls=words("date_trunc"),
-        backslash_escapes=True,
         pseudo_columns=words("$path $size sysdate"),
     ),
     "snowflake": DialectRules(
         dialect="snowflake",
         pivot_names="quoted value",
-        backslash_escapes=True,
-        other_comments=("//",),
         folds_to="upper",
         implicit_recursion=True,
         pseudo_columns=words(
@@ -127,9 +121,7 @@ _BY_ADAPTER = {
         paths_in_from=True,
         pivot_names="alias first",
         unpivots_value_first=True,
-        other_comments=("#",),
         quote="`",
-        backslash_escapes=True,
         lateral_aliases=False,
         aliases_first=True,
         unnest_spreads_structs=True,
@@ -153,8 +145,6 @@ _BY_ADAPTER = {
     ),
     "clickhouse": DialectRules(
         dialect="clickhouse",
-        backslash_escapes=True,
-        other_comments=("#",),
         aliases_first=True,
         using_keys_first=False,
     ),
@@ -162,9 +152,7 @@ _BY_ADAPTER = {
         name: DialectRules(
             dialect=name,
             has_json_arrow=name != "hive",
-            other_comments=("#",),
             quote="`",
-            backslash_escapes=True,
             lateral_aliases=False,
         )
         for name in ("mysql", "starrocks", "doris", "singlestore", "hive")

@@ -128,7 +128,9 @@ class _Comparison:
 
     def _add_logic(self, pair: NodePair, compare_formulas: bool) -> list[Change]:
         """Record changes to types, formulas, filters and joins."""
-        found: list[tuple[Change, ColumnState | None]] = [*pair.column_changes(compare_formulas)]
+        found: list[tuple[Change, ColumnState | None]] = [
+            *pair.column_changes(compare_formulas, self._head.catalog.adapter)
+        ]
         if compare_formulas and self._evidence.case_counts and pair.old.code != pair.new.code:
             found += pair.respellings()
         if compare_formulas and pair.old.only_form == pair.new.only_form:

@@ -108,10 +108,12 @@ class NodePair:
                 removed.append(old)
         return ColumnMoves(added, removed, renamed)
 
-    def column_changes(self, compare_formulas: bool) -> Iterator[tuple[Change, ColumnState]]:
+    def column_changes(
+        self, compare_formulas: bool, adapter_type: str
+    ) -> Iterator[tuple[Change, ColumnState]]:
         for old, new in self.kept_columns:
             is_recomputed = compare_formulas and "" != old.fingerprint != new.fingerprint != ""
-            types = known_types(old, new, is_recomputed)
+            types = known_types(old, new, is_recomputed, adapter_type)
             formulas = (old.formula, new.formula) if is_recomputed else ("", "")
             is_other_kind = types is not None and types_disagree(types.before, types.after)
             if types and (is_other_kind or (types.is_like_for_like and not types.are_spelled_alike)):

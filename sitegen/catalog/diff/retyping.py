@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from sitegen.catalog.diff.baseline import ColumnState
+from sitegen.sqltext import scan
 
-_QUOTED = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`""")
 _TYPE = r"(?P<type>\w+(?: (?:precision|varying|with(?:out)? time zone))?(?: ?\(#*\))?(?:\[\])*)"
 _CAST_CALL = re.compile(r"(?:try_|safe_)?cast ?\((?P<inside>#*)\)", re.IGNORECASE)
 _CAST_TARGET = re.compile(rf".* as {_TYPE} ?", re.IGNORECASE)
@@ -34,11 +34,13 @@ class Types(NamedTuple):
         return _canonical(self.before) == _canonical(self.after)
 
 
-def known_types(old: ColumnState, new: ColumnState, is_recomputed: bool) -> Types | None:
+def known_types(old: ColumnState, new: ColumnState, is_recomputed: bool, adapter_type: str) -> Types | None:
     """Return the types before and after, or None if unknown. An unchanged declaration does not count."""
     if old.type and new.type:
         return Types(old.type, new.type, True)
-    old_cast, new_cast = (cast_type(column.formula) if is_recomputed else "" for column in (old, new))
+    old_cast, new_cast = (
+        cast_type(column.formula, adapter_type) if is_recomputed else "" for column in (old, new)
+    )
     if old_cast and new_cast:
         return Types(old_cast, new_cast, True)
     if old.declared_type and new.declared_type and old.declared_type != new.declared_type:
@@ -47,21 +49,24 @@ def known_types(old: ColumnState, new: ColumnState, is_recomputed: bool) -> Type
     return Types(before, after, False) if is_recomputed and before and after else None
 
 
-def cast_type(formula: str) -> str:
+def cast_type(formula: str, adapter_type: str = "") -> str:
     """Return the type of the formula's outermost cast, or "" if the outermost operation is not a cast."""
     text = " ".join(formula.split())
-    if call := _CAST_CALL.fullmatch(_outline(text)):
+    if call := _CAST_CALL.fullmatch(_outline(text, adapter_type)):
         text = text[call.start("inside") : call.end("inside")]
-        found = _CAST_TARGET.fullmatch(_outline(text))
+        found = _CAST_TARGET.fullmatch(_outline(text, adapter_type))
     else:
-        found = _CAST_OPERATOR.fullmatch(_outline(text))
+        found = _CAST_OPERATOR.fullmatch(_outline(text, adapter_type))
     return text[found.start("type") : found.end("type")].lower() if found else ""
 
 
-def _outline(text: str) -> str:
+def _outline(text: str, adapter_type: str) -> str:
     """Replace everything inside quotes or parentheses with `#`, keeping the length."""
+    for token in scan(text, adapter_type):
+        if token.kind in ("string", "quoted_name"):
+            text = text[: token.start] + "#" * len(token.text) + text[token.end :]
     outline, depth = [], 0
-    for character in _QUOTED.sub(lambda quoted: "#" * len(quoted[0]), text):
+    for character in text:
         depth -= character == ")"
         outline.append("#" if depth > 0 else character)
         depth += character == "("
