@@ -1,7 +1,7 @@
 """Reducing a project's facts to a Baseline."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 
@@ -85,7 +85,7 @@ class StateMaker:
             table=key_of(node.alias) if node.has_relation else "",
             settings=self._settings(node),
             code=self._code(node, entry),
-            branches=self._digest_of_tokens(branches) if (branches := self.source.branches(node)) else "",
+            branches=digest(*_tokens(branches)) if (branches := self.source.branches(node)) else "",
             recipe=node.fingerprint if self.origin == "offline" and hooks_of(node) else "",
             source_sql=entry.code.source if entry.code else "",
             compiled_sql=entry.code.compiled if entry.code else "",
@@ -135,15 +135,10 @@ class StateMaker:
         texts = [compiled.sql] if compiled.other_sql is None else [compiled.sql, compiled.other_sql]
         texts = [self._with_ids(sql, node) for sql in (texts[::-1] if compiled.incremental else texts)]
         state.renders = [digest(sql.strip()) for sql in texts]
-        state.tokens = "" if state.is_traced else self._digest_of_tokens(texts)
+        state.tokens = "" if state.is_traced else digest(*_tokens(texts, self.catalog.adapter))
         state.is_guessed = bool(compiled.guessed)
         if self.origin == "artifacts" and "is_incremental" in "".join(self.source.of(node)):
             state.only_form = "incremental" if compiled.incremental else "full"
-
-    def _digest_of_tokens(self, texts: Iterable[str]) -> str:
-        """Digest SQL without its layout, comments or the case of unquoted words."""
-        tokens = (token for sql in texts for token in code_tokens(sql, self.catalog.adapter))
-        return digest(*(token.keyword or token.text for token in tokens))
 
     def _with_ids(self, sql: str, node: Node) -> str:
         """Replace relation names with node ids, so that the target's database and schema do not matter."""
@@ -194,3 +189,12 @@ def _promise(node: Node) -> str:
     if is_enforced(node):
         return "contract"
     return "public" if node.access == "public" else ""
+
+
+def _tokens(texts: Iterable[str], adapter_type: str = "") -> Iterator[str]:
+    """Yield SQL or Jinja without its layout, comments or the case of unquoted words."""
+    for text in texts:
+        for token in code_tokens(text, adapter_type):
+            # Published baselines hold digests in which `>=` is two tokens and `1.5` three.
+            is_compound = token.kind in ("symbol", "number")
+            yield from re.findall(r"\w+|\S", token.text) if is_compound else [token.keyword or token.text]
