@@ -38,7 +38,7 @@ def make_test(
         kind = "unit" if node.resource_type == "unit_test" else "singular"
     test = Test(id=node.unique_id, name=node.name, kind=kind, nodes=subjects, outcome=outcome)
     test.column = node.column_name or ""
-    test.severity = str(node.config.get("severity") or "error").lower()
+    test.severity = node.config.severity.lower()
     if node.is_hidden or (generic and (sealed or node.environment_keys)):
         # dbt puts a generic test's arguments in its name and id. A hash of them could be brute-forced.
         test.id, test.name = f"test.{number}", kind
@@ -50,7 +50,7 @@ def make_test(
     test.arguments = {
         key: as_text(value) for key, value in arguments.items() if key not in _IMPLIED_ARGUMENTS
     }
-    if where := node.config.get("where"):
+    if where := node.config.where:
         test.arguments["where"] = str(where)
     if kind != "unit":
         sql, test.sql_note = guard.compiled(node.unique_id)

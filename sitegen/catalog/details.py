@@ -4,7 +4,6 @@ import math
 import re
 
 from sitegen.catalog.entries import ColumnEntry
-from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.nodes import Manifest, Node
 
 _CONFIGS = {
@@ -75,7 +74,7 @@ def details_of(node: Node) -> dict[str, str]:
         label: node.config[key] for key, label in _CONFIGS.items() if node.config.get(key)
     }
     if node.resource_type == "model":
-        found["Contract"] = is_enforced(node) and "enforced"
+        found["Contract"] = node.config.enforces_contract and "enforced"
         latest = (
             "the latest" if node.version == node.latest_version else f"the latest is {node.latest_version}"
         )
@@ -85,13 +84,18 @@ def details_of(node: Node) -> dict[str, str]:
     elif node.resource_type in ("exposure", "metric"):
         found |= {"Type": node.type, "Maturity": node.maturity} | _metric_details(node)
     elif node.resource_type == "saved_query":
-        parameters = node.details.get("query_params") or {}
+        parameters = node.details.query_params
         found |= {"Metrics": parameters.get("metrics"), "Grouped by": parameters.get("group_by")}
     return {label: as_text(value) for label, value in found.items() if value}
 
 
 def semantic_fields(node: Node) -> list[ColumnEntry]:
     """Return a semantic model's entities, dimensions and measures as columns."""
+    kinds = {
+        "entity": node.details.entities,
+        "dimension": node.details.dimensions,
+        "measure": node.details.measures,
+    }
     return [
         ColumnEntry(
             name=field["name"],
@@ -99,8 +103,8 @@ def semantic_fields(node: Node) -> list[ColumnEntry]:
             description=field.get("description") or "",
             formula=as_text(field.get("expr")),
         )
-        for key, kind in (("entities", "entity"), ("dimensions", "dimension"), ("measures", "measure"))
-        for field in node.details.get(key) or ()
+        for kind, fields in kinds.items()
+        for field in fields
     ]
 
 
@@ -130,7 +134,7 @@ def _plain(value: object) -> object:
 
 
 def _group_owner(node: Node, manifest: Manifest) -> dict[str, object] | None:
-    name = node.group or node.config.get("group")
+    name = node.group or node.config.group
     return (
         next((group.owner for group in manifest.groups.values() if group.name == name), None)
         if name
@@ -139,8 +143,8 @@ def _group_owner(node: Node, manifest: Manifest) -> dict[str, object] | None:
 
 
 def _metric_details(node: Node) -> dict[str, object]:
-    parameters = node.details.get("type_params") or {}
-    filters = (node.details.get("filter") or {}).get("where_filters") or []
+    parameters = node.details.type_params
+    filters = node.details.filter.get("where_filters") or []
     found = {
         "Formula" if key == "expr" else key.replace("_", " ").capitalize(): _named(parameters.get(key))
         for key in _METRIC_PARAMETERS

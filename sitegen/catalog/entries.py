@@ -1,7 +1,7 @@
 """The Catalog: everything that may be published, and nothing else. Times are Unix seconds."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -75,7 +75,7 @@ class ColumnEntry(Struct, kw_only=True, gc=False):
     description: str = ""  # Markdown
     inherited_from: ColumnRef | None = None
     tags: list[str] = []
-    meta: dict[str, Any] = {}
+    meta: dict[str, object] = {}
     constraints: list[str] = []
     pii: bool = False  # marked as personal data, or derived from a column that is
     kind: str = ""  # a `lineage.edges.Kind`; empty when the column is not traced
@@ -142,7 +142,7 @@ class Entry(Struct, kw_only=True, gc=False):
     properties_path: str = ""
     description: str = ""  # Markdown
     tags: list[str] = []
-    meta: dict[str, Any] = {}
+    meta: dict[str, object] = {}
     group: str = ""
     access: str = ""
     version_age: str = ""  # of a versioned model: latest, old or prerelease

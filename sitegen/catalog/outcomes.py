@@ -6,10 +6,10 @@ from sitegen.catalog.entries import FreshnessEntry, ResultEntry, Status
 from sitegen.catalog.privacy.safe_errors import NO_SUCH_TABLE, safe_error
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Node
-from sitegen.manifest.results import Facts, Result, threshold_seconds
+from sitegen.manifest.results import Facts, Result, RunStatus, threshold_seconds
 
 NOT_RUN = ResultEntry(status="not_run")
-_STATUSES: dict[str, Status] = {
+_STATUSES: dict[RunStatus, Status] = {
     "success": "pass",
     "pass": "pass",
     "warn": "warn",

@@ -21,7 +21,7 @@ def columns_tested(test: Node, traced: NodeLineage | None) -> set[ColumnRef] | N
 def declared_columns(test: Node) -> set[ColumnRef] | None:
     """Return the columns of a built-in test on a plain column, without tracing. None for any other test."""
     generic = test.test_metadata
-    if not generic or generic.name not in BUILT_IN_TESTS or generic.namespace or test.config.get("where"):
+    if not generic or generic.name not in BUILT_IN_TESTS or generic.namespace or test.config.where:
         return None
     parents = list(dict.fromkeys(test.depends_on.nodes))
     tested = test.attached_node or (parents[0] if len(parents) == 1 else None)
@@ -40,6 +40,6 @@ def declared_columns(test: Node) -> set[ColumnRef] | None:
 
 def semantic_names(node: Node) -> list[str]:
     """Return the lower-case words in a semantic model's entities, dimensions and measures."""
-    parts = [part for kind in ("entities", "dimensions", "measures") for part in node.details.get(kind) or []]
+    parts = [*node.details.entities, *node.details.dimensions, *node.details.measures]
     expressions = " ".join(str(part.get("expr") or part.get("name")) for part in parts).lower()
     return [*re.findall(r"\w+", expressions), *re.findall(r'"([^"]+)"', expressions)]

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sitegen.lineage.dialects import rules_for
 from sitegen.lineage.edges import NodeLineage
+from sitegen.manifest.config import Names
 from sitegen.manifest.nodes import RELATIONS, Node
 from sitegen.manifest.results import Compiled, Facts, Table
 
@@ -153,7 +154,7 @@ def _names(node: Node) -> list[Name]:
     if node.is_ephemeral:
         return [("", "", EPHEMERAL_PREFIX + name) for name in dict.fromkeys([node.alias, node.name]) if name]
     names = [(node.database or "", node.schema, node.alias or node.name)]
-    if deferred := node.details.get("defer_relation"):
+    if deferred := node.details.defer_relation:
         names.append((deferred.get("database") or "", deferred["schema"], deferred["alias"]))
     return names
 
@@ -174,22 +175,22 @@ def _top_level_columns(table: Table) -> Columns:
 def _row_keys(node: Node) -> list[str]:
     if node.materialized not in ("incremental", "snapshot"):
         return []
-    if node.config.get("check_cols") == "all":
+    if node.config.check_cols == "all":
         return ["*"]
-    return _config_words(node, "unique_key", "check_cols", "updated_at")
+    return _config_words(node.config.unique_key, node.config.check_cols, node.config.updated_at)
 
 
-def _config_words(node: Node, *names: str) -> list[str]:
+def _config_words(*configs: Names) -> list[str]:
     """Return the words in these configs, each of which may be a column, a list or an expression."""
-    return [word.lower() for name in names for word in _WORD.findall(str(node.config.get(name) or ""))]
+    return [word.lower() for config in configs for word in _WORD.findall(str(config or ""))]
 
 
 def _snapshot_columns(node: Node) -> dict[str, list[str]]:
     if node.resource_type != "snapshot":
         return {}
-    key, time = _config_words(node, "unique_key"), _config_words(node, "updated_at")
+    key, time = _config_words(node.config.unique_key), _config_words(node.config.updated_at)
     added = {"dbt_scd_id": key + time, "dbt_updated_at": time, "dbt_valid_from": time, "dbt_valid_to": time}
-    if node.config.get("hard_deletes") == "new_record":
+    if node.config.hard_deletes == "new_record":
         added["dbt_is_deleted"] = []
-    renamed = node.config.get("snapshot_meta_column_names") or {}
+    renamed = node.config.snapshot_meta_column_names
     return {renamed.get(name) or name: words for name, words in added.items()}

@@ -12,6 +12,7 @@ from sitegen.catalog.diff.pair import ColumnMoves, NodePair
 from sitegen.catalog.diff.report import WORST_FIRST, Change
 from sitegen.catalog.impact import Touch
 from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.manifest.details import Fixture
 from sitegen.manifest.nodes import TESTS, Node
 
 _NAMES_COLUMNS = (
@@ -88,9 +89,9 @@ class Findings:
         """Do the same for a unit test: `expect` names the model's columns, and `given` its parents'."""
         fixtures = []
         for model in self._head.graph.parents[test.unique_id]:
-            fixtures.append((model, test.details.get("expect") or {}))
+            fixtures.append((model, test.details.expect))
             for parent in self._head.graph.parents[model]:
-                name, given = self._head.nodes[parent].name, test.details.get("given") or []
+                name, given = self._head.nodes[parent].name, test.details.given
                 fixtures += [(parent, each) for each in given if contains_word(str(each.get("input")), name)]
         named = [
             (finding, Touch("reads", table, column))
@@ -160,7 +161,7 @@ class Findings:
         return sorted(changes, key=lambda change: WORST_FIRST.index(change.severity))
 
 
-def _header(fixture: dict[str, object]) -> list[str]:
+def _header(fixture: Fixture) -> list[str]:
     rows = fixture.get("rows")
     return [str(name) for row in rows for name in row] if isinstance(rows, list) else []
 

@@ -46,7 +46,7 @@ class SourceCode:
 
     def materialization(self, node: Node) -> list[str]:
         """Return the code of the custom materialization or strategy that builds the node, if any."""
-        strategy = node.config.get("incremental_strategy")
+        strategy = node.config.incremental_strategy
         names = (f"materialization_{node.materialized}_", f"get_incremental_{strategy}_sql")
         found = (macro.macro_sql for macro in self._materializations if macro.name.startswith(names))
         return [code for sql in sorted(found) for code in self.with_macros(sql)]
@@ -68,11 +68,8 @@ class SourceCode:
 
 def hooks_of(node: Node) -> dict[str, str]:
     """Return the code of the node's pre-hook and post-hook."""
-    hooks = {}
-    for key in filter(node.config.get, ("pre-hook", "post-hook")):
-        each = node.config[key] if isinstance(node.config[key], list) else [node.config[key]]
-        hooks[key] = "\n".join(str(hook.get("sql") if isinstance(hook, dict) else hook) for hook in each)
-    return hooks
+    hooks = {"pre-hook": node.config.pre_hooks, "post-hook": node.config.post_hooks}
+    return {key: "\n".join(str(hook.get("sql")) for hook in each) for key, each in hooks.items() if each}
 
 
 def contains_word(code: str, name: str) -> bool:

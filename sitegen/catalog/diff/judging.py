@@ -191,7 +191,7 @@ class Judge:
     def _on_schema_change(self, node_id: str) -> str:
         """Return an incremental model's `on_schema_change`, or "" for any other node."""
         node = self._head.nodes[node_id]
-        return (node.config.get("on_schema_change") or "ignore") if node.materialized == "incremental" else ""
+        return node.config.on_schema_change if node.materialized == "incremental" else ""
 
     def _exposures_of(self, node_id: str) -> list[str]:
         return [child for child in self._entries[node_id].children if self._entries[child].type == "exposure"]

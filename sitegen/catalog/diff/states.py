@@ -19,7 +19,6 @@ from sitegen.catalog.diff.baseline import (
 )
 from sitegen.catalog.diff.jinja_source import SourceCode, hooks_of
 from sitegen.lineage.edges import NodeLineage
-from sitegen.manifest.contract_changes import is_enforced
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Facts
 from sitegen.sqltext import code_tokens
@@ -112,9 +111,7 @@ class StateMaker:
         config = node.config
         values = {key: config[key] for key in (*PLACE_SETTINGS, *_DATA_SETTINGS) if config.get(key)}
         if node.resource_type == "source":
-            values["external_location"] = config.get("external_location") or node.meta.get(
-                "external_location"
-            )
+            values["external_location"] = config.external_location or node.meta.get("external_location")
             values["schema"] = node.schema
         if node.resource_type != "source" and self.source.naming:
             values["database"] = [values.get("database"), self.source.naming]
@@ -186,7 +183,7 @@ def _test_state(test: entries.Test) -> TestState:
 
 
 def _promise(node: Node) -> str:
-    if is_enforced(node):
+    if node.config.enforces_contract:
         return "contract"
     return "public" if node.access == "public" else ""
 

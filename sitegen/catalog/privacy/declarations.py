@@ -89,7 +89,7 @@ def has_private_location(node: Node) -> bool:
 
     dbt-duckdb writes a source's location into the SQL of every child.
     """
-    location = node.meta.get("external_location") or node.config.get("external_location")
+    location = node.meta.get("external_location") or node.config.external_location
     if node.resource_type == "source" and "'" in (node.relation_name or ""):
         location = node.relation_name
     if not location:
