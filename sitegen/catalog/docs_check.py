@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from sitegen.catalog.broken_links import LinkUrls, broken_links
 from sitegen.catalog.coverage import Coverage, Share, measure_coverage
 from sitegen.catalog.entries import Catalog
 from sitegen.catalog.source_locations import Place, SourceLocator
 from sitegen.errors import did_you_mean
 from sitegen.manifest.nodes import Manifest
 
-BrokenLinks = Callable[[str], list[str]]  # of a description, the targets that the site does not hold
+ResolveLinks = Callable[[str], LinkUrls]  # takes a description
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,7 @@ class Checked:
 
 
 def check_catalog(
-    catalog: Catalog, manifest: Manifest, root: Path | None, minimum: Thresholds, broken_in: BrokenLinks
+    catalog: Catalog, manifest: Manifest, root: Path | None, minimum: Thresholds, urls_in: ResolveLinks
 ) -> Checked:
     """Apply every rule. A gap in coverage is a finding only if its threshold is missed."""
     coverage, places = measure_coverage(catalog), SourceLocator(manifest, root)
@@ -63,7 +64,7 @@ def check_catalog(
         Measure("Models tested", coverage.models_tested, minimum.model_tests): _untested(coverage, places),
     }
     findings = [finding for measure, found in gaps.items() if not measure.passes for finding in found]
-    findings += [*_missing_columns(coverage, places), *_broken_links(catalog, places, broken_in)]
+    findings += [*_missing_columns(coverage, places), *_broken_links(catalog, places, urls_in)]
     unchecked = [
         entry.name
         for entry in catalog.shown("model", "source", "seed", "snapshot")
@@ -101,9 +102,9 @@ def _missing_columns(coverage: Coverage, places: SourceLocator) -> Iterator[Chec
         yield CheckFinding("missing-column", message.strip(), places.of_column(entry.id, column.name))
 
 
-def _broken_links(catalog: Catalog, places: SourceLocator, broken_in: BrokenLinks) -> Iterator[CheckFinding]:
+def _broken_links(catalog: Catalog, places: SourceLocator, urls_in: ResolveLinks) -> Iterator[CheckFinding]:
     for description, node_id, column in _descriptions(catalog):
-        for target in broken_in(description):
+        for target in broken_links(urls_in(description)):
             message = f"The link to {target} leads nowhere in the site."
             yield CheckFinding("broken-link", message, places.of_text(target, description, node_id, column))
 

@@ -1,14 +1,14 @@
 """Finding the file and line where something is written."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.properties_entry import entry_named, entry_of, is_called
-from sitegen.yamlfile import line_of, parse_mapping
+from sitegen.yamlfile import YamlMapping, line_of, parse_mapping
 
 
 class Place(NamedTuple):
@@ -22,7 +22,7 @@ class SourceLocator:
     def __init__(self, manifest: Manifest, root: Path | None) -> None:
         self._manifest, self._root = manifest, root
         self._texts: dict[str, str] = {}
-        self._yaml: dict[str, dict[Any, Any]] = {}
+        self._yaml: dict[str, YamlMapping] = {}
 
     def of_node(self, node_id: str) -> Place:
         node = self._manifest.nodes[node_id]
@@ -60,7 +60,7 @@ class SourceLocator:
         )
         return Place(start.path, next(found, start.line))
 
-    def _entry(self, node: Node) -> dict[Any, Any]:
+    def _entry(self, node: Node) -> YamlMapping:
         path = node.properties_path
         if path not in self._yaml:
             try:

@@ -1,4 +1,4 @@
-"""What descriptions link to within the project."""
+"""Resolving the links in descriptions to pages and files of the site."""
 
 import posixpath
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from sitegen.catalog.broken_links import LinkUrls, broken_links
 from sitegen.catalog.entries import Entry
 from sitegen.files import read_text
 from sitegen.site.text.markdown import links_in
@@ -33,19 +34,16 @@ class LocalLinks:
         self.assets: dict[str, Path] = {}
         self.broken: set[str] = set()
 
-    def resolve(self, descriptions: Iterable[str]) -> dict[str, str]:
-        found = {}
-        for target in (target for text in descriptions if text for target in links_in(text)):
-            if url := self._page(target) or self._asset(target):
-                found[target] = url
-            elif target.startswith("#!") or not (":" in target or target.startswith(("#", "//"))):
-                self.broken.add(target)
-        return found
+    def urls_in(self, description: str) -> LinkUrls:
+        return {target: self._page(target) or self._asset(target) for target in links_in(description)}
 
-    def broken_in(self, description: str) -> list[str]:
-        """Links to other hosts are not followed."""
-        self.resolve([description])
-        return [target for target in links_in(description) if target in self.broken]
+    broken_in = urls_in  # the name that `docs check` still calls
+
+    def resolve(self, descriptions: Iterable[str]) -> dict[str, str]:
+        """Return the URL of each link that has one, and add the broken links to `broken`."""
+        urls = {target: url for text in descriptions if text for target, url in self.urls_in(text).items()}
+        self.broken.update(broken_links(urls))
+        return {target: url for target, url in urls.items() if url}
 
     def _page(self, target: str) -> str | None:
         if target in self._pages:

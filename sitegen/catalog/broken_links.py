@@ -1,0 +1,15 @@
+"""The rule for when a link in a description is broken, shared by `docs check` and the site's warnings."""
+
+from collections.abc import Mapping
+
+LinkUrls = Mapping[str, str | None]  # each link's target, with its URL in the site if it has one
+
+
+def broken_links(urls: LinkUrls) -> list[str]:
+    """Return the targets that point into the project but have no URL. Other hosts are not checked."""
+    return [target for target, url in urls.items() if url is None and _is_local(target)]
+
+
+def _is_local(target: str) -> bool:
+    """Whether it is a path or one of dbt's `#!` routes, and not another host or an anchor in the text."""
+    return target.startswith("#!") or not (":" in target or target.startswith(("#", "//")))
