@@ -1,4 +1,4 @@
-"""Explaining a node's failure in terms of its own file."""
+"""Adding the file, the line and a hint to the error of a failed node."""
 
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -13,22 +13,23 @@ from sitegen.warehouse.session import Session
 def explain(
     error: SitegenError, node: Node, sql: str | None, runtime: Runtime, session: Session
 ) -> SitegenError:
-    is_own_file = not node.original_file_path.endswith((".yml", ".yaml"))
+    """Point the error at the node's file and line. `sql` is the node's compiled SQL, if it got that far."""
+    has_code_file = not node.original_file_path.endswith((".yml", ".yaml"))
     if isinstance(error, DatabaseError) and sql:
         session.rollback()
         missing = _missing_parent(node, runtime, session)
-        error.hint = error.hint or (_how_to_get(missing, node) if missing else None)
-        if is_own_file and error.path is None and (line := _line_in(sql, error)):
+        error.hint = error.hint or (_missing_parent_hint(missing, node) if missing else None)
+        if has_code_file and error.path is None and (line := _line_in(sql, error)):
             error.line = source_line(node.raw_code, sql, line)
             error.at(node.original_file_path, text=node.raw_code)
             error.line += node.line - 1
-    if error.path is None and (not is_own_file or node.language == "sql"):
-        error.line = None if is_own_file else node.line
+    if error.path is None and (not has_code_file or node.language == "sql"):
+        error.line = None if has_code_file else node.line
     return error.at(node.original_file_path)
 
 
 def _line_in(sql: str, error: DatabaseError) -> int | None:
-    """The line of the node's SQL, which stands somewhere inside the statement that failed."""
+    """The error's line within `sql`. The database counts from the start of the statement that wraps it."""
     start = error.sql.find(sql)
     if start < 0 or not error.sql_line:
         return None
@@ -37,7 +38,7 @@ def _line_in(sql: str, error: DatabaseError) -> int | None:
 
 
 def source_line(code: str, sql: str, line: int) -> int:
-    """Lines that rendering left alone anchor those around them."""
+    """The line of the template `code` that gave this line of the compiled `sql`, by a diff of the two."""
     compiled, written = ([each.strip() for each in text.split("\n")] for text in (sql, code))
     for _, start, end, source_start, source_end in SequenceMatcher(
         None, compiled, written, False
@@ -48,6 +49,7 @@ def source_line(code: str, sql: str, line: int) -> int:
 
 
 def _missing_parent(node: Node, runtime: Runtime, session: Session) -> Node | None:
+    """The first parent whose table or view does not exist."""
     with suppress(DatabaseError):
         for parent in (runtime.manifest.nodes[parent_id] for parent_id in node.depends_on.nodes):
             relation = session.warehouse.relation_of(parent)
@@ -59,7 +61,7 @@ def _missing_parent(node: Node, runtime: Runtime, session: Session) -> Node | No
     return None
 
 
-def _how_to_get(parent: Node, node: Node) -> str:
+def _missing_parent_hint(parent: Node, node: Node) -> str:
     if parent.resource_type == "source":
         place = f"{parent.original_file_path}, line {parent.line}"
         return (

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from sitegen.warehouse.relation import quote
 
@@ -12,7 +12,7 @@ _SIZE = re.compile(r"\(\d[\d, ]*\)")
 
 @dataclass
 class Column:
-    """Warehouses subclass this to give their own type names."""
+    """A column's name and type. Each warehouse subclasses this with its own type names."""
 
     column: str
     dtype: str
@@ -50,7 +50,7 @@ class Column:
         return f"character varying({size})"
 
     @classmethod
-    def numeric_type(cls, dtype: str, precision: Any, scale: Any) -> str:
+    def numeric_type(cls, dtype: str, precision: int | None, scale: int | None) -> str:
         return dtype if precision is None or scale is None else f"{dtype}({precision},{scale})"
 
     @property
@@ -63,12 +63,12 @@ class Column:
 
     @property
     def data_type(self) -> str:
-        """dbt's spelling, which gives a text column of no fixed size 256 characters."""
+        """The type as dbt spells it, where text without a size becomes 256 characters."""
         return self.string_type(self.string_size()) if self.is_string() else self.exact_type
 
     @property
     def exact_type(self) -> str:
-        """The type as the database has it, fit for a cast that loses nothing."""
+        """The type as the database has it, so that a cast to it loses nothing."""
         if self.is_string() and self.char_size:
             return f"{self.dtype}({self.char_size})"
         if self.is_numeric():
@@ -79,7 +79,7 @@ class Column:
 
     @property
     def contract_type(self) -> str:
-        """What a contract and a query must agree on. The table takes the declared sizes."""
+        """The type without its size, which is how a contract and its query are compared."""
         return _SIZE.sub("", self.exact_type)
 
     def is_string(self) -> bool:
@@ -105,7 +105,7 @@ class Column:
             return False
         return other_column.char_size is None or other_column.char_size > self.char_size
 
-    def literal(self, value: Any) -> str:
+    def literal(self, value: object) -> str:
         return f"{value}::{self.data_type}"
 
     def flatten(self) -> list[Self]:

@@ -35,10 +35,10 @@ class Expressions:
     def type_boolean(self) -> str:
         return self._column.translate_type("boolean")
 
-    def cast(self, field: Any, type: str) -> str:
+    def cast(self, field: object, type: str) -> str:
         return f"cast({field} as {type})"
 
-    def safe_cast(self, field: Any, type: str) -> str:
+    def safe_cast(self, field: object, type: str) -> str:
         return self.cast(field, type)
 
     def cast_bool_to_text(self, field: str) -> str:
@@ -58,10 +58,10 @@ class Expressions:
     def escape_single_quotes(self, expression: str) -> str:
         return str(expression).replace("'", "''")
 
-    def string_literal(self, value: Any) -> str:
+    def string_literal(self, value: object) -> str:
         return f"'{value}'"
 
-    def concat(self, fields: Iterable[Any]) -> str:
+    def concat(self, fields: Iterable[object]) -> str:
         return " || ".join(map(str, fields))
 
     def hash(self, field: str) -> str:
@@ -76,10 +76,10 @@ class Expressions:
     def replace(self, field: str, old_chars: str, new_chars: str) -> str:
         return f"replace({field}, {old_chars}, {new_chars})"
 
-    def right(self, string_text: str, length_expression: Any) -> str:
+    def right(self, string_text: str, length_expression: int | str) -> str:
         return f"right({string_text}, {length_expression})"
 
-    def split_part(self, string_text: str, delimiter_text: str, part_number: Any) -> str:
+    def split_part(self, string_text: str, delimiter_text: str, part_number: int | str) -> str:
         return f"split_part({string_text}, {delimiter_text}, {part_number})"
 
     def any_value(self, expression: str) -> str:
@@ -100,10 +100,10 @@ class Expressions:
             return f"array_to_string((array_agg({measure}{order}))[1:{limit_num}], {delimiter_text})"
         return f"string_agg({measure}, {delimiter_text}{order})"
 
-    def array_construct(self, inputs: Sequence[Any] = (), data_type: str = "integer") -> str:
+    def array_construct(self, inputs: Sequence[object] = (), data_type: str = "integer") -> str:
         return f"array[{', '.join(map(str, inputs))}]" if inputs else f"array[]::{data_type}[]"
 
-    def array_append(self, array: str, new_element: Any) -> str:
+    def array_append(self, array: str, new_element: object) -> str:
         return f"array_append({array}, {new_element})"
 
     def array_concat(self, array_1: str, array_2: str) -> str:
@@ -112,7 +112,7 @@ class Expressions:
     def date(self, year: int, month: int, day: int) -> str:
         return f"make_date({year}, {month}, {day})"
 
-    def dateadd(self, datepart: str, interval: Any, from_date_or_timestamp: str) -> str:
+    def dateadd(self, datepart: str, interval: int | str, from_date_or_timestamp: str) -> str:
         return f"dateadd({datepart}, {interval}, {from_date_or_timestamp})"
 
     def datediff(self, first_date: str, second_date: str, datepart: str) -> str:

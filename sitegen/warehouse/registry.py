@@ -1,4 +1,4 @@
-"""From a profile's `type` to its warehouse."""
+"""Finding the warehouse class for a profile's `type`, among the built-in ones and the plugins."""
 
 from pkgutil import resolve_name
 
@@ -15,16 +15,16 @@ BUILT_IN = {
 
 
 def warehouse_class(type_name: str) -> type[Warehouse]:
-    places = BUILT_IN
-    if type_name not in places:
+    classes = BUILT_IN
+    if type_name not in classes:
         from importlib.metadata import entry_points
 
-        places = {plugin.name: plugin.value for plugin in entry_points(group=ENTRY_POINT_GROUP)} | BUILT_IN
-    if type_name not in places:
+        classes = {plugin.name: plugin.value for plugin in entry_points(group=ENTRY_POINT_GROUP)} | BUILT_IN
+    if type_name not in classes:
         raise SitegenError(
-            f"sitegen cannot connect to '{type_name}'. It knows {', '.join(sorted(places))}.",
-            hint=did_you_mean(type_name, places)
+            f"sitegen cannot connect to '{type_name}'. It knows {', '.join(sorted(classes))}.",
+            hint=did_you_mean(type_name, classes)
             or "Let dbt run the project, then use `sitegen docs generate --from-artifacts target`.",
         )
-    found: type[Warehouse] = resolve_name(places[type_name])
+    found: type[Warehouse] = resolve_name(classes[type_name])
     return found

@@ -1,4 +1,4 @@
-"""The name of a table or view. Templates handle these, so the public names are dbt's."""
+"""The name of a table or view. Templates use these objects, so the public attributes have dbt's names."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ PARTS = ("database", "schema", "identifier")
 
 
 class Policy(NamedTuple):
-    """A yes or no for each part of a name."""
+    """For each part of a name, whether to quote it or whether to include it."""
 
     database: bool = True
     schema: bool = True
@@ -34,7 +34,7 @@ class RelationPath(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Relation(Mapping[str, Any]):
-    """A mapping as well, because packages recognise a relation by `get('metadata')`."""
+    """A qualified name. It is also a mapping, because packages recognise a relation by `get('metadata')`."""
 
     database: str | None = None
     schema: str | None = None

@@ -1,4 +1,4 @@
-"""A seed's CSV file, read by DuckDB whatever the warehouse, and typed without losing anything."""
+"""Reading a seed's CSV file and inferring its column types. DuckDB reads it, for every warehouse."""
 
 import csv
 import re
@@ -7,11 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sitegen.errors import SitegenError
 from sitegen.files import not_utf8
 from sitegen.warehouse.duckdb.profile import literal
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _NULLS = ["", *map("".join, product(*zip("null", "NULL", strict=True)))]
 _OTHER_DELIMITERS = {";": '";"', "\t": '"\\t"', "|": '"|"'}
@@ -22,10 +25,10 @@ _ISO_TIME = r"T\d\d:\d\d(:\d\d(\.\d+)?)?"
 _CURRENCY = "[$€£¥₩]"
 _DECORATION = "[$€£¥₩%, ]"
 
-# What one value looks like, tried in this order: a pattern, and the type that it must also cast to.
+# The shapes that a value can have, tried in order. Each is a pattern, and a type that it must also cast to.
 _SHAPES: dict[str, tuple[str, str | None]] = {
     "integer": (rf"[-+]?{_DIGITS}(\.0*)?", "integer"),
-    "words": (r"[A-EG-SU-Za-eg-su-z].*", None),  # early, to spare most text the other patterns
+    "words": (r"[A-EG-SU-Za-eg-su-z].*", None),  # early, so that most text skips the other patterns
     "bigint": (rf"[-+]?{_DIGITS}(\.0*)?", "bigint"),
     "huge": (rf"[-+]?{_DIGITS}", "decimal(38,0)"),
     "code": (r"[-+]?\d+", None),
@@ -40,7 +43,7 @@ _SHAPES: dict[str, tuple[str, str | None]] = {
 }
 _NUMBERS = {"integer", "bigint", "double"}
 
-# The first kind that takes every shape in a column wins.
+# Each column type, and the shapes that it can hold. A column gets the first that holds all its values.
 _KINDS: dict[str, set[str]] = {
     "integer": {"integer"},
     "bigint": {"integer", "bigint"},
@@ -57,14 +60,14 @@ _KINDS: dict[str, set[str]] = {
 class SeedColumn:
     name: str
     kind: str  # a key of _KINDS, "text", or the declared type
-    value_sql: str  # its text, cleaned so that it casts to `kind`
+    value_sql: str  # an expression for the cell's text, cleaned so that it casts to `kind`
     declared: bool = False
 
 
 @dataclass
 class SeedFile:
     path: Path
-    shown_as: str
+    shown_as: str  # the path to show in messages
     delimiter: str = ","
     columns: list[SeedColumn] = field(default_factory=list)
     row_count: int = 0
@@ -81,11 +84,14 @@ class SeedFile:
         return seed
 
     def select_sql(self) -> str:
-        """Every value as text that casts to its column's kind."""
+        """A DuckDB query that gives every value as text that can be cast to its column's kind."""
         return f"select {', '.join(column.value_sql for column in self.columns)} from {self._reader()}"
 
     def with_sniffed_quote(self) -> "SeedFile":
-        """dbt-duckdb lets DuckDB guess, which reads 'a' as a and '' as null where no double quote occurs."""
+        """Let DuckDB guess whether single quotes enclose values, as dbt-duckdb does.
+
+        This applies only to a file without double quotes. 'a' is then read as a, and '' as null.
+        """
         content = self.path.read_bytes()
         if b'"' in content or not any(f"{start}'".encode() in content for start in (self.delimiter, "\n")):
             return self
@@ -95,7 +101,7 @@ class SeedFile:
                 f"select Quote from sniff_csv({self._file}, delim={literal(self.delimiter)})"
             ) as result,
         ):
-            return replace(self, quote="'") if result.fetchone()[0] == "'" else self
+            return replace(self, quote="'") if result.fetchone() == ("'",) else self
         return self
 
     def batches(self, size: int) -> Iterator[list[tuple[str | None, ...]]]:
@@ -168,7 +174,10 @@ class SeedFile:
                 column.kind, column.declared = declared[column.name.lower()], True
 
     def _shapes(self, values: list[str]) -> tuple[int, list[set[str]]]:
-        """The number of rows, and the shapes in each column. Stacked, they compile each pattern once."""
+        """The number of rows, and the shapes found in each column.
+
+        The columns are stacked into one, so that DuckDB compiles each pattern only once.
+        """
         listed = ", ".join(["null", *values])
         stacked = (
             f"select unnest(range({len(values) + 1})) as place, trim(unnest([{listed}]::text[])) as cell"
@@ -206,7 +215,7 @@ class SeedFile:
         )
 
     @contextmanager
-    def _query(self, sql: str) -> Iterator[Any]:
+    def _query(self, sql: str) -> Iterator["DuckDBPyConnection"]:
         import duckdb
 
         try:

@@ -1,4 +1,4 @@
-"""What the warehouses that run on a server have in common."""
+"""The base class of warehouses that run on a server, plugins included."""
 
 import uuid
 from abc import abstractmethod
@@ -18,7 +18,7 @@ from sitegen.warehouse.session import Session
 
 
 class Grant(NamedTuple):
-    """Both parts as they are written in SQL."""
+    """A privilege and who holds it, both as they are written in SQL."""
 
     privilege: str
     grantee: str
@@ -29,12 +29,14 @@ class Grant(NamedTuple):
 
 
 class ServerWarehouse(Warehouse):
+    """Adds the reading of a profile, the read-only guard, grants and atomic seeds."""
+
     query_rules: ClassVar[QueryRules]
-    profile_aliases: ClassVar[Mapping[str, str]] = {}
+    profile_aliases: ClassVar[Mapping[str, str]] = {}  # other spellings of a field
     required_fields: ClassVar[tuple[str, ...]] = ("database", "schema")
-    shown_fields: ClassVar[tuple[str, ...]] = ()
-    secret_fields: ClassVar[tuple[str, ...]] = ()
-    # Unlike `unsupported_configs`, these fail only the node's build, so its project can still be read.
+    shown_fields: ClassVar[tuple[str, ...]] = ()  # visible to templates in `target`
+    secret_fields: ClassVar[tuple[str, ...]] = ()  # masked in logs and messages
+    # Configs that fail the node's build. Unlike `unsupported_configs`, they do not stop the parse.
     unbuildable_configs: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
@@ -60,7 +62,7 @@ class ServerWarehouse(Warehouse):
 
     @contextmanager
     def client_library(self) -> Iterator[None]:
-        """Around the imports that need the warehouse's extra."""
+        """Wrap the import of the client library, to say which extra to install if it is missing."""
         try:
             yield
         except ImportError as error:
@@ -81,7 +83,7 @@ class ServerWarehouse(Warehouse):
     def describe_schema(
         self, session: Session, database: str, schema: str, names: Collection[str]
     ) -> Mapping[str, Table]:
-        """At least those of `names` that exist. All the names are as stored."""
+        """Describe those of `names` that exist; more may be returned. All names are in their stored form."""
 
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
         wanted: dict[tuple[str, str], dict[str, str]] = {}
@@ -105,19 +107,19 @@ class ServerWarehouse(Warehouse):
     ) -> None:
         if self.has_transactional_ddl:
             return super().load_seed(session, relation, config, columns, names, seed)
-        # Nothing would undo a load that stops half way, so the table is made from a finished copy.
+        # A failed load cannot be rolled back, so load a temporary table and copy that.
         copy = self.temporary(relation, f"__dbt_seed{uuid.uuid4().hex[:8]}")
         session.execute(self.create_sql(copy, config, True, columns))
         try:
             self.insert_seed(session, copy, names, seed)
             session.execute(self.create_as_sql(relation, config, False, f"select * from {copy}"))
         finally:
-            with suppress(DatabaseError):  # it goes by itself in the end
+            with suppress(DatabaseError):  # a temporary table that is left behind expires anyway
                 session.execute(self.drop_sql(copy))
         return None
 
     def retype_by_copying(self, session: Session, table: Relation, column: str, data_type: str) -> None:
-        """Where ALTER cannot convert values. The old column goes only once the new one is filled."""
+        """Change a column's type where ALTER cannot: fill a new column, and only then drop the old one."""
         name, copy = self.quote(column), self.quote(f"{column}__dbt_alter")
         alter = f"alter table {table.render()}"
         session.execute(f"{alter} add column if not exists {copy} {data_type}")
@@ -129,7 +131,7 @@ class ServerWarehouse(Warehouse):
 
     @abstractmethod
     def current_grants(self, session: Session, relation: Relation) -> Iterable[Grant]:
-        """Apart from the owner's."""
+        """The grants on the relation, without the owner's."""
 
     def grant_sql(self, verb: str, relation: Relation, grant: Grant) -> str:
         direction = "to" if verb == "grant" else "from"
@@ -150,7 +152,7 @@ class ServerWarehouse(Warehouse):
 
 
 def whole_number(fields: Config, key: str, default: int | None = None) -> int | None:
-    """`env_var` gives text, so a number may come either way."""
+    """Read a field that is a number, or a number as text, which is what `env_var` gives."""
     value = fields.get(key)
     if value is not None and not str(value).isdecimal():
         raise SitegenError(f"`{key}` must be a whole number, not '{value}'.")

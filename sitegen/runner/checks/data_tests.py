@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Macro, Node
 from sitegen.manifest.results import Result
+from sitegen.plurals import counted
 from sitegen.runner.materializations.custom import run_custom
 from sitegen.runner.materializations.relations import rebuild
 from sitegen.templating.built_ins.data_tests import is_not_among
@@ -19,8 +20,8 @@ from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
-_SIMPLE = ("not_null", "unique", "accepted_values")
-_PLAIN_CONFIG = {
+_SCREENABLE = ("not_null", "unique", "accepted_values")
+_DEFAULT_CONFIG = {
     "fail_calc": "count(*)",
     "warn_if": "!= 0",
     "error_if": "!= 0",
@@ -31,24 +32,23 @@ _PLAIN_CONFIG = {
 
 
 def _count_failures(context: Context) -> Relation | None:
-    """Leaves the verdict as the `main` result, and gives the relation that stores the failures."""
+    """Run the test, and store its verdict as the `main` result. Returns the table of failures, if any."""
     config, runtime, session = context.node.config, context.runtime, context.session
-    rows, stored = context.call("get_limit_subquery_sql", context.names["sql"], config["limit"]), None
+    rows, stored = context.call("get_limit_subquery_sql", context.names["sql"], config.limit), None
     if context.call("should_store_failures"):
-        stored, _ = rebuild(context, rows, "view" if config["store_failures_as"] == "view" else "table")
+        stored, _ = rebuild(context, rows, "view" if config.store_failures_as == "view" else "table")
         session.commit()
         runtime.database.record(stored)
         rows = f"select * from {stored}"
-    verdict = context.call(
-        "get_test_sql", rows, config["fail_calc"], config["warn_if"], config["error_if"], None
-    )
-    if context.invocation.flags.get("require_sql_header_in_test_configs"):
+    verdict = context.call("get_test_sql", rows, config.fail_calc, config.warn_if, config.error_if, None)
+    if context.invocation.flags.require_sql_header_in_test_configs:
         verdict = with_header(context, verdict)
     context.results["main"] = StatementResult(context, Response(), session.execute(verdict))
     return stored
 
 
 def _verdict(context: Context) -> Sequence[Any]:
+    """The test's one row: the number of failures, whether to warn, and whether to fail."""
     node = context.node
     with context.warehouse.configured(context.session, node.config):
         if macro := _custom_materialization(node, context.invocation):
@@ -60,7 +60,7 @@ def _verdict(context: Context) -> Sequence[Any]:
     answer = plain_rows(context.results["main"])
     if len(answer) != 1 or len(answer[0]) != 3 or not isinstance(answer[0][0], int | float | Decimal):
         hint = "It must be an aggregate that is never null, such as coalesce(sum(n), 0)."
-        raise SitegenError(f"`fail_calc` ({node.config['fail_calc']}) did not give one number.", hint=hint)
+        raise SitegenError(f"`fail_calc` ({node.config.fail_calc}) did not give one number.", hint=hint)
     return answer[0]
 
 
@@ -72,28 +72,26 @@ def run_test(context: Context, result: Result) -> None:
     config = context.node.config
     failures, should_warn, should_error = _verdict(context)
     result.status, result.failures = "pass", int(failures)
-    if should_error and config["severity"].lower() == "error":
-        result.status, rule = "fail", f"fails if {config['error_if']}"
+    if should_error and config.severity.lower() == "error":
+        result.status, rule = "fail", f"fails if {config.error_if}"
     elif should_warn:
         is_error = context.invocation.warnings.is_error("LogTestResult")
-        result.status, rule = "fail" if is_error else "warn", f"warns if {config['warn_if']}"
+        result.status, rule = "fail" if is_error else "warn", f"warns if {config.warn_if}"
     else:
-        result.failures = 0  # as dbt reports a count that is within the thresholds
+        result.failures = 0  # dbt reports 0 for a count that is within the thresholds
         return
-    result.message = (
-        f"Found {result.failures} failing {'row' if result.failures == 1 else 'rows'}; it {rule}."
-    )
+    result.message = f"Found {counted(result.failures, 'failing row')}; it {rule}."
 
 
 def can_be_screened(test: Node, invocation: Invocation) -> bool:
-    """Whether it is one of our own tests on one relation, and passes exactly when no row fails."""
+    """Whether the test can share a scan: a built-in test on one relation, with the default config."""
     generic, library = test.test_metadata, invocation.macros
     return (
         generic is not None
-        and generic.name in _SIMPLE
+        and generic.name in _SCREENABLE
         and generic.namespace is None
         and len(test.depends_on.nodes) == 1
-        and all(test.config.get(key) == value for key, value in _PLAIN_CONFIG.items())
+        and all(test.config.get(key) == value for key, value in _DEFAULT_CONFIG.items())
         and not invocation.setting(test, "store_failures")
         and not _custom_materialization(test, invocation)
         and not any(
@@ -104,9 +102,11 @@ def can_be_screened(test: Node, invocation: Invocation) -> bool:
 
 
 class FailureCount(NamedTuple):
+    """One test's part of a shared scan."""
+
     test_id: str
     relation: object
-    sql: str  # an aggregate
+    sql: str  # an aggregate that is 0 exactly when the test passes
 
 
 def failure_count(context: Context) -> FailureCount:
@@ -123,9 +123,9 @@ def failure_count(context: Context) -> FailureCount:
 
 
 def screen(session: Session, counts: Iterable[FailureCount]) -> set[str]:
-    """The ids of the tests that one scan of each relation shows to pass.
+    """Scan each relation once for all its tests, and return the ids of those that pass.
 
-    Any other runs by itself afterwards, so its count and its error are its own.
+    The caller runs the others one by one, to get each test's own failure count or error.
     """
     scans: dict[str, list[FailureCount]] = {}
     for count in counts:
@@ -135,6 +135,7 @@ def screen(session: Session, counts: Iterable[FailureCount]) -> set[str]:
 
 
 def _passing(session: Session, scans: list[list[FailureCount]]) -> set[str]:
+    """Send all the scans as one query. If that fails, send each by itself."""
     width = max(map(len, scans))
     queries = []
     for number, scan in enumerate(scans):

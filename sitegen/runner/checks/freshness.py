@@ -1,11 +1,11 @@
-"""How old a source's newest row is."""
+"""Source freshness: comparing the age of a source's newest row with its thresholds."""
 
 from datetime import UTC, date, datetime, time
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Freshness, Result, RunStatus, threshold_seconds
+from sitegen.plurals import counted
 from sitegen.sqltext import without_final_semicolon
 from sitegen.templating.built_ins.queries import freshness_sql
 from sitegen.templating.context import Context
@@ -20,13 +20,13 @@ def has_thresholds(source: Node) -> bool:
 def check_freshness(context: Context, result: Result) -> None:
     source, session = context.node, context.session
     try:
-        loaded_at, now = _times(context)
+        loaded_at, now = _loaded_at_and_now(context)
     except DatabaseError as error:
         if not context.warehouse.columns(session, context.resolve("this")):
             error.hint = f"The source is not loaded: there is no {source.relation_name}."
         raise
     found = result.freshness = Freshness(
-        max_loaded_at=loaded_at and _seconds(loaded_at), checked_at=_seconds(now)
+        max_loaded_at=_epoch_seconds(loaded_at) if loaded_at else None, checked_at=_epoch_seconds(now)
     )
     result.status = "pass"
     levels: tuple[RunStatus, ...] = ("warn", "error")
@@ -35,15 +35,16 @@ def check_freshness(context: Context, result: Result) -> None:
         limit = threshold_seconds(threshold)
         if limit is not None and (found.age is None or found.age > limit):
             result.status = status
-            age = "It has no rows" if found.age is None else f"Its newest row is {_span(found.age)} old"
-            result.message = f"{age}; {status}_after is {_span(limit)}."
+            age = "It has no rows" if found.age is None else f"Its newest row is {_duration(found.age)} old"
+            result.message = f"{age}; {status}_after is {_duration(limit)}."
 
 
-def _times(context: Context) -> tuple[Any, Any]:
+def _loaded_at_and_now(context: Context) -> tuple[object, object]:
+    """When the newest row was loaded, and the current time, as the warehouse gives them."""
     source, session, relation = context.node, context.session, context.resolve("this")
     row_filter = (source.freshness or {}).get("filter")
     if source.loaded_at_query:
-        query = without_final_semicolon(context.render(source.loaded_at_query))
+        query = without_final_semicolon(context.render(source.loaded_at_query), context.warehouse.type)
         row = session.rows(f"select (\n{query}\n), {context.call('current_timestamp')}")[0]
     elif not source.loaded_at_field:
         row = context.warehouse.last_modified(session, relation), datetime.now(UTC)
@@ -58,8 +59,8 @@ def _times(context: Context) -> tuple[Any, Any]:
     return row[0], row[1]
 
 
-def _seconds(moment: Any) -> float:
-    """A time with no zone is taken as UTC, as dbt takes it."""
+def _epoch_seconds(moment: object) -> float:
+    """A time with no zone is read as UTC, as in dbt."""
     if not isinstance(moment, date):
         hint = "Cast it, as in loaded_at_field: cast(loaded_at as timestamp)."
         raise SitegenError(f"The load time is {type(moment).__name__}, not a date or a timestamp.", hint=hint)
@@ -67,9 +68,8 @@ def _seconds(moment: Any) -> float:
     return (instant if instant.tzinfo else instant.replace(tzinfo=UTC)).timestamp()
 
 
-def _span(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     size, unit = next(
         (pair for pair in ((86400, "day"), (3600, "hour")) if seconds >= 2 * pair[0]), (60, "minute")
     )
-    count = int(seconds // size)
-    return f"{count:,} {unit}{'s' * (count != 1)}"
+    return counted(int(seconds // size), unit)

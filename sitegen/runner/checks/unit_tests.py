@@ -1,14 +1,14 @@
-"""Running a model's SQL on made-up rows, and comparing what comes out with what is expected."""
+"""Unit tests: running a model's SQL on fixture rows, and comparing the result with the expected rows."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.details import Fixture
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled, Result
 from sitegen.runner.compiler import Compiler
-from sitegen.runner.materializations.custom import refuse_idle_overrides
+from sitegen.runner.materializations.custom import refuse_ignored_overrides
 from sitegen.runner.materializations.seeds import read_seed
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import Context, Overrides
@@ -23,24 +23,24 @@ _ROWS_SHOWN = 10
 def run_unit_test(compiler: Compiler, test: Node, session: Session, result: Result) -> None:
     model = compiler.runtime.manifest.nodes[test.depends_on.nodes[0]]
     context = compiler.context(model, session)
-    refuse_idle_overrides(context, "unit")
+    refuse_ignored_overrides(context, "unit")
     sql = _model_on_fixtures(compiler, context, test)
-    expect = test.details["expect"]
+    expect = test.details.expect
     compiler.compiled[test.unique_id] = Compiled(sql=sql, read_environment=True)
     columns = context.warehouse.query_columns(session, sql)
-    if expect["format"] == "sql":
-        expected = without_final_semicolon(expect["rows"])
+    if isinstance(expect["rows"], str):
+        expected = without_final_semicolon(expect["rows"], context.warehouse.type)
     else:
         named = {str(name).lower() for row in expect["rows"] or () for name in row}
         expected = _rows_as_query(context, expect["rows"] or [], columns, "expect")
         columns = [column for column in columns if column.name.lower() in named] or columns
     names = ", ".join(column.quoted for column in columns)
-    # One query, so that the database brings both sides to the same types.
+    # A union makes the database cast both sides to the same types.
     rows = session.rows(
         f"select true, {names} from (\n{sql}\n) as actual_rows\n"
         f"union all\nselect false, {names} from (\n{expected}\n) as expected_rows"
     )
-    actual, wanted = (Counter(_shown(row[1:]) for row in rows if row[0] is side) for side in (True, False))
+    actual, wanted = (Counter(_row_text(row[1:]) for row in rows if row[0] is side) for side in (True, False))
     result.status, result.failures = ("pass", 0) if actual == wanted else ("fail", 1)
     if result.failures:
         lines = [f"The rows differ. Columns: {' | '.join(column.name for column in columns)}"]
@@ -49,26 +49,27 @@ def run_unit_test(compiler: Compiler, test: Node, session: Session, result: Resu
         result.message = "\n".join(lines)
 
 
-def _shown(row: Sequence[Any]) -> str:
+def _row_text(row: Sequence[object]) -> str:
     return " | ".join(
         "null" if value is None else repr(value) if isinstance(value, str) else str(value) for value in row
     )
 
 
 def _model_on_fixtures(compiler: Compiler, context: Context, test: Node) -> str:
+    """The model's SQL, with each input replaced by a CTE that holds its fixture."""
     model, session = context.node, context.session
-    fixtures = {_input_node(context, given["input"]).unique_id: given for given in test.details["given"]}
+    fixtures = {_input_node(context, given["input"]).unique_id: given for given in test.details.given}
     nodes = compiler.runtime.manifest.nodes
     relations = {
         node_id: cte_relation(nodes[node_id].display_name.replace(".", "__")) for node_id in fixtures
     }
-    pretended = test.details["overrides"] or {}
-    macros = pretended.get("macros", {})
+    overridden = test.details.overrides
+    macros = overridden.get("macros", {})
     overrides = Overrides(
         relations=relations,
         macros=macros,
-        vars=pretended.get("vars", {}),
-        env_vars=pretended.get("env_vars", {}),
+        vars=overridden.get("vars", {}),
+        env_vars=overridden.get("env_vars", {}),
         incremental=bool(macros.get("is_incremental")),
         is_unit_test=True,
     )
@@ -77,10 +78,11 @@ def _model_on_fixtures(compiler: Compiler, context: Context, test: Node) -> str:
         relations[key].render(): _fixture_query(compiler, context, nodes[key], given)
         for key, given in fixtures.items()
     }
-    return with_ctes(own_sql, ctes)
+    return with_ctes(own_sql, ctes, context.warehouse.type)
 
 
 def _input_node(context: Context, expression: str) -> Node:
+    """The node that an input such as `ref('orders')` names."""
     if expression.strip() == "this":
         return context.node
     finder = Context(context.invocation, context.node)
@@ -93,9 +95,9 @@ def _input_node(context: Context, expression: str) -> Node:
     return node
 
 
-def _fixture_query(compiler: Compiler, context: Context, node: Node, given: Mapping[str, Any]) -> str:
-    if given["format"] == "sql":
-        return without_final_semicolon(given["rows"])
+def _fixture_query(compiler: Compiler, context: Context, node: Node, given: Fixture) -> str:
+    if isinstance(given["rows"], str):
+        return without_final_semicolon(given["rows"], context.warehouse.type)
     session = context.session
     if node.is_ephemeral:
         columns = context.warehouse.query_columns(session, compiler.render(node, session).sql)
@@ -110,16 +112,16 @@ def _fixture_query(compiler: Compiler, context: Context, node: Node, given: Mapp
 
 
 def _seed_rows(seed: Node) -> list[dict[str, str | None]]:
-    """An input that lists no rows has those of its file."""
+    """The rows of the seed's file, for an input that lists none of its own."""
     file = read_seed(seed)
     names = [column.name for column in file.columns]
     return [dict(zip(names, row, strict=True)) for batch in file.batches(1_000) for row in batch]
 
 
 def _rows_as_query(
-    context: Context, rows: Sequence[Mapping[Any, Any]], columns: list[Column], label: str
+    context: Context, rows: Sequence[Mapping[str, object]], columns: list[Column], label: str
 ) -> str:
-    """A column that a row leaves out is null."""
+    """A query that gives these rows. A column that a row leaves out is null."""
     known = [column.name.lower() for column in columns]
     selects = []
     for row in rows or [{}]:
@@ -131,7 +133,7 @@ def _rows_as_query(
     return "\nunion all\n".join(selects) + ("" if rows else " limit 0")
 
 
-def _cell(context: Context, value: Any, column: Column) -> str:
+def _cell(context: Context, value: object, column: Column) -> str:
     is_bare = isinstance(value, int | float | list | dict)
     text = "null" if value is None else str(value) if is_bare else context.warehouse.literal(str(value))
     return context.warehouse.expressions.cast(text, column.dtype if column.is_string() else column.exact_type)

@@ -1,15 +1,15 @@
-"""Where a project's own macros take the place of the runner's work."""
+"""Custom materializations, and the overrides of dbt's macros that the built-in ones cannot honour."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Macro
 from sitegen.templating.context import Context
+from sitegen.templating.statements import StatementResult
 from sitegen.warehouse.relation import Relation
 
-# dbt calls these on the way, so a project can change its results through them. Our own steps differ.
+# dbt's materializations call these macros and ours do not, so a project's override would have no effect.
 _NOT_CALLED: Mapping[str, tuple[str, ...]] = {
     "seed": ("create_csv_table", "reset_csv_table", "load_csv_rows"),
     "snapshot": (
@@ -21,7 +21,8 @@ _NOT_CALLED: Mapping[str, tuple[str, ...]] = {
 }
 
 
-def refuse_idle_overrides(context: Context, materialization: str) -> None:
+def refuse_ignored_overrides(context: Context, materialization: str) -> None:
+    """Fail if the project overrides a macro that this materialization would silently ignore."""
     library = context.invocation.macros
     for name in _NOT_CALLED.get(materialization, ()):
         if macro := library.override_of_built_in(name) or library.visible(name, library.root):
@@ -33,8 +34,13 @@ def refuse_idle_overrides(context: Context, materialization: str) -> None:
             )
 
 
-def run_custom(context: Context, macro: Macro, built_ins: Mapping[str, Callable[[], Relation | None]]) -> Any:
-    """Gives its `main` result. It may call `dbt.materialization_table_default()` and the like."""
+def run_custom(
+    context: Context, macro: Macro, built_ins: Mapping[str, Callable[[], Relation | None]]
+) -> StatementResult | None:
+    """Run a materialization macro, and return the result of its `main` statement.
+
+    The macro can call each of `built_ins`, as in `dbt.materialization_table_default()`.
+    """
     runtime, session = context.runtime, context.session
     context.lent = {
         f"materialization_{name}_{adapter}": partial(_as_macro, build)
@@ -43,7 +49,7 @@ def run_custom(context: Context, macro: Macro, built_ins: Mapping[str, Callable[
     }
     returned = context.bind(macro)()
     relations = returned.get("relations") if isinstance(returned, dict) else None
-    if context.node.resource_type == "test":  # dbt asks only for its `main` statement
+    if context.node.resource_type == "test":  # a test's materialization need not return relations
         relations = relations or []
     if not isinstance(relations, list) or not all(isinstance(each, Relation) for each in relations):
         cause = "A materialization must end with return({'relations': [...]})."

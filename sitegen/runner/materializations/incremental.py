@@ -1,4 +1,4 @@
-"""Adding to an incremental model's table."""
+"""The incremental materialization: adding new rows to a model's table."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +14,7 @@ from sitegen.warehouse.relation import Relation
 
 @contextmanager
 def staged(context: Context, beside: Relation, sql: str) -> Iterator[Relation]:
-    """A query's rows in a temporary table."""
+    """Hold a query's rows in a temporary table, named after `beside`, until the block ends."""
     warehouse, session = context.warehouse, context.session
     table: Relation = context.call("make_temp_relation", beside)
     create_from_query(context, table, sql, temporary=True)
@@ -22,14 +22,15 @@ def staged(context: Context, beside: Relation, sql: str) -> Iterator[Relation]:
         yield table
     except SitegenError:
         session.rollback()
-        with suppress(DatabaseError):  # it goes by itself in the end
+        with suppress(DatabaseError):  # a temporary table that is left behind expires anyway
             session.execute(warehouse.drop_sql(table))
         raise
     session.execute(warehouse.drop_sql(table))
 
 
 def _schema_policy(context: Context) -> str:
-    given = context.node.config["on_schema_change"]
+    """The model's `on_schema_change`. An unknown value gives a warning, and the default."""
+    given = context.node.config.on_schema_change
     policy: str = context.call("incremental_validate_on_schema_change", given)
     if given and policy != given:
         cause = f"`on_schema_change` has no choice '{given}', so it is taken as '{policy}'."
@@ -40,11 +41,16 @@ def _schema_policy(context: Context) -> str:
     return policy
 
 
+def adds_to_table(context: Context) -> bool:
+    """Whether this run adds to the existing table. A microbatch run decides that for each of its batches."""
+    decided = context.overrides.incremental
+    return can_add_to_table(context) if decided is None else decided
+
+
 def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]:
     config, session, adapter = context.node.config, context.session, context.resolve("adapter")
-    strategy = adapter.get_incremental_strategy_macro(None, config["incremental_strategy"] or "default")
-    pretended = context.overrides.incremental
-    if not (can_add_to_table(context) if pretended is None else pretended):
+    strategy = adapter.get_incremental_strategy_macro(None, config.incremental_strategy or "default")
+    if not adds_to_table(context):
         return rebuild(context, sql, "table")
     target, _ = own_relation(context, "table")
     with staged(context, target, sql) as new_rows:
@@ -54,8 +60,8 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
         arguments = {
             "target_relation": target,
             "temp_relation": new_rows,
-            "unique_key": config["unique_key"],
+            "unique_key": config.unique_key,
             "dest_columns": columns or context.warehouse.columns(session, target),
-            "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
+            "incremental_predicates": config.predicates or config.incremental_predicates,
         }
         return target, context.warehouse.change_rows(session, strategy(arguments)).rows_affected

@@ -5,7 +5,7 @@ from functools import partial
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro
-from sitegen.runner.materializations.custom import refuse_idle_overrides, run_custom
+from sitegen.runner.materializations.custom import refuse_ignored_overrides, run_custom
 from sitegen.runner.materializations.external import build_external, build_table_function
 from sitegen.runner.materializations.incremental import build_incremental
 from sitegen.runner.materializations.relations import rebuild
@@ -16,40 +16,41 @@ from sitegen.templating.context import Context
 from sitegen.templating.statements import store_raw_result
 from sitegen.warehouse.relation import Relation
 
-Build = Callable[[Context, str], tuple[Relation | None, int | None]]  # what it built, and the rows written
+Build = Callable[[Context, str], tuple[Relation | None, int | None]]  # the relation built, and its rows
 
-
-_EVERYWHERE: Mapping[str, Build] = {
+_ON_EVERY_WAREHOUSE: Mapping[str, Build] = {
     "view": partial(rebuild, kind="view"),
     "table": partial(rebuild, kind="table"),
     "incremental": build_incremental,
     "seed": build_seed,
     "snapshot": build_snapshot,
 }
-_WHERE_DECLARED: Mapping[str, Build] = {
+# Available where `Warehouse.materializations` lists them.
+_OPTIONAL: Mapping[str, Build] = {
     "materialized_view": partial(rebuild, kind="materialized_view"),
     "external": build_external,
     "table_function": build_table_function,
 }
-REBUILDABLE = frozenset({"view", "table", "seed", *_WHERE_DECLARED})
+REBUILDABLE = frozenset({"view", "table", "seed", *_OPTIONAL})
 
 
 def custom_materialization(context: Context) -> Macro | None:
+    """The project's or a package's macro for the node's materialization, if there is one."""
     name = context.node.materialized
-    is_built_in = name in _EVERYWHERE or name in context.warehouse.materializations
+    is_built_in = name in _ON_EVERY_WAREHOUSE or name in context.warehouse.materializations
     return context.invocation.materialization(name, is_built_in)
 
 
 def materialize(context: Context, sql: str) -> int | None:
-    """Gives the number of rows written, where that is known."""
+    """Build the node, and return the number of rows written if that is known."""
     node, warehouse = context.node, context.warehouse
-    if node.resource_type != "seed" and is_blank(sql):
+    if node.resource_type != "seed" and is_blank(sql, warehouse.type):
         raise SitegenError("The model holds no SQL.")
-    available = [*_EVERYWHERE, *warehouse.materializations]
+    available = [*_ON_EVERY_WAREHOUSE, *warehouse.materializations]
     with warehouse.configured(context.session, node.config):
         if macro := custom_materialization(context):
             main = run_custom(
-                context, macro, {name: partial(_for_macro, context, name) for name in available}
+                context, macro, {name: partial(_build_for_macro, context, name) for name in available}
             )
             return getattr(main and main.response, "rows_affected", None)
         if node.materialized not in available:
@@ -58,7 +59,8 @@ def materialize(context: Context, sql: str) -> int | None:
         return _build(context, node.materialized, sql)[1]
 
 
-def _for_macro(context: Context, name: str) -> Relation | None:
+def _build_for_macro(context: Context, name: str) -> Relation | None:
+    """Run a built-in materialization that a custom one calls."""
     relation, rows = _build(context, name, context.names.get("sql", ""))
     store_raw_result(context, "main", rows_affected=rows)
     return relation
@@ -66,32 +68,32 @@ def _for_macro(context: Context, name: str) -> Relation | None:
 
 def _build(context: Context, name: str, sql: str) -> tuple[Relation | None, int | None]:
     config, runtime, session = context.node.config, context.runtime, context.session
-    refuse_idle_overrides(context, name)
-    if config["pre-hook"]:
-        context.call("run_hooks", config["pre-hook"], inside_transaction=False)
-        context.call("run_hooks", config["pre-hook"], inside_transaction=True)
+    refuse_ignored_overrides(context, name)
+    if config.pre_hooks:
+        context.call("run_hooks", config.pre_hooks, inside_transaction=False)
+        context.call("run_hooks", config.pre_hooks, inside_transaction=True)
     # A lone statement is atomic already, and cheaper without a transaction around it.
-    if any(config.get(key) for key in ("post-hook", "grants", "persist_docs", "indexes")):
+    if config.post_hooks or config.grants or config.persist_docs or config.indexes:
         session.begin_for_ddl()
-    old = runtime.database.find(session, runtime.relation_of(context.node)) if config["grants"] else None
-    relation, rows = (_EVERYWHERE.get(name) or _WHERE_DECLARED[name])(context, sql)
-    if relation and config["grants"]:
+    old = runtime.database.find(session, runtime.relation_of(context.node)) if config.grants else None
+    relation, rows = (_ON_EVERY_WAREHOUSE.get(name) or _OPTIONAL[name])(context, sql)
+    if relation and config.grants:
         revoke = context.call("should_revoke", old, _was_replaced(context, name))
-        context.call("apply_grants", relation, config["grants"], should_revoke=revoke)
-    if relation and config["persist_docs"]:
+        context.call("apply_grants", relation, config.grants, should_revoke=revoke)
+    if relation and config.persist_docs:
         context.call("persist_docs", relation, context.resolve("model"))
-    if config["post-hook"]:
-        context.call("run_hooks", config["post-hook"], inside_transaction=True)
+    if config.post_hooks:
+        context.call("run_hooks", config.post_hooks, inside_transaction=True)
     session.commit()
     if relation:
         runtime.database.record(relation)
-    if config["post-hook"]:
-        context.call("run_hooks", config["post-hook"], inside_transaction=False)
+    if config.post_hooks:
+        context.call("run_hooks", config.post_hooks, inside_transaction=False)
     return relation, rows
 
 
 def _was_replaced(context: Context, name: str) -> bool:
-    """Seeds count as kept, as in dbt, which empties and refills them."""
+    """Whether grants are handled as for a new relation. Not for a seed, which dbt empties and refills."""
     return name in ("view", "table", "materialized_view") or (
         name != "snapshot" and context.call("should_full_refresh")
     )

@@ -1,4 +1,4 @@
-"""The `dbt` object that a Python model is given."""
+"""Running a Python model, and the `dbt` object that it is given."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,8 +15,8 @@ class _Config:
     def __init__(self, context: Context) -> None:
         self.get, self.meta_get = context.node.config.get, context.node.meta.get
 
-    def __call__(self, *args: Any, **kwargs: Any) -> None:
-        """It was read while parsing."""
+    def __call__(self, *args: object, **kwargs: object) -> None:
+        """`dbt.config(...)` does nothing here: its arguments were read while parsing."""
 
 
 class Dbt:
@@ -26,7 +26,7 @@ class Dbt:
         self.this = references.this(context)
         self.is_incremental = is_incremental(context)
 
-    def ref(self, *names: str, **version: Any) -> Any:
+    def ref(self, *names: str, **version: str | float) -> Any:
         relation = references.ref(self._context, *names, **version)
         if relation.is_cte:
             raise SitegenError(f"A Python model cannot read the ephemeral model '{names[-1]}'.")

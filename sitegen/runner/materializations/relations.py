@@ -9,11 +9,11 @@ from sitegen.templating.built_ins.relations import ProjectViews
 from sitegen.templating.context import Context
 from sitegen.warehouse.relation import Relation
 
-Create = Callable[[Relation], int | None]  # builds the given relation and gives its row count
+Create = Callable[[Relation], int | None]  # builds the given relation and returns its row count
 
 
 def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None]:
-    """The relation to build, and what stands in its place now."""
+    """The relation to build, and the existing relation of that name, if there is one."""
     runtime, session = context.runtime, context.session
     target = context.warehouse.relation_of(context.node).incorporate(type=kind)
     limit = context.warehouse.max_identifier_length
@@ -24,16 +24,18 @@ def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None
 
 
 def replace_relation(context: Context, target: Relation, old: Relation | None, create: Create) -> int | None:
+    """Build `target` in the place of `old`, and return the row count."""
     warehouse, session = context.warehouse, context.session
     with warehouse.replacing(session, old, ProjectViews(context)) if old else nullcontext():
         if old and not _can_replace_in_place(context, target, old):
-            return _build_aside(context, target, old, create)
+            return _build_and_swap(context, target, old, create)
         rows = create(target)
     _create_indexes(context, target)
     return rows
 
 
-def _build_aside(context: Context, target: Relation, old: Relation, create: Create) -> int | None:
+def _build_and_swap(context: Context, target: Relation, old: Relation, create: Create) -> int | None:
+    """Build under a staging name, and swap that with `old` only once it is complete."""
     warehouse, runtime, session = context.warehouse, context.runtime, context.session
     session.begin_for_ddl()
     staging = warehouse.suffixed(target, "__dbt_tmp")
@@ -42,7 +44,7 @@ def _build_aside(context: Context, target: Relation, old: Relation, create: Crea
     if contracts.is_enforced(context) and (names := contracts.constraint_names(context.node)):
         warehouse.free_constraint_names(session, old, names)
     rows = create(staging)
-    if target.is_view and not warehouse.can_rename_views:  # `staging` has shown that the query is sound
+    if target.is_view and not warehouse.can_rename_views:  # `staging` only proved that the query works
         session.execute(warehouse.drop_sql(staging))
         session.execute(warehouse.drop_sql(old))
         return create(target)
@@ -66,7 +68,8 @@ def _can_replace_in_place(context: Context, target: Relation, old: Relation) -> 
     if not warehouse.has_transactional_ddl:
         return True
     if contracts.is_enforced(context):
-        # Such a table is created empty and then filled. One with a foreign key cannot be renamed.
+        # Such a table is created empty and then filled, so it needs staging, unless a foreign key
+        # would keep the staging table from being renamed.
         return contracts.has_foreign_key(context.node)
     macros = ("create_table_as", "get_create_table_as_sql", "create_view_as", "get_create_view_as_sql")
     return not any(map(context.is_overridden, macros))
@@ -87,6 +90,7 @@ def create_from_query(context: Context, relation: Relation, sql: str, temporary:
 
 
 def rebuild(context: Context, sql: str, kind: str) -> tuple[Relation, int | None]:
+    """Replace the node's relation with a new table or view of the query."""
     target, old = own_relation(context, kind)
     rows = replace_relation(context, target, old, lambda relation: create_from_query(context, relation, sql))
     return target, rows

@@ -15,8 +15,8 @@ _CONVERSION = re.compile("conver|invalid input|out of range|not recognized|too l
 
 
 def read_seed(node: Node) -> SeedFile:
-    path = Path(node.details["root_path"], node.original_file_path)
-    return SeedFile.read(path, node.original_file_path, node.config["delimiter"], node.config["column_types"])
+    path = Path(node.details.root_path, node.original_file_path)
+    return SeedFile.read(path, node.original_file_path, node.config.delimiter, node.config.column_types)
 
 
 def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
@@ -25,7 +25,7 @@ def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
     for warning in seed.warnings:
         context.invocation.progress.warn(warning)
     adapter = context.resolve("adapter")
-    names = [adapter.quote_seed_column(column.name, node.config["quote_columns"]) for column in seed.columns]
+    names = [adapter.quote_seed_column(column.name, node.config.quote_columns) for column in seed.columns]
     translate = warehouse.column_class.translate_type
     types = [
         translate(c.kind) if c.declared else warehouse.seed_types.get(c.kind, c.kind) for c in seed.columns
@@ -45,7 +45,7 @@ def build_seed(context: Context, sql: str) -> tuple[Relation, int | None]:
 
 
 def _at_offending_row(error: DatabaseError, seed: SeedFile) -> SitegenError:
-    """Databases quote the value that they could not convert."""
+    """Add the CSV line to a conversion error, by finding the value that the database's message quotes."""
     quoted = re.findall(r"""(['"])(.+?)\1""", error.cause) if _CONVERSION.search(error.cause) else []
     lines = (seed.line_holding(value) for _, value in quoted)
     line = next((line for line in lines if line and line > seed.header_line), None)

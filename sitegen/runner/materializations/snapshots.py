@@ -1,4 +1,4 @@
-"""Snapshots: a table of each row's versions, with dbt's meta columns, so that either tool can extend it."""
+"""Snapshots: a table of each row's versions. It has dbt's meta columns, so dbt can extend it too."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -15,44 +15,47 @@ from sitegen.templating.context import Context
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.relation import Relation
 
-# A strategy's `row_changed` is written in terms of these two.
+# The table aliases that a strategy's `row_changed` condition refers to.
 OLD, NEW = "snapshotted_data", "source_data"
-_OWN = "sitegen_"  # starts the working columns of the temporary tables
+_TMP = "sitegen_"  # the prefix of the helper columns in the temporary tables
 
 
 def build_snapshot(context: Context, sql: str) -> tuple[Relation, int | None]:
     target, old = own_relation(context, "table")
     if old and not old.is_table:
         raise SitegenError(f"{old} is a {old.type}, so it cannot hold a snapshot.", hint="Drop or rename it.")
-    package, _, name = str(context.node.config["strategy"]).rpartition(".")
+    package, _, name = context.node.config.strategy.rpartition(".")
     strategy = (context.scope.get(package, {}) if package else context.scope).get(f"snapshot_{name}_strategy")
     if strategy is None:
         raise SitegenError(f"There is no snapshot strategy called '{name}'.", hint="Use timestamp or check.")
     model = context.resolve("model")
     snapshot = _Snapshot(context, target, strategy(model, OLD, NEW, model["config"], old is not None))
-    with staged(context, target, snapshot.stamped(sql)) as rows:
+    with staged(context, target, snapshot.with_helper_columns(sql)) as rows:
         snapshot.refuse_repeated_keys(rows)
         return target, snapshot.extend(rows) if old else snapshot.create(rows)
 
 
 class _Snapshot:
+    """One run of a snapshot. In its methods, `rows` is a temporary table with the helper columns."""
+
     def __init__(self, context: Context, target: Relation, strategy: Mapping[str, Any]) -> None:
         self.context, self.target, self.strategy = context, target, strategy
         self.session = context.session
         self.meta = meta_columns(context)
-        self.keys = {f"{_OWN}key_{number}": key for number, key in enumerate(as_list(strategy["unique_key"]))}
+        self.keys = {f"{_TMP}key_{number}": key for number, key in enumerate(as_list(strategy["unique_key"]))}
         self.deletes = strategy.get("hard_deletes") or (
             "invalidate" if strategy.get("invalidate_hard_deletes") else "ignore"
         )
         self.marks_deleted = self.deletes == "new_record"
-        self.open_end = context.node.config["dbt_valid_to_current"]
+        self.open_end = context.node.config.dbt_valid_to_current
 
     @property
     def _key_columns(self) -> str:
         return ", ".join(f"{key} as {name}" for name, key in self.keys.items())
 
-    def stamped(self, sql: str) -> str:
-        stamps = f"{self.strategy['updated_at']} as {_OWN}at, {self.strategy['scd_id']} as {_OWN}id"
+    def with_helper_columns(self, sql: str) -> str:
+        """The query with helper columns added: its key, its update time and its version id."""
+        stamps = f"{self.strategy['updated_at']} as {_TMP}at, {self.strategy['scd_id']} as {_TMP}id"
         return f"select *, {self._key_columns}, {stamps} from (\n{sql}\n) as {NEW}"
 
     def refuse_repeated_keys(self, rows: Relation) -> None:
@@ -67,15 +70,15 @@ class _Snapshot:
 
     def _data_columns(self, rows: Relation) -> list[Column]:
         columns = self.context.warehouse.columns(self.session, rows)
-        return [column for column in columns if not column.name.lower().startswith(_OWN)]
+        return [column for column in columns if not column.name.lower().startswith(_TMP)]
 
     def _versions(self, rows: Relation, columns: list[Column], deleted: bool) -> tuple[str, str]:
-        """The names of a new version's columns, and the query that gives them."""
+        """The column list and the query with which to insert `rows` as new versions."""
         meta = {
-            "dbt_scd_id": f"{_OWN}id",
-            "dbt_updated_at": f"{_OWN}at",
-            "dbt_valid_from": f"{_OWN}at",
-            "dbt_valid_to": f"coalesce(nullif({_OWN}at, {_OWN}at), {self.open_end or 'null'})",
+            "dbt_scd_id": f"{_TMP}id",
+            "dbt_updated_at": f"{_TMP}at",
+            "dbt_valid_from": f"{_TMP}at",
+            "dbt_valid_to": f"coalesce(nullif({_TMP}at, {_TMP}at), {self.open_end or 'null'})",
         } | ({"dbt_is_deleted": f"'{deleted}'"} if self.marks_deleted else {})
         data = [column.quoted for column in columns]
         values = [*data, *(f"{value} as {self.meta[name]}" for name, value in meta.items())]
@@ -90,6 +93,7 @@ class _Snapshot:
         return count
 
     def extend(self, rows: Relation) -> int | None:
+        """Close the versions of changed and deleted rows and insert their new ones, all or nothing."""
         columns = self._data_columns(rows)
         self.session.begin_for_ddl()
         self._fit_table(rows, columns)
@@ -103,6 +107,7 @@ class _Snapshot:
             return self.context.warehouse.change_rows(self.session, ";\n".join(steps)).rows_affected
 
     def _fit_table(self, rows: Relation, columns: list[Column]) -> None:
+        """Widen and add columns, so that the snapshot's table can take the new rows."""
         context = self.context
         context.resolve("adapter").expand_target_column_types(rows, self.target)
         stored = context.warehouse.columns(self.session, self.target)
@@ -138,27 +143,29 @@ class _Snapshot:
         )
 
     def _changed(self, rows: Relation) -> str:
+        """A query for the rows that are new, have changed, or are back after being deleted."""
         old_id = f"{OLD}.{self.meta['dbt_scd_id']}"
         return (
-            f"select {NEW}.*, {old_id} as {_OWN}old_id from {rows} as {NEW}\n"
+            f"select {NEW}.*, {old_id} as {_TMP}old_id from {rows} as {NEW}\n"
             f"left join {self._current} on {self._same_key}\n"
             f"where {old_id} is null or ({self.strategy['row_changed']}) or {self._was_deleted}"
         )
 
     def _gone(self, rows: Relation) -> str:
+        """A query for the current versions whose key is no longer among `rows`."""
         now, old_id = self.context.call("snapshot_get_time"), self.meta["dbt_scd_id"]
         new_id = self.context.call("snapshot_hash_arguments", [old_id, now])
         return (
-            f"select {OLD}.*, {old_id} as {_OWN}old_id, {now} as {_OWN}at, {new_id} as {_OWN}id\n"
+            f"select {OLD}.*, {old_id} as {_TMP}old_id, {now} as {_TMP}at, {new_id} as {_TMP}id\n"
             f"from {self._current}\nwhere not ({self._was_deleted})\n"
             f"and not exists (select 1 from {rows} as {NEW} where {self._same_key})"
         )
 
     def _close_versions(self, rows: Relation) -> str:
         return (
-            f"update {self.target} as history set {self.meta['dbt_valid_to']} = ended.{_OWN}at\n"
+            f"update {self.target} as history set {self.meta['dbt_valid_to']} = ended.{_TMP}at\n"
             f"from {rows} as ended\n"
-            f"where history.{self.meta['dbt_scd_id']} = ended.{_OWN}old_id and {self._is_open('history')}"
+            f"where history.{self.meta['dbt_scd_id']} = ended.{_TMP}old_id and {self._is_open('history')}"
         )
 
     def _open_versions(self, rows: Relation, columns: list[Column], deleted: bool) -> str:

@@ -1,4 +1,4 @@
-"""What must finish before what."""
+"""The order of a run: which nodes each node waits for."""
 
 from collections.abc import Iterator, Mapping
 
@@ -9,7 +9,10 @@ Edges = dict[str, list[str]]  # each node, and those it waits for
 
 
 def waits_for(manifest: Manifest, selected: set[str], tests_block: bool) -> Edges:
-    """Nodes that are not selected stay in, since order and failure pass through them."""
+    """The DAG, plus the edges that tests add. With `tests_block`, a node waits for its parents' tests.
+
+    Unselected nodes other than tests are kept, because they connect selected ones.
+    """
     graph = Graph(manifest)
     nodes = manifest.nodes
     edges = {
@@ -28,29 +31,31 @@ def waits_for(manifest: Manifest, selected: set[str], tests_block: bool) -> Edge
             elif nodes[model].materialized == "incremental":  # `this` needs the table's columns
                 edges[test.unique_id].append(model)
     if tests_block:
-        below = _Below(graph, nodes)
+        descendants = _Descendants(graph, nodes)
         for test in tests:
             if test.resource_type == "test":
-                for blocked in below.first_under_all(graph.parents[test.unique_id]):
-                    if nodes[blocked].resource_type in REFABLE:  # dbt lets no test hold back an exposure
+                for blocked in descendants.nearest_common(graph.parents[test.unique_id]):
+                    if nodes[blocked].resource_type in REFABLE:  # as in dbt, exposures are not blocked
                         edges[blocked].append(test.unique_id)
     return edges
 
 
 def _sources_wait_for_their_seeds(manifest: Manifest, edges: Edges) -> None:
-    """Many projects declare their seeds as sources. dbt needs a `seed` before the `build` for that."""
+    """Make a source wait for the seed that loads its table, so that one `build` is enough."""
 
-    def place(node: Node) -> str:
+    def full_name(node: Node) -> str:
         return f"{node.database}.{node.schema}.{node.alias}".lower()
 
-    seeds = {place(seed): seed.unique_id for seed in manifest.of_type("seed") if not seed.depends_on.nodes}
+    seeds = {
+        full_name(seed): seed.unique_id for seed in manifest.of_type("seed") if not seed.depends_on.nodes
+    }
     for source in manifest.of_type("source") if seeds else ():
-        if place(source) in seeds:
-            edges[source.unique_id].append(seeds[place(source)])
+        if full_name(source) in seeds:
+            edges[source.unique_id].append(seeds[full_name(source)])
 
 
-class _Below:
-    """A failing test holds back the nodes that descend from everything it tests."""
+class _Descendants:
+    """The descendants of every node but tests, as bit masks so that intersecting them is quick."""
 
     def __init__(self, graph: Graph, nodes: Mapping[str, Node]) -> None:
         self.order = [key for key in graph.in_order() if nodes[key].resource_type not in TESTS]
@@ -58,21 +63,22 @@ class _Below:
         self.children = {
             key: [child for child in graph.children[key] if child in self.bit] for key in self.order
         }
-        self.descendants: dict[str, int] = {}
+        self.masks: dict[str, int] = {}
         for key in reversed(self.order):
             mask = 0
             for child in self.children[key]:
-                mask |= self.bit[child] | self.descendants[child]
-            self.descendants[key] = mask
+                mask |= self.bit[child] | self.masks[child]
+            self.masks[key] = mask
 
-    def first_under_all(self, tested: list[str]) -> Iterator[str]:
+    def nearest_common(self, tested: list[str]) -> Iterator[str]:
+        """The nodes that a failing test blocks first. Every other common descendant is below one of them."""
         if len(tested) == 1:
             yield from self.children[tested[0]]
             return
         common = -1 if tested else 0
         for key in tested:
-            common &= self.descendants[key]
+            common &= self.masks[key]
         while common:
             first = self.order[(common & -common).bit_length() - 1]
-            common &= ~(self.bit[first] | self.descendants[first])
+            common &= ~(self.bit[first] | self.masks[first])
             yield first

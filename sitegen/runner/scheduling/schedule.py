@@ -1,4 +1,4 @@
-"""Running tasks on threads as soon as what they wait for has finished."""
+"""Running tasks on threads, each as soon as its dependencies have finished."""
 
 import heapq
 import threading
@@ -7,17 +7,17 @@ from queue import SimpleQueue
 
 from sitegen.manifest.results import Result
 
-Task = tuple[str, ...]  # nodes that run together and wait for the same things
+Task = tuple[str, ...]  # the ids of nodes that run together and have the same dependencies
 Results = Generator[Result, None, None]
 Work = Callable[[Task], Sequence[Result]]
 
-_MOST_JOINED = 16
+_MAX_JOINED_TASKS = 16
 
 
 class Schedule:
-    """Yields results as they come. Whatever waits for a failed node is skipped.
+    """One run of the tasks, in dependency order. The nodes that wait for a failed node are skipped.
 
-    Light tasks that are ready at the same time are joined, and go to `work` as one.
+    Light (cheap) tasks that are ready at the same time are passed to `work` as one, to save queries.
     """
 
     def __init__(
@@ -31,23 +31,25 @@ class Schedule:
         self._is_light = is_light
         self._tasks, self._work, self._thread_count = tasks, work, threads
         self._task_of = {key: number for number, task in enumerate(tasks) for key in task}
-        self._unfinished = {key: len(parents) for key, parents in waits_for.items()}
-        self._waiting: dict[str, list[str]] = {key: [] for key in waits_for}
+        self._parents_left = {key: len(parents) for key, parents in waits_for.items()}
+        self._children: dict[str, list[str]] = {key: [] for key in waits_for}
         for key, parents in waits_for.items():
             for parent in parents:
-                self._waiting[parent].append(key)
-        self._blamed: dict[str, str] = {}  # a node, and the failure that holds it back
-        self._ready: list[int] = []  # earlier tasks go first
-        self._left = len(tasks)
+                self._children[parent].append(key)
+        self._blocked_by: dict[str, str] = {}  # a node, and the failed node that it is skipped for
+        self._ready: list[int] = []  # a heap of task numbers, so that earlier tasks go first
+        self._tasks_left = len(tasks)
         self._stopped = False
         self._changed = threading.Condition()
+        # What the threads report: results, a crash, or None when a thread ends.
         self._finished: SimpleQueue[Sequence[Result] | BaseException | None] = SimpleQueue()
 
     def results(self, cancel: Callable[[], None], fail_fast: bool) -> Results:
+        """Yield each result as it arrives. Stopping early calls `cancel` to interrupt running queries."""
         with self._changed:
-            self._release([key for key, count in self._unfinished.items() if count == 0])
+            self._release([key for key, count in self._parents_left.items() if count == 0])
         threads = [
-            threading.Thread(target=self._serve, name=f"Thread-{number + 1}")
+            threading.Thread(target=self._run_tasks, name=f"Thread-{number + 1}")
             for number in range(min(self._thread_count, len(self._tasks)))
         ]
         for thread in threads:
@@ -80,15 +82,15 @@ class Schedule:
             self._changed.notify_all()
         cancel()
 
-    def _serve(self) -> None:
+    def _run_tasks(self) -> None:
         try:
-            while tasks := self._next():
+            while tasks := self._take_tasks():
                 task = tuple(key for each in tasks for key in each)
                 results = self._work(task)
                 self._finished.put(results)
                 with self._changed:
-                    self._left -= len(tasks)
-                    self._blamed |= {
+                    self._tasks_left -= len(tasks)
+                    self._blocked_by |= {
                         result.unique_id: result.unique_id for result in results if result.failed
                     }
                     self._release([ready for key in task for ready in self._finish(key)])
@@ -97,39 +99,41 @@ class Schedule:
         finally:
             self._finished.put(None)
 
-    def _next(self) -> list[Task]:
+    def _take_tasks(self) -> list[Task]:
+        """Wait for the next task, or for several light ones. Empty when the run is over."""
         with self._changed:
-            self._changed.wait_for(lambda: self._ready or self._stopped or not self._left)
+            self._changed.wait_for(lambda: self._ready or self._stopped or not self._tasks_left)
             if self._stopped or not self._ready:
                 return []
             tasks = [self._tasks[heapq.heappop(self._ready)]]
-            room = _MOST_JOINED if self._is_light(tasks[0]) else 1
+            room = _MAX_JOINED_TASKS if self._is_light(tasks[0]) else 1
             while len(tasks) < room and self._ready and self._is_light(self._tasks[self._ready[0]]):
                 tasks.append(self._tasks[heapq.heappop(self._ready)])
             return tasks
 
     def _finish(self, key: str) -> Iterator[str]:
-        for child in self._waiting[key]:
-            # A source only waits for the seed that loads it: after a failure the old table still stands.
-            if key in self._blamed and not child.startswith("source."):
-                self._blamed.setdefault(child, self._blamed[key])
-            self._unfinished[child] -= 1
-            if not self._unfinished[child]:
+        """Mark a node as done, and yield the children that now wait for nothing."""
+        for child in self._children[key]:
+            # A failed seed does not block the source that it loads, because the old table is still there.
+            if key in self._blocked_by and not child.startswith("source."):
+                self._blocked_by.setdefault(child, self._blocked_by[key])
+            self._parents_left[child] -= 1
+            if not self._parents_left[child]:
                 yield child
 
     def _release(self, keys: list[str]) -> None:
-        """These wait for nothing more: queue them, skip them, or pass through those that do not run."""
+        """Queue nodes whose dependencies are done. Blocked and unselected ones finish without running."""
         while keys:
             key = keys.pop()
             number = self._task_of.get(key)
             leads_task = number is not None and self._tasks[number][0] == key
-            if number is not None and key not in self._blamed:
+            if number is not None and key not in self._blocked_by:
                 if leads_task:
                     heapq.heappush(self._ready, number)
                 continue
             if number is not None:
-                self._left -= leads_task
-                message = f"{self._blamed[key].split('.')[2]} failed."
+                self._tasks_left -= leads_task
+                message = f"{self._blocked_by[key].split('.')[2]} failed."
                 self._finished.put([Result(unique_id=key, status="skipped", message=message)])
             keys += self._finish(key)
-        self._changed.notify(len(self._ready) if self._left else self._thread_count)
+        self._changed.notify(len(self._ready) if self._tasks_left else self._thread_count)

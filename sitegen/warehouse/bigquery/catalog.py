@@ -17,7 +17,7 @@ _FIELD = re.compile(r"\s*(?:`([^`]*)`|(\S+))\s+(.*?)(?: NOT NULL)?", re.S)
 
 
 def describe_dataset(session: Session, dataset: str) -> dict[str, Table]:
-    """`dataset` is quoted, with its project."""
+    """Describe every table of a dataset, given as its quoted name with the project."""
     views = f"{dataset}.INFORMATION_SCHEMA"
     try:
         kinds = session.rows(f"select table_name, table_type from {views}.TABLES")
@@ -26,7 +26,7 @@ def describe_dataset(session: Session, dataset: str) -> dict[str, Table]:
     tables = {name: Table(kind=_KINDS.get(kind, kind.lower()), columns=[]) for name, kind in kinds}
     paths = f"select table_name, field_path, description from {views}.COLUMN_FIELD_PATHS"
     comments = {
-        (name, path): text for name, path, text in _extra(session, f"{paths} where description <> ''")
+        (name, path): text for name, path, text in _optional_rows(session, f"{paths} where description <> ''")
     }
     for name, column, data_type in session.rows(
         f"select table_name, column_name, data_type from {views}.COLUMNS\n"
@@ -36,10 +36,10 @@ def describe_dataset(session: Session, dataset: str) -> dict[str, Table]:
             fields = with_nested(column, data_type)
             tables[name].columns += [TableColumn(*field, comments.get((name, field[0]))) for field in fields]
     options = f"select table_name, option_value from {views}.TABLE_OPTIONS where option_name = 'description'"
-    for name, quoted in _extra(session, options):
+    for name, quoted in _optional_rows(session, options):
         with suppress(KeyError, ValueError, SyntaxError):
-            tables[name].comment = str(ast.literal_eval(quoted)) or None  # its escapes are Python's
-    for name, rows, size in _extra(
+            tables[name].comment = str(ast.literal_eval(quoted)) or None  # quoted like a Python string
+    for name, rows, size in _optional_rows(
         session, f"select table_id, row_count, size_bytes from {dataset}.__TABLES__"
     ):
         if name in tables and tables[name].kind not in ("view", "external"):
@@ -47,8 +47,8 @@ def describe_dataset(session: Session, dataset: str) -> dict[str, Table]:
     return tables
 
 
-def _extra(session: Session, sql: str) -> Sequence[tuple[Any, ...]]:
-    """What a role may not be allowed to see stays unknown."""
+def _optional_rows(session: Session, sql: str) -> Sequence[tuple[Any, ...]]:
+    """The rows of a query that the role may not be allowed to run. Empty if it is refused."""
     try:
         return session.rows(sql)
     except ConnectionLost:
@@ -76,7 +76,7 @@ def _split(fields: str) -> Iterator[str]:
 
 
 def look_up(tables: Mapping[str, Table], name: str) -> Table | None:
-    """`events_*` stands for its newest shard."""
+    """Find a table by name. A wildcard such as `events_*` gives the columns of its newest shard."""
     if not name.endswith("*"):
         return tables.get(name)
     newest = max((each for each in tables if each.startswith(name[:-1])), default=None)

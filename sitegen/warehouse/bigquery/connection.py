@@ -1,4 +1,4 @@
-"""Running BigQuery jobs. Each stands alone: nothing lasts from one to the next."""
+"""Running BigQuery jobs. There is no session, so no state carries over from one job to the next."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from google.api_core import exceptions
 from google.api_core.client_options import ClientOptions
+from google.auth.credentials import Credentials
 from google.auth.exceptions import GoogleAuthError
 from google.cloud import bigquery
 from google.cloud.bigquery.retry import DEFAULT_JOB_RETRY, DEFAULT_RETRY
@@ -29,8 +30,8 @@ _RETRY_SECONDS = 120
 
 
 class BigQueryConnection(Connection):
-    def __init__(self, profile: Config, credentials: Any) -> None:
-        self.node_config: Config = {}  # that of the node that is running
+    def __init__(self, profile: Config, credentials: Credentials) -> None:
+        self.node_config: Config = {}  # the config of the running node
         self._profile = profile
         self._job: Any = None
         deadline = whole_number(profile, "job_retry_deadline_seconds") or _RETRY_SECONDS
@@ -49,7 +50,7 @@ class BigQueryConnection(Connection):
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
         if bindings:
             raise DatabaseError("BigQuery takes no `bindings`.")
-        # One statement that failed has changed nothing. A script may have got half way.
+        # Retry only a single statement: a failed script may have made some of its changes.
         may_repeat = is_one_statement(sql, "bigquery") and whole_number(self._profile, "job_retries", 1)
         retries: dict[str, Any] = {"retry": self._retry, "job_retry": self._job_retry if may_repeat else None}
         with self._explained(sql):
@@ -64,8 +65,8 @@ class BigQueryConnection(Connection):
             raise NotAQuery
         return self.execute(sql, bindings)
 
-    def dry_run(self, sql: str) -> Any:
-        """The job as the server would run it. This is free."""
+    def dry_run(self, sql: str) -> bigquery.QueryJob:
+        """Have the server plan the query without running it, which costs nothing."""
         with self._explained(sql):
             settings = bigquery.QueryJobConfig(dry_run=True, use_query_cache=False)
             return self._client.query(sql, settings, retry=self._retry)
@@ -86,20 +87,20 @@ class BigQueryConnection(Connection):
             found = self._client.list_datasets(project, include_all=True, retry=self._retry)
             return [dataset.dataset_id for dataset in found]
 
-    def tables(self, project: str, dataset: str) -> list[Any]:
+    def tables(self, project: str, dataset: str) -> list[bigquery.table.TableListItem]:
         with suppress(NotFound), self._explained():
             reference = bigquery.DatasetReference(project, dataset)
             return list(self._client.list_tables(reference, page_size=1000, retry=self._retry))
         return []
 
     def table(self, name: Sequence[str]) -> Any:
-        """None if there is none."""
+        """The table's metadata, or None if it does not exist."""
         with suppress(NotFound), self._explained():
             return self._client.get_table(_reference(name), retry=self._retry)
         return None
 
     def describe_fields(self, name: Sequence[str], described: Mapping[str, Config]) -> None:
-        """In one request, as a table takes only a few changes in ten seconds."""
+        """Set all column descriptions in one request. BigQuery limits how often a table may be updated."""
         table = self.table(name)
         table.schema = [_described(field.to_api_repr(), "", described) for field in table.schema]
         with self._explained():

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.expressions import Expressions
 from sitegen.warehouse.relation import quote
+
+if TYPE_CHECKING:
+    from google.cloud.bigquery import SchemaField
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"})
 
@@ -30,7 +33,7 @@ class BigQueryColumn(Column):
     WIDE_DECIMAL = "bignumeric"
 
     @classmethod
-    def create_from_field(cls, field: Any) -> Self:
+    def create_from_field(cls, field: "SchemaField") -> Self:
         inner = [cls.create_from_field(each) for each in field.fields]
         return cls(field.name, cls.translate_type(field.field_type), fields=inner, mode=field.mode)
 
@@ -39,7 +42,7 @@ class BigQueryColumn(Column):
         return "STRING"
 
     @classmethod
-    def numeric_type(cls, dtype: str, precision: Any, scale: Any) -> str:
+    def numeric_type(cls, dtype: str, precision: int | None, scale: int | None) -> str:
         return dtype  # a cast takes no sizes
 
     @property
@@ -57,7 +60,7 @@ class BigQueryColumn(Column):
     def is_string(self) -> bool:
         return super().is_string() and self.mode != "REPEATED"
 
-    def literal(self, value: Any) -> str:
+    def literal(self, value: object) -> str:
         return f"cast({value} as {self.data_type})"
 
     def flatten(self) -> list[Self]:
@@ -67,7 +70,7 @@ class BigQueryColumn(Column):
 
 
 class BigQueryExpressions(Expressions):
-    def safe_cast(self, field: Any, type: str) -> str:
+    def safe_cast(self, field: object, type: str) -> str:
         return f"safe_cast({field} as {type})"
 
     def except_(self) -> str:
@@ -79,7 +82,7 @@ class BigQueryExpressions(Expressions):
     def escape_single_quotes(self, expression: str) -> str:
         return str(expression).replace("'", "\\'")
 
-    def string_literal(self, value: Any) -> str:
+    def string_literal(self, value: object) -> str:
         needs_long_form = re.search(r"\n|(?<!\\)'", str(value))
         return f"'''{value}'''" if needs_long_form else super().string_literal(value)
 
@@ -89,7 +92,7 @@ class BigQueryExpressions(Expressions):
     def position(self, substring_text: str, string_text: str) -> str:
         return f"strpos({string_text}, {substring_text})"
 
-    def split_part(self, string_text: str, delimiter_text: str, part_number: Any) -> str:
+    def split_part(self, string_text: str, delimiter_text: str, part_number: int | str) -> str:
         parts = f"split({string_text}, {delimiter_text})"
         if isinstance(part_number, int) and part_number < 0:
             return f"array_reverse({parts})[safe_ordinal({-part_number})]"
@@ -108,10 +111,10 @@ class BigQueryExpressions(Expressions):
         parts = [f"{measure}, {delimiter_text}", order_by_clause, f"limit {limit_num}" if limit_num else None]
         return f"string_agg({' '.join(filter(None, parts))})"
 
-    def array_construct(self, inputs: Sequence[Any] = (), data_type: str = "integer") -> str:
+    def array_construct(self, inputs: Sequence[object] = (), data_type: str = "integer") -> str:
         return f"[{', '.join(map(str, inputs))}]" if inputs else f"array<{data_type}>[]"
 
-    def array_append(self, array: str, new_element: Any) -> str:
+    def array_append(self, array: str, new_element: object) -> str:
         return self.array_concat(array, self.array_construct([new_element]))
 
     def array_concat(self, array_1: str, array_2: str) -> str:
@@ -120,7 +123,7 @@ class BigQueryExpressions(Expressions):
     def date(self, year: int, month: int, day: int) -> str:
         return f"date({year}, {month}, {day})"
 
-    def dateadd(self, datepart: str, interval: Any, from_date_or_timestamp: str) -> str:
+    def dateadd(self, datepart: str, interval: int | str, from_date_or_timestamp: str) -> str:
         return f"datetime_add(cast({from_date_or_timestamp} as datetime), interval ({interval}) {datepart})"
 
     def datediff(self, first_date: str, second_date: str, datepart: str) -> str:

@@ -73,7 +73,7 @@ def _range(given: Mapping[str, Any]) -> tuple[int, ...]:
 
 
 def is_laid_out_as(table: Any, config: Config) -> bool:
-    """`create or replace` refuses to change how a table is partitioned or clustered."""
+    """Whether the table is partitioned and clustered as configured. `create or replace` changes neither."""
     wanted, by_time, by_range = Partitioning.of(config), table.time_partitioning, table.range_partitioning
     if [name.lower() for name in table.clustering_fields or ()] != [
         name.strip("`").lower() for name in as_list(config.get("cluster_by"))
@@ -89,7 +89,7 @@ def is_laid_out_as(table: Any, config: Config) -> bool:
 
 
 def table_clauses(config: Config, temporary: bool) -> list[str]:
-    """A temporary table is an ordinary one that expires, in case it is never dropped."""
+    """The clauses of a CREATE TABLE. A temporary table is an ordinary one that expires."""
     options = {"kms_key_name": literal(config["kms_key_name"])} if config.get("kms_key_name") else {}
     if temporary:
         return _options_clause(options | _expiry(TEMPORARY_HOURS))

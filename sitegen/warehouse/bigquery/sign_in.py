@@ -1,4 +1,4 @@
-"""From a BigQuery target in profiles.yml to Google's credentials."""
+"""Turning a BigQuery target in profiles.yml into Google's credentials."""
 
 # mypy: allow-untyped-calls
 
@@ -61,7 +61,7 @@ def _own_credentials(profile: Config, base_dir: Path, scopes: list[str]) -> Any:
 
 
 def _key(given: Mapping[str, Any] | str) -> dict[str, Any]:
-    """A mapping, JSON or Base64 JSON. An environment variable often spells line breaks as \\n."""
+    """Read a key given as a mapping, JSON or Base64 JSON. Its line breaks may be spelled \\n."""
     if isinstance(given, str):
         given = dict(json.loads(given if given.lstrip().startswith("{") else base64.b64decode(given)))
     return {**given, "private_key": str(given["private_key"]).replace("\\n", "\n")}

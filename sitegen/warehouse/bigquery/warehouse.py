@@ -1,4 +1,4 @@
-"""What BigQuery can do."""
+"""The BigQuery warehouse: its names, its catalog and the SQL that differs there."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.results import Table
@@ -27,6 +27,9 @@ from sitegen.warehouse.server import Grant, ServerWarehouse
 from sitegen.warehouse.session import Session
 
 if TYPE_CHECKING:
+    from google.auth.credentials import Credentials
+    from google.cloud.bigquery import SchemaField
+
     from sitegen.warehouse.bigquery.connection import BigQueryConnection
 
 _KINDS = {"VIEW": "view", "MATERIALIZED_VIEW": "materialized_view", "EXTERNAL": "external"}
@@ -67,7 +70,7 @@ class BigQuery(ServerWarehouse):
     def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
         usual = {"database": os.environ.get("GOOGLE_CLOUD_PROJECT")}
         super().__init__({**usual, **profile}, base_dir, flags, quoting)
-        self._credentials: Any = None
+        self._credentials: Credentials | None = None
 
     def credentials(self) -> list[str]:
         key = self.profile.get("keyfile_json")
@@ -176,7 +179,7 @@ class BigQuery(ServerWarehouse):
             raise SitegenError("The insert_overwrite strategy needs a `partition_by` config.")
         start = partitioning.start_sql(partitioning.field)
         starts, conditions = as_list(config.get("partitions")), []
-        if not starts:  # written out, since only constants keep BigQuery from scanning every partition
+        if not starts:  # list them as constants, or BigQuery would scan every partition
             found = [value for (value,) in session.rows(f"select distinct {start} from {rows}")]
             starts = sorted(partitioning.value_sql(value) for value in found if value is not None)
             conditions = [f"{partitioning.field} is null"] if None in found else []
@@ -212,7 +215,7 @@ class BigQuery(ServerWarehouse):
         session.execute(self.drop_sql(staging))
 
     def change_rows(self, session: Session, statements: str) -> Reply:
-        # A transaction has to fit in one script. A project's own strategy may do more than it allows.
+        # A transaction must be one script of DML. A custom strategy with other statements runs without one.
         verbs = [each.tokens[0].keyword for each in split_statements(statements, "bigquery")]
         if len(verbs) > 1 and _DML.issuperset(verbs):
             body = without_final_semicolon(statements, "bigquery")
@@ -262,11 +265,11 @@ def _api(session: Session) -> "BigQueryConnection":
 
 
 def _in_standard_form(column: SeedColumn) -> SeedColumn:
-    """A load job reads fewer spellings than a seed may have, such as no `Z` after a DATETIME."""
+    """Normalise a column's values. A load job refuses some spellings, such as a `Z` after a DATETIME."""
     if column.declared or column.kind not in ("date", "timestamp", "float8", "boolean"):
         return column
     return replace(column, value_sql=f"cast(cast({column.value_sql} as {column.kind}) as varchar)")
 
 
-def _columns(fields: Iterable[Any]) -> list[Column]:
+def _columns(fields: Iterable["SchemaField"]) -> list[Column]:
     return [BigQueryColumn.create_from_field(field) for field in fields]

@@ -9,8 +9,8 @@ from sitegen.warehouse.session import Session
 KINDS = {"r": "table", "p": "table", "v": "view", "m": "materialized_view", "f": "external"}
 RELATIONS = "pg_class c join pg_namespace n on n.oid = c.relnamespace"
 LIVE_COLUMNS = "pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped"
-COUNTED_BYTES = 256 * 2**20  # a schema's tables are counted, smallest first, until this much has been read
-_COUNTS_PER_QUERY = 500  # each takes a lock, and a transaction has room for some thousands
+COUNTED_BYTES = 256 * 2**20  # the most to read in one schema for counting rows
+_COUNTS_PER_QUERY = 500  # each count takes a lock, and a transaction can hold only a few thousand
 _SIZE = """case c.relkind
     when 'p' then (select sum(pg_total_relation_size(relid)) from pg_partition_tree(c.oid))::bigint
     when 'v' then null when 'f' then null else pg_total_relation_size(c.oid) end"""
@@ -19,7 +19,7 @@ _CAN_COUNT = """c.relkind in ('r', 'm') and c.relispopulated and not row_securit
 
 
 def is_named(session: Session, relation: Relation) -> str:
-    """A condition on RELATIONS. Unlike a cast to regclass, it cannot fail."""
+    """A condition that finds the relation in RELATIONS. A cast to regclass would fail if it is missing."""
     warehouse = session.warehouse
     _, schema, name = map(warehouse.literal, warehouse.stored_name(relation))
     where = f"n.nspname = {schema}" if relation.schema else "pg_table_is_visible(c.oid)"
@@ -46,12 +46,12 @@ def describe_schema(session: Session, schema: str, names: Collection[str]) -> di
     ):
         if name in tables:
             tables[name].columns.append(TableColumn(*column))
-    _count_the_small(session, schema, {name: tables[name] for name in countable})
+    _count_rows(session, schema, {name: tables[name] for name in countable})
     return tables
 
 
-def _count_the_small(session: Session, schema: str, smallest_first: dict[str, Table]) -> None:
-    """The server has only estimates, which the catalog would pass off as counts."""
+def _count_rows(session: Session, schema: str, smallest_first: dict[str, Table]) -> None:
+    """Count rows exactly, up to COUNTED_BYTES of tables. The server's own figures are only estimates."""
     total = 0
     names = [
         name

@@ -38,10 +38,10 @@ def _open(settings: dict[str, Any], retries: int) -> psycopg.Connection[Any]:
     attempt = 0
     while True:
         try:
-            # Values are bound on our side, as with dbt's client, so they may stand anywhere in a script.
+            # Bind values in the client, as dbt does, so that any statement of a script can have them.
             return psycopg.connect(autocommit=True, cursor_factory=psycopg.ClientCursor, **settings)
         except psycopg.Error as error:
-            # A refused password stays refused, and trying it again could lock the account.
+            # Retrying a refused password cannot help, and could lock the account.
             if attempt == retries or "authentication" in str(error):
                 hint = "Check the target in profiles.yml; `sitegen debug` shows what was read."
                 raise DatabaseError(f"PostgreSQL cannot be reached: {first_line(error)}", hint=hint) from None
@@ -61,7 +61,7 @@ class PostgresConnection(Connection):
             return _reply(cursor)
 
     def read(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
-        """Read-only, and rolled back too, which undoes the little that a read-only transaction allows."""
+        """Run the query in a read-only transaction, and roll back the few changes that one allows."""
         start, end = "begin read only", "rollback"
         if self.is_in_transaction():
             start = "savepoint sitegen_read; set transaction read only"
@@ -107,7 +107,7 @@ class PostgresConnection(Connection):
             cause = "\n".join(filter(None, [said.message_primary or str(error), said.message_detail]))
             position = int(said.statement_position or 0)
             line = sql.count("\n", 0, position - 1) + 1 if position else None
-            # The server's advice to use CASCADE is how views get lost.
+            # Leave out the server's hint to use CASCADE, which would drop other people's views.
             is_in_use = isinstance(error, psycopg.errors.DependentObjectsStillExist)
             raise DatabaseError(cause, sql, line, None if is_in_use else said.message_hint) from None
 

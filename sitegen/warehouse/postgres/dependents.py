@@ -15,16 +15,17 @@ from sitegen.warehouse.postgres.catalog import KINDS, RELATIONS, is_named
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
-# Two threads that each hold a table and want the view that joins them would deadlock, so they take turns.
-TAKE_TURN = "select pg_advisory_xact_lock(hashtext('sitegen: dependent views'))"
+# One thread at a time may change views. Two that each lock a table and then a view of both would deadlock.
+_LOCK_VIEWS = "select pg_advisory_xact_lock(hashtext('sitegen: dependent views'))"
 
 _READERS = """pg_depend d join pg_rewrite r on r.oid = d.objid and r.ev_class <> d.refobjid
     and d.classid = 'pg_rewrite'::regclass and d.refclassid = 'pg_class'::regclass
     and r.rulename = '_RETURN'"""
 _DEFINITION = """format('%s%s as %s', c.oid::regclass,
     ' with (' || array_to_string(c.reloptions, ', ') || ')', rtrim(pg_get_viewdef(c.oid), ';'))"""
-# All that a view has besides its query, as statements. The grants start from none, whatever the defaults.
-_BELONGINGS = """array(
+# Statements that restore a view's indexes, triggers, rules, comments, defaults and grants.
+# Default privileges are revoked first, so that the view ends up with exactly its old grants.
+_RESTORE_STATEMENTS = """array(
     select pg_get_indexdef(indexrelid) from pg_index where indrelid = c.oid
     union all select pg_get_triggerdef(oid) from pg_trigger where tgrelid = c.oid
     union all select pg_get_ruledef(oid) from pg_rewrite where ev_class = c.oid and rulename <> '_RETURN'
@@ -54,7 +55,7 @@ class View(NamedTuple):
     owner: str
     may_alter: bool
     definition: str  # what follows `create view`
-    belongings: list[str]
+    restore_statements: list[str]
 
     @property
     def owner_sql(self) -> str:
@@ -63,13 +64,13 @@ class View(NamedTuple):
     @property
     def create_sql(self) -> str:
         create = f"create {kind_of(self.relation)} {self.definition}"
-        return ";\n".join([create, self.owner_sql, *self.belongings])
+        return ";\n".join([create, self.owner_sql, *self.restore_statements])
 
 
 class Dependents(NamedTuple):
     oid: int
     has_views: bool
-    foreign_keys: list[list[str]]  # each a table, and the name and definition of its constraint
+    foreign_keys: list[list[str]]  # each is [table, constraint name, constraint definition]
 
     @classmethod
     def of(cls, session: Session, relation: Relation) -> "Dependents":
@@ -83,22 +84,22 @@ class Dependents(NamedTuple):
 
 
 def swap(session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> bool:
-    """False if `old` had to stay, and was given the contents of `staging` instead."""
+    """Replace `old` with `staging`. Returns False if `old` had to be kept, and was refilled instead."""
     warehouse = session.warehouse
     dependents = Dependents.of(session, old)
     replace = f"{warehouse.drop_sql(old)};\n{warehouse.rename_sql(staging, new)}"
     if not (dependents.has_views or dependents.foreign_keys):
         # A view may itself be among the dependents that another thread is working on.
-        session.execute(replace if old.is_table else f"{TAKE_TURN};\n{replace}")
+        session.execute(replace if old.is_table else f"{_LOCK_VIEWS};\n{replace}")
         return True
-    session.execute(TAKE_TURN)
+    session.execute(_LOCK_VIEWS)
     readers = _views(session, dependents.oid, indirect=False)
     if not all(view.may_alter for view in readers) and _refill(session, old, staging, dependents):
         return False
     _check_may_alter(readers, old)
-    with _foreign_keys_aside(session, dependents):
+    with _foreign_keys_recreated(session, dependents):
         if not _repoint(session, readers, staging, old, new):
-            with _views_aside(session, old, dependents.oid, own):
+            with _views_recreated(session, old, dependents.oid, own):
                 session.execute(replace)
     return True
 
@@ -110,13 +111,16 @@ def altering(session: Session, relation: Relation, own: OwnViews) -> Iterator[No
         yield
         return
     with session.transaction():
-        session.execute(TAKE_TURN)
-        with _views_aside(session, relation, dependents.oid, own):
+        session.execute(_LOCK_VIEWS)
+        with _views_recreated(session, relation, dependents.oid, own):
             yield
 
 
 def _views(session: Session, oid: int, indirect: bool) -> list[View]:
-    """Each comes after those that it reads. Only with `indirect` do they have their belongings."""
+    """The views that read a relation, in dependency order.
+
+    `indirect` adds the views that read those views, and fills in `restore_statements`.
+    """
     further = f"union select r.ev_class, depth + 1 from {_READERS} join reading on d.refobjid = reading.oid"
     rows = session.rows(
         "with recursive reading (oid, depth) as (\n"
@@ -124,7 +128,7 @@ def _views(session: Session, oid: int, indirect: bool) -> list[View]:
         "select n.nspname, c.relname, c.relkind, c.relowner::regrole::text,\n"
         "pg_has_role(c.relowner, 'usage'),\n"
         f"{_DEFINITION} || case when not c.relispopulated then ' with no data' else '' end,\n"
-        f"{_BELONGINGS if indirect else 'array[]::text[]'}\n"
+        f"{_RESTORE_STATEMENTS if indirect else 'array[]::text[]'}\n"
         f"from {RELATIONS} join (select oid, max(depth) as depth from reading group by oid) as found\n"
         "on found.oid = c.oid order by depth, c.oid"
     )
@@ -135,31 +139,31 @@ def _views(session: Session, oid: int, indirect: bool) -> list[View]:
 def _repoint(
     session: Session, readers: Sequence[View], staging: Relation, old: Relation, new: Relation
 ) -> bool:
-    """Redefine the views where they stand, which works while their columns keep their types."""
+    """Point the views at the new relation without dropping them. False if their columns would change."""
     if any(view.relation.is_materialized_view for view in readers):
         return False
     warehouse = session.warehouse
     backup = warehouse.suffixed(old, "__dbt_backup")
     steps = [
-        # This changes nothing but locks each view before the table, in the order that its readers do.
+        # A no-op that locks each view before the table. Queries lock in that order, so none deadlocks.
         *(view.owner_sql for view in readers),
         warehouse.rename_sql(old, backup),
         warehouse.rename_sql(staging, new),
         *(f"create or replace view {view.definition}" for view in readers),
         warehouse.drop_sql(backup),
     ]
-    return _refusal(session, ";\n".join(steps)) is None
+    return _try_execute(session, ";\n".join(steps)) is None
 
 
 @contextmanager
-def _views_aside(session: Session, relation: Relation, oid: int, own: OwnViews) -> Iterator[None]:
-    """Drop the views and make them again. Only the project's own may turn out not to fit any more."""
+def _views_recreated(session: Session, relation: Relation, oid: int, own: OwnViews) -> Iterator[None]:
+    """Drop the views, and recreate them after the block. Fail if one outside the project cannot be."""
     views = _views(session, oid, indirect=True)
     _check_may_alter(views, relation)
     for view in reversed(views):
         session.execute(session.warehouse.drop_sql(view.relation))
     yield
-    lost = {view.relation: error.cause for view in views if (error := _refusal(session, view.create_sql))}
+    lost = {view.relation: error.cause for view in views if (error := _try_execute(session, view.create_sql))}
     if outsiders := [str(view) for view in lost if view not in own]:
         raise DatabaseError(
             f"This change to {relation} would break {', '.join(outsiders)}, which this project does not "
@@ -179,23 +183,23 @@ def _check_may_alter(views: Sequence[View], relation: Relation) -> None:
 
 
 @contextmanager
-def _foreign_keys_aside(session: Session, dependents: Dependents) -> Iterator[None]:
+def _foreign_keys_recreated(session: Session, dependents: Dependents) -> Iterator[None]:
     for table, name, _ in dependents.foreign_keys:
         session.execute(f"alter table {table} drop constraint {name}")
     yield
     for table, name, definition in dependents.foreign_keys:
         add = f"alter table {table} add constraint {name} {definition}"
         # Rows may have lost their parent until their own table is rebuilt. New rows are still checked.
-        if _refusal(session, add):
+        if _try_execute(session, add):
             session.execute(f"{add} not valid")
 
 
 def _refill(session: Session, old: Relation, staging: Relation, dependents: Dependents) -> bool:
-    """For when another role's view reads `old`. False unless the two have the same shape."""
+    """Copy `staging` into `old`, which another role's view reads. False if their shapes differ."""
     (shape, old_query), (new_shape, query) = (_shape(session, relation) for relation in (old, staging))
     if shape != new_shape or old.type != staging.type or (old.is_materialized_view and query != old_query):
         return False
-    with _foreign_keys_aside(session, dependents):
+    with _foreign_keys_recreated(session, dependents):
         if old.is_view:
             session.execute(f"create or replace view {old} as {query}")
         elif old.is_materialized_view:
@@ -207,7 +211,7 @@ def _refill(session: Session, old: Relation, staging: Relation, dependents: Depe
 
 
 def _shape(session: Session, relation: Relation) -> tuple[list[str], str | None]:
-    """Its columns and constraints, and a view's query."""
+    """The relation's columns and constraints, and its query if it is a view."""
     shape, query = session.rows(
         "select array(select concat_ws(' ', attname, atttypid, atttypmod, attnotnull) from pg_attribute\n"
         "where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum)\n"
@@ -217,8 +221,8 @@ def _shape(session: Session, relation: Relation) -> tuple[list[str], str | None]
     return shape, query
 
 
-def _refusal(session: Session, statements: str) -> DatabaseError | None:
-    """Try the statements. If the server refuses, they are undone and the transaction goes on."""
+def _try_execute(session: Session, statements: str) -> DatabaseError | None:
+    """Run the statements in a savepoint. If they fail, undo them and return the error."""
     session.execute("savepoint sitegen_attempt")
     try:
         session.execute(f"{statements};\nrelease sitegen_attempt")

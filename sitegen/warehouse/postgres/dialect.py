@@ -1,6 +1,6 @@
 """PostgreSQL's type names, and the `dbt.*` macros whose SQL differs there."""
 
-from typing import Any, Self
+from typing import Self
 
 from sitegen.errors import SitegenError
 from sitegen.warehouse.column import Column
@@ -20,7 +20,7 @@ _EPOCH_FACTORS = {
 class PostgresColumn(Column):
     @classmethod
     def from_server(cls, name: str, data_type: str) -> Self:
-        """From what `format_type` gives."""
+        """A column from its type as the server's `format_type` spells it."""
         column = cls.from_description(name, data_type)
         return column if column.is_string() or column.is_numeric() else cls(name, data_type)
 
@@ -39,18 +39,18 @@ class PostgresExpressions(Expressions):
     def any_value(self, expression: str) -> str:
         return f"min({expression})"  # `any_value` came with version 16
 
-    def split_part(self, string_text: str, delimiter_text: str, part_number: Any) -> str:
+    def split_part(self, string_text: str, delimiter_text: str, part_number: int | str) -> str:
         if not isinstance(part_number, int) or part_number >= 0:
             return super().split_part(string_text, delimiter_text, part_number)
         # Counting from the end came with version 14.
         return f"reverse(split_part(reverse({string_text}), reverse({delimiter_text}), {-part_number}))"
 
-    def dateadd(self, datepart: str, interval: Any, from_date_or_timestamp: str) -> str:
+    def dateadd(self, datepart: str, interval: int | str, from_date_or_timestamp: str) -> str:
         step = "3 month" if str(datepart).lower() == "quarter" else f"1 {datepart}"
         return f"({from_date_or_timestamp} + interval '{step}' * ({interval}))"
 
     def datediff(self, first_date: str, second_date: str, datepart: str) -> str:
-        """The boundaries crossed. The types are dbt's: integer for days and weeks, otherwise float."""
+        """Count the period boundaries crossed. As in dbt, days and weeks are integers, the rest floats."""
         part = str(datepart).lower()
         return f"({_ordinal(second_date, part)} - {_ordinal(first_date, part)})"
 
@@ -65,7 +65,7 @@ def _ordinal(moment: str, part: str) -> str:
     if part == "day":
         return day
     if part == "week":
-        return f"(({day} - date '0001-01-07') / 7)"  # the era's first Sunday
+        return f"(({day} - date '0001-01-07') / 7)"  # a Sunday, so that weeks start on Sundays
     if part in _EPOCH_FACTORS:
         seconds = f"date_part('epoch', date_trunc('{part}', cast({moment} as timestamp)))"
         return f"round({seconds} {_EPOCH_FACTORS[part]})"

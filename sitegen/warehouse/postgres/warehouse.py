@@ -1,4 +1,4 @@
-"""What PostgreSQL can do."""
+"""The PostgreSQL warehouse: its names, its catalog and the SQL that differs there."""
 
 import string
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from sitegen.warehouse.postgres.connection import PostgresConnection
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-# Functions whose effects lie outside the transaction, so that neither read-only nor a rollback stops them.
-_ACTING = (
+# Functions with side effects that neither a read-only transaction nor a rollback prevents.
+_SIDE_EFFECTS = (
     r'(?:\b|"_)(dblink\w*|set_config|lo_export|pg_(terminate|cancel)_backend|pg_reload_conf|pg_rotate_logfile'
     r"|pg_stat\w*_reset\w*|pg_file_\w+|pg_(try_)?advisory_lock\w*|pg_\w+_replication_slot|pg_replication_\w+"
     r"|pg_logical_(slot_get|emit)\w+|pg_switch_wal|pg_create_restore_point|pg_promote|pg_backup_\w+"
@@ -39,7 +39,7 @@ class Postgres(ServerWarehouse):
     type = "postgres"
     column_class = PostgresColumn
     expressions_class = PostgresExpressions
-    query_rules = QueryRules("postgres", _ACTING)
+    query_rules = QueryRules("postgres", _SIDE_EFFECTS)
     max_identifier_length = 63
     can_rename_indexed_tables = True
     subqueries_need_alias = True
@@ -66,18 +66,18 @@ class Postgres(ServerWarehouse):
     def fold(self, name: str, quoted: bool) -> str:
         return name if quoted else name.translate(_ASCII_LOWER)
 
-    def _is_here(self, relation: Relation) -> bool:
-        """A connection sees only its own database."""
+    def _is_reachable(self, relation: Relation) -> bool:
+        """Whether the relation is in the target's database, the only one that a connection can see."""
         return self.stored_name(relation)[0].lower() == self.database.lower()
 
     # Looking
 
     def list_schemas(self, session: Session, in_database_of: Relation) -> list[str]:
-        rows = session.rows("select nspname from pg_namespace") if self._is_here(in_database_of) else ()
+        rows = session.rows("select nspname from pg_namespace") if self._is_reachable(in_database_of) else ()
         return [name for (name,) in rows]
 
     def list_relations(self, session: Session, schema: Relation) -> list[Relation]:
-        if not self._is_here(schema):
+        if not self._is_reachable(schema):
             return []
         database, name, _ = self.stored_name(schema)
         rows = session.rows(f"select relname, relkind from {RELATIONS} where nspname = {self.literal(name)}")
@@ -86,7 +86,7 @@ class Postgres(ServerWarehouse):
         ]
 
     def columns(self, session: Session, relation: Relation) -> list[Column]:
-        if not self._is_here(relation):
+        if not self._is_reachable(relation):
             return []
         rows = session.rows(
             f"select a.attname, format_type(a.atttypid, a.atttypmod) from {RELATIONS}\n"
@@ -103,7 +103,9 @@ class Postgres(ServerWarehouse):
         self, session: Session, database: str, schema: str, names: Collection[str]
     ) -> Mapping[str, Table]:
         return (
-            catalog.describe_schema(session, schema, names) if self._is_here(self.relation(database)) else {}
+            catalog.describe_schema(session, schema, names)
+            if self._is_reachable(self.relation(database))
+            else {}
         )
 
     # SQL for the materializations
@@ -120,7 +122,7 @@ class Postgres(ServerWarehouse):
         return super().drop_schema_sql(self._without_database(schema))
 
     def _without_database(self, schema: Relation) -> Relation:
-        if not self._is_here(schema):
+        if not self._is_reachable(schema):
             raise SitegenError(
                 f"PostgreSQL cannot reach the database '{schema.database}' from '{self.database}'.",
                 hint="Remove the `database` config, or use a target for that database.",

@@ -14,7 +14,7 @@ _KINDS = {"BASE TABLE": "table", "EXTERNAL TABLE": "external"}
 
 
 def records(session: Session, sql: str) -> list[dict[str, Any]]:
-    """Rows by column name, since SHOW gains columns over time. There are none for what is not there."""
+    """A statement's rows by column name, since SHOW gains columns over time. Empty for a missing object."""
     try:
         reply = session.execute(sql)
     except NotFound:
@@ -24,7 +24,7 @@ def records(session: Session, sql: str) -> list[dict[str, Any]]:
 
 
 def show_all(session: Session, what: str) -> Iterator[dict[str, Any]]:
-    """Unlike the information schema, SHOW needs no running warehouse."""
+    """Every row of a SHOW, page by page. Unlike the information schema, it needs no running warehouse."""
     after = ""
     while page := records(session, f"show {what} limit {PAGE}{after}"):
         yield from page

@@ -34,18 +34,18 @@ _CANCEL_SECONDS = 10
 
 def connect(profile: Config, base_dir: Path) -> "SnowflakeConnection":
     arguments = connector_arguments(profile, base_dir)
-    waits = partial(_waits, whole_number(profile, "connect_retries", 1) or 0)
+    delays = partial(_retry_delays, whole_number(profile, "connect_retries", 1) or 0)
     try:
-        return SnowflakeConnection(snowflake.connector.connect(**arguments, backoff_policy=waits))
+        return SnowflakeConnection(snowflake.connector.connect(**arguments, backoff_policy=delays))
     except (errors.Error, ConnectionLost) as error:
         hint = "Check the target in profiles.yml; `sitegen debug` shows what was read."
         raise DatabaseError(f"Snowflake cannot be reached: {first_line(error)}", hint=hint) from None
 
 
-def _waits(retries: int) -> Iterator[int]:
-    """Seconds between the tries of a request, which is safe to repeat since it keeps its id.
+def _retry_delays(retries: int) -> Iterator[int]:
+    """The seconds to wait before each retry of a request. Retrying is safe, since a request keeps its id.
 
-    The connector would go on for ever, and its own limit would also end long queries.
+    This also limits the retries. The connector's own limit is a timeout, which would end long queries too.
     """
     yield from (2**attempt for attempt in range(retries + 3))
     raise ConnectionLost("Snowflake does not answer.")
@@ -57,7 +57,7 @@ class SnowflakeConnection(Connection):
         self._is_busy = False
 
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
-        """The server takes one statement at a time. The connector splits them, as it knows PUT and GET."""
+        """Send a script one statement at a time. The connector splits it, as it knows PUT's `file://`."""
         if ";" not in without_final_semicolon(sql, "snowflake"):
             return self._send(sql, bindings)
         reply = Reply()

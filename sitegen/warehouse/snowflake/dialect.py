@@ -1,7 +1,7 @@
 """Snowflake's type names, and the `dbt.*` macros whose SQL differs there."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.expressions import Expressions
@@ -12,7 +12,7 @@ _RESULT_TYPES = {"TEXT": "VARCHAR", "REAL": "FLOAT"}
 
 
 class SnowflakeColumn(Column):
-    INTEGERS = ()  # they are all NUMBER(38,0)
+    INTEGERS = ()  # Snowflake's integer types are all NUMBER(38,0)
     NUMERICS = ("number", "tinyint", "byteint", *Column.NUMERICS, *Column.INTEGERS)
 
     @classmethod
@@ -32,21 +32,21 @@ class SnowflakeColumn(Column):
 
 
 class SnowflakeExpressions(Expressions):
-    def cast(self, field: Any, type: str) -> str:
+    def cast(self, field: object, type: str) -> str:
         return f"to_{type.lower()}({field})" if type.lower() in _SPATIAL else super().cast(field, type)
 
-    def safe_cast(self, field: Any, type: str) -> str:
+    def safe_cast(self, field: object, type: str) -> str:
         if type.lower() in _SPATIAL:
             return f"try_to_{type.lower()}({field})"
         if type.lower() == "variant":
             return self.cast(field, type)
-        text = self.string_literal(field) if isinstance(field, int | float) else field  # it takes only text
+        text = self.string_literal(field) if isinstance(field, int | float) else field  # try_cast needs text
         return f"try_cast({text} as {type})"
 
     def escape_single_quotes(self, expression: str) -> str:
         return str(expression).replace("'", "\\'")
 
-    def right(self, string_text: str, length_expression: Any) -> str:
+    def right(self, string_text: str, length_expression: int | str) -> str:
         return f"iff({length_expression} = 0, '', {super().right(string_text, length_expression)})"
 
     def bool_or(self, expression: str) -> str:
@@ -65,7 +65,7 @@ class SnowflakeExpressions(Expressions):
             return f"array_to_string({first}, {delimiter_text})"
         return f"listagg({measure}, {delimiter_text}){order}"
 
-    def array_construct(self, inputs: Sequence[Any] = (), data_type: str = "integer") -> str:
+    def array_construct(self, inputs: Sequence[object] = (), data_type: str = "integer") -> str:
         return f"array_construct({', '.join(map(str, inputs))})"
 
     def date(self, year: int, month: int, day: int) -> str:

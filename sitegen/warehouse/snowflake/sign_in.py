@@ -1,4 +1,4 @@
-"""From a Snowflake target in profiles.yml to the connector's arguments."""
+"""Turning a Snowflake target in profiles.yml into the connector's arguments."""
 
 import base64
 import json
@@ -53,7 +53,7 @@ def _account(profile: Config) -> str:
 
 
 def _private_key(profile: Config, base_dir: Path) -> bytes:
-    """Given as a PEM file, as PEM text or as Base64 DER."""
+    """The private key as DER. The profile gives it as a PEM file, as PEM text or as Base64 DER."""
     if "private_key" in profile and "private_key_path" in profile:
         raise DatabaseError("The target has both `private_key` and `private_key_path`. Keep one.")
     passphrase = str(profile.get("private_key_passphrase", "")).encode() or None
@@ -75,7 +75,7 @@ def _private_key(profile: Config, base_dir: Path) -> bytes:
 
 
 def _access_token(profile: Config) -> str:
-    """With a client's id and secret, the profile's `token` is a refresh token."""
+    """Get an OAuth access token. With a client id and secret, the profile's `token` is a refresh token."""
     if not ("oauth_client_id" in profile and "token" in profile):
         raise SitegenError("`oauth_client_secret` needs an `oauth_client_id`, and a refresh `token`.")
     host = profile.get("host") or f"{_account(profile)}.snowflakecomputing.com"

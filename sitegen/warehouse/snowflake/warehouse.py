@@ -1,4 +1,4 @@
-"""What Snowflake can do."""
+"""The Snowflake warehouse: its names, its catalog and the SQL that differs there."""
 
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -19,8 +19,8 @@ from sitegen.warehouse.session import Session
 from sitegen.warehouse.snowflake import catalog
 from sitegen.warehouse.snowflake.dialect import SnowflakeColumn, SnowflakeExpressions
 
-# Snowflake has no read-only session, so these ways to act from within a query are refused here.
-_ACTING = "|".join(
+# Snowflake has no read-only session, so a query with one of these side effects is refused by its text.
+_SIDE_EFFECTS = "|".join(
     (
         r"->>|-> >",  # chains a further statement
         r"\bas procedure\b",
@@ -36,7 +36,7 @@ class Snowflake(ServerWarehouse):
     type = "snowflake"
     column_class = SnowflakeColumn
     expressions_class = SnowflakeExpressions
-    query_rules = QueryRules("snowflake", _ACTING)
+    query_rules = QueryRules("snowflake", _SIDE_EFFECTS)
     default_quoting = Policy(False, False, False)
     max_identifier_length = 255
     can_replace = True
@@ -91,8 +91,6 @@ class Snowflake(ServerWarehouse):
         return super().literal(text.replace("\\", "\\\\"))
 
     def fold(self, name: str, quoted: bool) -> str:
-        if not quoted and name.startswith('"'):  # a config may bring its own quotes
-            return name[1:-1].replace('""', '"')
         return name if quoted else name.upper()
 
     def temporary(self, relation: Relation, suffix: str) -> Relation:
@@ -151,9 +149,9 @@ class Snowflake(ServerWarehouse):
         if str(config.get("table_format")).lower() == "iceberg":
             raise self.cannot_build("table_format: iceberg")
         if relation.is_view:
-            sort = "secure" if config.get("secure") else ""
+            modifier = "secure" if config.get("secure") else ""
         else:
-            sort = "" if config.get("transient") is False else "transient"
+            modifier = "" if config.get("transient") is False else "transient"
         clauses = [
             columns,
             config.get("copy_grants") and "copy grants",
@@ -161,7 +159,7 @@ class Snowflake(ServerWarehouse):
             config.get("table_tag") and f"with tag ({config['table_tag']})",
         ]
         return " ".join(
-            filter(None, ["create or replace", sort, kind_of(relation), relation.render(), *clauses])
+            filter(None, ["create or replace", modifier, kind_of(relation), relation.render(), *clauses])
         )
 
     def create_as_sql(self, relation: Relation, config: Config, temporary: bool, sql: str) -> str:
@@ -226,7 +224,7 @@ def _kind(row: Mapping[str, str]) -> str:
 
 
 def _restore(session: Session, sql: str) -> None:
-    """A session that is cancelled or lost has no setting worth restoring."""
+    """Put a session setting back, unless the session was cancelled or lost."""
     if not session.cancelled:
         session.rollback()  # ALTER SESSION would commit what a failed node left open
         with suppress(ConnectionLost):
