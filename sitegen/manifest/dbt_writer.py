@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from typing import Any
 
 import msgspec
 
@@ -16,11 +15,11 @@ from sitegen.version import DBT_VERSION, VERSION
 _TABLE_TYPES = {"table": "BASE TABLE"}
 
 
-def encode(artifact: Any) -> bytes:
+def encode(artifact: object) -> bytes:
     return msgspec.json.encode(artifact, enc_hook=_plain)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """Encode a value that JSON has no type for. A template can pass anything to `config()`."""
     return getattr(value, "plain_value", None) or str(value)
 

@@ -42,10 +42,10 @@ class Criterion:
         return cls(text, method, value, _depth(plus_before, up), _depth(plus_after, down), bool(at))
 
 
-def _depth(wanted: Any, levels: Any) -> int | None:
+def _depth(wanted: object, levels: object) -> int | None:
     if levels not in (None, "") and not str(levels).isdecimal():
         raise SitegenError(f"A selector's depth must be a whole number, not '{levels}'.")
-    return 0 if not wanted else int(levels) if levels not in (None, "") else None
+    return 0 if not wanted else int(str(levels)) if levels not in (None, "") else None
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def parse_arguments(select: Sequence[str], exclude: Sequence[str] = ()) -> Spec:
     return Combination("difference", [chosen, union(exclude)]) if exclude else chosen
 
 
-def named_selector(name: str, selectors: Mapping[str, Mapping[str, Any]], depth: int = 0) -> Spec:
+def named_selector(name: str, selectors: Mapping[str, Mapping[str, object]], depth: int = 0) -> Spec:
     if name not in selectors:
         raise SitegenError(
             f"selectors.yml has no selector called '{name}'.", hint=did_you_mean(name, selectors)
@@ -77,8 +77,8 @@ def named_selector(name: str, selectors: Mapping[str, Mapping[str, Any]], depth:
     return _definition(selectors[name].get("definition"), selectors, depth)
 
 
-def _definition(value: Any, selectors: Mapping[str, Mapping[str, Any]], depth: int) -> Spec:
-    def many(items: Any) -> list[Spec]:
+def _definition(value: object, selectors: Mapping[str, Mapping[str, object]], depth: int) -> Spec:
+    def many(items: object) -> list[Spec]:
         return [
             _definition(item, selectors, depth + 1)
             for item in (items if isinstance(items, list) else [items])

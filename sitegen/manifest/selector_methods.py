@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
-from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import RESOURCE_TYPES, Manifest, Node, version_order
@@ -132,7 +131,7 @@ def _has_test_name(node: Node, value: str) -> bool:
     return node.resource_type == "unit_test" and fnmatchcase(node.name, value)
 
 
-def _has_config(config: Any, keys: list[str], value: str) -> bool:
+def _has_config(config: object, keys: list[str], value: str) -> bool:
     for key in keys:
         if not isinstance(config, dict) or config.get(key) is None:
             return False

@@ -107,7 +107,7 @@ def _results(path: Path) -> list[JsonObject]:
         ) from None
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     """Round-trip through JSON, so that the value compares equal to one read from the old manifest."""
     return msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
 

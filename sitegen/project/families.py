@@ -7,7 +7,7 @@ mention the same name belong to one family.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 
@@ -103,5 +103,5 @@ def _names(content: Entry) -> Iterator[str]:
                 yield file_stem(item, version)
 
 
-def _mappings(value: Any) -> list[YamlMapping]:
+def _mappings(value: object) -> list[YamlMapping]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -7,7 +7,7 @@ from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import Mistakes
-from sitegen.templating.blocks import find_blocks
+from sitegen.templating.jinja.blocks import find_blocks
 from sitegen.templating.macros import MacroLibrary, macro_name
 from sitegen.templating.settings import holds_environment
 

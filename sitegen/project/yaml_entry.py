@@ -22,7 +22,7 @@ class Entry(Struct, frozen=True, gc=False):
     def __contains__(self, key: str) -> bool:
         return key in self.values
 
-    def get(self, key: str, default: Any = None) -> Any:
+    def get(self, key: str, default: object = None) -> Any:
         value = self.values.get(key)
         return default if value is None else value
 

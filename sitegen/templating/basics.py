@@ -16,7 +16,7 @@ from sitegen.errors import SitegenError
 from sitegen.secrecy import SECRET_PREFIX
 from sitegen.version import DBT_VERSION
 
-MISSING: Any = object()
+MISSING = object()
 _ITERTOOLS = (
     "count cycle repeat accumulate chain compress islice starmap tee zip_longest product permutations "
     "combinations combinations_with_replacement"
@@ -26,15 +26,15 @@ _ITERTOOLS = (
 class MacroReturn(BaseException):
     """Carries `return(value)` out of a macro, past every `except Exception` on the way."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: object) -> None:
         self.value = value
 
 
-def _return(value: Any) -> None:
+def _return(value: object) -> None:
     raise MacroReturn(value)
 
 
-def read_environment(name: str, default: Any = MISSING, allow_secrets: bool = False) -> Any:
+def read_environment(name: str, default: object = MISSING, allow_secrets: bool = False) -> object:
     if name.startswith(SECRET_PREFIX) and not allow_secrets:
         raise SitegenError(f"'{name}' is a secret, which only profiles.yml and package files may read.")
     if name not in os.environ and default is MISSING:
@@ -43,13 +43,13 @@ def read_environment(name: str, default: Any = MISSING, allow_secrets: bool = Fa
     return os.environ.get(name, default)
 
 
-class Modules(Mapping[str, dict[str, Any]]):
+class Modules(Mapping[str, dict[str, object]]):
     """dbt's `modules`. It exposes chosen names, since a real module would lead out of the sandbox."""
 
     def __init__(self, on_clock: Callable[[], None]) -> None:
         self._on_clock = on_clock
 
-    def __getitem__(self, name: str) -> dict[str, Any]:
+    def __getitem__(self, name: str) -> dict[str, object]:
         if name == "datetime":
             self._on_clock()
         if name == "pytz":
@@ -70,12 +70,12 @@ class Modules(Mapping[str, dict[str, Any]]):
         return 4
 
 
-def _exports(module: ModuleType, names: Iterable[str]) -> dict[str, Any]:
+def _exports(module: ModuleType, names: Iterable[str]) -> dict[str, object]:
     return {name: getattr(module, name) for name in names}
 
 
-def _or_default(convert: Callable[..., Any]) -> Callable[..., Any]:
-    def attempt(value: Any, default: Any = None, **options: Any) -> Any:
+def _or_default(convert: Callable[..., object]) -> Callable[..., object]:
+    def attempt(value: object, default: object = None, **options: object) -> object:
         try:
             return convert(value, **options)
         except (ValueError, TypeError, yaml.YAMLError):
@@ -84,7 +84,7 @@ def _or_default(convert: Callable[..., Any]) -> Callable[..., Any]:
     return attempt
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> Any:
     """Copy with our subclasses of dict, str, int and float made built-in types, which serialisers need."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
@@ -93,7 +93,7 @@ def plain(value: Any) -> Any:
     return getattr(value, "plain_value", value) if isinstance(value, str | int | float) else value
 
 
-def _zip(*iterables: Any, default: Any = None) -> Any:
+def _zip(*iterables: object, default: object = None) -> object:
     try:
         return zip(*iterables, strict=False)
     except TypeError:
@@ -111,7 +111,7 @@ def _diff_of_two_dicts(
     return {key: items for key, items in extra.items() if items or key.casefold() not in known}
 
 
-BASICS: Mapping[str, Any] = {
+BASICS: Mapping[str, object] = {
     "dbt_version": DBT_VERSION,
     "return": _return,
     "fromjson": lambda string, default=None: _or_default(json.loads)(string, default),

@@ -4,7 +4,7 @@ It is lazy: a name is looked up, and a macro compiled, when a template first use
 """
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,8 +16,8 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
 from sitegen.templating.basics import BASICS, MacroReturn
 from sitegen.templating.invocation import Invocation, Runtime
+from sitegen.templating.jinja.errors import UndefinedName, explain
 from sitegen.templating.macros import BODY, BUILT_IN_PACKAGE, template_text
-from sitegen.templating.template_errors import UndefinedName, explain
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
@@ -32,7 +32,7 @@ class RenderRecord(Struct):
     sources: list[list[str]] = []
     macros: dict[str, None] = {}  # those called directly, in order
     configs: list[dict[str, Any]] = []
-    vars: dict[str, Any] = {}
+    vars: dict[str, object] = {}
     ephemerals: dict[str, Node] = {}
     test_arguments: dict[str, Any] = {}
     asked_if_incremental: bool = False
@@ -47,9 +47,9 @@ class Overrides:
     """What a unit test, a microbatch or a hook changes about a render."""
 
     relations: Mapping[str, Relation] = field(default_factory=dict)  # by unique id
-    macros: Mapping[str, Any] = field(default_factory=dict)  # each macro's return value, by name
-    vars: Mapping[str, Any] = field(default_factory=dict)
-    env_vars: Mapping[str, Any] = field(default_factory=dict)
+    macros: Mapping[str, object] = field(default_factory=dict)  # each macro's return value, by name
+    vars: Mapping[str, object] = field(default_factory=dict)
+    env_vars: Mapping[str, object] = field(default_factory=dict)
     incremental: bool | None = None
     batch: Mapping[str, Any] | None = None
     names: Mapping[str, Any] = field(default_factory=dict)  # such as an on-run-end hook's `results`
@@ -84,7 +84,7 @@ class Context:
         self.record = RenderRecord()
         self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
         self.results: dict[str, Any] = {}  # of `statement` blocks
-        self.lent: Mapping[str, Callable[..., Any]] = NO_OVERRIDES.macros  # `dbt.*` macros from the runner
+        self.lent: Mapping[str, Callable[..., object]] = {}  # `dbt.*` macros from the runner
         self.scope = TemplateScope(self)
         self._depth = 0
 
@@ -111,7 +111,7 @@ class Context:
             error.hint = error.hint or self._suggest(error)
             raise
 
-    def call(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def call(self, name: str, *args: object, **kwargs: object) -> Any:
         """Call a macro by its bare name, so that the project's own version wins."""
         return self.resolve(name)(*args, **kwargs)
 
@@ -126,7 +126,7 @@ class Context:
             value = self.names[name] = self._look_up(name)
             return value
 
-    def _look_up(self, name: str) -> Any:
+    def _look_up(self, name: str) -> object:
         library, members = self.invocation.macros, self.invocation.namespace.members
         if macro := library.visible(name, self.node.package_name):
             return self.bind(macro)
@@ -153,7 +153,14 @@ class Context:
             function = partial(_Definition(self, override).call_in_place_of, function)
         return BoundMacro(self, BUILT_IN_PACKAGE, name, function)
 
-    def enter(self, package: str, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    def enter(
+        self,
+        package: str,
+        name: str,
+        function: Callable[..., object],
+        args: Sequence[object],
+        kwargs: Mapping[str, object],
+    ) -> object:
         """Call a macro: apply a unit test's overrides, record the call, and limit recursion."""
         if self.overrides.macros:
             keys = [
@@ -197,10 +204,10 @@ class BoundMacro:
 
     __slots__ = ("_context", "_function", "_name", "_package")
 
-    def __init__(self, context: Context, package: str, name: str, function: Callable[..., Any]) -> None:
+    def __init__(self, context: Context, package: str, name: str, function: Callable[..., object]) -> None:
         self._context, self._package, self._name, self._function = context, package, name, function
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, /, *args: object, **kwargs: object) -> Any:
         return self._context.enter(self._package, self._name, self._function, args, kwargs)
 
     @property
@@ -230,7 +237,7 @@ class _Definition:
             self.loaded = template, module.vars[BODY]
         return self.loaded
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, /, *args: object, **kwargs: object) -> object:
         template, body = self._load()
         try:
             return body(*args, **kwargs)
@@ -239,7 +246,7 @@ class _Definition:
         except Exception as error:
             raise self._located(explain(error, template)) from None
 
-    def call_in_place_of(self, built_in: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    def call_in_place_of(self, built_in: Callable[..., object], /, *args: object, **kwargs: object) -> object:
         """Call this override of a built-in macro, with as many positional arguments as it declares."""
         body = self._load()[1]
         if "caller" in kwargs or body.catch_kwargs or body.catch_varargs:
@@ -282,11 +289,11 @@ class TemplateScope(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(list(iter(self)))
 
-    def update(self, names: Mapping[str, Any]) -> None:
+    def update(self, names: Mapping[str, object]) -> None:
         self._context.names.update(names)
 
 
-class PackageScope(Mapping[str, Any]):
+class PackageScope(Mapping[str, BoundMacro]):
     """A package's macros: `dbt_utils` in `dbt_utils.star(...)`."""
 
     __slots__ = ("_bound", "_context", "_package")
@@ -295,7 +302,7 @@ class PackageScope(Mapping[str, Any]):
         self._context, self._package = context, package
         self._bound: dict[str, BoundMacro] = {}
 
-    def __getitem__(self, name: str) -> Any:
+    def __getitem__(self, name: str) -> BoundMacro:
         if name not in self._bound:
             if self._package != BUILT_IN_PACKAGE:
                 self._bound[name] = self._context.bind(self._macros[name])

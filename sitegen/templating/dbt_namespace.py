@@ -2,6 +2,6 @@
 
 from sitegen.templating.built_ins.registry import find_built_in
 from sitegen.templating.invocation import Namespace
-from sitegen.templating.members import MEMBERS
+from sitegen.templating.members.registry import MEMBERS
 
 DBT_NAMESPACE = Namespace(MEMBERS, find_built_in)

@@ -10,10 +10,10 @@ import jinja2
 
 from sitegen.errors import SitegenError
 from sitegen.templating.basics import Modules
+from sitegen.templating.jinja.errors import explain
+from sitegen.templating.jinja.pieces import Piece, split
+from sitegen.templating.jinja.sandbox import LenientUndefined, NativeSandbox, Sandbox
 from sitegen.templating.observed import Observed
-from sitegen.templating.pieces import Piece, split
-from sitegen.templating.sandbox import LenientUndefined, NativeSandbox, Sandbox
-from sitegen.templating.template_errors import explain
 
 
 def has_jinja(text: str) -> bool:
@@ -38,7 +38,7 @@ class Templates:
         }
         self._thread = _ThreadState()
         standard = self._environments[False, False]
-        self.globals: Mapping[str, Any] = {
+        self.globals: Mapping[str, object] = {
             **standard.globals,
             "lipsum": self._uncacheable(jinja2.utils.generate_lorem_ipsum),
             "modules": Modules(self.cannot_be_repeated),
@@ -61,9 +61,9 @@ class Templates:
     def cannot_be_repeated(self) -> None:
         self.observed.is_repeatable = False
 
-    def _uncacheable(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _uncacheable(self, function: Callable[..., object]) -> Callable[..., object]:
         @wraps(function)
-        def call(*args: Any, **kwargs: Any) -> Any:
+        def call(*args: object, **kwargs: object) -> object:
             self.cannot_be_repeated()
             return function(*args, **kwargs)
 
@@ -81,7 +81,9 @@ class Templates:
             )
         return template
 
-    def render(self, text: str, scope: Mapping[str, Any], native: bool = False, lenient: bool = False) -> Any:
+    def render(
+        self, text: str, scope: Mapping[str, object], native: bool = False, lenient: bool = False
+    ) -> Any:
         """Render `text`. An error that has no path yet has a line number relative to `text`."""
         if not has_jinja(text):
             return text

@@ -11,7 +11,7 @@ SIZES = ("hour", "day", "month", "year")
 Window = tuple[datetime, datetime]  # the end is exclusive
 
 
-def moment_of(value: Any) -> datetime:
+def moment_of(value: object) -> datetime:
     try:
         moment = datetime.fromisoformat(str(value))
     except ValueError:

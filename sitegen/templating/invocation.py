@@ -32,7 +32,7 @@ class Warnings:
 
     progress: Progress
     all_are_errors: bool = False
-    options: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)
 
     def _lists(self, kind: str, *keys: str) -> bool:
         return any({kind, "all", "*"} & set(as_list(self.options.get(key))) for key in keys)
@@ -68,7 +68,7 @@ class Invocation:
     project_name: str
     warehouse: Warehouse
     target: JsonObject
-    vars_by_package: Mapping[str, Mapping[str, Any]]
+    vars_by_package: Mapping[str, Mapping[str, object]]
     package_versions: Mapping[str, str]
     flags: Flags
     macros: MacroLibrary
@@ -128,6 +128,15 @@ class Runtime:
         return self._relations[node.unique_id]
 
     @cached_property
+    def nodes_by_alias(self) -> Mapping[str, list[Node]]:
+        """Every node that has a relation, sources included, by its unquoted and case-folded alias."""
+        found: dict[str, list[Node]] = {}
+        for node in self.manifest.nodes.values():
+            if node.has_relation:
+                found.setdefault(node.alias.strip('"`').casefold(), []).append(node)
+        return found
+
+    @cached_property
     def index(self) -> NodeIndex:
         return self.invocation.index_of(self.manifest.nodes.values())
 
@@ -144,7 +153,7 @@ class Runtime:
         return sections
 
 
-def copied(value: Any) -> Any:
+def copied(value: object) -> Any:
     """Deep-copy dicts and lists, for a value that is given to a template, which may change it."""
     if isinstance(value, dict):
         return {key: copied(item) for key, item in value.items()}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sitegen.errors import SitegenError
 from sitegen.manifest.macro_calls import MacroCall, macro_calls
 from sitegen.manifest.nodes import Macro
-from sitegen.templating.blocks import Block
+from sitegen.templating.jinja.blocks import Block
 
 BUILT_IN_PACKAGE = "dbt"
 BODY = "_body"

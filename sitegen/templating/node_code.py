@@ -48,11 +48,11 @@ def _test_arguments(context: Context, test: GenericTest) -> dict[str, Any]:
     return arguments | {"model": context.call("get_where_subquery", _tested_relation(context, test))}
 
 
-def _tested_relation(context: Context, test: GenericTest) -> Any:
+def _tested_relation(context: Context, test: GenericTest) -> object:
     return evaluate(context, test.kwargs["model"].removeprefix("{{ get_where_subquery(").removesuffix(") }}"))
 
 
-def _argument(context: Context, value: Any) -> Any:
+def _argument(context: Context, value: object) -> object:
     if isinstance(value, str):
         return evaluate(context, value) if _BARE_CALL.match(value) else context.render(value, native=True)
     if isinstance(value, dict):

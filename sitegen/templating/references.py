@@ -38,7 +38,7 @@ def ref(context: Context, *names: Any, version: Any = None, v: Any = None) -> Re
     return _read_from(context, node)
 
 
-def source(context: Context, source_name: Any, table_name: Any) -> Relation:
+def source(context: Context, source_name: object, table_name: object) -> Relation:
     if not (isinstance(source_name, str) and isinstance(table_name, str)):
         raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
     if context.is_parsing:

@@ -20,7 +20,7 @@ _OWN_KEYS = frozenset({"meta", "+meta", "column_types", "+column_types", "rows",
 class FromEnvironment:
     """Marks a value that was computed from `env_var`, so that the site can leave it out."""
 
-    plain_value: Any
+    plain_value: object
 
 
 class _Text(FromEnvironment, str):
@@ -35,7 +35,7 @@ class _Float(FromEnvironment, float):
     pass
 
 
-def from_environment(value: Any) -> Any:
+def from_environment(value: object) -> Any:
     if isinstance(value, dict):
         return {key: from_environment(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -48,13 +48,13 @@ def from_environment(value: Any) -> Any:
     return marked
 
 
-def holds_environment(value: Any) -> bool:
+def holds_environment(value: object) -> bool:
     if isinstance(value, dict | list):
         return any(map(holds_environment, value.values() if isinstance(value, dict) else value))
     return isinstance(value, FromEnvironment)
 
 
-def missing_var(name: str, known: Mapping[str, Any]) -> SitegenError:
+def missing_var(name: str, known: Mapping[str, object]) -> SitegenError:
     hint = (
         did_you_mean(name, known)
         or f"Set it under `vars` in dbt_project.yml, or with --vars '{{{name}: ...}}'."
@@ -65,11 +65,11 @@ def missing_var(name: str, known: Mapping[str, Any]) -> SitegenError:
 class SettingsRenderer:
     def __init__(
         self,
-        vars: Mapping[str, Any],
+        vars: Mapping[str, object],
         allow_secrets: bool = False,
-        names: Mapping[str, Any] | None = None,
+        names: Mapping[str, object] | None = None,
         templates: Templates | None = None,
-        unset: Any = MISSING,  # what an unset environment variable with no default gives
+        unset: object = MISSING,  # what an unset environment variable with no default gives
     ) -> None:
         self._unset = unset
         self._vars = vars
@@ -80,7 +80,7 @@ class SettingsRenderer:
         self._rendered: dict[tuple[str, bool], Any] = {}
         self._environment_reads = 0
 
-    def render(self, value: Any, skip: Callable[[Any], bool] | None = None) -> Any:
+    def render(self, value: object, skip: Callable[[object], bool] | None = None) -> Any:
         """Return a rendered copy. Values under keys that `skip` accepts are left unrendered."""
         if isinstance(value, str):
             # dbt renders every value, and Jinja drops the newline that ends a `|` or `>` block.
@@ -120,7 +120,7 @@ class SettingsRenderer:
             self._rendered[text, native] = value
         return value
 
-    def _var(self, name: str, default: Any = MISSING) -> Any:
+    def _var(self, name: str, default: object = MISSING) -> object:
         if name in self._vars:
             value = self._vars[name]
             return self.render_text(value, native=False) if isinstance(value, str) else value
@@ -128,7 +128,7 @@ class SettingsRenderer:
             raise missing_var(name, self._vars)
         return default
 
-    def _env_var(self, name: str, default: Any = MISSING) -> Any:
+    def _env_var(self, name: str, default: object = MISSING) -> object:
         value = read_environment(name, self._unset if default is MISSING else default, self._allow_secrets)
         self._templates.observed.note_variable(name)
         self._environment_reads += name in os.environ
@@ -136,7 +136,7 @@ class SettingsRenderer:
         return f"$$$secret:{name}$$$" if name.startswith(SECRET_PREFIX) and name in os.environ else value
 
     @staticmethod
-    def _reveal(value: Any) -> Any:
+    def _reveal(value: object) -> object:
         if not isinstance(value, str):
             return value
         return _PLACEHOLDER.sub(lambda placeholder: os.environ.get(placeholder[1], ""), value)

@@ -37,7 +37,7 @@ class StatementResult:
     """What `load_result` gives. agate is imported only if a template looks at the rows."""
 
     def __init__(
-        self, context: Context, response: Any, reply: Reply | None = None, table: Any = None
+        self, context: Context, response: object, reply: Reply | None = None, table: object = None
     ) -> None:
         self.response = response
         self._record, self._reply, self._table = context.record, reply or Reply(), table
@@ -51,7 +51,7 @@ class StatementResult:
     def data(self) -> list[tuple[Any, ...]]:
         return [row.values() for row in self.table.rows]
 
-    def get(self, name: str, default: Any = None) -> Any:
+    def get(self, name: str, default: object = None) -> object:
         return getattr(self, name) if name in ("response", "table", "data") else default
 
 
@@ -95,22 +95,22 @@ def noop_statement(
     message: str | None = None,
     code: str | None = None,
     rows_affected: int | None = None,
-    res: Any = None,
+    res: object = None,
     caller: Callable[[], str] = str,
 ) -> str:
     caller()
     return store_raw_result(context, name or "", message, code, rows_affected, res)
 
 
-def run_query(context: Context, sql: str) -> Any:
+def run_query(context: Context, sql: str) -> object:
     return None if context.is_parsing else send(context, str(sql), auto_begin=False, fetch=True).table
 
 
-def load_result(context: Context, name: str) -> Any:
+def load_result(context: Context, name: str) -> object:
     return context.results.get(name)
 
 
-def store_result(context: Context, name: str, response: Any, agate_table: Any = None) -> str:
+def store_result(context: Context, name: str, response: object, agate_table: object = None) -> str:
     context.results[name] = StatementResult(context, response, table=agate_table)
     return ""
 
@@ -121,7 +121,7 @@ def store_raw_result(
     message: str | None = None,
     code: str | None = None,
     rows_affected: int | None = None,
-    agate_table: Any = None,
+    agate_table: object = None,
 ) -> str:
     return store_result(context, name, Response(message or "OK", code, rows_affected), agate_table)
 
@@ -136,7 +136,7 @@ def agate_table(reply: Reply) -> Any:
     return agate.Table(rows, names, [_agate_type(agate, column) for column in columns], _is_fork=True)
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     if isinstance(value, float):
         return Decimal(repr(value))
     if isinstance(value, dict | list | tuple):
@@ -151,7 +151,7 @@ def _agate_type(agate: Any, values: Sequence[Any]) -> Any:
     return agate.Text(null_values=()) if kind == "text" else types.get(kind, agate.Number)()
 
 
-def kind_of(values: Sequence[Any]) -> str:
+def kind_of(values: Sequence[object]) -> str:
     """Return the type of a column of values, under the name that seeds use for it."""
     first = next((value for value in values if value is not None), 0)
     return next((kind for holder, kind in _KINDS.items() if isinstance(first, holder)), "text")

@@ -105,6 +105,17 @@ def test_the_site_needs_no_project_and_leaks_nothing(artifacts, tmp_path):
     assert [path for path, content in files.items() if b"MARKER" in content] == []
 
 
+def test_a_resource_type_from_a_later_dbt_still_opens(artifacts, tmp_path):
+    def edit(manifest):
+        added = {"unique_id": "check.shop.later", "resource_type": "check", "name": "later"}
+        manifest["nodes"]["check.shop.later"] = manifest["nodes"][ORDERS] | added
+
+    folder = artifacts.change("manifest.json", edit).root
+    assert read_manifest(folder / "manifest.json").nodes["check.shop.later"].resource_type == "check"
+    elsewhere = Project(tmp_path / "elsewhere").write({"keep": ""})
+    assert "orders" in elsewhere.run("lineage", "orders.id", "--from-artifacts", folder).stdout
+
+
 def test_what_other_versions_and_systems_write(artifacts):
     def edit(manifest):
         del manifest["metadata"]["project_name"], manifest["unit_tests"]  # dbt 1.5

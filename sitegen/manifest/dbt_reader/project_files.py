@@ -7,7 +7,6 @@ else from dbt's partial_parse.msgpack. With neither, any var is assumed to come 
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -101,7 +100,7 @@ def _mapping(path: Path) -> YamlMapping:
         return {}
 
 
-def _templated_keys(value: Any) -> Iterator[str]:
+def _templated_keys(value: object) -> Iterator[str]:
     """Yield each key whose value holds Jinja, at any depth, since vars may be grouped by package."""
     if isinstance(value, list):
         for item in value:
@@ -113,7 +112,7 @@ def _templated_keys(value: Any) -> Iterator[str]:
                 yield from _templated_keys(item)
 
 
-def _has_jinja(value: Any) -> bool:
+def _has_jinja(value: object) -> bool:
     if isinstance(value, dict | list):
         return any(map(_has_jinja, value.values() if isinstance(value, dict) else value))
     return isinstance(value, str) and bool(re.search(r"\{[{%]", _ONLY_A_RELATION.sub("", value)))

@@ -7,7 +7,6 @@ literal that it could have shown.
 import re
 from collections.abc import Iterator
 from enum import Flag, auto
-from typing import Any
 
 from sitegen.manifest.dbt_reader.project_files import ProjectFiles, vars_named
 from sitegen.manifest.nodes import Manifest, Node
@@ -171,7 +170,7 @@ def _with_copies(node: Node, keys: set[str]) -> list[str]:
     return sorted(keys | {prefix + path for path in shared for prefix in prefixes})
 
 
-def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
+def _leaves(path: str, value: object) -> Iterator[tuple[str, str]]:
     """Yield (dotted path, text) for each scalar in a value. A list's items share its path."""
     if isinstance(value, dict):
         for key, item in value.items():

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, cast, get_args
+from typing import NamedTuple, cast, get_args
 
 from msgspec import Struct
 
@@ -25,7 +25,7 @@ class _Timing(Struct, gc=False):
 
 
 class _Response(Struct, gc=False):
-    rows_affected: Any = None
+    rows_affected: object = None
 
 
 class _Entry(Struct, gc=False):
@@ -46,7 +46,7 @@ class _Entry(Struct, gc=False):
 
 class _Arguments(Struct):
     which: str | None = None
-    empty: Any = None
+    empty: object = None
 
 
 class _ResultsFile(Struct):

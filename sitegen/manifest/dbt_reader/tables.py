@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
@@ -27,7 +26,7 @@ class _About(Struct, gc=False):
 
 
 class _Statistic(Struct, gc=False):
-    value: Any = None
+    value: object = None
 
 
 class _Relation(Struct, gc=False):

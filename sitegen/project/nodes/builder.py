@@ -47,7 +47,7 @@ class NodeBuilder:
         self.invocation = invocation
         self.warehouse = project.warehouse
         self.packages = project.packages_by_name
-        self.vars_read: dict[str, dict[str, Any]] = {}  # by node id
+        self.vars_read: dict[str, dict[str, object]] = {}  # by node id
         self.has_marked = False  # whether any config value was marked as coming from `env_var`
 
     def context(self, node: Node) -> Context:
@@ -130,7 +130,7 @@ class NodeBuilder:
             node.relation_name = self.warehouse.relation_of(node).render()
 
 
-def _mark_unwritten(value: Any, code: str) -> Any:
+def _mark_unwritten(value: object, code: str) -> Any:
     """Mark each value that is not written literally in the code as possibly coming from `env_var`."""
     if isinstance(value, dict):
         return {_mark_unwritten(key, code): _mark_unwritten(item, code) for key, item in value.items()}

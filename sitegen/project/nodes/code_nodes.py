@@ -15,7 +15,7 @@ from sitegen.project.nodes.properties import PropertiesEntry, constraints
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.yaml_entry import Mistakes
-from sitegen.templating.blocks import find_blocks
+from sitegen.templating.jinja.blocks import find_blocks
 
 SECTIONS: Mapping[ResourceType, str] = {
     "model": "models",

@@ -29,7 +29,7 @@ def _owner(entry: Entry) -> JsonObject:
     return {"email": None, "name": None} | entry.mapping("owner")
 
 
-def _public(value: Any) -> Any:
+def _public(value: object) -> Any:
     """Drop a value that came from `env_var`. Groups have no `environment_keys` to keep it off the site."""
     return None if holds_environment(value) else value
 

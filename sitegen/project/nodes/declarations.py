@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
+from contextlib import AbstractContextManager
 
 from msgspec import Raw, Struct
 
@@ -77,7 +77,7 @@ class FamilyParser:
         self.found.vars_read = {key: Raw(encode(values)) for key, values in builder.vars_read.items()}
         return self.found
 
-    def _each(self, section: str) -> Iterator[tuple[PropertiesEntry, Any]]:
+    def _each(self, section: str) -> Iterator[tuple[PropertiesEntry, AbstractContextManager[None]]]:
         """Yield each entry of the section, with a context manager that collects an error at its line."""
         for described in self.sections[section]:
             yield described, self.mistakes.at(described.entry.path, described.entry.line)

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import GenericTest, Node
@@ -57,7 +56,7 @@ def tests_of(subject: Subject, builder: NodeBuilder, mistakes: Mistakes) -> Iter
                 yield _test(subject, column, _parts(item, holder, key), line, builder)
 
 
-def _parts(item: Any, holder: Entry, key: str) -> tuple[str, Entry]:
+def _parts(item: object, holder: Entry, key: str) -> tuple[str, Entry]:
     """Split a test's entry into its name, such as `unique`, and its arguments and config."""
     if isinstance(item, str):
         return item, Entry({}, holder.path)
@@ -123,9 +122,9 @@ def _digest(text: str) -> str:
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
-def _names(test: GenericTest, subject: Subject, arguments: dict[str, Any]) -> tuple[str, str]:
+def _names(test: GenericTest, subject: Subject, arguments: dict[str, object]) -> tuple[str, str]:
     """Return the test's full name, and one that is short enough for a table or a file."""
-    values: list[Any] = []
+    values: list[object] = []
     for _, value in sorted(arguments.items()):
         values += value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
     stem = "_".join(filter(None, [test.namespace, "source" * subject.is_source, test.name, subject.label]))
@@ -133,7 +132,7 @@ def _names(test: GenericTest, subject: Subject, arguments: dict[str, Any]) -> tu
     return full, full if len(full) <= _LONGEST_NAME else f"{stem[:30]}_{_digest(full)}"
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(value: object) -> object:
     if isinstance(value, GenericTest):
         value = {"kwargs": value.kwargs, "name": value.name, "namespace": value.namespace}
     if isinstance(value, dict):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import DeclaredColumn, Doc
@@ -13,8 +12,8 @@ from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import Entry, Mistakes
 from sitegen.templating.basics import plain
-from sitegen.templating.blocks import find_blocks
 from sitegen.templating.environments import has_jinja
+from sitegen.templating.jinja.blocks import find_blocks
 from sitegen.templating.settings import SettingsRenderer, holds_environment
 from sitegen.yamlfile import parse_mapping
 
@@ -37,7 +36,7 @@ _COLUMN_KEYS = frozenset(
     }
 )
 _CONSTRAINT_TYPES = ("check", "not_null", "unique", "primary_key", "foreign_key", "custom")
-_CONSTRAINT: Mapping[str, Any] = {
+_CONSTRAINT: Mapping[str, object] = {
     **dict.fromkeys(("type", "name", "expression")),
     **dict.fromkeys(("warn_unenforced", "warn_unsupported"), True),
     "to": None,
@@ -110,7 +109,7 @@ def constraints(entry: Entry, of_model: bool = False) -> list[JsonObject]:
     return [{key: _constraint_part(each, key, default) for key, default in shape.items()} for each in found]
 
 
-def _constraint_part(constraint: Entry, key: str, default: Any) -> Any:
+def _constraint_part(constraint: Entry, key: str, default: object) -> object:
     if default is None:
         return constraint.text(key) or None
     return constraint.names(key) if isinstance(default, list) else constraint.get(key, default)

@@ -1,13 +1,13 @@
 """What a Python model declares, read from its source without running it."""
 
 import ast
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node, Ref
+from sitegen.project.nodes.configs import Config
 
 
-def read_calls(node: Node) -> list[dict[str, Any]]:
+def read_calls(node: Node) -> list[Config]:
     """Record the `dbt.ref` and `dbt.source` calls on the node, and return the `dbt.config` arguments."""
 
     def refuse(cause: str, line: int | None) -> SitegenError:

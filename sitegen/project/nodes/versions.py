@@ -1,7 +1,6 @@
 """Expanding a versioned model's YAML entry into one entry for each version."""
 
 from dataclasses import replace
-from typing import Any
 
 from sitegen.manifest.nodes import version_order
 from sitegen.project.nodes.properties import PropertiesEntry
@@ -30,7 +29,7 @@ def file_stem(model: YamlMapping, version: YamlMapping) -> str:
     return str(version.get("defined_in") or f"{model.get('name')}_v{version.get('v')}")
 
 
-def _version(model: Entry, version: Entry, latest: Any) -> Entry:
+def _version(model: Entry, version: Entry, latest: object) -> Entry:
     changes = {key: version.values[key] for key in _PER_VERSION if version.get(key)}
     if own_tests := version.get("data_tests", version.get("tests")):
         changes |= {"data_tests": own_tests, "tests": None}
@@ -46,7 +45,7 @@ def _version(model: Entry, version: Entry, latest: Any) -> Entry:
     )
 
 
-def _columns(model: Entry, version: Entry) -> list[dict[str, Any]]:
+def _columns(model: Entry, version: Entry) -> list[YamlMapping]:
     listed = version.entries("columns")
     own = {column.required("name"): column.values for column in listed if "include" not in column}
     rule = next((column for column in listed if "include" in column), Entry({"include": "all"}, model.path))
@@ -63,5 +62,5 @@ def _columns(model: Entry, version: Entry) -> list[dict[str, Any]]:
     return list((inherited | own).values())
 
 
-def _tests(column: Entry) -> list[Any]:
+def _tests(column: Entry) -> list[object]:
     return column.items("data_tests") or column.items("tests")

@@ -1,8 +1,5 @@
 """Model contracts: the declared columns must be the query's, and constraints go into the table."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from msgspec.structs import replace
 
 from sitegen.errors import SitegenError
@@ -122,7 +119,7 @@ def _clauses(context: Context, constraints: list[JsonObject]) -> list[str]:
     return clauses
 
 
-def _clause(context: Context, constraint: Mapping[str, Any]) -> str:
+def _clause(context: Context, constraint: JsonObject) -> str:
     kind, expression = constraint["type"], constraint.get("expression") or ""
     columns = f" ({', '.join(constraint['columns'])})" if constraint.get("columns") else ""
     if kind == "custom":

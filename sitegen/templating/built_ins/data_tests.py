@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.templating.context import Context
@@ -10,20 +9,20 @@ from sitegen.templating.context import Context
 _APOSTROPHES = re.compile("''?")
 
 
-def test_unique(context: Context, model: Any, column_name: str) -> str:
+def test_unique(context: Context, model: object, column_name: str) -> str:
     return (
         f"select {column_name} as unique_field, count(*) as n_records\nfrom {model}\n"
         f"where {column_name} is not null\ngroup by {column_name}\nhaving count(*) > 1"
     )
 
 
-def test_not_null(context: Context, model: Any, column_name: str) -> str:
+def test_not_null(context: Context, model: object, column_name: str) -> str:
     shown = "*" if should_store_failures(context) else column_name
     return f"select {shown}\nfrom {model}\nwhere {column_name} is null"
 
 
 def test_accepted_values(
-    context: Context, model: Any, column_name: str, values: Iterable[Any], quote: bool = True
+    context: Context, model: object, column_name: str, values: Iterable[object], quote: bool = True
 ) -> str:
     return (
         f"select {column_name} as value_field, count(*) as n_records\nfrom {model}\n"
@@ -31,7 +30,7 @@ def test_accepted_values(
     )
 
 
-def is_not_among(context: Context, column_name: str, values: Iterable[Any], quote: bool = True) -> str:
+def is_not_among(context: Context, column_name: str, values: Iterable[object], quote: bool = True) -> str:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise SitegenError("`values` must be a list.")
     escape = context.warehouse.expressions.escape_single_quotes("'")
@@ -42,7 +41,7 @@ def is_not_among(context: Context, column_name: str, values: Iterable[Any], quot
     return f"{subject} not in ({', '.join(listed)})"
 
 
-def test_relationships(context: Context, model: Any, column_name: str, to: Any, field: str) -> str:
+def test_relationships(context: Context, model: object, column_name: str, to: object, field: str) -> str:
     return (
         f"select child.from_field\nfrom (select {column_name} as from_field from {model}) as child\n"
         f"left join (select {field} as to_field from {to}) as parent on parent.to_field = child.from_field\n"
@@ -50,7 +49,7 @@ def test_relationships(context: Context, model: Any, column_name: str, to: Any, 
     )
 
 
-def get_where_subquery(context: Context, relation: Any) -> Any:
+def get_where_subquery(context: Context, relation: object) -> object:
     where = context.node.config.where and context.resolve("config").get("where")
     return f"(select * from {relation} where {where}) dbt_subquery" if where else relation
 

@@ -1,7 +1,6 @@
 """Lists of days, for models that loop over partitions."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.templating.context import Context
@@ -17,7 +16,7 @@ def dates_in_range(
     end_date_str: str | None = None,
     in_fmt: str = "%Y%m%d",
     out_fmt: str | None = "%Y%m%d",
-) -> list[Any]:
+) -> list[str | datetime]:
     first = convert_datetime(context, start_date_str, in_fmt)
     last = convert_datetime(context, end_date_str or start_date_str, in_fmt)
     if last < first:
@@ -26,7 +25,9 @@ def dates_in_range(
     return [day.strftime(out_fmt) if out_fmt else day for day in days]
 
 
-def partition_range(context: Context, raw_partition_date: Any, date_fmt: str = "%Y%m%d") -> list[Any]:
+def partition_range(
+    context: Context, raw_partition_date: object, date_fmt: str = "%Y%m%d"
+) -> list[str | datetime]:
     first, _, last = str(raw_partition_date).partition(",")
     return dates_in_range(context, first, last, date_fmt)
 

@@ -1,15 +1,16 @@
 """A node's pre-hooks and post-hooks."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import Hook
 from sitegen.templating.context import Context
 from sitegen.templating.statements import send
 
 
-def run_hooks(context: Context, hooks: Iterable[Mapping[str, Any]], inside_transaction: bool = True) -> str:
+def run_hooks(context: Context, hooks: Iterable[Hook], inside_transaction: bool = True) -> str:
     for hook in hooks:
         if hook["transaction"] == inside_transaction:
             if not inside_transaction:
@@ -38,7 +39,7 @@ def after_commit(context: Context, sql: str) -> str:
     return make_hook_config(context, sql, False)
 
 
-def set_sql_header(context: Context, config: Any, caller: Any) -> Any:
+def set_sql_header(context: Context, config: Any, caller: Callable[[], str]) -> object:
     return config.set("sql_header", caller())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import Names
 from sitegen.sqltext import as_list
 from sitegen.templating.built_ins.merge_clauses import DESTINATION, SOURCE, all_of, when_clauses
 from sitegen.templating.context import Context
@@ -41,13 +42,13 @@ def keys_match(context: Context, left: Sequence[str], right: Sequence[str]) -> s
     return " and ".join([*same, "(" + " or ".join(f"{key} is not null" for key in left) + ")"])
 
 
-def _match(context: Context, unique_key: Any, destination: str) -> str:
+def _match(context: Context, unique_key: Names, destination: str) -> str:
     keys = as_list(unique_key)
     return keys_match(context, [f"{SOURCE}.{key}" for key in keys], [f"{destination}.{key}" for key in keys])
 
 
 def get_insert_into_sql(
-    context: Context, target_relation: Relation, temp_relation: Any, dest_columns: Sequence[Column]
+    context: Context, target_relation: Relation, temp_relation: object, dest_columns: Sequence[Column]
 ) -> str:
     names = ", ".join(column.quoted for column in dest_columns)
     return f"insert into {target_relation} ({names})\nselect {names} from {temp_relation}"
@@ -57,9 +58,9 @@ def get_delete_insert_merge_sql(
     context: Context,
     target: Relation,
     source: Relation,
-    unique_key: Any,
+    unique_key: Names,
     dest_columns: Sequence[Column],
-    incremental_predicates: Any = None,
+    incremental_predicates: Names = None,
 ) -> str:
     insert = get_insert_into_sql(context, target, source, dest_columns)
     if not unique_key:
@@ -77,7 +78,10 @@ def get_delete_insert_merge_sql(
 
 
 def get_merge_update_columns(
-    context: Context, merge_update_columns: Any, merge_exclude_columns: Any, dest_columns: Sequence[Column]
+    context: Context,
+    merge_update_columns: Names,
+    merge_exclude_columns: Names,
+    dest_columns: Sequence[Column],
 ) -> list[str]:
     if merge_update_columns and merge_exclude_columns:
         raise SitegenError("Set `merge_update_columns` or `merge_exclude_columns`, not both.")
@@ -89,9 +93,9 @@ def get_merge_sql(
     context: Context,
     target: Relation,
     source: Relation,
-    unique_key: Any,
+    unique_key: Names,
     dest_columns: Sequence[Column],
-    incremental_predicates: Any = None,
+    incremental_predicates: Names = None,
 ) -> str:
     config = context.node.config
     unique_key = config.merge_on_using_columns or unique_key
@@ -113,21 +117,21 @@ def _in_order(arg_dict: Arguments) -> list[Any]:
     return [arg_dict.get(name) for name in names]
 
 
-def get_incremental_default_sql(context: Context, arg_dict: Arguments) -> Any:
+def get_incremental_default_sql(context: Context, arg_dict: Arguments) -> object:
     strategy = context.warehouse.default_incremental_strategy(context.node.config)
     return context.resolve("adapter").get_incremental_strategy_macro(None, strategy)(arg_dict)
 
 
-def get_incremental_append_sql(context: Context, arg_dict: Arguments) -> Any:
+def get_incremental_append_sql(context: Context, arg_dict: Arguments) -> object:
     target, source, _, columns, _ = _in_order(arg_dict)
     return context.call("get_insert_into_sql", target, source, columns)
 
 
-def get_incremental_delete_insert_sql(context: Context, arg_dict: Arguments) -> Any:
+def get_incremental_delete_insert_sql(context: Context, arg_dict: Arguments) -> object:
     return context.call("get_delete_insert_merge_sql", *_in_order(arg_dict))
 
 
-def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> Any:
+def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> object:
     return context.call("get_merge_sql", *_in_order(arg_dict))
 
 

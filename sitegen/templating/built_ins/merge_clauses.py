@@ -78,7 +78,7 @@ def _action(context: Context, clause: Clause, columns: Sequence[Column]) -> str:
     raise SitegenError("A merge clause's `action` must be update, insert, delete, do_nothing or error.")
 
 
-def _update(custom: Mapping[str, Any], copied: Sequence[str]) -> str:
+def _update(custom: Mapping[str, object], copied: Sequence[str]) -> str:
     values = {name: f"{SOURCE}.{name}" for name in copied if name.strip('"`') not in custom} | dict(custom)
     return "update set " + ", ".join(f"{name} = {value}" for name, value in values.items())
 

@@ -6,16 +6,16 @@ from typing import Any
 from sitegen.templating.context import Context
 
 
-def generate_database_name(context: Context, custom_database_name: Any = None, node: Any = None) -> str:
+def generate_database_name(context: Context, custom_database_name: object = None, node: object = None) -> str:
     return str(custom_database_name or context.warehouse.database)
 
 
-def generate_schema_name(context: Context, custom_schema_name: Any = None, node: Any = None) -> str:
+def generate_schema_name(context: Context, custom_schema_name: object = None, node: object = None) -> str:
     schema = context.warehouse.schema
     return schema if custom_schema_name is None else f"{schema}_{str(custom_schema_name).strip()}"
 
 
-def generate_schema_name_for_env(context: Context, custom_schema_name: Any, node: Any) -> str:
+def generate_schema_name_for_env(context: Context, custom_schema_name: object, node: object) -> str:
     is_used = context.invocation.target["name"] == "prod" and custom_schema_name is not None
     return str(custom_schema_name).strip() if is_used else context.warehouse.schema
 

@@ -10,7 +10,7 @@ from sitegen.warehouse.connection import Reply
 from sitegen.warehouse.relation import Relation
 
 
-def get_columns_in_relation(context: Context, relation: Relation) -> Any:
+def get_columns_in_relation(context: Context, relation: Relation) -> object:
     # `adapter.get_columns_in_relation` would call the project's override, which may be calling this.
     return context.resolve("adapter")._stored_columns(relation)
 
@@ -43,18 +43,18 @@ def get_quoted_csv(context: Context, column_names: Iterable[str]) -> str:
     return ", ".join(map(context.warehouse.quote, column_names))
 
 
-def list_schemas(context: Context, database: str) -> Any:
+def list_schemas(context: Context, database: str) -> object:
     return agate_table(
         Reply(["schema_name"], [(name,) for name in context.resolve("adapter").list_schemas(database)])
     )
 
 
-def check_schema_exists(context: Context, information_schema: Relation, schema: str) -> Any:
+def check_schema_exists(context: Context, information_schema: Relation, schema: str) -> object:
     exists = context.resolve("adapter").check_schema_exists(information_schema.database, schema)
     return agate_table(Reply(["count"], [(int(exists),)]))
 
 
-def list_relations_without_caching(context: Context, schema_relation: Relation) -> Any:
+def list_relations_without_caching(context: Context, schema_relation: Relation) -> object:
     found = context.resolve("adapter").list_relations_without_caching(schema_relation)
     rows = [(each.database, each.identifier, each.schema, each.type) for each in found]
     return agate_table(Reply(["database", "name", "schema", "type"], rows))
@@ -64,7 +64,7 @@ def information_schema_name(context: Context, database: str | None) -> str:
     return f"{database}.INFORMATION_SCHEMA" if database else "INFORMATION_SCHEMA"
 
 
-def collect_freshness(context: Context, source: Relation, loaded_at_field: str, filter: str | None) -> Any:
+def collect_freshness(context: Context, source: Relation, loaded_at_field: str, filter: str | None) -> object:
     context.call(
         "statement",
         "collect_freshness",
@@ -80,7 +80,7 @@ def freshness_sql(context: Context, source: Relation, loaded_at_field: str, filt
     return f"select max({loaded_at_field}) as max_loaded_at, {now} as snapshotted_at from {source}{where}"
 
 
-def get_intervals_between(context: Context, start_date: str, end_date: str, datepart: str) -> Any:
+def get_intervals_between(context: Context, start_date: str, end_date: str, datepart: str) -> object:
     table = context.call("run_query", f"select {context.call('datediff', start_date, end_date, datepart)}")
     return 1 if table is None else table[0][0]
 
@@ -98,7 +98,7 @@ def date_spine(context: Context, datepart: str, start_date: str, end_date: str) 
     return f"select * from ({periods}) as periods where date_{datepart} <= {end_date}"
 
 
-def default_last_day(context: Context, date: str, datepart: str) -> Any:
+def default_last_day(context: Context, date: str, datepart: str) -> object:
     return context.warehouse.expressions.last_day(date, datepart)
 
 

@@ -28,12 +28,11 @@ class ProjectViews:
         self._context = context
 
     def __contains__(self, view: Relation) -> bool:
-        warehouse = self._context.warehouse
+        warehouse, alias = self._context.warehouse, str(view.identifier).strip('"`').casefold()
         return any(
             warehouse.stored_name(warehouse.relation_of(node)) == warehouse.stored_name(view)
-            for node in self._context.runtime.manifest.nodes.values()
-            if node.has_relation and node.resource_type != "source"
-            if node.alias.lower() == str(view.identifier).lower()
+            for node in self._context.runtime.nodes_by_alias.get(alias, ())
+            if node.resource_type != "source"
         )
 
     def report_dropped(self, view: Relation, reason: str) -> None:
@@ -77,7 +76,7 @@ def create_table_as(
     return f"{declarations}{with_header(context, sql)};"
 
 
-def get_create_table_as_sql(context: Context, temporary: bool, relation: Relation, sql: str) -> Any:
+def get_create_table_as_sql(context: Context, temporary: bool, relation: Relation, sql: str) -> object:
     return context.call("create_table_as", temporary, relation, sql)
 
 
@@ -101,11 +100,11 @@ def _commented_columns(context: Context, sql: str) -> str:
     return f"({', '.join(columns)})"
 
 
-def get_create_view_as_sql(context: Context, relation: Relation, sql: str) -> Any:
+def get_create_view_as_sql(context: Context, relation: Relation, sql: str) -> object:
     return context.call("create_view_as", relation, sql)
 
 
-def get_create_sql(context: Context, relation: Relation, sql: str) -> Any:
+def get_create_sql(context: Context, relation: Relation, sql: str) -> object:
     if relation.is_table:
         return context.call("get_create_table_as_sql", False, relation, sql)
     return context.call("get_create_view_as_sql", relation, sql)
@@ -134,7 +133,7 @@ def drop_relation(context: Context, relation: Relation) -> str:
     return ""
 
 
-def drop_relation_if_exists(context: Context, relation: Relation | None) -> Any:
+def drop_relation_if_exists(context: Context, relation: Relation | None) -> object:
     return "" if relation is None else context.resolve("adapter").drop_relation(relation)
 
 
@@ -154,7 +153,7 @@ def drop_schema(context: Context, relation: Relation) -> str:
     return _run(context, context.warehouse.drop_schema_sql(relation.without_identifier()))
 
 
-def drop_schema_named(context: Context, schema_name: str) -> Any:
+def drop_schema_named(context: Context, schema_name: str) -> object:
     return context.resolve("adapter").drop_schema(context.warehouse.relation(schema=schema_name))
 
 
@@ -201,11 +200,12 @@ def make_backup_relation(
     return context.warehouse.suffixed(base_relation, suffix).incorporate(type=backup_relation_type)
 
 
-def load_cached_relation(context: Context, relation: Relation) -> Any:
-    return context.resolve("adapter").get_relation(*relation.path)
+def load_cached_relation(context: Context, relation: Relation) -> Relation | None:
+    found: Relation | None = context.resolve("adapter").get_relation(*relation.path)
+    return found
 
 
-def load_relation(context: Context, relation: Relation) -> Any:
+def load_relation(context: Context, relation: Relation) -> Relation | None:
     return load_cached_relation(context, relation)
 
 
@@ -226,11 +226,15 @@ def create_indexes(context: Context, relation: Relation) -> str:
     return ""
 
 
-def get_create_index_sql(context: Context, relation: Relation, index_dict: Mapping[str, Any]) -> str | None:
+def get_create_index_sql(
+    context: Context, relation: Relation, index_dict: Mapping[str, object]
+) -> str | None:
     return context.warehouse.index_sql(relation, _fresh_name(context), index_dict)
 
 
-def should_revoke(context: Context, existing_relation: Any, full_refresh_mode: bool = True) -> bool:
+def should_revoke(
+    context: Context, existing_relation: Relation | None, full_refresh_mode: bool = True
+) -> bool:
     """Whether old grants may need revoking. A new relation has only default grants, which are kept."""
     if not existing_relation:
         return False
@@ -238,7 +242,10 @@ def should_revoke(context: Context, existing_relation: Any, full_refresh_mode: b
 
 
 def apply_grants(
-    context: Context, relation: Relation, grant_config: Mapping[str, Any] | None, should_revoke: bool = True
+    context: Context,
+    relation: Relation,
+    grant_config: Mapping[str, object] | None,
+    should_revoke: bool = True,
 ) -> str:
     grants = {privilege: as_list(grantees) for privilege, grantees in (grant_config or {}).items()}
     if grants and not context.warehouse.apply_grants(context.session, relation, grants, should_revoke):
@@ -251,7 +258,7 @@ def apply_grants(
 def persist_docs(
     context: Context,
     relation: Relation,
-    model: Mapping[str, Any],
+    model: Mapping[str, object],
     for_relation: bool = True,
     for_columns: bool = True,
 ) -> str:

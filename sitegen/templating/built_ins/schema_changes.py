@@ -1,7 +1,6 @@
 """`on_schema_change`: reconciling the columns of new rows with an existing table, without data loss."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.templating.context import Context
@@ -14,8 +13,8 @@ Pairs = list[tuple[Column, Column]]
 
 
 def incremental_validate_on_schema_change(
-    context: Context, on_schema_change: Any, default: str = "ignore"
-) -> Any:
+    context: Context, on_schema_change: object, default: str = "ignore"
+) -> object:
     return on_schema_change if on_schema_change in POLICIES else default
 
 
@@ -42,7 +41,7 @@ def diff_column_data_types(
 
 def check_for_schema_changes(
     context: Context, source_relation: Relation, target_relation: Relation
-) -> dict[str, Any]:
+) -> dict[str, object]:
     new, old = map(context.resolve("adapter").get_columns_in_relation, (source_relation, target_relation))
     changes = {
         "source_not_in_target": diff_columns(context, new, old),

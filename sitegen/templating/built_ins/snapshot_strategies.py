@@ -1,7 +1,6 @@
 """How a snapshot tells that a row has changed. A project can add `snapshot_<name>_strategy` macros."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from sitegen.sqltext import as_list
 from sitegen.templating.context import Context
@@ -18,7 +17,7 @@ def get_snapshot_table_column_names(context: Context) -> dict[str, str]:
     return meta_columns(context)
 
 
-def _strategy(context: Context, updated_at: str, row_changed: str) -> dict[str, Any]:
+def _strategy(context: Context, updated_at: str, row_changed: str) -> dict[str, object]:
     config = context.node.config
     hard_deletes = context.resolve("adapter").get_hard_deletes_behavior(config)
     return {
@@ -33,24 +32,24 @@ def _strategy(context: Context, updated_at: str, row_changed: str) -> dict[str, 
 
 def snapshot_timestamp_strategy(
     context: Context,
-    node: Any,
+    node: object,
     snapshotted_rel: str,
     current_rel: str,
-    model_config: Any,
+    model_config: object,
     target_exists: bool,
-) -> dict[str, Any]:
+) -> dict[str, object]:
     updated_at, valid_from = context.node.config.updated_at, meta_columns(context)["dbt_valid_from"]
     return _strategy(context, updated_at, f"{snapshotted_rel}.{valid_from} < {current_rel}.{updated_at}")
 
 
 def snapshot_check_strategy(
     context: Context,
-    node: Mapping[str, Any],
+    node: Mapping[str, object],
     snapshotted_rel: str,
     current_rel: str,
-    model_config: Any,
+    model_config: object,
     target_exists: bool,
-) -> dict[str, Any]:
+) -> dict[str, object]:
     config, warehouse = context.node.config, context.warehouse
     row_changed = "true"  # kept if a checked column is new, so that every row gets a new version
     if target_exists:

@@ -1,5 +1,6 @@
 """`config`, which sets a node's config while parsing and reads it while running."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sitegen.errors import SitegenError
@@ -19,20 +20,20 @@ class ConfigAccessor:
             self._context.record.configs.append(args[0] if args else kwargs)
         return ""
 
-    def set(self, name: str, value: Any) -> str:
+    def set(self, name: str, value: object) -> str:
         return self({name: value})
 
-    def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+    def get(self, name: str, default: object = None, validator: object = None) -> Any:
         key = name.replace("_", "-") if name in ("pre_hook", "post_hook") else name
         return self._read(self._context.node.config, "config", key, default)
 
-    def require(self, name: str, validator: Any = None) -> Any:
+    def require(self, name: str, validator: object = None) -> object:
         return self.get(name, MISSING)
 
-    def meta_get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+    def meta_get(self, name: str, default: object = None, validator: object = None) -> Any:
         return self._read(self._context.node.meta, "meta", name, default)
 
-    def meta_require(self, name: str, validator: Any = None) -> Any:
+    def meta_require(self, name: str, validator: object = None) -> object:
         return self.meta_get(name, MISSING)
 
     def persist_relation_docs(self) -> bool:
@@ -42,10 +43,10 @@ class ConfigAccessor:
         return bool((self.get("persist_docs") or {}).get("columns"))
 
     @property
-    def model(self) -> Any:
+    def model(self) -> object:
         return self._context.resolve("model")
 
-    def _read(self, settings: dict[str, Any], section: str, name: str, default: Any) -> Any:
+    def _read(self, settings: Mapping[str, object], section: str, name: str, default: object) -> Any:
         context = self._context
         if context.is_parsing:
             return ""

@@ -1,4 +1,4 @@
-"""The names of dbt's Jinja context that are not macros, each made from the context on first use."""
+"""The table of the context's members. Each is made from the context when a template first uses it."""
 
 import os
 import threading
@@ -10,11 +10,11 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.templating import references, statements
-from sitegen.templating.adapter import Adapter, RelationMaker
 from sitegen.templating.basics import BASICS, MISSING, read_environment
 from sitegen.templating.context import Context
 from sitegen.templating.invocation import copied
-from sitegen.templating.node_config import ConfigAccessor
+from sitegen.templating.members.adapter import Adapter, RelationMaker
+from sitegen.templating.members.config import ConfigAccessor
 from sitegen.templating.settings import missing_var
 from sitegen.warehouse.relation import Relation
 
@@ -34,7 +34,7 @@ def _with_context(function: Callable[..., object]) -> Member:
 
 
 def _uncacheable(make: Member) -> Member:
-    def member(context: Context) -> Any:
+    def member(context: Context) -> object:
         context.invocation.cannot_be_repeated()
         return make(context)
 
@@ -48,7 +48,7 @@ class Var:
         if context.overrides.vars:
             self._vars = {**self._vars, **context.overrides.vars}
 
-    def __call__(self, var_name: str, default: Any = MISSING) -> Any:
+    def __call__(self, var_name: str, default: object = MISSING) -> object:
         if var_name in self._vars:
             value = self._context.record.vars[var_name] = self._vars[var_name]
             return self._context.render(value) if isinstance(value, str) else copied(value)
@@ -64,11 +64,11 @@ class RefFunction:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def __call__(self, *names: Any, **version: Any) -> Relation:
+    def __call__(self, *names: object, **version: object) -> Relation:
         return references.ref(self._context, *names, **version)
 
     @property
-    def config(self) -> Any:
+    def config(self) -> object:
         """Some packages read the project's settings through `ref.config`."""
         return self._context.resolve("adapter").config
 
@@ -80,11 +80,11 @@ class Target(dict[str, object]):
         super().__init__(context.invocation.target)
         self._record = context.record
 
-    def __getitem__(self, key: str) -> Any:
+    def __getitem__(self, key: str) -> object:
         self._record.read_environment |= key in self and key not in _PUBLIC_TARGET_KEYS
         return super().__getitem__(key)
 
-    def get(self, key: str, default: Any = None) -> Any:
+    def get(self, key: str, default: object = None) -> object:
         return self[key] if key in self else default  # noqa: SIM401
 
     def __repr__(self) -> str:
@@ -96,7 +96,7 @@ class Target(dict[str, object]):
         return super().items()
 
 
-def _env_var(context: Context, var: str, default: Any = MISSING) -> Any:
+def _env_var(context: Context, var: str, default: object = MISSING) -> object:
     if var in context.overrides.env_vars:
         return context.overrides.env_vars[var]
     context.invocation.templates.observed.note_variable(var)
@@ -104,7 +104,7 @@ def _env_var(context: Context, var: str, default: Any = MISSING) -> Any:
     return read_environment(var, default)
 
 
-def _metadata_environment(context: Context) -> dict[str, str]:
+def _metadata_environment(context: Context) -> dict[str, object]:
     names = [name for name in os.environ if name.startswith(_METADATA_PREFIX)]
     return {name.removeprefix(_METADATA_PREFIX): _env_var(context, name) for name in names}
 
@@ -133,34 +133,36 @@ def _selected(context: Context) -> list[str]:
     return list(context.runtime.selected)
 
 
-def _log(context: Context, msg: Any, info: bool = False) -> str:
+def _log(context: Context, msg: object, info: bool = False) -> str:
     if info:
         context.invocation.cannot_be_repeated()
         context.invocation.progress.note(str(msg))
     return ""
 
 
-def _print(context: Context, msg: Any) -> str:
+def _print(context: Context, msg: object) -> str:
     context.invocation.cannot_be_repeated()
     context.invocation.progress.output(str(msg))
     return ""
 
 
-def _exceptions(context: Context) -> dict[str, Callable[..., Any]]:
-    def fail(msg: Any, *_: Any, **__: Any) -> NoReturn:
+def _exceptions(context: Context) -> dict[str, Callable[..., object]]:
+    def fail(msg: object, *_: object, **__: object) -> NoReturn:
         raise SitegenError(str(msg).strip())
 
-    def warn(msg: Any, node: Any = None) -> str:
+    def warn(msg: object, node: object = None) -> str:
         context.invocation.warn("JinjaLogWarning", SitegenError(str(msg).strip()))
         return ""
 
-    def relation_wrong_type(relation: Any, expected_type: str, model: Any = None) -> NoReturn:
+    def relation_wrong_type(relation: Relation, expected_type: str, model: object = None) -> NoReturn:
         fail(f"{relation} is a {relation.type}, not a {expected_type}. Drop it, or use --full-refresh.")
 
     return dict.fromkeys(_ERRORS.split(), fail) | {"warn": warn, "relation_wrong_type": relation_wrong_type}
 
 
-def _try_or_compiler_error(message: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def _try_or_compiler_error(
+    message: str, function: Callable[..., object], *args: object, **kwargs: object
+) -> object:
     try:
         return function(*args, **kwargs)
     except Exception:
@@ -168,7 +170,7 @@ def _try_or_compiler_error(message: str, function: Callable[..., Any], *args: An
 
 
 def _unsupported(what: str) -> Callable[[Context], Callable[..., NoReturn]]:
-    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+    def refuse(*args: object, **kwargs: object) -> NoReturn:
         raise SitegenError(f"{what} is not supported.")
 
     return lambda _: refuse
@@ -248,5 +250,5 @@ MEMBERS: Mapping[str, Member] = {
 class _Validators:
     """`validation.any[list, basestring]`, which materializations pass to `config.get`."""
 
-    def __getitem__(self, allowed: Any) -> None:
+    def __getitem__(self, allowed: object) -> None:
         return None

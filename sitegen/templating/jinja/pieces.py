@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sitegen.errors import SitegenError
-from sitegen.templating.blocks import markup
+from sitegen.templating.jinja.blocks import markup
 
 _SELF_CONTAINED = ("if", "for", "call", "filter")
 _STATELESS = frozenset({*_SELF_CONTAINED, *(f"end{name}" for name in _SELF_CONTAINED), "elif", "else", "do"})

@@ -1,7 +1,7 @@
 """The sandboxed Jinja environments: one that renders text, and one that keeps a value's type."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from types import ModuleType
 from typing import Any, NoReturn
@@ -20,7 +20,7 @@ class LenientUndefined(jinja2.ChainableUndefined):
 
     __slots__ = ()
 
-    def __call__(self, *args: Any, **kwargs: Any) -> "LenientUndefined":  # type: ignore[override]
+    def __call__(self, *args: object, **kwargs: object) -> "LenientUndefined":  # type: ignore[override]
         return self
 
     # The sandbox reads these attributes of everything that it calls.
@@ -28,7 +28,7 @@ class LenientUndefined(jinja2.ChainableUndefined):
     jinja_pass_arg = None
 
 
-def _size_of_result(operator: str, left: Any, right: Any) -> int:
+def _size_of_result(operator: str, left: object, right: object) -> int:
     if operator == "**":
         return (abs(left).bit_length() - 1) * right if isinstance(left, int) and isinstance(right, int) else 0
     items, times = (right, left) if isinstance(left, int) else (left, right)
@@ -43,7 +43,7 @@ class Sandbox(SandboxedEnvironment):
         self.filters |= dict.fromkeys(("as_text", "as_bool", "as_number", "as_native"), lambda value: value)
         self.filters["is_list"] = lambda value: isinstance(value, list)
 
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+    def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
         return not isinstance(value, ModuleType) and super().is_safe_attribute(obj, attr, value)
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
@@ -53,7 +53,7 @@ class Sandbox(SandboxedEnvironment):
             )
         return super().call_binop(context, operator, left, right)
 
-    def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:
+    def unsafe_undefined(self, obj: object, attribute: str) -> NoReturn:
         raise SitegenError(f"Templates may not use the attribute '{attribute}'.")
 
 
@@ -69,7 +69,7 @@ class NativeSandbox(Sandbox):
             self.filters[name] = _converter(name, wanted)
 
     @staticmethod
-    def concat(pieces: Iterable[Any]) -> Any:
+    def concat(pieces: Iterable[object]) -> Any:
         pieces = iter(pieces)
         head = list(islice(pieces, 2))
         if len(head) == 1 and not isinstance(head[0], jinja2.Undefined):
@@ -77,10 +77,10 @@ class NativeSandbox(Sandbox):
         return "".join(map(str, chain(head, pieces)))
 
 
-def _converter(name: str, wanted: tuple[type, ...]) -> Any:
+def _converter(name: str, wanted: tuple[type, ...]) -> Callable[..., object]:
     # Taking the context keeps Jinja from folding the result back into text while compiling.
     @jinja2.pass_context
-    def convert(_: Any, value: Any) -> Any:
+    def convert(_: object, value: object) -> object:
         text = str(value).strip()
         try:
             converted = ast.literal_eval(text.title() if name == "as_bool" else text)

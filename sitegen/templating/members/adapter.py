@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sitegen.errors import SitegenError
 from sitegen.sqltext import as_list
 from sitegen.templating import statements
-from sitegen.templating.context import Context
+from sitegen.templating.context import BoundMacro, Context
 from sitegen.templating.invocation import copied
 from sitegen.templating.macros import BUILT_IN_PACKAGE
 from sitegen.templating.references import CTE_PREFIX
@@ -21,7 +21,7 @@ R = TypeVar("R")
 Method = Callable[Concatenate["Adapter", P], R]
 
 
-def while_running(empty: Callable[[], Any] = lambda: None) -> Callable[[Method[P, R]], Method[P, R]]:
+def while_running(empty: Callable[[], object] = lambda: None) -> Callable[[Method[P, R]], Method[P, R]]:
     """Decorate a method that needs the database. While parsing, it returns `empty()` and does nothing."""
 
     def decorate(method: Method[P, R]) -> Method[P, R]:
@@ -46,14 +46,14 @@ class RelationMaker:
         schema: str | None = None,
         identifier: str | None = None,
         type: str | None = None,
-        quote_policy: Any = None,
-        include_policy: Any = None,
+        quote_policy: object = None,
+        include_policy: object = None,
     ) -> Relation:
         relation = self._warehouse.relation(database or None, schema or None, identifier or None, type)
         return relation.incorporate(quote_policy=quote_policy, include_policy=include_policy)
 
     def create_from(
-        self, quoting: Any, relation_config: Mapping[str, Any], type: str | None = None
+        self, quoting: object, relation_config: Mapping[str, Any], type: str | None = None
     ) -> Relation:
         name = relation_config.get("identifier") or relation_config["alias"]
         return self.create(relation_config["database"], relation_config["schema"], name, type)
@@ -61,7 +61,7 @@ class RelationMaker:
     def add_ephemeral_prefix(self, name: str) -> str:
         return CTE_PREFIX + name
 
-    def scd_args(self, primary_key: Any, updated_at: str) -> list[str]:
+    def scd_args(self, primary_key: object, updated_at: str) -> list[str]:
         return [*as_list(primary_key), updated_at]
 
 
@@ -99,11 +99,11 @@ class Adapter:
         return self.quote(column) if quoted else column
 
     @property
-    def behavior(self) -> Any:
+    def behavior(self) -> object:
         return _Behavior(self._warehouse.flags)
 
     @property
-    def config(self) -> Any:
+    def config(self) -> SimpleNamespace:
         invocation = self._context.invocation
         invocation.cannot_be_repeated()  # `args` differs from command to command
         variables = invocation.vars_by_package[invocation.project_name]
@@ -120,7 +120,7 @@ class Adapter:
             vars=SimpleNamespace(to_dict=lambda: copied(variables)),
         )
 
-    def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Any:
+    def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> BoundMacro:
         context, library = self._context, self._context.invocation.macros
         names = [prefix + macro_name for prefix in library.prefixes]
         if macro_namespace in (*library.packages, BUILT_IN_PACKAGE):
@@ -146,7 +146,7 @@ class Adapter:
         return result.response, result.table.limit(limit) if limit else result.table
 
     @while_running()
-    def add_query(self, /, sql: str, auto_begin: bool = True, bindings: Any = None, **_: Any) -> None:
+    def add_query(self, /, sql: str, auto_begin: bool = True, bindings: object = None, **_: object) -> None:
         statements.send(self._context, sql, auto_begin, False, bindings)
 
     @while_running(str)
@@ -270,7 +270,7 @@ class Adapter:
         self._context.runtime.database.forget(relation)
         return ""
 
-    def get_incremental_strategy_macro(self, model_context: Any, strategy: str) -> Any:
+    def get_incremental_strategy_macro(self, model_context: object, strategy: str) -> Any:
         name = f"get_incremental_{strategy.replace('+', '_')}_sql"
         known = ("default", *self._warehouse.incremental_strategies)
         if strategy not in known and not self._context.is_overridden(name):
@@ -296,7 +296,7 @@ class Adapter:
 class _Behavior:
     """`adapter.behavior.some_flag`, with or without `.no_warn`."""
 
-    def __init__(self, flags: Mapping[str, Any]) -> None:
+    def __init__(self, flags: Mapping[str, object]) -> None:
         self._flags = flags
 
     def __getitem__(self, name: str) -> dict[str, bool]:

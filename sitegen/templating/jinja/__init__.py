@@ -1,0 +1,1 @@
+"""Jinja itself, apart from any project: the sandbox, scanning and splitting templates, and their errors."""
