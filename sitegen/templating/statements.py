@@ -62,7 +62,7 @@ def plain_rows(result: StatementResult) -> Sequence[tuple[Any, ...]]:
 
 def send(context: Context, sql: str, auto_begin: bool, fetch: bool, bindings: Any = None) -> StatementResult:
     session = context.session
-    if is_blank(sql):
+    if is_blank(sql, context.warehouse.type):
         return StatementResult(context, Response())
     verb = sql.strip().rstrip(";").lower()
     if verb in ("begin", "commit", "rollback"):
