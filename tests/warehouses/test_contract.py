@@ -328,3 +328,27 @@ def test_credentials_reach_no_output_or_file(shop):
     for secret in secrets:
         assert secret not in said
         assert [path for path in files if secret.encode() in path.read_bytes()] == []
+
+
+def test_a_model_may_not_replace_its_source(shop):
+    shop.write({"models/orders.sql": TABLE + "select 1 as id union all select 2"}).run("run")
+    identifier = {"postgres": "ORDERS", "snowflake": "'\"ORDERS\"'"}.get(shop.type, "orders")
+    sources = f"""
+        sources:
+          - name: raw
+            schema: {shop.schema}
+            quoting: {{identifier: false}}
+            tables: [{{name: landed, identifier: {identifier}}}]
+        """
+    shop.write({"models/s.yml": sources, "models/stg.sql": "select id from {{ source('raw', 'landed') }}"})
+    configs = {
+        "postgres": "materialized='materialized_view'",
+        "snowflake": "materialized='incremental', incremental_strategy='insert_overwrite'",
+    }
+    query = "select id from {{ ref('stg') }} where id = 1"
+    for config in (configs.get(shop.type, "materialized='view'"), "materialized='table'"):
+        shop.write({"models/orders.sql": "{{ config(" + config + ") }}" + query})
+        assert "would replace the source 'raw.landed'" in shop.run("run", code=1).output
+        assert shop.rows("select count(*) from @.orders") == [(2,)]
+    shop.run("run", "--full-refresh")
+    assert shop.rows("select count(*) from @.orders") == [(1,)]

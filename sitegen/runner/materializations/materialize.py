@@ -11,6 +11,7 @@ from sitegen.runner.materializations.incremental import build_incremental
 from sitegen.runner.materializations.relations import rebuild
 from sitegen.runner.materializations.seeds import build_seed
 from sitegen.runner.materializations.snapshots import build_snapshot
+from sitegen.runner.materializations.source_guard import refuse_replacing_a_source
 from sitegen.sqltext import is_blank
 from sitegen.templating.context import Context
 from sitegen.templating.statements import store_raw_result
@@ -46,6 +47,7 @@ def materialize(context: Context, sql: str) -> int | None:
     node, warehouse = context.node, context.warehouse
     if node.resource_type != "seed" and is_blank(sql, warehouse.type):
         raise SitegenError("The model holds no SQL.")
+    refuse_replacing_a_source(context, node.materialized)
     available = [*_ON_EVERY_WAREHOUSE, *warehouse.materializations]
     with warehouse.configured(context.session, node.config):
         if macro := custom_materialization(context):
@@ -61,6 +63,7 @@ def materialize(context: Context, sql: str) -> int | None:
 
 def _build_for_macro(context: Context, name: str) -> Relation | None:
     """Run a built-in materialization that a custom one calls."""
+    refuse_replacing_a_source(context, name)
     relation, rows = _build(context, name, context.names.get("sql", ""))
     store_raw_result(context, "main", rows_affected=rows)
     return relation
