@@ -6,7 +6,7 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.tokenizer_core import TokenType
 
 from sitegen.lineage.resolution.values import FORMULA_LIMIT, Derivation, Value
-from sitegen.lineage.syntax.parsing import Statement, line_of
+from sitegen.lineage.syntax.parsing import ParsedQuery, line_of
 from sitegen.lineage.syntax.repairs import CLOSING, OPENING
 
 Mention = tuple[exp.Expr, Value]  # a column, COLUMNS() or subquery in an expression, and its value
@@ -25,7 +25,7 @@ def is_atom(node: exp.Expr) -> bool:
 
 
 class FormulaWriter:
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: ParsedQuery) -> None:
         self._statement = statement
         self._tokens = statement.tokens
         self._kinds = [token.token_type for token in statement.tokens]

@@ -24,14 +24,14 @@ class Untraceable(Exception):
 
 
 @dataclass(frozen=True)
-class Statement:
+class ParsedQuery:
     sql: str
     dialect: Dialect
     tokens: list[Token]
     tree: exp.Expr
 
 
-def parse(sql: str, rules: DialectRules) -> Statement:
+def parse(sql: str, rules: DialectRules) -> ParsedQuery:
     dialect = Dialect.get_or_raise(rules.dialect)
     try:
         tokens = dialect.tokenize(sql)
@@ -45,7 +45,7 @@ def parse(sql: str, rules: DialectRules) -> Statement:
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1:
         raise Untraceable("Its SQL is not a single query.")
-    return Statement(sql, dialect, tokens, statements[0])
+    return ParsedQuery(sql, dialect, tokens, statements[0])
 
 
 def _parse_tokens(
