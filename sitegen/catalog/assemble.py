@@ -18,10 +18,11 @@ from sitegen.catalog.runs import run_entries
 from sitegen.catalog.tested_columns import semantic_names
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.nodes import TESTS, Node
+from sitegen.manifest.nodes import RESOURCE_TYPES, TESTS, Node
 from sitegen.manifest.results import Facts
 
-_NOT_ENTRIES = TESTS | {"operation", "sql_operation"}  # hooks often hold grants and credentials
+# Hooks are left out because they often hold grants and credentials. So is any type from a later dbt.
+_ENTRY_TYPES = set(RESOURCE_TYPES) - TESTS - {"operation"}
 _HIDDEN_PROBLEMS = {"build": "Build failed", "test": "A test did not pass", "freshness": "Source is stale"}
 
 
@@ -43,7 +44,7 @@ class _Assembler:
 
     def catalog(self) -> Catalog:
         nodes = [self.public.nodes[node_id] for node_id in self.order]
-        entries = {n.unique_id: self._entry(n) for n in nodes if n.resource_type not in _NOT_ENTRIES}
+        entries = {n.unique_id: self._entry(n) for n in nodes if n.resource_type in _ENTRY_TYPES}
         _link_entries(entries, self.graph)
         link_columns(entries, self.columns)
         tests = self._attach_tests(entries)

@@ -1,5 +1,7 @@
 """What is unknown never reads as a pass, and trouble travels."""
 
+import json
+
 import pytest
 
 from sitegen.catalog.column_types import types_disagree
@@ -168,3 +170,19 @@ def test_the_erd_has_tested_and_declared_keys(project):
 )
 def test_types_disagree_only_in_kind(declared, actual, disagree):
     assert types_disagree(declared, actual) is disagree
+
+
+def test_a_resource_type_from_a_later_dbt_is_left_out(project):
+    project.write(SHOP).run("build")
+    manifest = project.artifact("manifest.json")
+    nodes = manifest["nodes"]
+    nodes["check.shop.later"] = nodes["model.shop.base"] | {
+        "unique_id": "check.shop.later",
+        "resource_type": "check",
+        "name": "later",
+    }
+    nodes["model.shop.orders"]["depends_on"]["nodes"].append("check.shop.later")
+    project.write({"theirs/manifest.json": json.dumps(manifest).encode()})
+    site = generate(project, "--from-artifacts", "theirs", "--output", "target/site")
+    assert site.node("models/orders")["parents"] == ["model.shop.base"]
+    assert site.broken_links() == []
