@@ -55,31 +55,31 @@ def read_families(project: Project, cache: Cache, mistakes: Mistakes) -> list[Fa
         nodes = [*code_nodes.bare_nodes(package, mistakes), *code_nodes.operations(package)]
         named += [(node, [node.name]) for node in nodes]
     is_divisible = not any(has_jinja(name) for _, names in named for name in names)
-    roots = _group_numbers([names if is_divisible else [""] for _, names in named])
-    families = {root: Family() for root in dict.fromkeys(roots)}
-    for (member, _), root in zip(named, roots, strict=True):
+    leaders = _leaders([names if is_divisible else [""] for _, names in named])
+    families = {leader: Family() for leader in dict.fromkeys(leaders)}
+    for (member, _), leader in zip(named, leaders, strict=True):
         if isinstance(member, Node):
-            families[root].nodes.append(member)
+            families[leader].nodes.append(member)
         else:
-            families[root].properties.append(member)
+            families[leader].properties.append(member)
     return list(families.values())
 
 
-def _group_numbers(names: list[list[str]]) -> list[int]:
+def _leaders(names: list[list[str]]) -> list[int]:
     """Union-find: give each list a group number, so that lists with a name in common share a group."""
-    roots = list(range(len(names)))
+    leaders = list(range(len(names)))
 
-    def root_of(number: int) -> int:
-        while roots[number] != number:
-            roots[number] = roots[roots[number]]
-            number = roots[number]
+    def leader_of(number: int) -> int:
+        while leaders[number] != number:
+            leaders[number] = leaders[leaders[number]]
+            number = leaders[number]
         return number
 
     first: dict[str, int] = {}
     for number, own in enumerate(names):
         for name in own:
-            roots[root_of(number)] = root_of(first.setdefault(name, number))
-    return list(map(root_of, range(len(names))))
+            leaders[leader_of(number)] = leader_of(first.setdefault(name, number))
+    return list(map(leader_of, range(len(names))))
 
 
 def _names_in(properties: PropertiesFile, cache: Cache) -> list[str]:
