@@ -12,49 +12,54 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sitegen.api.adhoc import run_operation as run_operation
-    from sitegen.api.adhoc import show as show
     from sitegen.api.check import check as check
-    from sitegen.api.commands import build as build
-    from sitegen.api.commands import compile as compile
-    from sitegen.api.commands import ls as ls
-    from sitegen.api.commands import parse as parse
-    from sitegen.api.commands import run as run
-    from sitegen.api.commands import seed as seed
-    from sitegen.api.commands import snapshot as snapshot
-    from sitegen.api.commands import source_freshness as source_freshness
-    from sitegen.api.commands import test as test
+    from sitegen.api.compile import compile as compile
     from sitegen.api.deps import deps as deps
-    from sitegen.api.generate import Generated as Generated
+    from sitegen.api.diff import diff as diff
     from sitegen.api.generate import generate as generate
     from sitegen.api.generate import generate_from_artifacts as generate_from_artifacts
     from sitegen.api.lineage import column_impact as column_impact
     from sitegen.api.lineage import column_lineage as column_lineage
     from sitegen.api.lineage import openlineage as openlineage
-    from sitegen.api.options import Options as Options
-    from sitegen.api.outcome import Outcome as Outcome
+    from sitegen.api.ls import ls as ls
+    from sitegen.api.parse import parse as parse
     from sitegen.api.publish import publish as publish
     from sitegen.api.retry import retry as retry
-    from sitegen.api.review import diff as diff
+    from sitegen.api.run import build as build
+    from sitegen.api.run import run as run
+    from sitegen.api.run import seed as seed
+    from sitegen.api.run import snapshot as snapshot
+    from sitegen.api.run import source_freshness as source_freshness
+    from sitegen.api.run import test as test
+    from sitegen.api.run_operation import run_operation as run_operation
     from sitegen.api.serve import serving as serving
+    from sitegen.api.show import show as show
     from sitegen.errors import SitegenError as SitegenError
+    from sitegen.pipeline.job import Generated as Generated
+    from sitegen.pipeline.options import Options as Options
+    from sitegen.pipeline.outcome import Outcome as Outcome
     from sitegen.progress import Progress as Progress
     from sitegen.site.publishing import Destination as Destination
 else:
     _PLACES = {
-        "api.adhoc": "run_operation show",
         "api.check": "check",
-        "api.commands": "build compile ls parse run seed snapshot source_freshness test",
+        "api.compile": "compile",
         "api.deps": "deps",
-        "api.generate": "Generated generate generate_from_artifacts",
+        "api.diff": "diff",
+        "api.generate": "generate generate_from_artifacts",
         "api.lineage": "column_impact column_lineage openlineage",
-        "api.options": "Options",
-        "api.outcome": "Outcome",
+        "api.ls": "ls",
+        "api.parse": "parse",
         "api.publish": "publish",
         "api.retry": "retry",
-        "api.review": "diff",
+        "api.run": "build run seed snapshot source_freshness test",
+        "api.run_operation": "run_operation",
         "api.serve": "serving",
+        "api.show": "show",
         "errors": "SitegenError",
+        "pipeline.job": "Generated",
+        "pipeline.options": "Options",
+        "pipeline.outcome": "Outcome",
         "progress": "Progress",
         "site.publishing": "Destination",
     }

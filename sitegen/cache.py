@@ -13,7 +13,6 @@ import msgspec
 
 from sitegen.version import VERSION
 
-FOLDER = "sitegen-cache"
 _DIGEST_LENGTH = 32
 _LIBRARIES = ("jinja2", "yaml", "sqlglot", "cmarkgfm", "nh3", "pygments", "pygraphviz")
 
@@ -38,14 +37,16 @@ def _code_version() -> bytes:
 
 
 class Cache:
-    """Encoded values by key. What was not used since the last saving is dropped at the next."""
+    """Encoded values by key. Saving drops those that were not used. Without a path, it is only in memory."""
 
-    def __init__(self, target_dir: Path, name: str) -> None:
-        self._path = target_dir / FOLDER / name
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
         self._saved: dict[str, bytes] = {}
         self._used: dict[str, bytes] = {}
+        if path is None:
+            return
         with suppress(OSError, msgspec.DecodeError):
-            content = memoryview(self._path.read_bytes())
+            content = memoryview(path.read_bytes())
             seal, payload = content[:_DIGEST_LENGTH], content[_DIGEST_LENGTH:]
             if seal == _seal(payload):
                 self._saved = msgspec.msgpack.decode(payload, type=dict[str, bytes])
@@ -71,19 +72,20 @@ class Cache:
         kept = {
             key: value for key, value in self._used.items() if not any(map(value.__contains__, spellings))
         }
-        if kept != self._saved:
-            self._write(msgspec.msgpack.encode(kept))
+        if self._path and kept != self._saved:
+            _write(self._path, msgspec.msgpack.encode(kept))
         self._saved, self._used = kept, {}
 
-    def _write(self, payload: bytes) -> None:
-        """The seal exposes half a file. Renaming over the old one would have the system flush it first."""
-        with suppress(OSError):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.unlink(missing_ok=True)
-            with self._path.open("xb") as file:
-                file.writelines([_seal(payload), payload])
+
+def _write(path: Path, payload: bytes) -> None:
+    """Not atomic, since the seal exposes half a file. Renaming over the old one would wait for a flush."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        with path.open("xb") as file:
+            file.writelines([_seal(payload), payload])
 
 
 def _seal(payload: bytes | memoryview) -> bytes:
-    """It guards against accidents, for which a checksum is enough and the quickest."""
+    """A checksum of the content and of our code. It guards against accidents, not tampering."""
     return digest(_code_version(), f"{len(payload)} {zlib.crc32(payload)}".encode()).encode()

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from hashlib import sha256
 from pathlib import Path
 
 import duckdb
@@ -13,6 +14,8 @@ import pytest
 REPOSITORY = Path(__file__).parent.parent
 PROJECT_FILE = "name: shop\nversion: '1.0'\nprofile: shop\n"
 PROFILES = "shop:\n  target: dev\n  outputs:\n    dev: {type: duckdb, path: db.duckdb, threads: 2}\n"
+TRIAL_DATABASE = "target/sitegen-trial/shop+dev/project/db.duckdb"
+OWN_FOLDERS = ("target", "logs", ".sitegen")
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
@@ -67,6 +70,12 @@ class Project:
         with duckdb.connect(self.root / database) as connection:
             connection.execute("set file_search_path = ?", [str(self.root)])
             return connection.execute(sql).fetchall()
+
+    def users_files(self, top=None):
+        """A digest of every file under the project, or under `top`, outside sitegen's own folders."""
+        own = [self.root / name for name in OWN_FOLDERS]
+        files = (path for path in (top or self.root).rglob("*") if not any(map(path.is_relative_to, own)))
+        return {str(path): sha256(path.read_bytes()).hexdigest() for path in files if path.is_file()}
 
     def artifact(self, name):
         return json.loads((self.root / "target" / name).read_bytes())

@@ -1,1 +1,1 @@
-"""Joins the stages."""
+"""One thin module for each public function. The work is in `pipeline/`."""

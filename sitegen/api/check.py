@@ -1,18 +1,25 @@
 """`docs check`: whether the documentation is complete enough, and true."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from sitegen.api.folders import target_folder
-from sitegen.api.options import Options
-from sitegen.api.review import tracing
+import msgspec
+
+from sitegen.cache import Cache
 from sitegen.catalog.assemble import make_catalog
 from sitegen.catalog.docs_check import Checked, Thresholds, check_catalog
 from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.dbt_reader.tables import read_tables
 from sitegen.manifest.results import Facts
+from sitegen.parallel import Workers
+from sitegen.pipeline.offline import offline_facts
+from sitegen.pipeline.options import Options
+from sitegen.pipeline.packages import with_packages
+from sitegen.pipeline.paths import Paths, paths_for_artifacts, resolve_paths
+from sitegen.pipeline.trace import trace_columns
 from sitegen.progress import Progress
-from sitegen.project.settings.locate import find_project_root
+from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
 from sitegen.site.pages.local_links import LocalLinks
 from sitegen.site.urls import node_urls
 
@@ -26,15 +33,17 @@ def check(
     from_artifacts: Path | None = None,
 ) -> Checked:
     """Writes nothing and opens no database."""
-    root = checked_root(options, from_artifacts)
-    facts = (
-        read_artifacts(from_artifacts) if from_artifacts else _facts(root, options, progress or Progress())
-    )
-    with tracing() as (tracer, _):
-        lineage = tracer.trace(facts)
-    catalog = make_catalog(facts, lineage)
-    links = LocalLinks(node_urls(catalog), catalog.entries, root)
-    return check_catalog(catalog, facts.manifest, root, minimum or Thresholds(), links.broken_in)
+    if from_artifacts:
+        paths = paths_for_artifacts(replace(options, project_dir=checked_root(options, from_artifacts)))
+        facts = read_artifacts(from_artifacts)
+    else:
+        paths = resolve_paths(options)
+        with with_packages(paths, options, progress or Progress()) as complete:
+            facts = _with_sources_columns(offline_facts(paths, complete), paths)
+    with Workers() as workers:
+        catalog = make_catalog(facts, trace_columns(facts, Cache(), workers))
+    links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)
+    return check_catalog(catalog, facts.manifest, paths.root, minimum or Thresholds(), links.urls_in)
 
 
 def checked_root(options: Options, from_artifacts: Path | None) -> Path:
@@ -42,17 +51,14 @@ def checked_root(options: Options, from_artifacts: Path | None) -> Path:
     if from_artifacts is None or options.project_dir:
         return find_project_root(options.project_dir)
     holder = from_artifacts.resolve().parent
-    return holder if (holder / "dbt_project.yml").is_file() else Path.cwd()
+    return holder if (holder / PROJECT_FILE).is_file() else Path.cwd()
 
 
-def _facts(root: Path, options: Options, progress: Progress) -> Facts:
-    """Only a warehouse knows the columns of sources, so they come from the last catalog, if there is one."""
-    from sitegen.api.offline import offline_facts, with_packages
-
-    with with_packages(options, progress) as complete:
-        facts = offline_facts(complete)
-    if (catalog := target_folder(root, options) / "catalog.json").is_file():
-        tables, _ = read_tables(catalog)
-        sources = (source.unique_id for source in facts.manifest.of_type("source"))
-        facts.tables = {key: tables[key] for key in sources if key in tables} | (facts.tables or {})
-    return facts
+def _with_sources_columns(facts: Facts, paths: Paths) -> Facts:
+    """Only a warehouse knows them, so they come from the last catalog.json, if there is one."""
+    if not (catalog := paths.target / "catalog.json").is_file():
+        return facts
+    tables, _ = read_tables(catalog)
+    sources = (source.unique_id for source in facts.manifest.of_type("source"))
+    known = {key: tables[key] for key in sources if key in tables}
+    return msgspec.structs.replace(facts, tables=known | (facts.tables or {}))

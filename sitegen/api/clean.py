@@ -3,11 +3,10 @@
 import shutil
 from pathlib import Path
 
-from sitegen.api.folders import target_folder
-from sitegen.api.lock import project_lock
-from sitegen.api.options import Options
-from sitegen.project.settings.locate import find_project_root
-from sitegen.project.settings.package import Package, read_project_file
+from sitegen.pipeline.lock import project_lock
+from sitegen.pipeline.options import Options
+from sitegen.pipeline.paths import resolve_paths
+from sitegen.project.settings.package import Package
 from sitegen.runner.journal import STATE_FOLDER
 from sitegen.templating.settings import SettingsRenderer
 
@@ -16,15 +15,15 @@ _ALWAYS_KEPT = (".git", STATE_FOLDER, "dbt_project.yml", "profiles.yml", "packag
 
 def clean(options: Options = Options()) -> list[Path]:
     """Delete the project's `clean-targets`, all or none, and give those that existed."""
-    root = find_project_root(options.project_dir)
-    written = read_project_file(root)
+    paths = resolve_paths(options)
+    root, written = paths.root, paths.project_file
     # The other settings may need a profile, which cleaning does not.
-    paths = written.updated(
+    folders = written.updated(
         {key: None for key in written.values if not str(key).endswith(("name", "-paths", "-targets"))}
     )
-    package = Package.load(root, paths, SettingsRenderer(options.vars))
+    package = Package.load(root, folders, SettingsRenderer(options.vars))
     names = package.settings.names("clean-targets") if "clean-targets" in package.settings else None
-    targets = [target_folder(root, options)] if names is None else [root / name for name in names]
+    targets = [paths.target] if names is None else [root / name for name in names]
     kept = [
         (root / name).resolve()
         for name in (*_ALWAYS_KEPT, *package.all_folders, *package.settings.names("asset-paths"))
@@ -43,7 +42,7 @@ def clean(options: Options = Options()) -> list[Path]:
             raise package.settings.error(
                 f"{target} holds the project's own files, so nothing was deleted.", "clean-targets"
             )
-    with project_lock(options):
+    with project_lock(root):
         existing = [place for place in places if place.is_symlink() or place.exists()]
         for place in existing:
             if place.is_dir() and not place.is_symlink():

@@ -3,13 +3,23 @@
 from pathlib import Path
 from typing import Any
 
-from sitegen.api.options import Options
+from msgspec.structs import replace
+
+from sitegen.cache import Cache
 from sitegen.catalog.column_reports.openlineage import OpenLineageExport
 from sitegen.catalog.column_reports.reports import ImpactReport, LineageReport, Reporter
 from sitegen.catalog.column_reports.subjects import find_subject
 from sitegen.errors import SitegenError
 from sitegen.interpreter import tuned
-from sitegen.lineage.project import trace_project
+from sitegen.manifest.dbt_reader import read_artifacts
+from sitegen.parallel import Workers
+from sitegen.pipeline.engine.gather import gather_facts
+from sitegen.pipeline.offline import seed_tables
+from sitegen.pipeline.options import DocsRequest, Options
+from sitegen.pipeline.parse import open_project, parse_project
+from sitegen.pipeline.paths import resolve_paths
+from sitegen.pipeline.plan import make_plan
+from sitegen.pipeline.trace import trace_columns
 from sitegen.progress import Progress
 
 
@@ -61,24 +71,16 @@ def openlineage(
 
 def _trace(options: Options, progress: Progress | None, from_artifacts: Path | None) -> Reporter:
     """Nothing is built. A project shares its cache of traces with `docs generate`."""
-    if from_artifacts:
-        from sitegen.manifest.dbt_reader import read_artifacts
-
-        facts = read_artifacts(from_artifacts)
-        return Reporter(facts, trace_project(facts))
-
-    from sitegen.api.facts import gather_facts
-    from sitegen.api.folders import target_folder
-    from sitegen.api.tracing import Tracer
-    from sitegen.api.workers import Workers
-    from sitegen.project.settings.locate import find_project_root
-
-    facts = gather_facts(options, build=False, progress=progress)
-    built = facts.tables or {}
-    if any(seed.unique_id not in built for seed in facts.manifest.of_type("seed")):
-        from sitegen.api.offline import seed_tables
-
-        facts.tables = seed_tables(options, facts.manifest) | built
     with Workers() as workers:
-        tracer = Tracer(target_folder(find_project_root(options.project_dir), options), workers)
-        return Reporter(facts, tracer.trace(facts))
+        if from_artifacts:
+            facts = read_artifacts(from_artifacts)
+            return Reporter(facts, trace_columns(facts, Cache(), workers))
+        paths = resolve_paths(options)
+        parsed = parse_project(
+            open_project(paths, options), paths, options, "generate", progress or Progress(), workers
+        )
+        with gather_facts(parsed, make_plan(parsed, DocsRequest(build=False))) as (facts, _):
+            built = facts.tables or {}
+            if any(seed.unique_id not in built for seed in facts.manifest.of_type("seed")):
+                facts = replace(facts, tables=seed_tables(parsed) | built)
+            return Reporter(facts, trace_columns(facts, paths.cache("lineage"), workers))

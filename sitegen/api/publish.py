@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from sitegen.api.folders import site_folder
-from sitegen.api.options import Options
 from sitegen.errors import SitegenError
 from sitegen.git import Git
+from sitegen.pipeline.options import Options
+from sitegen.pipeline.paths import site_folder
 from sitegen.site.output import LEDGER
 from sitegen.site.publishing import Destination, Published, publish_site
 

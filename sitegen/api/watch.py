@@ -2,18 +2,20 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Timer
-from typing import Any
 
-from sitegen.api.live import LiveProject
-from sitegen.api.options import Options
-from sitegen.api.outcome import Outcome
-from sitegen.api.render import SiteReport
 from sitegen.errors import SitegenError
+from sitegen.interpreter import tuned
+from sitegen.parallel import Workers
+from sitegen.pipeline.job import Generated, generate_site
+from sitegen.pipeline.lock import project_lock
+from sitegen.pipeline.options import DocsRequest, Options
+from sitegen.pipeline.outcome import Outcome
+from sitegen.pipeline.paths import resolve_paths
+from sitegen.pipeline.plan import Earlier
 from sitegen.progress import Progress
+from sitegen.project.settings.locate import find_project_root
 from sitegen.secrecy import mask_secrets, secret_values
 from sitegen.site.serving.live import LiveState
 from sitegen.site.serving.watcher import WatchedPaths, saves
@@ -22,42 +24,66 @@ _ERRORS_SHOWN = 5
 _RELOAD_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
-class Refreshed:
-    site: SiteReport
-    outcome: Outcome  # of the nodes that ran this time
-
-
 def watch(
     options: Options,
     live: LiveState,
     folder: Path,
     progress: Progress | None = None,
     stop: Event | None = None,
-) -> Iterator[Refreshed | SitegenError]:
+) -> Iterator[Generated | SitegenError]:
     """Writes the site to `folder`, at once and after each save, and tells the open tabs.
 
-    Yields what came of each attempt. After an error the last good site stays as it is.
+    Yields what came of each attempt. After an error the last good site stays as it is. Between saves it holds
+    no lock and no connection.
     """
-    with closing(LiveProject(options, progress, folder)) as project:
-
-        def places() -> WatchedPaths:
-            watched = frozenset(path.resolve() for path in project.watched_paths)
-            return WatchedPaths(
-                watched, frozenset(path.resolve() for path in [*project.ignored_paths, folder])
-            )
-
-        attempt: Refreshed | SitegenError | None = None
-        for _ in saves(places, stop or Event()):
-            outdated = [project.facts, attempt]
-            attempt = _attempt(project)
-            error = str(attempt) if isinstance(attempt, SitegenError) else _node_errors(attempt.outcome)
-            live.announce(rebuilt=isinstance(attempt, Refreshed), error=mask_secrets(error, secret_values()))
+    root = find_project_root(options.project_dir)
+    last: Generated | None = None
+    with Workers() as workers:
+        for _ in saves(lambda: _watched(root, folder, options, last), stop or Event()):  # noqa: B023
+            outdated = [last]
+            attempt = _attempt(options, folder, progress or Progress(), workers, last)
+            if isinstance(attempt, Generated):
+                last, error = attempt, _node_errors(attempt.outcome)
+            else:
+                error = str(attempt)
+            live.announce(rebuilt=attempt is last, error=mask_secrets(error, secret_values()))
             yield attempt
             _free_soon(outdated)
 
 
-def _free_soon(outdated: list[Any]) -> None:
+@tuned()
+def _attempt(
+    options: Options, folder: Path, progress: Progress, workers: Workers, last: Generated | None
+) -> Generated | SitegenError:
+    earlier = None
+    if last and last.parsed:
+        earlier = Earlier(
+            trial_id=last.facts.trial_id, facts=last.facts, templates=last.parsed.project.templates
+        )
+    try:
+        paths = resolve_paths(options, folder)
+        with project_lock(paths.root):
+            return generate_site(
+                paths, options, DocsRequest(output=folder.absolute()), progress, workers, earlier
+            )
+    except SitegenError as error:
+        return error
+    except OSError as error:  # such as a file that an editor replaced just as it was read
+        return SitegenError(f"{error.strerror or error}.", error.filename and str(error.filename))
+
+
+def _watched(root: Path, site: Path, options: Options, last: Generated | None) -> WatchedPaths:
+    """The project, and any package or profile outside it, without the folders that sitegen writes."""
+    watched, ignored = [root], [root / (options.target_path or "target"), root / "logs"]
+    if last and last.parsed:
+        project, paths = last.parsed.project, last.parsed.paths
+        places = [*(package.root.resolve() for package in project.packages), project.profile.file or root]
+        watched += [place for place in places if not place.is_relative_to(root)]
+        ignored = [paths.target, paths.logs]
+    return WatchedPaths(frozenset(map(Path.resolve, watched)), frozenset(map(Path.resolve, [*ignored, site])))
+
+
+def _free_soon(outdated: list[Generated | None]) -> None:
     """Freeing a big project's objects holds up every thread, so it waits until the tabs have reloaded."""
 
     def free() -> None:
@@ -67,17 +93,6 @@ def _free_soon(outdated: list[Any]) -> None:
     timer = Timer(_RELOAD_SECONDS, free)
     timer.daemon = True
     timer.start()
-
-
-def _attempt(project: LiveProject) -> Refreshed | SitegenError:
-    try:
-        site = project.refresh()
-    except SitegenError as error:
-        return error
-    except OSError as error:  # such as a file that an editor replaced just as it was read
-        return SitegenError(f"{error.strerror or error}.", error.filename and str(error.filename))
-    assert project.facts and project.last_run
-    return Refreshed(site, Outcome(project.facts.manifest, project.last_run))
 
 
 def _node_errors(outcome: Outcome) -> str:

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from sitegen.api.options import Options
 from sitegen.errors import SitegenError
+from sitegen.pipeline.options import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[F], F]

@@ -15,10 +15,11 @@ from sitegen.cli.flags import (
     selection_flags,
     without_effect,
 )
+from sitegen.plurals import counted
 
 if TYPE_CHECKING:
-    from sitegen.api.generate import Generated
     from sitegen.cli.terminal import Terminal
+    from sitegen.pipeline.job import Generated
 
 _REASONS_SHOWN = 3
 
@@ -27,8 +28,8 @@ _REASONS_SHOWN = 3
 @click.option(
     "--build/--no-build",
     default=None,
-    help="Build everything, or nothing. By default only a local DuckDB is built, and existing "
-    "incremental models and snapshots are left as they stand.",
+    help="Build in the database itself, or build nothing. By default a local DuckDB is built and tested in a "
+    "trial, on a copy, and a server is only read.",
 )
 @click.option(
     "--from-artifacts", type=FOLDER, help="Make the site from the files that dbt wrote to this folder."
@@ -91,17 +92,21 @@ def generate(
 
 
 def _summarise(generated: "Generated", terminal: "Terminal", output: Path | None) -> None:
-    from sitegen.cli.terminal import plural
+    from sitegen.cli.terminal import TRIAL_NOTE
 
     failed = {result.unique_id for result in generated.outcome.results if result.failed}
     reasons = [reason for key, reason in generated.facts.not_compiled.items() if key not in failed]
     if reasons:
         shown = "\n".join(list(dict.fromkeys(reasons))[:_REASONS_SHOWN])
-        terminal.warn(f"{plural(len(reasons), 'node')} could not be compiled, and the site says so.\n{shown}")
+        terminal.warn(
+            f"{counted(len(reasons), 'node')} could not be compiled, and the site says so.\n{shown}"
+        )
     terminal.summarise(generated.outcome, with_time=False)
+    if generated.facts.from_trial:
+        terminal.note(TRIAL_NOTE)
     site = generated.site
     traced = sum(node.status == "traced" for node in site.lineage.values())
     folder = os.path.relpath(site.folder) if site.folder.is_relative_to(Path.cwd()) else site.folder
-    terminal.note(f"Traced the columns of {traced:,} of {plural(len(site.lineage), 'model')}")
-    terminal.note(f"Wrote {plural(site.pages, 'page')} to {folder} in {terminal.elapsed}")
+    terminal.note(f"Traced the columns of {traced:,} of {counted(len(site.lineage), 'model')}")
+    terminal.note(f"Wrote {counted(site.pages, 'page')} to {folder} in {terminal.elapsed}")
     terminal.note(f"See it with: sitegen docs serve{f' --output {output}' if output else ''}")

@@ -13,6 +13,7 @@ from sitegen.cli.flags import (
     selection_flags,
     without_effect,
 )
+from sitegen.plurals import counted
 
 if TYPE_CHECKING:
     from sitegen.manifest.nodes import Node
@@ -31,14 +32,16 @@ def parse(quiet: bool, **given: Any) -> None:
     """Check the project and write manifest.json."""
     from collections import Counter
 
-    from sitegen.api import commands
-    from sitegen.cli.terminal import Terminal, plural
+    import sitegen
+    from sitegen.cli.terminal import Terminal
 
     terminal = Terminal(quiet)
-    nodes = commands.parse(options_from(given), terminal).nodes.values()
+    nodes = sitegen.parse(options_from(given), terminal).nodes.values()
     counts = Counter(node.resource_type for node in nodes)
     found = ", ".join(
-        plural(counts[kind], kind) for kind in ("model", "seed", "snapshot", "source", "test") if counts[kind]
+        counted(counts[kind], kind)
+        for kind in ("model", "seed", "snapshot", "source", "test")
+        if counts[kind]
     )
     terminal.note(f"Parsed {found or 'an empty project'} in {terminal.elapsed}")
 
@@ -51,21 +54,21 @@ def parse(quiet: bool, **given: Any) -> None:
 @quiet_flag
 def compile(inline: str | None, quiet: bool, **given: Any) -> None:
     """Write each node's SQL under target/compiled."""
-    from sitegen.api import adhoc, commands
-    from sitegen.cli.terminal import Terminal, plural
+    import sitegen
+    from sitegen.cli.terminal import Terminal
 
     terminal, options = Terminal(quiet, to_stderr=True), options_from(given)
     if inline:
-        click.echo(adhoc.show(options, inline, 0, terminal)[0].sql)
+        click.echo(sitegen.show(options, inline, 0, terminal)[0].sql)
         return
-    outcome, compiled = commands.compile(options, terminal)
+    outcome, compiled = sitegen.compile(options, terminal)
     for key, sql in compiled.items():
         if outcome.manifest.nodes[key].name in options.select:
             click.echo(sql)
     if failures := [result.message for result in outcome.results if result.failed]:
         terminal.say("\n\n".join(f"Error: {message}" for message in failures))
         raise click.exceptions.Exit(2)
-    terminal.note(f"Compiled {plural(len(compiled), 'node')} in {terminal.elapsed}")
+    terminal.note(f"Compiled {counted(len(compiled), 'node')} in {terminal.elapsed}")
 
 
 @click.command()
@@ -81,11 +84,11 @@ def compile(inline: str | None, quiet: bool, **given: Any) -> None:
 @quiet_flag
 def ls(output: str, output_keys: tuple[str, ...], quiet: bool, **given: Any) -> None:
     """List the selected nodes."""
-    from sitegen.api import commands
+    import sitegen
     from sitegen.cli.terminal import Terminal
 
     keys = [key for value in output_keys for key in value.split()] or list(_JSON_KEYS)
-    nodes = commands.ls(options_from(given), Terminal(quiet, to_stderr=True))
+    nodes = sitegen.ls(options_from(given), Terminal(quiet, to_stderr=True))
     if nodes:
         click.echo("\n".join(_listed(node, output, keys) for node in nodes))
 
@@ -127,11 +130,11 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
     from rich.table import Table
     from rich.text import Text
 
-    from sitegen.api import adhoc
+    import sitegen
     from sitegen.cli.terminal import Terminal
 
     terminal = Terminal(quiet, to_stderr=True)
-    for preview in adhoc.show(options_from(given), inline, None if limit < 0 else limit, terminal):
+    for preview in sitegen.show(options_from(given), inline, None if limit < 0 else limit, terminal):
         columns, rows = preview.reply.columns, preview.reply.rows
         if output == "json":
             records = [dict(zip(columns, row, strict=True)) for row in rows]
@@ -154,11 +157,11 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
 @project_flags
 def debug(**given: Any) -> None:
     """Show the project, profile and target in use, and try the connection."""
-    from sitegen.api import adhoc
+    from sitegen.api import debug as api
     from sitegen.cli.terminal import Terminal
 
     terminal = Terminal()
-    found, problem = adhoc.debug(options_from(given))
+    found, problem = api.debug(options_from(given))
     for key, value in found.items():
         terminal.say(f"{key.replace('_', ' '):<14} {value}")
     if problem:

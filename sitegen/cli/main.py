@@ -11,6 +11,7 @@ from typing import NoReturn
 import click
 
 from sitegen.cli.flags import spread_lists
+from sitegen.cli.streams import protect_streams
 from sitegen.errors import ManyErrors, SitegenError
 from sitegen.interpreter import tune
 from sitegen.secrecy import mask_secrets
@@ -55,8 +56,8 @@ cli = LazyGroup(
         },
         **{name: f"inspecting:{name}" for name in ("compile", "parse", "ls", "show", "debug")},
         "list": "inspecting:ls",
-        "run-operation": "chores:run_operation",
-        "clean": "chores:clean",
+        "run-operation": "run_operation:run_operation",
+        "clean": "clean:clean",
         "lineage": "lineage:lineage",
         "impact": "lineage:impact",
         "deps": "deps:deps",
@@ -88,10 +89,24 @@ def _leave(exits: list[SystemExit]) -> None:
             os._exit(code)
 
 
+def _stop_cleanly_on(*names: str) -> None:
+    """Like Ctrl-C, these cancel the running queries. One that is ignored, as under nohup, stays so."""
+    for number in filter(None, (getattr(signal, name, None) for name in names)):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+
+
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # file names are UTF-8 in every locale, as their contents are
+        os.execve(
+            sys.executable,
+            [sys.executable, "-X", "utf8", *sys.orig_argv[1:]],
+            os.environ | {"PYTHONUTF8": "1"},
+        )
+    protect_streams()
     exits: list[SystemExit] = []  # through its traceback, it keeps the command's objects alive
     atexit.register(_leave, exits)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _stop_cleanly_on("SIGTERM", "SIGHUP")
     tune()
     try:
         _run()

@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 )
 def diff(base: str, from_artifacts: Path | None, form: str, fail_on: "Severity | None", **flags: Any) -> None:
     """Report what changed since BASE, and what each change affects."""
-    from sitegen.api import review
+    import sitegen
     from sitegen.cli import diff_report
     from sitegen.cli.terminal import Terminal
 
-    report = review.diff(options_from(flags), base, Terminal(to_stderr=True), from_artifacts=from_artifacts)
+    report = sitegen.diff(options_from(flags), base, Terminal(to_stderr=True), from_artifacts=from_artifacts)
     writers = {"text": diff_report.as_text, "markdown": diff_report.as_markdown, "json": diff_report.as_json}
     click.echo(writers[form](report))
     if fail_on and report.reaches(fail_on):

@@ -22,11 +22,14 @@ def _command(name: str, function: str, summary: str, selects: bool = True) -> cl
     @together(*[selection_flags] * selects, running_flags, project_flags, quiet_flag)
     def command(quiet: bool, **given: Any) -> None:
         import sitegen
-        from sitegen.cli.terminal import Terminal
+        from sitegen.cli.terminal import TRIAL_NOTE, Terminal
 
         with Terminal(quiet) as terminal:
-            outcome = getattr(sitegen, function)(options_from(given), terminal)
+            own = {key: given[key] for key in given.keys() & {"in_doubt"}}
+            outcome = getattr(sitegen, function)(options_from(given), terminal, **own)
         terminal.summarise(outcome)
+        if outcome.run.trial:
+            terminal.note(TRIAL_NOTE)
         raise SystemExit(0 if outcome.succeeded else 1)
 
     return command
@@ -38,6 +41,14 @@ test = _command("test", "test", "Run the data tests and unit tests.")
 seed = without_effect("--show", is_flag=True)(_command("seed", "seed", "Load the CSV seeds."))
 snapshot = _command("snapshot", "snapshot", "Record changed rows in the snapshots.")
 retry = _command("retry", "retry", "Run what the last run failed, skipped or never reached.", selects=False)
+retry.params.insert(
+    0,
+    click.Option(
+        ["--in-doubt"],
+        type=click.Choice(["skip", "repeat"]),
+        help="What to do with a build that may have committed just before the run stopped.",
+    ),
+)
 freshness = _command("freshness", "source_freshness", "Check how old each source's newest row is.")
 freshness.params.insert(
     0,

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sitegen.cli.flags import FOLDER, options_from, project_flags, quiet_flag
+from sitegen.errors import SitegenError
+from sitegen.plurals import counted
 
 if TYPE_CHECKING:
-    from sitegen.api.options import Options
     from sitegen.cli.terminal import Terminal
+    from sitegen.pipeline.options import Options
     from sitegen.site.serving.live import LiveState
 
 
@@ -30,9 +32,9 @@ def serve(
     port: int, host: str, browser: bool, output: Path | None, watch: bool, quiet: bool, **given: Any
 ) -> None:
     """Show the catalog in a browser."""
-    from sitegen.api.folders import site_folder
     from sitegen.api.serve import serving
     from sitegen.cli.terminal import Terminal
+    from sitegen.pipeline.paths import site_folder
     from sitegen.site.serving.live import LiveState
 
     options = options_from(given)
@@ -54,16 +56,18 @@ def serve(
 def _watch(
     options: "Options", live: "LiveState", folder: Path, terminal: "Terminal", to_open: str | None
 ) -> None:
-    from sitegen.api.watch import Refreshed, watch
-    from sitegen.cli.terminal import plural
+    from sitegen.api.watch import watch
 
     attempts = watch(options, live, folder, terminal)
     while True:
         with terminal:  # leaving it takes the progress bar away
             attempt = next(attempts)
-        if isinstance(attempt, Refreshed):
+        if not isinstance(attempt, SitegenError):
             terminal.summarise(attempt.outcome, with_time=False)
-            terminal.note(f"Updated {plural(attempt.site.rendered, 'page')} at {time.strftime('%H:%M:%S')}")
+            source = ", from a trial on a copy of the database" * attempt.facts.from_trial
+            terminal.note(
+                f"Updated {counted(attempt.site.rendered, 'page')} at {time.strftime('%H:%M:%S')}{source}"
+            )
         else:
             terminal.say(f"Error: {attempt}", is_error=True)
         if to_open:

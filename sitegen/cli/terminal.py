@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
+from sitegen.plurals import counted
 from sitegen.progress import Progress
 from sitegen.secrecy import mask_secrets, secret_values
 
 if TYPE_CHECKING:
-    from sitegen.api.outcome import Outcome
     from sitegen.manifest.nodes import Node
     from sitegen.manifest.results import Result
+    from sitegen.pipeline.outcome import Outcome
 
+TRIAL_NOTE = (
+    "These results come from a trial on a copy; your data is unchanged. --build updates the database."
+)
 _WORDS = {"success": "ok", "runtime error": "error", "partial success": "partial"}
 _COLOURS = {"ok": "green", "pass": "green", "warn": "yellow", "ageing": "yellow", "skipped": "bright_black"}
 _NOUNS = {"unit_test": "unit test", "operation": "hook", "saved_query": "saved query"}
 _TALLIED = {"ok": "built", "pass": "passed", "warn": "warned", "fail": "failed", "error": "errored"}
 _SKIPPED_SHOWN = 8
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _word(result: "Result") -> str:
@@ -103,7 +103,7 @@ class Terminal(Progress):
         if self._bar:
             self._bar.advance(self._bar.task_ids[0])
         if result.failed or not (self._bar or self._quiet):
-            rows = "" if result.rows_affected is None else f"{plural(result.rows_affected, 'row')}, "
+            rows = "" if result.rows_affected is None else f"{counted(result.rows_affected, 'row')}, "
             self.say(f"{_heading(node, result)} ({rows}{result.seconds:.2f} s)")
 
     def note(self, text: str) -> None:

@@ -117,7 +117,11 @@ class Facts(Struct, kw_only=True):
     runs: list[Run] = []  # recent runs, oldest first
     samples: dict[str, Sample] = {}
     profiles: dict[str, dict[str, ColumnProfile]] = {}
-    from_trial: bool = False  # the tables and results are those of a copy of the database
+    trial_id: str = ""  # set when the tables and results are those of a trial's copy of the database
+
+    @property
+    def from_trial(self) -> bool:
+        return bool(self.trial_id)
 
     def current_result(self, unique_id: str) -> Result | None:
         """A result stops counting once its node has changed."""

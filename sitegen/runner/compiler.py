@@ -24,7 +24,7 @@ class Rendered(NamedTuple):
 
     @property
     def sql(self) -> str:
-        return with_ctes(self.own_sql, self.ctes)
+        return with_ctes(self.own_sql, self.ctes, self.context.warehouse.type)
 
 
 class Compiler:
@@ -49,7 +49,7 @@ class Compiler:
             inlined = self._ephemeral(parent, session)
             ctes |= inlined.ctes | {cte_relation(parent.alias).render(): inlined.own_sql}
             _inherit(context.record, inlined.context.record)
-        return Rendered(context, without_final_semicolon(sql), ctes)
+        return Rendered(context, without_final_semicolon(sql, context.warehouse.type), ctes)
 
     def compile(
         self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES

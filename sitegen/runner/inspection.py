@@ -1,10 +1,11 @@
 """Looking at what the warehouse holds, for the catalog."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from sitegen.manifest.nodes import Manifest, Node
-from sitegen.manifest.results import ColumnProfile, Facts, Result, Sample, Table
+from sitegen.manifest.results import ColumnProfile, Compiled, Result, Sample, Table
+from sitegen.runner.repeating import has_hooks
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
 
@@ -12,43 +13,50 @@ SAMPLE_ROWS = 5
 
 
 def row_count(node: Node, result: Result) -> int | None:
-    """Where building the node tells how many rows it has."""
-    is_whole = node.materialized in ("table", "seed") and not node.config["post-hook"]
+    """The node's number of rows just after its build, where the build tells."""
+    is_whole = node.materialized in ("table", "seed") and not node.config.post_hooks
     return result.rows_affected if is_whole else None
 
 
-def describe_tables(session: Session, manifest: Manifest) -> dict[str, Table]:
+def built_row_counts(
+    manifest: Manifest, results: Sequence[Result], compiled: Mapping[str, Compiled]
+) -> dict[str, int]:
+    """The rows that this run's builds wrote. None count if a hook or a template may have changed them."""
+    nodes = [manifest.nodes[result.unique_id] for result in results]
+    sent_sql = any(compiled[node.unique_id].read_rows for node in nodes if node.unique_id in compiled)
+    if sent_sql or any(has_hooks(node) or "on-run-end" in node.tags for node in nodes):
+        return {}
+    counts = {node.unique_id: row_count(node, result) for node, result in zip(nodes, results, strict=True)}
+    return {key: count for key, count in counts.items() if count is not None}
+
+
+def read_tables(session: Session, manifest: Manifest, known_counts: Mapping[str, int]) -> dict[str, Table]:
+    """The relations that exist, with their row counts where those are known or free to count."""
     warehouse = session.warehouse
     relations = {
         key: warehouse.relation_of(node) for key, node in manifest.nodes.items() if node.has_relation
     }
-    return warehouse.describe(session, relations)
-
-
-def read_tables(session: Session, manifest: Manifest, just_built: Iterable[Result]) -> dict[str, Table]:
-    """With their row counts."""
-    warehouse, tables = session.warehouse, describe_tables(session, manifest)
-    for result in just_built:
-        rows = row_count(manifest.nodes[result.unique_id], result)
-        if rows is not None and result.unique_id in tables:
-            tables[result.unique_id].row_count = rows
+    tables = warehouse.describe(session, relations)
     uncounted = {
-        key: warehouse.relation_of(manifest.nodes[key])
+        key: relations[key]
         for key, table in tables.items()
-        if table.kind == "table" and table.row_count is None
+        if table.kind == "table" and table.row_count is None and key not in known_counts
     }
-    for key, count in warehouse.count_rows(session, uncounted).items():
-        tables[key].row_count = count
+    for key, count in {**known_counts, **warehouse.count_rows(session, uncounted)}.items():
+        if key in tables:
+            tables[key].row_count = count
     return tables
 
 
-def sample_failures(session: Session, facts: Facts) -> dict[str, Sample]:
+def sample_failures(
+    session: Session, manifest: Manifest, results: Mapping[str, Result], compiled: Mapping[str, Compiled]
+) -> dict[str, Sample]:
     samples = {}
-    for test in facts.manifest.of_type("test"):
-        result, compiled = facts.current_result(test.unique_id), facts.compiled.get(test.unique_id)
-        if result and compiled and result.status in ("fail", "warn"):
+    for test in manifest.of_type("test"):
+        result, code = results.get(test.unique_id), compiled.get(test.unique_id)
+        if result and code and result.fingerprint == test.fingerprint and result.status in ("fail", "warn"):
             with suppress(DatabaseError):
-                reply = session.execute(f"select * from (\n{compiled.sql}\n) as failing limit {SAMPLE_ROWS}")
+                reply = session.execute(f"select * from (\n{code.sql}\n) as failing limit {SAMPLE_ROWS}")
                 samples[test.unique_id] = Sample(
                     list(reply.columns), [list(map(_text, row)) for row in reply.rows]
                 )

@@ -4,11 +4,11 @@ The first line says what the run set out to do, and the last that it ended. A ru
 lacks the last, and may end in half a line.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import time
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 import msgspec
@@ -23,6 +23,12 @@ RUNS_KEPT = 10
 _EARLIER = "0-earlier.jsonl"  # each node's last result from the runs that are no longer kept
 
 
+class DamagedRecord(SitegenError):
+    def __init__(self, path: str, line: int | None = None) -> None:
+        cause = "The record of the last run is damaged, so what is left to do is not known."
+        super().__init__(cause, path, line, hint="Run the command itself again.")
+
+
 class Opening(msgspec.Struct, kw_only=True):
     version: int = FORMAT_VERSION
     run_id: str = ""
@@ -30,10 +36,25 @@ class Opening(msgspec.Struct, kw_only=True):
     started_at: float = 0.0
     options: dict[str, Any] = {}
     planned: list[str] = []
+    trial_id: str = ""
+
+
+class _Commit(msgspec.Struct):
+    """Written before a node's build may commit, and again, with False, once it is known to have failed."""
+
+    node: str
+    may_have_committed: bool
 
 
 class _Closing(msgspec.Struct):
     finished_at: float
+
+
+class RunFile(NamedTuple):
+    opening: Opening
+    run: Run
+    committing: set[str]  # the nodes whose builds may have committed
+    damaged_line: int | None  # the first that cannot be read, unless it is a killed run's half line
 
 
 def state_folder(root: Path) -> Path:
@@ -44,60 +65,97 @@ def state_folder(root: Path) -> Path:
 
 
 class Journal:
+    """The runs on one target."""
+
     def __init__(self, root: Path, profile: str, target: str) -> None:
+        self.name = quote(f"{profile}+{target}", safe="+")
         self._root = root
-        self._folder = root / STATE_FOLDER / "results" / quote(f"{profile}+{target}", safe="+")
+        self._folder = root / STATE_FOLDER / "results" / self.name
 
     @contextmanager
-    def recording(self, run: Run, options: dict[str, Any], planned: list[str]) -> Iterator["Recorder"]:
+    def recording(self, opening: Opening) -> Iterator["Recorder"]:
         state_folder(self._root)
-        self._fold_old_runs()
+        self._fold_old_runs(opening.trial_id)
         files = self._files()
         number = int(files[-1].name.partition("-")[0]) + 1 if files else 1
-        path = self._folder / f"{number:08}-{run.run_id}.jsonl"
-        opening = Opening(
-            run_id=run.run_id,
-            command=run.command,
-            started_at=run.started_at,
-            options=options,
-            planned=planned,
-        )
+        path = self._folder / f"{number:08}-{opening.run_id}.jsonl"
         write_atomically(path, _line(opening))
         with path.open("ab", buffering=0) as file:
-            yield Recorder(run, file)
-            run.finished_at = time()
-            file.write(_line(_Closing(run.finished_at)))
+            yield Recorder(file)
+            file.write(_line(_Closing(time())))
 
-    def read(self) -> tuple[dict[str, Result], list[Run]]:
-        """Each node's latest result, and the runs that are kept, oldest first."""
-        runs = [_read(path)[1] for path in self._files()]
-        earlier = [_read(self._folder / _EARLIER)[1]] if (self._folder / _EARLIER).exists() else []
-        return {result.unique_id: result for run in earlier + runs for result in run.results}, runs
+    def read(self, trial_id: str = "") -> tuple[dict[str, Result], list[Run]]:
+        """Each node's latest result in the database, or in that trial; and the kept runs, oldest first."""
+        runs = [_read(path).run for path in self._files()]
+        earlier = [_read(self._folder / _EARLIER).run] if (self._folder / _EARLIER).exists() else []
+        return _latest((result for run in earlier + runs for result in run.results), trial_id), runs
 
-    def last_run(self) -> tuple[Opening, Run] | None:
-        files = self._files()
-        return _read(files[-1]) if files else None
+    def last_run(self) -> RunFile | None:
+        """Raises DamagedRecord, since a lost line could hide a node that has run."""
+        if not (files := self._files()):
+            return None
+        if (last := _read(files[-1])).damaged_line:
+            raise DamagedRecord(files[-1].relative_to(self._root).as_posix(), last.damaged_line)
+        return last
+
+    def last_run_id(self) -> str | None:
+        return next((path.stem.partition("-")[2] for path in self._files()[-1:]), None)
+
+    def adopt(self, trial_id: str) -> None:
+        """Makes a trial's results the database's own, once its copy has become the database."""
+        mark = b'"trial_id":' + msgspec.json.encode(trial_id)
+        for path in self._folder.glob("*.jsonl"):
+            if mark in (content := path.read_bytes()):
+                write_atomically(path, content.replace(mark, b'"trial_id":""'))
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("[0-9]" * 8 + "-*.jsonl"))
 
-    def _fold_old_runs(self) -> None:
-        if old := self._files()[: 1 - RUNS_KEPT]:
-            earlier = self._folder / _EARLIER
-            runs = [_read(path)[1] for path in [earlier] * earlier.exists() + old]
-            latest = {result.unique_id: result for run in runs for result in run.results}
-            write_atomically(earlier, b"".join(map(_line, [Opening(), *latest.values()])))
-            for path in old:
-                path.unlink()
+    def _fold_old_runs(self, trial_id: str) -> None:
+        if not (old := self._files()[: 1 - RUNS_KEPT]):
+            return
+        earlier = self._folder / _EARLIER
+        results = [
+            result for path in [earlier] * earlier.exists() + old for result in _read(path).run.results
+        ]
+        # Only the newest trial can still be read.
+        newest = trial_id or next((result.trial_id for result in reversed(results) if result.trial_id), "")
+        latest = {
+            (r.unique_id, r.trial_id): number
+            for number, r in enumerate(results)
+            if r.trial_id in ("", newest)
+        }
+        kept = (results[number] for number in sorted(latest.values()))
+        write_atomically(earlier, b"".join(map(_line, [Opening(), *kept])))
+        for path in old:
+            path.unlink()
 
 
 class Recorder:
-    def __init__(self, run: Run, file: BinaryIO) -> None:
-        self._run, self._file = run, file
+    """Each line is one write to a file opened for appending, so any thread may add one."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
 
     def add(self, result: Result) -> None:
-        self._run.results.append(result)
         self._file.write(_line(result))
+
+    def note_commit(self, node_id: str, may_have_committed: bool) -> None:
+        self._file.write(_line(_Commit(node_id, may_have_committed)))
+
+
+def _latest(results: Iterable[Result], trial_id: str) -> dict[str, Result]:
+    """A trial starts from the database's results. A later pass in the database says nothing of the copy."""
+    latest, is_copied = {}, False
+    for result in results:
+        if result.trial_id:
+            counts = result.trial_id == trial_id
+            is_copied |= counts
+        else:
+            counts = not is_copied or result.failed or result.freshness is not None
+        if counts:
+            latest[result.unique_id] = result
+    return latest
 
 
 def _line(record: msgspec.Struct) -> bytes:
@@ -105,21 +163,37 @@ def _line(record: msgspec.Struct) -> bytes:
 
 
 _RESULTS = msgspec.json.Decoder(Result)
+_COMMITS = msgspec.json.Decoder(_Commit)
+_CLOSINGS = msgspec.json.Decoder(_Closing)
 
 
-def _read(path: Path) -> tuple[Opening, Run]:
-    first, *lines = path.read_bytes().splitlines() or [b""]
-    opening = Opening()
-    with suppress(msgspec.DecodeError):
+def _read(path: Path) -> RunFile:
+    first, *lines = path.read_bytes().split(b"\n")
+    opening, damaged = Opening(), []
+    with suppress(ValueError):
         opening = msgspec.json.decode(first, type=Opening)
     if opening.version > FORMAT_VERSION:
         cause = "These results were recorded by a newer sitegen."
         raise SitegenError(cause, str(path), hint=f"Upgrade sitegen, or delete {STATE_FOLDER}/.")
-    run = Run(run_id=opening.run_id, command=opening.command, started_at=opening.started_at)
-    for line in lines:
+    if not (opening.command and opening.planned):
+        damaged.append(1)
+    run = Run(
+        run_id=opening.run_id,
+        command=opening.command,
+        started_at=opening.started_at,
+        trial=bool(opening.trial_id),
+    )
+    commits: dict[str, bool] = {}
+    for number, line in enumerate(lines, 2):
         try:
-            run.results.append(_RESULTS.decode(line))
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                run.finished_at = msgspec.json.decode(line, type=_Closing).finished_at
-    return opening, run
+            if line.startswith(b'{"node"'):
+                commit = _COMMITS.decode(line)
+                commits[commit.node] = commit.may_have_committed
+            elif line.startswith(b'{"finished_at"'):
+                run.finished_at = _CLOSINGS.decode(line).finished_at
+            else:
+                run.results.append(_RESULTS.decode(line))
+        except ValueError:
+            if line.strip() and number <= len(lines):
+                damaged.append(number)
+    return RunFile(opening, run, set(filter(commits.get, commits)), min(damaged, default=None))

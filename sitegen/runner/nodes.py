@@ -82,6 +82,10 @@ class NodeRunner:
         return context, sql
 
     def _run_node(self, node: Node, session: Session, result: Result) -> None:
+        if node.language == "python" and (reason := session.warehouse.why_python_cannot_run()):
+            result.status, result.message = "skipped", reason
+            self.compiler.runtime.invocation.progress.warn(f"{node.name} is left as it stands. {reason}")
+            return
         match node.resource_type:
             case "test":
                 data_tests.run_test(self.compiler.compile(node, session)[0], result)

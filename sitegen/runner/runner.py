@@ -52,7 +52,7 @@ class Runner:
         started = self._run_hooks("on-run-start", {}) if with_hooks else []
         yield from started
         results: list[Result] = []
-        must_start = self.runtime.invocation.flags.get("skip_nodes_if_on_run_start_fails")
+        must_start = self.runtime.invocation.flags.skip_nodes_if_on_run_start_fails
         if must_start and any(result.failed for result in started):
             results = [_skipped(node, "An on-run-start hook failed.") for node in nodes]
             yield from results
@@ -82,8 +82,7 @@ class Runner:
         return int(self.runtime.invocation.target["threads"])
 
     def _results(self, schedule: Schedule) -> Results:
-        fail_fast = bool(self.runtime.invocation.flags.get("fail_fast"))
-        return schedule.results(self.runtime.database.cancel, fail_fast)
+        return schedule.results(self.runtime.database.cancel, self.runtime.invocation.flags.fail_fast)
 
     def _tasks(self, nodes: Iterable[Node]) -> list[Task]:
         """Builds go before tests, as more waits on them."""

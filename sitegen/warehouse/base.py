@@ -10,8 +10,9 @@ from typing import Any, ClassVar, Protocol
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
+from sitegen.sqltext import is_one_statement
 from sitegen.warehouse.column import Column
-from sitegen.warehouse.connection import Access, Connection, Reply, is_surely_one_statement
+from sitegen.warehouse.connection import Access, Connection, Reply
 from sitegen.warehouse.expressions import Expressions
 from sitegen.warehouse.relation import Policy, Relation, quote
 from sitegen.warehouse.seed_file import SeedFile
@@ -36,7 +37,21 @@ class FileTarget(Protocol):
 
     def read_sql(self) -> str: ...
 
-    def exists(self) -> bool: ...
+
+class Trial(Protocol):
+    """Copies of a local warehouse's files, in which a project can run without changing the originals."""
+
+    runs_python: bool  # set before connecting, if Python models will run
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def is_first_build(self) -> bool:
+        """Whether there was no database to copy, so that the trial's can become the project's own."""
+
+    def move_into_place(self) -> bool:
+        """After a first build, once it is closed. False if a database has appeared there meanwhile."""
 
 
 SMALL_TABLE_ROWS = 20_000  # a scan of so many takes less time than planning its query
@@ -74,7 +89,8 @@ class Warehouse(ABC):
 
     database: str
     schema: str
-    is_local = False  # whether all that it holds is on this machine
+    is_local = False  # all that it holds is on this machine, and it can begin a trial
+    keeps_tables = True  # from one command to the next
 
     def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
         self.profile = profile
@@ -93,17 +109,12 @@ class Warehouse(ABC):
         """Values to mask wherever they would be shown or logged."""
         return []
 
-    @contextmanager
-    def opening_to_read(self) -> Iterator[None]:
-        """Do what can be done ahead of connecting with READ access, while the caller is busy."""
-        yield
-
     @abstractmethod
     def connect(self, access: Access) -> Connection: ...
 
     @abstractmethod
     def check_allowed(self, sql: str, access: Access) -> None:
-        """Raise a DatabaseError for a statement that goes beyond READ or LOCAL access."""
+        """Raise a DatabaseError for a statement that goes beyond READ access."""
 
     def close(self) -> None:  # noqa: B027
         """Release what the connections shared."""
@@ -116,6 +127,29 @@ class Warehouse(ABC):
     def adapter_methods(self, session: Callable[[], Session | None]) -> Mapping[str, Callable[..., object]]:
         """What templates can call on `adapter` for this warehouse alone. Parsing has no session."""
         return {}
+
+    # Trials, for a warehouse that `is_local`. `root` is the project's folder.
+
+    def begin_trial(self, folder: Path, root: Path) -> Trial:
+        """Replaces whatever `folder` holds with fresh copies."""
+        raise SitegenError(
+            f"A {self.type} warehouse cannot be copied for a trial.", hint="Use --build or --no-build."
+        )
+
+    def current_trial(self, folder: Path, root: Path) -> Trial | None:
+        """The trial in `folder`, unless an original has changed since it was copied."""
+        return None
+
+    def discard_trial(self, folder: Path) -> None:  # noqa: B027
+        """Delete the trial in `folder`, if there is one."""
+
+    def using(self, trial: Trial | None) -> AbstractContextManager[None]:
+        """Within it, connections go to the trial's copies."""
+        return nullcontext()
+
+    def why_python_cannot_run(self) -> str | None:
+        """The reason to leave Python models as they stand, where there is one."""
+        return None
 
     # Names
 
@@ -336,7 +370,7 @@ class Warehouse(ABC):
             session.begin()
             return session.execute(statements)
         session.commit()  # DDL since the last `begin` will have ended that transaction unseen
-        with nullcontext() if is_surely_one_statement(statements) else session.transaction():
+        with nullcontext() if is_one_statement(statements, self.type) else session.transaction():
             return session.execute(statements)
 
     def retype(self, session: Session, table: Relation, column: str, data_type: str) -> None:

@@ -13,7 +13,6 @@ class Access(Enum):
 
     NONE = auto()  # no connection at all
     READ = auto()  # queries only
-    LOCAL = auto()  # anything that stays on this machine
     WRITE = auto()
 
 
@@ -48,10 +47,6 @@ class ConnectionLost(DatabaseError):
     def __init__(self, reason: str, sql: str = "") -> None:
         hint = "The statement may or may not have taken effect. `sitegen retry` runs what failed again."
         super().__init__(f"The connection to the database was lost: {reason}", sql, hint=hint)
-
-
-def is_surely_one_statement(sql: str) -> bool:
-    return ";" not in sql.rstrip().removesuffix(";")
 
 
 class Connection(ABC):

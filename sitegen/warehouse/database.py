@@ -9,7 +9,7 @@ from typing import Self
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.relation import Relation
-from sitegen.warehouse.session import Session, SqlLog
+from sitegen.warehouse.session import CommitLog, Session, SqlLog
 
 
 class Database:
@@ -18,6 +18,7 @@ class Database:
     def __init__(self, warehouse: Warehouse, access: Access, log: SqlLog) -> None:
         self.warehouse = warehouse
         self.access = access
+        self.commit_log: CommitLog = lambda label, may_have_committed: None
         self._log = log
         self._sessions: list[Session] = []
         self._idle: list[Session] = []
@@ -40,7 +41,7 @@ class Database:
                 self._sessions.append(Session(self.warehouse, self.access, self._log))
                 self._idle.append(self._sessions[-1])
             session = self._idle.pop()
-        session.label, session.cancelled = label, False
+        session.reset(label, self.commit_log)
         try:
             yield session
         finally:

@@ -1,16 +1,22 @@
 """One thread's use of a connection: logging, the access guard and transactions."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from sitegen.errors import SitegenError
+from sitegen.sqltext import is_one_statement
 from sitegen.warehouse.connection import Access, Connection, ConnectionLost, DatabaseError, NotAQuery, Reply
 
 if TYPE_CHECKING:
     from sitegen.warehouse.base import Warehouse
 
 SqlLog = Callable[[str, str], None]  # (who sent it, the statement)
+CommitLog = Callable[[str, bool], None]  # (who is building, whether that build may have committed)
 T = TypeVar("T")
+
+_LEAVES_NOTHING = re.compile(r"\s*(select|describe|show|create\s+(or\s+replace\s+)?temp(orary)?)\b", re.I)
 
 
 class Session:
@@ -22,8 +28,16 @@ class Session:
         self.label = "sitegen"
         self.in_transaction = False
         self.cancelled = False
+        self.transaction_scope = ExitStack()  # closed when the transaction ends
         self._log = log
+        self._commit_log: CommitLog = lambda label, may_have_committed: None
+        self._logs_next_commit = False
         self._connection: Connection | None = None
+
+    def reset(self, label: str, commit_log: CommitLog) -> None:
+        """Before the session is used for another node."""
+        self.label, self._commit_log = label, commit_log
+        self.cancelled = self._logs_next_commit = False
 
     @property
     def connection(self) -> Connection:
@@ -37,9 +51,11 @@ class Session:
 
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
         self.connection  # noqa: B018 (having no database comes before any refusal)
-        if self.access is not Access.WRITE:
+        if self.access is Access.READ:
             self.warehouse.check_allowed(sql, self.access)
         self.log(sql)
+        if self._logs_next_commit and self._could_commit(sql):
+            self._log_commit()
         if self.access is Access.READ:
             return self._repeatable(lambda connection: connection.read(sql, bindings))
         return self._attempt(lambda connection: connection.execute(sql, bindings))
@@ -80,6 +96,8 @@ class Session:
         if self.access is not Access.WRITE:
             raise NotAQuery
         self.log(what)
+        if not self.in_transaction:
+            self._log_commit()
 
     def begin(self) -> None:
         if not self.in_transaction and self.access is not Access.READ and self.warehouse.has_transactions:
@@ -95,8 +113,10 @@ class Session:
     def commit(self) -> None:
         if self.in_transaction:
             self.log("commit")
+            self._log_commit()
             self._attempt(lambda connection: connection.commit())
             self.in_transaction = False
+        self.transaction_scope.close()
 
     def rollback(self) -> None:
         if self.in_transaction and self._connection:
@@ -108,6 +128,32 @@ class Session:
                 self._disconnect()
             except DatabaseError:
                 pass  # the error that led here matters more
+        self.transaction_scope.close()
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Around a build that is all or nothing, so that `retry` can tell whether it may have committed.
+
+        From here on, the commit log is told just before the first statement that could make a change last.
+        """
+        self._logs_next_commit = True
+        try:
+            yield
+        except SitegenError as error:
+            raced_with_cancel = self.cancelled and not self.warehouse.has_transactional_ddl
+            if not (self._logs_next_commit or isinstance(error, ConnectionLost) or raced_with_cancel):
+                self._commit_log(self.label, False)
+            raise
+
+    def _could_commit(self, sql: str) -> bool:
+        if self.in_transaction and self.warehouse.has_transactional_ddl:
+            return "commit" in sql.lower()
+        return not (_LEAVES_NOTHING.match(sql) and is_one_statement(sql, self.warehouse.type))
+
+    def _log_commit(self) -> None:
+        if self._logs_next_commit:
+            self._logs_next_commit = False
+            self._commit_log(self.label, True)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -5,11 +5,12 @@ import sys
 import pytest
 import yaml
 
-from sitegen.api.deps import deps, install_missing
-from sitegen.api.options import Options
+from sitegen.api.deps import deps
 from sitegen.errors import SitegenError
+from sitegen.pipeline.options import Options
 from tests.deps.conftest import package_files, tarball
 from tests.gitsupport import commit, contents, git
+from tests.stages import install_missing
 from tests.support import Project
 
 
@@ -132,7 +133,8 @@ def test_packages_put_in_place_by_hand_need_no_network_and_no_jinja(project, hub
     project.write(package_files("base", top="dbt_packages/base/") | package_files("x", top="dbt_packages/x/"))
     before = contents(project.root)
     script = (
-        "import sys; from sitegen.api.deps import *; print(install_missing(Options()), "
+        "import sys; from sitegen.api.deps import *; from sitegen.pipeline.packages import install_missing; "
+        "print(install_missing(resolve_paths(Options()), Options(), Progress()), "
         "{'jinja2', 'urllib.request'} & set(sys.modules))"
     )
     assert project.run("-c", script, command=[sys.executable]).output == "[] set()\n"

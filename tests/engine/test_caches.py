@@ -10,13 +10,12 @@ import pytest
 import yaml
 
 import sitegen
-from sitegen.api import parsing
-from sitegen.api.facts import gather_facts
-from sitegen.api.workers import Workers
 from sitegen.cache import Cache
+from sitegen.parallel import Workers
 from sitegen.project import families
 from sitegen.project.nodes import declarations
 from sitegen.runner.compiler import Compiler
+from tests.stages import read_facts
 
 EDITS = yaml.safe_load((Path(__file__).parent / "edits.yml").read_text("utf-8"))
 FORMS = {(kind, name): forms for kind, parts in EDITS.items() for name, forms in parts.items()}
@@ -115,7 +114,7 @@ def test_a_file_sees_every_setting_that_it_reads(edited, file, number):
 
 
 def compiled(options, progress):
-    facts = gather_facts(options, False, progress)
+    facts = read_facts(options, progress)
     return sorted(facts.compiled.items()), sorted(facts.not_compiled.items())
 
 
@@ -159,33 +158,30 @@ def test_only_what_changed_or_asked_the_database_is_compiled_again(project, monk
 
 
 def test_what_another_process_parses_is_what_the_caller_would(edited, project, monkeypatch):
-    def all_by_a_worker(workers, job, items):
-        make, setup = pickle.loads(pickle.dumps((job.make, job.setup)))
-        return map(make(*setup), items)
+    def all_by_a_worker(workers, work, function, items, here):
+        return map(pickle.loads(pickle.dumps(function)), items)
 
-    monkeypatch.setattr(parsing, "WORTH_HELP", 0)
-    monkeypatch.setattr(Workers, "expect", lambda *_: None)
     for part, form in [(part, form) for part, forms in FORMS.items() for form in forms[1:]]:
         edited.set(part, form)
         shutil.rmtree(project.root / "target", ignore_errors=True)
         with monkeypatch.context() as patch:
-            patch.setattr(Workers, "ahead", all_by_a_worker)
+            patch.setattr(Workers, "map", all_by_a_worker)
             helped = edited.parse()
         assert helped == edited.parse_as_one_family_with_no_cache(), (part, form)
         edited.set(part, FORMS[part][0])
 
 
 def test_a_worker_takes_families_from_the_end(project, parsed, monkeypatch):
-    def after_the_last_is_done(workers, job, items):
-        given = ahead(workers, job, items)
+    def after_the_last_is_done(workers, *arguments, **keywords):
+        given = usual_map(workers, *arguments, **keywords)
         yield next(given)
-        while workers._waiting:
+        while not workers._waiting.empty():
             time.sleep(0.01)
         yield from given
 
-    ahead = Workers.ahead
-    monkeypatch.setattr(Workers, "ahead", after_the_last_is_done)
-    monkeypatch.setattr("sitegen.api.workers._cores", lambda: 2)
+    usual_map = Workers.map
+    monkeypatch.setattr(Workers, "map", after_the_last_is_done)
+    monkeypatch.setattr("sitegen.parallel._cores", lambda: 2)
     project.write({f"models/m{n:03}.sql": f"{{{{ config(alias='a{n}') }}}} select 1" for n in range(320)})
     project.write({"models/m318.sql": "{{ print('Heard') }} select 1"})
     heard = Heard()

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support import TRIAL_DATABASE
+
 CASES = {
     f"{path.stem}: {title}": case
     for path in sorted((Path(__file__).parent / "cases").glob("*.yml"))
@@ -17,6 +19,7 @@ def check_step(project, step):
     project.write(step.get("files", {}))
     if "before" in step:
         project.rows(step["before"])
+    before = project.users_files() if step.get("changes_nothing") else None
     done = project.run(*shlex.split(step["run"]), code=step.get("exit", 0), env=step.get("env"))
     for text in step.get("says", []):
         assert text in done.output
@@ -26,9 +29,16 @@ def check_step(project, step):
         assert sorted(done.stdout.split()) == sorted(step["prints"].split())
     if "statuses" in step:
         assert project.statuses() == step["statuses"], done.output
-    for sql, rows in step.get("rows", {}).items():
-        found = project.rows(f"select columns(*)::varchar from ({sql})")
-        assert ["|".join("null" if value is None else value for value in row) for row in found] == rows
+    if before is not None:
+        assert project.users_files() == before
+    for key, database in (("rows", "db.duckdb"), ("trial_rows", TRIAL_DATABASE)):
+        for sql, rows in step.get(key, {}).items():
+            found = project.rows(f"select columns(*)::varchar from ({sql})", database)
+            assert ["|".join("null" if value is None else value for value in row) for row in found] == rows
+    for page, facts in step.get("nodes", {}).items():
+        node = project.artifact(f"site/{page}.json")["node"]
+        node["status"] = node["health"]["status"]
+        assert {key: node.get(key) for key in facts} == facts
     for name, text in step.get("file_has", {}).items():
         assert text in (project.root / name).read_text("utf-8")
     for name in step.get("absent", []):

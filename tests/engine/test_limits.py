@@ -8,12 +8,13 @@ from types import CodeType, FrameType, ModuleType
 import pytest
 
 import sitegen
-from sitegen.api.workspace import Workspace
+from sitegen.pipeline.engine.connect import connect
 from sitegen.runner.compiler import Compiler
 from sitegen.templating.context import Context
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.session import Session
+from tests.stages import parsed_project
 
 CAPPED = (
     sys.executable,
@@ -96,10 +97,10 @@ def test_known_escapes_fail(project):
 
 def test_nothing_that_a_template_can_reach_is_an_internal(project):
     project.write({"models/a.sql": "select 1 as id"})
-    workspace = Workspace.open(sitegen.Options(project_dir=project.root), "run", None)
-    with workspace.connect(Access.WRITE, []) as runtime, runtime.database.session() as session:
-        context = Compiler(runtime).context(workspace.manifest.nodes["model.shop.a"], session)
-        sandbox = workspace.invocation.templates.get("{{ 1 }}").environment
+    parsed = parsed_project(sitegen.Options(project_dir=project.root))
+    with connect(parsed, Access.WRITE) as runtime, runtime.database.session() as session:
+        context = Compiler(runtime).context(parsed.manifest.nodes["model.shop.a"], session)
+        sandbox = parsed.invocation.templates.get("{{ 1 }}").environment
         level = {
             "context": context.scope,
             "rows": context.call("run_query", "select 1 as id"),

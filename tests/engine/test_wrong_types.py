@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 import sitegen
-from sitegen.api.options import Options
 from sitegen.errors import SitegenError
+from sitegen.pipeline.options import Options
 
 VALUES = [None, True, 3, -1.5, "x y", "", [], [1], [[1]], [{"a": 1}], {"a": 1}, {1: [None]}, {"a": {"b": 1}}]
 RESOURCES = yaml.safe_load((Path(__file__).parent / "differential/resources.yml").read_text("utf-8"))["files"]

@@ -6,28 +6,28 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import msgspec
 import pytest
 
-from sitegen.api.facts import gather_facts
-from sitegen.api.options import Options
-from sitegen.api.render import render_site
-from sitegen.api.workers import Job, Workers
-from sitegen.lineage import trace
 from sitegen.manifest.results import Facts, Result, TableColumn
+from sitegen.parallel import Workers
+from sitegen.pipeline import trace
+from sitegen.pipeline.options import Options
 from sitegen.site.rendering import environment
 from sitegen.site.theme import DEFAULT_THEME
 from tests.pages.support import Site
+from tests.stages import read_facts, render_site
 
 
 @pytest.fixture
 def facts(example):
-    return gather_facts(Options(project_dir=example.folder.parent.parent), build=False)
+    return read_facts(Options(project_dir=example.folder.parent.parent))
 
 
 def render(facts, folder, **options):
-    return render_site(facts, project_root=None, target_dir=folder, **options)
+    return render_site(facts, folder, **options)
 
 
 def everything(folder):
@@ -64,7 +64,7 @@ def damage(folder, chance):
 
 def test_after_any_edits_a_warm_site_equals_a_cold_one(facts, tmp_path):
     chance = random.Random(7)
-    with Workers(0) as workers:  # keeps the compiled templates of the warm renders
+    with Workers(0) as workers:
         render(facts, tmp_path / "warm", workers=workers)
         for turn in range(16):
             for _ in range(chance.randint(1, 3)):
@@ -82,7 +82,7 @@ def test_a_new_description_traces_nothing_and_renders_only_the_pages_that_show_i
 ):
     render(facts, tmp_path)
     before = {path: path.stat().st_ino for path in (tmp_path / "site").rglob("*.html")}
-    monkeypatch.setattr(trace, "trace", None)
+    monkeypatch.setattr(trace, "load_tracer", None)
     facts.manifest.nodes["model.taxi.dim_dates"].description = "The calendar."
     facts.generated_at += 600
     report = render(facts, tmp_path)
@@ -95,7 +95,7 @@ def test_workers_write_the_same_site_and_small_projects_start_none(facts, tmp_pa
     with Workers(2) as workers:
         render(facts, tmp_path / "alone", workers=workers)
         assert workers.running == 0
-        workers.expect(10_000)
+        workers.start_for("render", 10_000)
         assert set(_until_a_worker_helps(workers)) > {os.getpid()}
         render(facts, tmp_path / "helped", workers=workers)
     assert everything(tmp_path / "alone") == everything(tmp_path / "helped")
@@ -139,9 +139,9 @@ def test_edits_to_a_project_big_enough_for_workers_give_what_a_cold_run_on_one_c
 def test_the_theme_renders_the_same_in_the_sandbox(facts, tmp_path):
     shutil.copytree(DEFAULT_THEME / "templates", tmp_path / "theme/templates")
     (tmp_path / "sitegen.yml").write_text("theme: theme")
-    render_site(facts, project_root=tmp_path, target_dir=tmp_path / "sandboxed")
+    render_site(facts, root=tmp_path, target=tmp_path / "sandboxed")
     (tmp_path / "sitegen.yml").unlink()
-    render_site(facts, project_root=tmp_path, target_dir=tmp_path / "direct")
+    render_site(facts, root=tmp_path, target=tmp_path / "direct")
     assert everything(tmp_path / "sandboxed") == everything(tmp_path / "direct")
 
 
@@ -156,21 +156,18 @@ def test_a_compiled_template_that_is_stale_or_damaged_is_not_used(tmp_path, monk
     assert rendered("two{{ x }}") == "two&lt;"
 
 
-def _process_ids():
-    return lambda _: os.getpid()
+def _process_id(_):
+    return os.getpid()
 
 
-def _fails_elsewhere(home, how):
-    def work(item):
-        if os.getpid() != home:
-            os._exit(1) if how == "dies" else 1 / 0
-        return item + len(msgspec.json.encode(list(range(20_000))))
-
-    return work
+def _fails_elsewhere(home, how, item):
+    if os.getpid() != home:
+        os._exit(1) if how == "dies" else 1 / 0
+    return item + len(msgspec.json.encode(list(range(20_000))))
 
 
 def _until_a_worker_helps(workers):
-    while len(set(ids := workers.begin(Job(_process_ids), range(400))())) < 2:
+    while len(set(ids := list(workers.map("render", _process_id, range(400))))) < 2:
         pass
     return ids
 
@@ -179,14 +176,27 @@ def _until_a_worker_helps(workers):
 def test_what_a_worker_fails_at_is_done_by_the_caller(how):
     with Workers(1) as workers:
         _until_a_worker_helps(workers)
-        job = Job(_fails_elsewhere, (os.getpid(), how))
-        assert workers.begin(job, range(300))() == workers.here(job, range(300))
+        work = partial(_fails_elsewhere, os.getpid(), how)
+        assert list(workers.map("render", work, range(300))) == list(map(work, range(300)))
+
+
+def test_a_mistake_that_a_worker_meets_is_reported_as_itself(project):
+    """The last page of all, so that a worker meets it after writing others."""
+    page = (DEFAULT_THEME / "templates/node.html").read_text("utf-8")
+    typo = "{% if entry.name == 'm299' %}{{ entry.nmae }}{% endif %}"
+    project.write({f"models/m{n:03}.sql": f"select {n} as id" for n in range(300)})
+    project.write({"theme/templates/node.html": page.replace("{% endblock %}", typo + "{% endblock %}")})
+    output = (
+        project.write({"sitegen.yml": "theme: theme"}).run("docs", "generate", "--no-build", code=2).output
+    )
+    assert "theme/templates/node.html" in output
+    assert "nmae" in output
 
 
 def test_a_script_needs_no_main_guard(project):
     script = """
         import sitegen
-        from sitegen.api.workers import Workers
+        from sitegen.parallel import Workers
         print("started")
         closing = Workers.close
         Workers.close = lambda pool: (print("workers:", pool.running), closing(pool))

@@ -9,12 +9,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegen.api.options import Options
-from sitegen.api.review import diff
+from sitegen.api.diff import diff
 from sitegen.catalog.diff.report import Affected, Change, Downstream, Report
 from sitegen.catalog.diff.retyping import cast_type
 from sitegen.cli.diff_report import as_markdown, as_text
 from sitegen.errors import SitegenError
+from sitegen.pipeline.options import Options
 from tests.gitsupport import commit, contents, git
 from tests.review.conftest import edit
 from tests.support import Project

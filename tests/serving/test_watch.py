@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.serving.support import serve
+from tests.support import TRIAL_DATABASE
 
 SAVED = 60_000  # milliseconds to wait for a save to show
 FILES = {
@@ -54,7 +55,8 @@ def test_saves_show_in_the_open_tab_and_run_only_what_they_must(project, page):
         (project.root / "models/.orders.tmp").replace(project.root / "models/orders.sql")
         shows(page, "added")
         assert project.statuses() == {"orders": "success", "totals": "success"}
-        assert project.rows("select added from totals") == [(2,)]  # the database is not held
+        assert project.rows("select added from totals", TRIAL_DATABASE) == [(2,)]  # it is not held
+        assert project.rows("from totals") == [(1,)]
 
         project.write({"models/new/deep/fresh.sql": "select * from {{ ref('totals') }}"})
         shows(page, "fresh")
@@ -107,3 +109,26 @@ def test_leaves_an_existing_incremental_model_as_it_stands(project):
         project.write({"models/events.sql": model % 2})
         server.wait_for("Updated")
     assert project.rows("select id from events") == [(1,)]
+
+
+def test_each_save_shows_what_the_next_build_would_give_and_changes_nothing(project):
+    def save(materialized, factor):
+        project.write(
+            {"models/events.sql": f"{{{{ config({materialized}) }}}} select d * {factor} as d from feed"}
+        )
+        server.wait_for("from a trial")
+        return [d for (d,) in project.rows("select d from events order by d", TRIAL_DATABASE)]
+
+    project.write({"models/events.sql": "{{ config(materialized='incremental') }} select d from feed"})
+    project.rows("create table feed as select 1 as d")
+    project.run("run")
+    project.rows("update feed set d = 2")
+    before = (project.root / "db.duckdb").read_bytes()
+    with serve(project.root, "--watch") as server:
+        server.wait_for("from a trial")
+        assert save("materialised='incremental'", 1) == [2]
+        assert save("materialized='incremental'", 10) == [1, 20]
+        assert save("materialized='incremental'", 100) == [1, 200]
+        assert (project.root / "db.duckdb").read_bytes() == before
+        project.rows("update feed set d = 3")
+        assert save("materialized='incremental', tags='new'", 100) == [1, 300]

@@ -100,12 +100,12 @@ def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mappin
 
 def load_project(
     root: Path,
+    unrendered: Entry,
     choice: TargetChoice,
     cli_vars: Mapping[str, Any],
     packages_dir: Path | None,
     templates: Templates,
 ) -> Project:
-    unrendered = read_project_file(root)
     profile = _profile(root, unrendered, choice, cli_vars)
     try:
         warehouse = _warehouse(profile, unrendered, cli_vars)

@@ -32,7 +32,6 @@ _OPTIONAL: Mapping[str, Build] = {
     "external": build_external,
     "table_function": build_table_function,
 }
-REBUILDABLE = frozenset({"view", "table", "seed", *_OPTIONAL})
 
 
 def custom_materialization(context: Context) -> Macro | None:
@@ -51,9 +50,9 @@ def materialize(context: Context, sql: str) -> int | None:
     available = [*_ON_EVERY_WAREHOUSE, *warehouse.materializations]
     with warehouse.configured(context.session, node.config):
         if macro := custom_materialization(context):
-            main = run_custom(
-                context, macro, {name: partial(_build_for_macro, context, name) for name in available}
-            )
+            built_ins = {name: partial(_build_for_macro, context, name) for name in available}
+            with context.session.building():
+                main = run_custom(context, macro, built_ins)
             return getattr(main and main.response, "rows_affected", None)
         if node.materialized not in available:
             cause = f"There is no materialization called '{node.materialized}' for {warehouse.type}."
@@ -79,7 +78,8 @@ def _build(context: Context, name: str, sql: str) -> tuple[Relation | None, int 
     if config.post_hooks or config.grants or config.persist_docs or config.indexes:
         session.begin_for_ddl()
     old = runtime.database.find(session, runtime.relation_of(context.node)) if config.grants else None
-    relation, rows = (_ON_EVERY_WAREHOUSE.get(name) or _OPTIONAL[name])(context, sql)
+    with session.building():
+        relation, rows = (_ON_EVERY_WAREHOUSE.get(name) or _OPTIONAL[name])(context, sql)
     if relation and config.grants:
         revoke = context.call("should_revoke", old, _was_replaced(context, name))
         context.call("apply_grants", relation, config.grants, should_revoke=revoke)

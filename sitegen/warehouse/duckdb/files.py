@@ -1,7 +1,5 @@
 """Files that stand in for tables: sources with an `external_location`, and external models."""
 
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -10,9 +8,10 @@ from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
-from sitegen.sqltext import as_list
-from sitegen.warehouse.duckdb.paths import canonical, reaches
+from sitegen.sqltext import as_list, code_tokens
+from sitegen.warehouse.duckdb.paths import canonical, reaches, unquoted
 from sitegen.warehouse.duckdb.profile import is_remote, literal
+from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
@@ -50,6 +49,7 @@ class ExternalFile:
     options: Mapping[str, Any]
     read_options: Mapping[str, Any]
     base_dir: Path
+    trial: DuckDBTrial | None = None
 
     @classmethod
     def of(cls, config: Mapping[str, Any], location: str | None, stem: str, base_dir: Path) -> "ExternalFile":
@@ -83,21 +83,20 @@ class ExternalFile:
     def is_folder(self) -> bool:
         return bool(self.partitions or self.options.get("per_thread_output"))
 
-    def exists(self) -> bool:
-        """Remote storage is not asked, and counts as existing."""
-        return is_remote(self.location) or os.path.lexists(Path(self.location).expanduser())
-
     def is_read_by(self, source_sql: str) -> bool:
         """Whether a path or glob in a source's `external_location` reaches what is written here."""
         if self.options.get("append"):
             return False
         written = canonical(self.location)
-        texts = [quoted[1:-1].replace("''", "'") for quoted in re.findall(r"'(?:[^']|'')*'", source_sql)]
+        texts = filter(None, map(unquoted, code_tokens(source_sql, "duckdb")))
         patterns = {canonical(text, folder) for text in texts for folder in (Path.cwd(), self.base_dir)}
         return any(reaches(pattern, written, self.is_folder) for pattern in patterns)
 
     def write(self, session: Session, rows: Relation) -> tuple[int, str]:
         count: int = session.rows(f"select count(*) from {rows}")[0][0]
+        # Only the model's own view reads this location, so a local file can stand in for a remote one.
+        if self.trial and is_remote(self.location) and not self.options.get("append"):
+            self.trial.for_writing(self.location)
         session.execute(self._copy_sql(rows.render()))
         # Only a lone Parquet file keeps its columns when it has no rows.
         if count or (self.format == "parquet" and not self.is_folder):

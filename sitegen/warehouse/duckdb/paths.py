@@ -4,6 +4,7 @@ import os
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from sitegen.sqltext import Token
 from sitegen.warehouse.duckdb.profile import is_remote
 
 
@@ -12,6 +13,13 @@ def canonical(path: str, folder: Path | None = None) -> str:
     if is_remote(path):
         return path.rstrip("/")
     return Path(os.path.realpath(os.path.join(folder or "", os.path.expanduser(path)))).as_posix()  # noqa: PTH111, PTH118
+
+
+def unquoted(token: Token) -> str | None:
+    """The text of a plain 'string' or "name", either of which DuckDB takes as a path."""
+    mark = token.text[0]
+    is_plain = mark in "'\"" and token.kind in ("string", "quoted_name")
+    return token.text[1:-1].replace(mark * 2, mark) if is_plain else None
 
 
 def is_glob(path: str) -> bool:

@@ -1,7 +1,7 @@
 """A DuckDB target in profiles.yml."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -18,6 +18,10 @@ _PRIVATE_SETTING = re.compile("token|secret|password|key", re.I)
 
 def is_remote(path: str) -> bool:
     return bool(_SCHEME.match(path))
+
+
+def is_in_memory(path: str) -> bool:
+    return not path or path.startswith(MEMORY)
 
 
 def literal(value: Any) -> str:
@@ -82,6 +86,18 @@ class DuckDBProfile:
     def is_local(self) -> bool:
         return not is_remote(self.path) and all(map(_is_local_file, self.attachments))
 
+    @property
+    def is_file(self) -> bool:
+        return self.path != MEMORY and not is_remote(self.path)
+
+    def database_files(self) -> dict[Path, bool]:
+        """The main file and the attached ones, each with whether it is opened for writing."""
+        files = {Path(self.path): True} if self.is_file else {}
+        for attachment in filter(_is_local_file, self.attachments):
+            if (path := self.locate(str(attachment["path"]))) != MEMORY:
+                files[Path(path)] = files.get(Path(path)) or not attachment.get("read_only")
+        return files
+
     def credentials(self) -> list[str]:
         sections = [self.settings, self.config, *(self.fields.get("secrets") or [])]
         values = [v for section in sections for k, v in section.items() if _PRIVATE_SETTING.search(str(k))]
@@ -89,8 +105,8 @@ class DuckDBProfile:
         values += re.findall(r"(?:token|password)=([^&\s]+)", paths) + re.findall(r"://\w+:([^@\s]+)@", paths)
         return [value for value in values if isinstance(value, str) and value]
 
-    def database_statements(self, read_only: bool) -> Iterator[str]:
-        """What to run once, after opening the database."""
+    def database_statements(self, read_only: bool, stand_in: Callable[[str], str] | None) -> Iterator[str]:
+        """What to run once, after opening the database. In a trial, `stand_in` gives each file's copy."""
         for entry in self.fields.get("extensions") or []:
             name, repository = (entry, None) if isinstance(entry, str) else (entry["name"], entry.get("repo"))
             if repository and not repository.isidentifier():
@@ -101,9 +117,10 @@ class DuckDBProfile:
         if self.fields.get("use_credential_provider") == "aws":
             secrets.append({"type": "s3", "provider": "credential_chain"})
         for number, secret in enumerate(secrets, 1):
-            yield _create_secret({"name": f"sitegen_secret_{number}", **secret})
+            unstored = {"persistent": False} if read_only or stand_in else {}
+            yield _create_secret({"name": f"sitegen_secret_{number}", **secret, **unstored})
         for attachment in self.attachments:
-            yield self._attach(attachment, read_only)
+            yield self._attach(attachment, read_only, stand_in or str)
 
     def session_statements(self) -> Iterator[str]:
         if self.base_dir != Path.cwd():
@@ -111,15 +128,16 @@ class DuckDBProfile:
         for name, value in self.settings.items():
             yield f"set {name} = {literal(value)}"
 
-    def _attach(self, attachment: Mapping[str, Any], read_only: bool) -> str:
+    def _attach(self, attachment: Mapping[str, Any], read_only: bool, stand_in: Callable[[str], str]) -> str:
         options = {key: attachment[key] for key in ("type", "secret", "read_only") if attachment.get(key)}
         options |= attachment.get("options") or {}
         path = str(attachment["path"])
         if _is_local_file(attachment):
-            path = self.locate(path)
+            path = stand_in(self.locate(path))
             if read_only and not Path(path).exists():
                 path = MEMORY
-        if read_only and path != MEMORY:
+        # A file that the profile marks read-only has no copy, so `options` may not open it for writing.
+        if (read_only or attachment.get("read_only")) and path != MEMORY:
             options["read_only"] = True
         alias = attachment.get("alias") or (path == MEMORY and PurePath(attachment["path"]).stem)
         sql = f"attach if not exists {literal(path)}" + (f" as {alias}" if alias else "")

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from functools import partial
 from typing import Any, cast
 
 import duckdb
@@ -15,8 +16,19 @@ _RESULT = "sitegen_python_result"
 
 
 def run_python(session: Session, code: str, dbt: Any, create: str, module_folders: list[str]) -> None:
-    cursor = cast(DuckDBConnection, session.connection).cursor
+    connection = cast(DuckDBConnection, session.connection)
     sys.path += [folder for folder in module_folders if folder not in sys.path]
+    try:
+        connection.call(partial(_register_result, connection.cursor, code, dbt))
+    except SitegenError as error:
+        if connection.is_confined and "Permission denied" in error.cause:
+            error.hint = "In a trial, Python code may write only temporary files. --build lets it write any."
+        raise
+    session.execute(f"{create} as select * from {_RESULT}")
+    connection.cursor.unregister(_RESULT)
+
+
+def _register_result(cursor: duckdb.DuckDBPyConnection, code: str, dbt: Any) -> None:
     names: dict[str, Any] = {"__name__": "model"}
     try:
         exec(compile(code, _FILE_NAME, "exec"), names)
@@ -33,5 +45,3 @@ def run_python(session: Session, code: str, dbt: Any, create: str, module_folder
         raise SitegenError(
             f"`model` must return a data frame or a relation, not {type(frame).__name__}."
         ) from None
-    session.execute(f"{create} as select * from {_RESULT}")
-    cursor.unregister(_RESULT)

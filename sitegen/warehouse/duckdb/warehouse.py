@@ -1,5 +1,6 @@
 """What DuckDB can do."""
 
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -7,15 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sitegen.confinement import can_confine
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
-from sitegen.warehouse.base import Config, OwnViews, Warehouse
+from sitegen.warehouse.base import Config, OwnViews, Trial, Warehouse
 from sitegen.warehouse.column import Column
-from sitegen.warehouse.connection import Access, Connection, DatabaseError
+from sitegen.warehouse.connection import Access, Connection, DatabaseError, NotAQuery
 from sitegen.warehouse.duckdb import catalog, files, foreign_keys
 from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
-from sitegen.warehouse.duckdb.profile import DuckDBProfile
-from sitegen.warehouse.duckdb.survey import Survey
+from sitegen.warehouse.duckdb.profile import MEMORY, DuckDBProfile
+from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial, discard
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.seed_file import SeedFile
 from sitegen.warehouse.session import Session
@@ -40,9 +42,10 @@ class DuckDB(Warehouse):
         self.database = str(profile.get("database") or self.settings.catalog)
         self.schema = str(profile.get("schema") or "main")
         self.is_local = self.settings.is_local
+        self.keeps_tables = self.settings.path != MEMORY
         self._database: duckdb.DuckDBPyConnection | None = None
         self._referenced: foreign_keys.References | None = None
-        self._survey: Survey | None = None
+        self._trial: DuckDBTrial | None = None
         self._opening = threading.Lock()
 
     def target_fields(self) -> dict[str, Any]:
@@ -52,31 +55,47 @@ class DuckDB(Warehouse):
     def credentials(self) -> list[str]:
         return self.settings.credentials()
 
+    def begin_trial(self, folder: Path, root: Path) -> DuckDBTrial:
+        self.settings.check_database(self.database)
+        return DuckDBTrial.begin(folder, root, self.settings)
+
+    def current_trial(self, folder: Path, root: Path) -> DuckDBTrial | None:
+        return DuckDBTrial.current(folder, root, self.settings) if self.is_local else None
+
+    def discard_trial(self, folder: Path) -> None:
+        discard(folder)
+
     @contextmanager
-    def opening_to_read(self) -> Iterator[None]:
-        self._survey = Survey(self) if self.is_local else None
+    def using(self, trial: Trial | None) -> Iterator[None]:
+        assert trial is None or isinstance(trial, DuckDBTrial)
+        self._trial, usual_temporary_folder = trial, tempfile.tempdir
+        if trial and trial.runs_python:
+            tempfile.tempdir = str(trial.scratch)  # the only kind of folder that Python models may write in
         try:
             yield
-        except BaseException:
-            self.close()
-            raise
+        finally:
+            self._trial, tempfile.tempdir = None, usual_temporary_folder
+
+    def why_python_cannot_run(self) -> str | None:
+        if self._trial is None or can_confine():
+            return None
+        return "This system cannot keep Python code from writing files, so only --build runs Python models."
 
     def connect(self, access: Access) -> Connection:
         from sitegen.warehouse.duckdb.connection import DuckDBConnection, open_database
 
         self.settings.check_database(self.database)
         with self._opening:
-            self._database = self._database or open_database(self.settings, access)
-            return DuckDBConnection(self._database, self.settings)
+            self._database = self._database or open_database(self.settings, access, self._trial)
+            return DuckDBConnection(self._database, self.settings, self._trial)
 
     def check_allowed(self, sql: str, access: Access) -> None:
-        from sitegen.warehouse.duckdb.connection import check_allowed
+        from sitegen.warehouse.duckdb.parser import is_only_queries
 
-        check_allowed(sql, access)
+        if not is_only_queries(sql):
+            raise NotAQuery
 
     def close(self) -> None:
-        if self._survey:
-            self._survey.wait()
         if self._database:
             self._database.close()
             self._database = self._referenced = None
@@ -107,7 +126,8 @@ class DuckDB(Warehouse):
 
     def file_target(self, node: Node, location: str | None) -> files.ExternalFile:
         root = self.profile.get("external_root") or "."
-        return files.ExternalFile.of(node.config, location, f"{root}/{node.alias}", self.base_dir)
+        file = files.ExternalFile.of(node.config, location, f"{root}/{node.alias}", self.base_dir)
+        return replace(file, trial=self._trial)
 
     def table_function_sql(self, function: Relation, parameters: Sequence[str], sql: str) -> str:
         return f"create or replace function {function}({', '.join(parameters)}) as table (\n{sql}\n)"
@@ -135,11 +155,7 @@ class DuckDB(Warehouse):
         return [DuckDBColumn(name, dtype) for name, dtype, *_ in session.rows(f"describe (\n{sql}\n)")]
 
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
-        stored = self._survey.found(session) if self._survey else None
-        self._survey = None
-        return catalog.describe(
-            session, relations, catalog.stored_tables(session) if stored is None else stored
-        )
+        return catalog.describe(session, relations, catalog.stored_tables(session))
 
     def small_tables(self, session: Session) -> set[tuple[str, ...]]:
         return catalog.small_tables(session) if self.is_local else set()

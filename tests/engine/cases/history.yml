@@ -64,7 +64,7 @@ a snapshot that repeats a key leaves its history alone:
     exit: 1
     says: [lamp_history, repeats]
     rows: {"select id, state, dbt_valid_to from lamp_history": [1|lit|null]}
-docs generate leaves history as it stands unless asked:
+docs generate adds to history only when asked:
   - files:
       models/ticks.sql: |
         {{ config(materialized='incremental') }}
@@ -74,13 +74,16 @@ docs generate leaves history as it stands unless asked:
       models/state.sql: select 1 as id, {{ var('v', 1) }} as v
     run: docs generate
   - run: "docs generate --vars '{v: 2, purge: true}'"
-    says: [Left as they stand]
-    rows: {select count(*) from ticks: ["1"], select count(*) from h: ["1"], select v from state: ["2"]}
+    changes_nothing: true
+    trial_rows: {select count(*) from ticks: ["1"], select count(*) from h: ["2"], select v from state: ["2"]}
   - run: docs generate --full-refresh
     exit: 2
   - run: docs generate --sample '3 days'
     exit: 2
     says: [only with --build]
+  - run: docs generate --event-time-start 2024-01-01 --event-time-end 2024-01-02
+    exit: 2
+    says: [--event-time-start, only with --build]
   - run: "docs generate --build --vars '{v: 2}'"
     rows: {select count(*) from ticks: ["2"], select count(*) from h: ["2"]}
 without a build, templates can only read:
@@ -99,7 +102,8 @@ by default nothing is written beyond this machine:
     models/a.sql: "{{ config(post_hook=\"copy (select 1) to 's3://bucket/a.csv'\") }} select 1 as id"
   run: docs generate
   exit: 1
-  says: [beyond this machine, "runs them): far"]
+  says: [beyond this machine]
+  statuses: {far: success, a: error}
 a failing test skips nothing in docs generate, and counts only when strict:
   - files:
       models/a.sql: select null as id

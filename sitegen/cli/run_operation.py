@@ -1,0 +1,22 @@
+"""`sitegen run-operation`."""
+
+from typing import Any
+
+import click
+
+from sitegen.cli.flags import options_from, project_flags, quiet_flag, yaml_mapping
+
+
+@click.command("run-operation")
+@click.argument("macro")
+@click.option(
+    "--args", callback=yaml_mapping, metavar="YAML", help="The macro's arguments, such as '{days: 7}'."
+)
+@project_flags
+@quiet_flag
+def run_operation(macro: str, args: dict[str, Any], quiet: bool, **given: Any) -> None:
+    """Call a macro."""
+    import sitegen
+    from sitegen.cli.terminal import Terminal
+
+    sitegen.run_operation(macro, args, options_from(given), Terminal(quiet))

@@ -1,0 +1,36 @@
+"""Code that runs outside the DAG: a macro called by `run-operation`, or a query given to `show`."""
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.nodes import Node
+from sitegen.pipeline.parse import ParsedProject
+from sitegen.project.nodes.configs import DEFAULTS
+from sitegen.secrecy import mask_secrets
+
+
+class OperationFailed(SitegenError):
+    """The project was sound, but the macro or the query failed."""
+
+    exit_code = 1
+
+
+def inline_node(parsed: ParsedProject, name: str, package: str, code: str = "") -> Node:
+    warehouse = parsed.project.warehouse
+    return Node(
+        unique_id=f"operation.{package}.{name}",
+        resource_type="operation",
+        name=name,
+        package_name=package,
+        original_file_path=name,
+        database=warehouse.database,
+        schema=warehouse.schema,
+        alias=name,
+        config=DEFAULTS["operation"],
+        raw_code=code,
+        line=1,
+    )
+
+
+def as_failure(error: SitegenError, parsed: ParsedProject) -> OperationFailed:
+    return OperationFailed(
+        mask_secrets(error.cause, parsed.secrets), error.path, error.line, error.hint, error.excerpt
+    )

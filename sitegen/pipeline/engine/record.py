@@ -1,0 +1,69 @@
+"""Passing each result to the journal and the caller as its node finishes."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from sitegen.manifest.dbt_shapes import compiled_path
+from sitegen.manifest.nodes import Node
+from sitegen.manifest.results import Result, Run
+from sitegen.pipeline.options import DocsRequest
+from sitegen.pipeline.parse import ParsedProject
+from sitegen.pipeline.requests import Request, note_begun
+from sitegen.runner.journal import Opening
+from sitegen.runner.runner import Runner
+from sitegen.runner.scheduling.schedule import Results
+from sitegen.secrecy import mask_secrets
+
+
+def new_run(parsed: ParsedProject, command: str) -> Run:
+    return Run(run_id=parsed.invocation.id, command=command, started_at=time.time())
+
+
+@contextmanager
+def recording(
+    parsed: ParsedProject,
+    runner: Runner,
+    run: Run,
+    planned: Sequence[Node],
+    docs: DocsRequest | None = None,
+    trial_id: str = "",
+) -> Iterator[Callable[[Results], None]]:
+    """Gives the function that records a stream of results, and adds them to `run`."""
+    request = Request(command=run.command, options=parsed.options, docs=docs)
+    opening = Opening(
+        run_id=run.run_id,
+        command=run.command,
+        started_at=run.started_at,
+        options=request.as_flags(),
+        planned=[node.unique_id for node in planned],
+        trial_id=trial_id,
+    )
+    with parsed.journal.recording(opening) as recorder:
+        note_begun(parsed.paths.root, parsed.options)
+        runner.runtime.database.commit_log = recorder.note_commit
+
+        def record(results: Results) -> None:
+            # Closing the generator stops its threads before the database closes, whatever ends the loop.
+            with closing(results):
+                for result in results:
+                    node = complete(parsed, result)
+                    result.trial_id = trial_id
+                    run.results.append(result)
+                    recorder.add(result)
+                    parsed.progress.finished(node, result)
+
+        yield record
+    run.finished_at = time.time()
+
+
+def complete(parsed: ParsedProject, result: Result) -> Node:
+    """Fills in what the runner does not know of a result, and masks its secrets."""
+    node = parsed.manifest.nodes[result.unique_id]
+    result.fingerprint, result.run_id = node.fingerprint, parsed.invocation.id
+    result.started_at = result.started_at or time.time()
+    if result.message and node.resource_type == "test" and result.status in ("fail", "warn"):
+        result.message += f"\nIts SQL is in {parsed.paths.shown_target}/{compiled_path(node)}"
+    if result.message:
+        result.message = mask_secrets(result.message, parsed.secrets)
+    return node

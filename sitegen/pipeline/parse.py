@@ -1,0 +1,132 @@
+"""A project's files to its Manifest, with the parse cache, and with workers where much is new."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+from uuid import UUID, uuid4
+
+from sitegen.manifest.nodes import Manifest
+from sitegen.parallel import Workers
+from sitegen.pipeline.options import Options
+from sitegen.pipeline.paths import Paths, resolve_paths
+from sitegen.progress import Progress
+from sitegen.project.loader import begin_manifest, load_manifest
+from sitegen.project.parse_cache import CachedParse, ParseCache
+from sitegen.project.settings.project import Project, TargetChoice, load_project
+from sitegen.project.yaml_entry import Mistakes
+from sitegen.runner.journal import Journal
+from sitegen.secrecy import secret_values
+from sitegen.templating.environments import Templates
+from sitegen.templating.invocation import Invocation, Warnings
+
+_SHORTEST_SECRET = 6  # masking a password such as "dbt" would mask ordinary words too
+
+
+@dataclass(frozen=True)
+class ParsedProject:
+    """What every later stage of one command starts from."""
+
+    paths: Paths
+    options: Options
+    project: Project
+    manifest: Manifest
+    invocation: Invocation
+
+    @property
+    def progress(self) -> Progress:
+        return self.invocation.progress
+
+    @property
+    def journal(self) -> Journal:
+        return journal_of(self.project)
+
+    @property
+    def trial_folder(self) -> Path:
+        return self.paths.trial(self.journal.name)
+
+    @cached_property
+    def secrets(self) -> list[str]:
+        """Values to mask in output, logs and artifacts. The longest come first."""
+        credentials = [each for each in self.project.warehouse.credentials() if len(each) >= _SHORTEST_SECRET]
+        return sorted({*secret_values(), *credentials}, key=len, reverse=True)
+
+
+def journal_of(project: Project) -> Journal:
+    return Journal(project.root, project.profile.name, project.profile.target_name)
+
+
+def open_project(
+    paths: Paths, options: Options, offline: bool = False, templates: Templates | None = None
+) -> Project:
+    """Its settings, profile and packages. An earlier command's `templates` saves compiling Jinja again."""
+    choice = TargetChoice(
+        options.profiles_dir, options.profile, options.target, options.threads, options.version_check, offline
+    )
+    return load_project(
+        paths.root,
+        paths.project_file,
+        choice,
+        options.vars,
+        options.packages_install_path,
+        templates or Templates(),
+    )
+
+
+def parse_project(
+    project: Project,
+    paths: Paths,
+    options: Options,
+    command: str,
+    progress: Progress,
+    workers: Workers,
+    saves_cache: bool = True,
+) -> ParsedProject:
+    cache = paths.cache("parse")
+    in_worker = partial(_parse_in_worker, options, command, uuid4())
+
+    def share(families: list[bytes]) -> Iterator[CachedParse | None]:
+        """None for each family that is left to this process."""
+        return workers.map("parse", in_worker, families, here=lambda _: None)
+
+    if cache.is_empty:
+        workers.start_for("parse", project.count_files("model", ".sql"))
+    manifest, invocation = load_manifest(project, *_flags(project, options, command, progress), cache, share)
+    parsed = ParsedProject(paths, options, project, manifest, invocation)
+    if saves_cache:
+        cache.save(parsed.secrets)
+    return parsed
+
+
+def parse_for(command: str, paths: Paths, options: Options, progress: Progress | None) -> ParsedProject:
+    """For the commands that have no other use for workers."""
+    with Workers() as workers:
+        return parse_project(
+            open_project(paths, options), paths, options, command, progress or Progress(), workers
+        )
+
+
+def _flags(
+    project: Project, options: Options, command: str, progress: Progress
+) -> tuple[dict[str, Any], Warnings]:
+    """What was given beats the project's `flags:`, which beat the defaults."""
+    given, unset = options.as_flags(), Options().as_flags()
+    flags = given | project.flags | {name: value for name, value in given.items() if value != unset[name]}
+    flags |= {"which": command, "invocation_command": f"sitegen {command}"}
+    return flags, Warnings(progress, bool(flags["warn_error"]), flags["warn_error_options"])
+
+
+_worker_parser: dict[UUID, ParseCache] = {}
+
+
+def _parse_in_worker(options: Options, command: str, parse_id: UUID, family: bytes) -> CachedParse | None:
+    """None for a family that warns, prints or fails, so that the main process parses it and reports that."""
+    if parse_id not in _worker_parser:
+        project, mistakes = open_project(resolve_paths(options), options), Mistakes()
+        manifest, invocation = begin_manifest(
+            project, *_flags(project, options, command, Progress()), mistakes
+        )
+        _worker_parser.clear()
+        _worker_parser[parse_id] = ParseCache(project, invocation, manifest.docs, mistakes)
+    return _worker_parser[parse_id].parse_for_cache(family)

@@ -1,0 +1,96 @@
+"""Working out what `sitegen retry` has to run."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
+
+import msgspec
+
+from sitegen.errors import SitegenError
+from sitegen.pipeline.options import Options
+from sitegen.pipeline.parse import ParsedProject, journal_of, open_project
+from sitegen.pipeline.paths import Paths
+from sitegen.pipeline.requests import Note, Request, read_notes
+from sitegen.project.settings.project import Project
+from sitegen.runner.journal import STATE_FOLDER, DamagedRecord
+from sitegen.runner.repeating import is_idempotent
+
+InDoubt = Literal["skip", "repeat"]
+
+_NOT_REPEATED = ("project_dir", "version_check")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetryRequest:
+    request: Request  # the last command, with the flags that are given now laid over its own
+    left: list[str] | None = None  # None when it stopped before running anything
+    in_doubt: list[str] = field(default_factory=list)  # those of `left` that may have committed
+    batches: dict[str, list[str]] = field(default_factory=dict)  # the failed ones of microbatch models
+    trial_id: str = ""
+
+
+def read_retry_request(paths: Paths, options: Options) -> RetryRequest:
+    project = open_project(paths, options)
+    notes = (note for note in reversed(read_notes(paths.root)) if _is_about(note, project, paths, options))
+    if (note := next(notes, None)) and note.command:
+        return RetryRequest(request=_as_before(options, note.command, note.flags))
+    last = journal_of(project).last_run()
+    if last is None:
+        raise SitegenError(f"No run is recorded for the target '{project.profile.target_name}'.")
+    done = {
+        result.unique_id for result in last.run.results if not result.failed and result.status != "skipped"
+    }
+    left = [key for key in last.opening.planned if key not in done]
+    return RetryRequest(
+        request=_as_before(options, last.opening.command, last.opening.options),
+        left=left,
+        in_doubt=[key for key in left if key in last.committing],
+        batches={result.unique_id: result.failed_batches for result in last.run.results},
+        trial_id=last.opening.trial_id,
+    )
+
+
+def safe_to_run(parsed: ParsedProject, retry: RetryRequest, in_doubt: InDoubt | None) -> list[str]:
+    """What is left. A build that may have committed is repeated only if that is harmless, or on request."""
+    nodes = parsed.manifest.nodes
+    risky = [
+        key for key in retry.in_doubt if key in nodes and not is_idempotent(nodes[key], parsed.invocation)
+    ]
+    if risky and in_doubt is None:
+        names = ", ".join(nodes[key].display_name for key in risky)
+        raise SitegenError(
+            f"The last run may have committed {names} before it stopped. "
+            "Building again could repeat rows or hooks.",
+            hint="Look at the data. Then run `sitegen retry --in-doubt skip` if the rows are there, "
+            "or `--in-doubt repeat` if they are not.",
+        )
+    skipped = set(risky if in_doubt == "skip" else ())
+    return [key for key in retry.left or () if key in nodes and key not in skipped]
+
+
+def _is_about(note: Note, project: Project, paths: Paths, options: Options) -> bool:
+    """Whether the note's `--profile` and `--target` mean this project's target."""
+    if (note.profile, note.target) == (options.profile, options.target):
+        return True
+    try:
+        other = open_project(paths, replace(options, profile=note.profile, target=note.target), offline=True)
+    except SitegenError:
+        return False
+    return (other.profile.name, other.profile.target_name) == (
+        project.profile.name,
+        project.profile.target_name,
+    )
+
+
+def _as_before(given: Options, command: str, flags: dict[str, Any]) -> Request:
+    """The recorded command. A flag that is given now beats the recorded one."""
+    try:
+        recorded = Request.of_flags(command, flags)
+    except (msgspec.ValidationError, TypeError):
+        raise DamagedRecord(STATE_FOLDER) from None
+    kept = {
+        each.name: value
+        for each in fields(Options)
+        if each.name not in _NOT_REPEATED and not getattr(given, each.name)
+        if (value := getattr(recorded.options, each.name))
+    }
+    return msgspec.structs.replace(recorded, options=replace(given, **kept))

@@ -1,0 +1,1 @@
+"""Comparing a project with an earlier state of it, for `docs diff` and the Changes page."""

@@ -1,0 +1,90 @@
+"""Compiling the project as it was at a git commit, away from the working tree."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from sitegen.errors import SitegenError
+from sitegen.git import Git
+from sitegen.manifest.results import Facts
+from sitegen.parallel import Workers
+from sitegen.pipeline.offline import offline_facts
+from sitegen.pipeline.options import Options
+from sitegen.pipeline.packages import packages_of, with_packages
+from sitegen.pipeline.paths import Paths, resolve_paths
+from sitegen.pipeline.review.find_base import Base
+from sitegen.progress import Progress
+from sitegen.project.settings.locate import PROJECT_FILE
+from sitegen.project.settings.profiles import PROFILES_FILE
+
+_PROJECT_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".csv")
+_LINK_MODE = "120000"
+
+
+@contextmanager
+def compiling_at(
+    base: Base, paths: Paths, options: Options, progress: Progress, workers: Workers
+) -> Iterator[Iterator[Facts]]:
+    """Begins to compile the commit under the working tree's profile, in a worker if the project is big.
+
+    The iterator gives its facts, or nothing if the project did not exist yet.
+    """
+    top = Git(paths.root).top_folder() or paths.root
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sitegen-base-"))
+        export = Path(scratch, "tree")
+        files = _export(Git(top, {"GIT_INDEX_FILE": str(Path(scratch, "index"))}), str(base.commit), export)
+        old_root = export / paths.root.relative_to(top)
+        if not (old_root / PROJECT_FILE).is_file():
+            yield iter(())
+            return
+        (old_root / PROFILES_FILE).unlink(missing_ok=True)
+        if (paths.root / PROFILES_FILE).is_file():
+            shutil.copyfile(paths.root / PROFILES_FILE, old_root / PROFILES_FILE)
+        then = replace(options, project_dir=old_root, packages_install_path=None, keep_unlinked=False)
+        lender = packages_of(paths, options, progress)
+        with _as_it_was(base):
+            then = stack.enter_context(with_packages(resolve_paths(then), then, progress, lender))
+        workers.start_for("compile", files)
+        yield _explained(base, workers.map("compile", _compile, [then]))
+
+
+def _compile(options: Options) -> Facts:
+    return offline_facts(resolve_paths(options), options)
+
+
+def _explained(base: Base, compiled: Iterator[Facts]) -> Iterator[Facts]:
+    with _as_it_was(base):
+        facts = next(compiled)
+    yield facts
+
+
+@contextmanager
+def _as_it_was(base: Base) -> Iterator[None]:
+    try:
+        yield
+    except SitegenError as error:
+        raise SitegenError(f"The project cannot be read as it was at {base.label}:\n{error}") from None
+
+
+def _export(git: Git, commit: str, folder: Path) -> int:
+    """Every dbt project in the commit, and all that one could reach by a link or `../`. Counts the files."""
+    entries = [entry.partition("\t") for entry in git("ls-tree", "-rz", commit).split("\0") if entry]
+    projects = {
+        PurePosixPath(path).parent for *_, path in entries if PurePosixPath(path).name == PROJECT_FILE
+    }
+    paths = [
+        path
+        for about, _, path in entries
+        if path.endswith(_PROJECT_SUFFIXES)
+        or about.startswith(_LINK_MODE)
+        or not projects.isdisjoint(PurePosixPath(path).parents)
+    ]
+    plain = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false")
+    git(*plain, "read-tree", commit)
+    listing = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
+    git(*plain, "checkout-index", "-z", "--stdin", f"--prefix={folder.as_posix()}/", stdin=listing)
+    return len(paths)

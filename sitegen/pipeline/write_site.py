@@ -1,0 +1,156 @@
+"""Writing the site. A file that has not changed is linked from the old site, and not rendered again."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+from msgspec.json import encode
+
+from sitegen.cache import digest
+from sitegen.catalog.entries import Catalog
+from sitegen.files import read_text
+from sitegen.lineage.edges import NodeLineage
+from sitegen.parallel import Workers
+from sitegen.pipeline.paths import Paths
+from sitegen.site.browse import data_files
+from sitegen.site.exports import node_json
+from sitegen.site.output import link_or_copy, replacing
+from sitegen.site.pages.nodes import NodePage
+from sitegen.site.pages.page import Additions
+from sitegen.site.plan import Site, plan_site
+from sitegen.site.rendering.renderer import Renderer, ThemeTemplates
+from sitegen.site.settings import Settings
+from sitegen.site.theme import DEFAULT_THEME, theme_files
+from sitegen.site.urls import json_url
+
+# A digest of what a file was made from, and the file's size, time and inode once written.
+FileRecord = tuple[str, int, int, int]
+
+_NODE_PAGES = msgspec.json.Decoder(NodePage)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteReport:
+    folder: Path
+    pages: int
+    rendered: int  # the other pages had not changed
+    catalog: Catalog
+    lineage: dict[str, NodeLineage]
+    warnings: list[str]
+
+
+def write_site(
+    catalog: Catalog,
+    lineage: dict[str, NodeLineage],
+    additions: Additions,
+    settings: Settings,
+    paths: Paths,
+    workers: Workers,
+) -> SiteReport:
+    plan, templates = plan_site(catalog, settings, paths.root, additions), read_templates(settings)
+    cache, renderer = paths.cache("site"), lru_cache(partial(Renderer, templates))
+    look = digest(encode([plan.site, templates], order="deterministic")).encode()
+    with replacing(paths.site) as draft:
+        folder = str(draft.folder)
+        old = _OldSite(cache.get("files"), str(paths.site), folder)
+        draft.expect([*(page.url for page in plan.pages), *chain.from_iterable(map(_files_of, plan.nodes))])
+
+        # The workers begin on the nodes' pages while this process makes everything else.
+        nodes = [page for page in plan.nodes if not old.reuse(digest(look, encode(page)), *_files_of(page))]
+        in_worker = partial(_write_node, partial(load_renderer, templates, None), plan.site, folder)
+        here = partial(_write_node, renderer, plan.site, folder)
+        written = workers.map("render", in_worker, list(map(_NodeTask, nodes)), here)
+        pages = [page for page in plan.pages if not old.reuse(digest(look, encode(page)), page.url)]
+        for page in pages:
+            _write(f"{folder}/{page.url}", renderer().render(plan.site, page))
+        draft.expect(files := plan.make_files() | data_files(catalog))
+        for path, content in files.items():
+            if not old.reuse(digest(content), path):
+                _write(f"{folder}/{path}", content)
+        list(written)
+        cache.put("files", old.new_records())
+    cache.save()
+    return SiteReport(
+        folder=paths.site,
+        pages=len(plan.nodes) + len(plan.pages),
+        rendered=len(nodes) + len(pages),
+        catalog=catalog,
+        lineage=lineage,
+        warnings=plan.warnings,
+    )
+
+
+def read_templates(settings: Settings) -> ThemeTemplates:
+    files = theme_files(settings, "templates")
+    folder = settings.theme.name if settings.theme else ""
+    return ThemeTemplates(
+        tuple((name, read_text(path, f"{folder}/templates/{name}")) for name, path in files.items()),
+        folder,
+        frozenset(name for name, path in files.items() if not path.is_relative_to(DEFAULT_THEME)),
+    )
+
+
+@lru_cache(maxsize=1)
+def load_renderer(templates: ThemeTemplates, _: None) -> Renderer:
+    """A worker's own. It keeps state while it renders, so threads must not share one."""
+    renderer = Renderer(templates)
+    renderer.prepare()
+    return renderer
+
+
+class _NodeTask:
+    """A node's page. It goes to a worker as JSON, several times faster than a pickle of small objects."""
+
+    def __init__(self, page: NodePage | bytes) -> None:
+        self.page = _NODE_PAGES.decode(page) if isinstance(page, bytes) else page
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _NodeTask, (encode(self.page),)
+
+
+def _write_node(renderer: Callable[[], Renderer], site: Site, folder: str, task: _NodeTask) -> None:
+    _write(f"{folder}/{task.page.url}", renderer().render_node(site, task.page))
+    _write(f"{folder}/{json_url(task.page.url)}", node_json(task.page.entry))
+
+
+def _write(path: str, content: bytes) -> None:
+    with open(path, "wb") as file:  # noqa: PTH123  (pathlib costs as much as the writing)
+        file.write(content)
+
+
+def _files_of(page: NodePage) -> tuple[str, str]:
+    return page.url, json_url(page.url)
+
+
+class _OldSite:
+    def __init__(self, records: bytes | None, folder: str, draft: str) -> None:
+        self._records = msgspec.json.decode(records or b"{}", type=dict[str, FileRecord])
+        self._folder, self._draft = folder, draft
+        self._keys: dict[str, str] = {}
+
+    def reuse(self, key: str, *paths: str) -> bool:
+        """Links these files into the draft, if all were made from `key` and nobody has touched them since."""
+        self._keys.update(dict.fromkeys(paths, key))
+        for path in paths:
+            if path not in self._records or self._records[path] != _record(self._folder, path, key):
+                return False
+        for path in paths:
+            link_or_copy(f"{self._folder}/{path}", f"{self._draft}/{path}")
+        return True
+
+    def new_records(self) -> bytes:
+        return encode(
+            {path: found for path, key in self._keys.items() if (found := _record(self._draft, path, key))}
+        )
+
+
+def _record(folder: str, path: str, key: str) -> FileRecord | None:
+    try:
+        found = os.lstat(f"{folder}/{path}")
+    except OSError:
+        return None
+    return key, found.st_size, found.st_mtime_ns, found.st_ino
