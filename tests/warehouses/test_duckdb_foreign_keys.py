@@ -185,6 +185,8 @@ def test_models_that_share_a_dependent_build_on_several_threads_in_an_attached_d
                   outputs:
                     dev: {type: duckdb, path: db.duckdb, threads: 4, attach: [{path: other.duckdb}],
                           settings: {preserve_insertion_order: false}}""",
+            # The hook keeps each model's transaction open after its table has been replaced.
+            "dbt_project.yml": PROJECT_FILE + "models: {+post-hook: select sum(range) from range(10000000)}",
             "models/s.yml": "models:" + "".join(KEYED.format(name=name) for name in names),
             **{
                 f"models/{name}.sql": "{{ config(database='other', schema='a b') }}" + TWO_ROWS

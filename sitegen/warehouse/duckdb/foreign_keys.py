@@ -27,7 +27,7 @@ from sitegen.warehouse.session import Session
 References = Collection[tuple[str, ...]]  # the stored names of the tables that a foreign key points to
 
 # Two models with a dependent table in common would conflict if their transactions overlapped.
-_ONE_AT_A_TIME = threading.Lock()
+_ONE_AT_A_TIME = threading.RLock()
 
 
 def references(session: Session) -> References:
@@ -43,7 +43,8 @@ def dependents_set_aside(
     if session.warehouse.stored_name(table) not in referenced:
         yield
         return
-    with _ONE_AT_A_TIME, session.transaction():
+    with session.transaction():
+        session.transaction_scope.enter_context(_ONE_AT_A_TIME)
         names = _dependents(session, table)
         copies = [TableCopy(session, table, each) for each in read_definitions(session, table, names)]
         outside = [copy for copy in copies if copy.table not in own]
