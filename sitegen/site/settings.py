@@ -25,13 +25,13 @@ class Settings:
     file_url: str = ""  # of a project file in its repository, with `{path}` for the file
     extra_css: tuple[Path, ...] = ()
     theme: Path | None = None
-    asset_paths: tuple[str, ...] | None = None  # folders whose files a description may link to
+    asset_paths: tuple[str, ...] = ()  # folders whose files a description may link to
 
 
-def read_settings(project_root: Path | None, asset_paths: Iterable[str] | None = None) -> Settings:
+def read_settings(project_root: Path | None, asset_paths: Iterable[str] = ()) -> Settings:
     """Read `sitegen.yml`, if there is one. `asset_paths` is the `asset-paths` list of `dbt_project.yml`."""
     settings = _read(project_root) if project_root and (project_root / FILE).is_file() else Settings()
-    return replace(settings, asset_paths=None if asset_paths is None else tuple(asset_paths))
+    return replace(settings, asset_paths=tuple(asset_paths))
 
 
 def _read(project_root: Path) -> Settings:

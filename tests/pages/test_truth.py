@@ -172,6 +172,18 @@ def test_types_disagree_only_in_kind(declared, actual, disagree):
     assert types_disagree(declared, actual) is disagree
 
 
+@pytest.mark.parametrize(("flags", "is_trial"), [([], True), (["--build"], False)])
+def test_pages_say_when_results_come_from_a_trial(project, flags, is_trial):
+    project.write(SHOP).run("build")
+    site = generate(project, *flags)
+    assert ("The database itself was not changed." in site.text("index.html")) == is_trial
+    for page in ("models/orders.html", "tests.html", "problems.html", "runs.html"):
+        # Of the two runs, only the later can be a trial.
+        assert site.text(page).count("on a copy of the database") == is_trial, page
+    assert site.node("models/orders")["from_trial"] is is_trial
+    assert site.broken_links() == []
+
+
 def test_a_resource_type_from_a_later_dbt_is_left_out(project):
     project.write(SHOP).run("build")
     manifest = project.artifact("manifest.json")

@@ -2,16 +2,13 @@
 
 import posixpath
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from sitegen.catalog.broken_links import LinkUrls, broken_links
 from sitegen.catalog.entries import Entry
-from sitegen.files import read_text
 from sitegen.site.text.markdown import links_in
 from sitegen.site.urls import column_anchor, slug
-from sitegen.yamlfile import parse_mapping
 
 
 class LocalLinks:
@@ -25,19 +22,18 @@ class LocalLinks:
         urls: dict[str, str],
         entries: dict[str, Entry],
         project_root: Path | None,
-        asset_paths: Iterable[str] | None = None,
+        asset_paths: Iterable[str],
     ) -> None:
-        self._asset_paths = asset_paths
         self._urls, self._entries = urls, entries
         self._pages = {"index.html", "lineage.html", *urls.values()}
-        self._root = project_root.resolve() if project_root else None
+        self._root = root = project_root.resolve() if project_root else None
+        folders = [(root / name).resolve() for name in asset_paths] if root else []
+        self._asset_folders = [folder for folder in folders if root and folder.is_relative_to(root)]
         self.assets: dict[str, Path] = {}
         self.broken: set[str] = set()
 
     def urls_in(self, description: str) -> LinkUrls:
         return {target: self._page(target) or self._asset(target) for target in links_in(description)}
-
-    broken_in = urls_in  # the name that `docs check` still calls
 
     def resolve(self, descriptions: Iterable[str]) -> dict[str, str]:
         """Return the URL of each link that has one, and add the broken links to `broken`."""
@@ -73,14 +69,3 @@ class LocalLinks:
         )
         self.assets[url] = path
         return url
-
-    @cached_property
-    def _asset_folders(self) -> list[Path]:
-        if self._root is None:
-            return []
-        names = self._asset_paths
-        if names is None and (path := self._root / "dbt_project.yml").is_file():
-            found = parse_mapping(read_text(path, path.name), path.name).get("asset-paths") or []
-            names = found if isinstance(found, list) else [found]
-        folders = [(self._root / str(name)).resolve() for name in names or ()]
-        return [folder for folder in folders if folder.is_relative_to(self._root)]
