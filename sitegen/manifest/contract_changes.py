@@ -8,10 +8,6 @@ from sitegen.manifest.nodes import Node
 _SIZE = re.compile(r"\s*\(.*")
 
 
-def is_enforced(node: Node) -> bool:
-    return node.config.enforces_contract
-
-
 def contract_of(node: Node) -> object:
     if not node.config.enforces_contract:
         return None

@@ -225,7 +225,7 @@ class Manifest(Struct, kw_only=True):
     groups: dict[str, Group] = {}
     selectors: dict[str, JsonObject] = {}  # the entries of selectors.yml, by name
 
-    def of_type(self, *resource_types: str) -> list[Node]:
+    def of_type(self, *resource_types: ResourceType) -> list[Node]:
         return [node for node in self.nodes.values() if node.resource_type in resource_types]
 
     def macros_reached(self, macro_ids: list[str]) -> set[str]:

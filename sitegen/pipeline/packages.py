@@ -16,7 +16,8 @@ from sitegen.project.deps.specs import Render
 
 def packages_of(paths: Paths, options: Options, progress: Progress) -> Packages:
     folder = options.packages_install_path and paths.root / options.packages_install_path
-    return Packages(paths.root, _renderer(options.vars), progress, folder, options.version_check)
+    render = _renderer(options.vars)
+    return Packages(paths.root, paths.project_file.values, render, progress, folder, options.version_check)
 
 
 def install_missing(paths: Paths, options: Options, progress: Progress) -> list[InstalledPackage]:

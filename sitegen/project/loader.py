@@ -7,7 +7,6 @@ from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
 from sitegen.manifest.typed_mapping import JsonObject
-from sitegen.project.checks.file_names import check_file_names
 from sitegen.project.checks.warnings import report_warnings
 from sitegen.project.graph.fingerprints import set_fingerprints
 from sitegen.project.graph.linking import Linker
@@ -62,7 +61,6 @@ def begin_manifest(
     project: Project, flags: JsonObject, warnings: Warnings, mistakes: Mistakes
 ) -> tuple[Manifest, Invocation]:
     """Return a manifest with only the macros and doc blocks, which parsing any family needs."""
-    check_file_names(project)
     library = read_macros(project, mistakes)
     invocation = Invocation(
         project_name=project.own.name,

@@ -114,6 +114,7 @@ def test_a_resource_type_from_a_later_dbt_still_opens(artifacts, tmp_path):
     assert read_manifest(folder / "manifest.json").nodes["check.shop.later"].resource_type == "check"
     elsewhere = Project(tmp_path / "elsewhere").write({"keep": ""})
     assert "orders" in elsewhere.run("lineage", "orders.id", "--from-artifacts", folder).stdout
+    elsewhere.run("docs", "generate", "--from-artifacts", folder)
 
 
 def test_what_other_versions_and_systems_write(artifacts):
@@ -185,3 +186,11 @@ def test_bad_files_are_explained(artifacts, name, damage, expected):
     with pytest.raises(SitegenError, match=expected) as raised:
         read_artifacts(artifacts.root)
     assert name in str(raised.value)
+
+
+@pytest.mark.parametrize(("flags", "is_trial"), [([], True), (["--build"], False)])
+def test_our_own_artifacts_say_whether_they_are_from_a_trial(project, flags, is_trial):
+    project.write({"models/a.sql": "select 1 as id"}).rows("create table kept as select 1")
+    project.run("docs", "generate", *flags)
+    facts = read_artifacts(project.root / "target")
+    assert (facts.from_trial, [run.trial for run in facts.runs]) == (is_trial, [is_trial])

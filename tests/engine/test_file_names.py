@@ -30,3 +30,11 @@ def test_a_python_caller_in_an_ascii_locale_is_told_what_to_set(project):
     script = "import sitegen\ntry: sitegen.parse()\nexcept sitegen.SitegenError as error: print(error.hint)"
     project.write({"models/café.sql": "select 1 as id"})
     assert "PYTHONUTF8=1" in project.run(env=ASCII_LOCALE, command=(sys.executable, "-c", script)).output
+
+
+def test_an_ascii_locale_gives_the_same_names(project):
+    project.write({"seeds/thé.csv": "id\n1\n", "models/été/café.sql": "from {{ ref('thé') }}"})
+    project.run("docs", "generate", "--build", "--select", "+café", env=ASCII_LOCALE)
+    assert project.statuses() == {"thé": "success", "café": "success"}
+    assert project.rows("from café") == [(1,)]
+    assert (project.root / "target/compiled/shop/models/été/café.sql").is_file()

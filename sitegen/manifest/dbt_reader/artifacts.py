@@ -42,6 +42,8 @@ def read_artifacts_with_notes(folder: Path) -> tuple[Facts, list[str]]:
     facts = Facts(manifest=manifest, generated_at=declared.generated_at)
     if tables:
         facts.tables = {key: table for key, table in tables[0].items() if key in manifest.nodes} or None
+    if built and built.run.trial:
+        facts.trial_id = built.run.run_id
     _add_compiled(facts, _compiled_code(declared, built), reads)
     for recorded in sorted(filter(None, [built, checked]), key=lambda recorded: recorded.finished_at):
         _add_results(facts, recorded, reads)

@@ -47,6 +47,7 @@ class _Entry(Struct, gc=False):
 class _Arguments(Struct):
     which: str | None = None
     empty: object = None
+    trial: object = None  # sitegen writes true after a run on a copy of the database
 
 
 class _ResultsFile(Struct):
@@ -69,7 +70,9 @@ def read_run_results(path: Path) -> RecordedRun:
     arguments = file.args or _Arguments()
     command = arguments.which or "run"
     dry_command = f"{command} --empty" if arguments.empty is True else _RUN_NOTHING.get(command)
-    return _recorded(file, command, dry_command)
+    recorded = _recorded(file, command, dry_command)
+    recorded.run.trial = arguments.trial is True
+    return recorded
 
 
 def read_freshness(path: Path) -> RecordedRun:

@@ -21,10 +21,9 @@ from sitegen.project.deps.specs import (
     declaring_file,
     parse_specs,
     project_name,
-    read_mapping,
 )
 from sitegen.secrecy import mask_secrets
-from sitegen.yamlfile import parse_mapping
+from sitegen.yamlfile import YamlMapping, parse_mapping
 
 if TYPE_CHECKING:
     from sitegen.project.deps.sources import Sources
@@ -46,17 +45,17 @@ class Packages:
     def __init__(
         self,
         root: Path,
+        project_file: YamlMapping,
         render: Render,
         progress: Progress,
         folder: Path | None = None,
         check_dbt_version: bool = True,
     ) -> None:
-        project = read_mapping(root / "dbt_project.yml", "dbt_project.yml")
         self._root, self._render, self._progress = root, render, progress
-        self._project_name = str(project.get("name"))
+        self._project_name = str(project_file.get("name"))
         self._writes_lock = folder is None
         self._check_dbt_version = check_dbt_version
-        usual = root / str(render(project.get("packages-install-path")) or "dbt_packages")
+        usual = root / str(render(project_file.get("packages-install-path")) or "dbt_packages")
         self.folder = PackageFolder(folder or usual, root)
         self.declared = declared_specs(root, render)
         self._lock = read_lock(root, render)

@@ -2,9 +2,10 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ _RENDERED_LATER = re.compile(r"\+?\s*(vars|on-run-(start|end)|query-comment|(pre
 class SourceFile(NamedTuple):
     location: str
     path: str  # from the package's root, with forward slashes
-    inner_path: str  # from the folder of its kind
+    inner_path: str  # from the folder of its kind, such as models/
 
     @property
     def stem(self) -> str:
@@ -40,6 +41,17 @@ class SourceFile(NamedTuple):
     @property
     def folders(self) -> list[str]:
         return self.inner_path.split("/")[:-1]
+
+
+def _check_utf8(path: str) -> None:
+    """Refuse a path that is not UTF-8, since it becomes part of node names, SQL and JSON."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:  # Python keeps the bytes that it cannot decode as lone surrogates
+        cause, hint = "This path is not UTF-8 text.", "Rename the file or folder."
+        if (encoding := sys.getfilesystemencoding()) != "utf-8":
+            cause, hint = f"Python reads file names as {encoding} here.", "Set PYTHONUTF8=1."
+        raise SitegenError(cause, os.fsencode(path).decode(errors="backslashreplace"), hint=hint) from None
 
 
 def read_project_file(root: Path, shown_as: str = PROJECT_FILE) -> Entry:
@@ -52,7 +64,7 @@ class Package:
     root: Path
     settings: Entry
     unrendered: Entry
-    prefix: str  # its place within the root project, for messages
+    prefix: str  # its folder within the root project, put before paths in messages
 
     @classmethod
     def load(cls, root: Path, unrendered: Entry, renderer: SettingsRenderer) -> "Package":
@@ -79,16 +91,18 @@ class Package:
         return list(dict.fromkeys(folder for kind in FOLDERS for folder in self.folders(kind)))
 
     def files(self, folders: list[str], *suffixes: str) -> list[SourceFile]:
-        found = (file for folder in folders for file in self._listing(folder))
-        return list({file.path: file for file in found if file.path.lower().endswith(suffixes)}.values())
+        """List the files in these folders that have one of the suffixes. All source files are found here."""
+        listed = (file for folder in folders for file in self._listing(folder))
+        found = list({file.path: file for file in listed if file.path.lower().endswith(suffixes)}.values())
+        for file in found:
+            _check_utf8(file.location)
+        return found
 
     def read(self, file: SourceFile) -> str:
         return read_text(file.location, self.prefix + file.path)
 
     @cached_property
     def _listing(self) -> Callable[[str], list[SourceFile]]:
-        from functools import cache
-
         return cache(lambda folder: sorted(self._walk(folder)))
 
     def _walk(self, folder: str) -> Iterator[SourceFile]:

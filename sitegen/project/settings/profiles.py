@@ -27,7 +27,7 @@ class Profile:
 
 
 def own_profile(root: Path, project_name: str) -> Profile:
-    """For a project that names no profile."""
+    """Return the default profile for a project that names none: a DuckDB file in its folder."""
     output = {"type": "duckdb", "path": f"{project_name}.duckdb", "threads": 4}
     return Profile(project_name, "dev", Entry(output, PROFILES_FILE), root, None)
 
@@ -35,7 +35,7 @@ def own_profile(root: Path, project_name: str) -> Profile:
 def find_profile(
     name: str, target: str | None, root: Path, profiles_dir: Path | None, renderer: SettingsRenderer
 ) -> Profile:
-    """Looks where dbt does, and then in the project's folder."""
+    """Look for the profile where dbt does, and then in the project's folder."""
     dbt_folders = [profiles_dir.resolve()] if profiles_dir else [Path.cwd(), Path.home() / ".dbt"]
     folders = list(dict.fromkeys(dbt_folders if profiles_dir else [*dbt_folders, root]))
     names: list[str] = []
@@ -46,7 +46,7 @@ def find_profile(
             names += map(str, profiles.values)
             if name in profiles:
                 target_name, output = _choose_target(profiles, name, target, renderer)
-                # dbt takes relative paths from the working folder, so we must where it finds the same file.
+                # dbt resolves relative paths from the working folder. Do the same for a file that it finds.
                 return Profile(name, target_name, output, Path.cwd() if folder in dbt_folders else root, file)
     searched = ", ".join(str(folder / PROFILES_FILE) for folder in folders)
     hint = (

@@ -8,6 +8,7 @@ from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.deps.versions import satisfies
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.settings.package import Package, read_project_file
@@ -30,8 +31,8 @@ class Project:
     packages: list[Package]  # the root project first
     profile: Profile
     warehouse: Warehouse
-    target: dict[str, Any]
-    cli_vars: Mapping[str, Any]
+    target: JsonObject
+    cli_vars: Mapping[str, object]
     templates: Templates
     settings_observed: Observed  # while rendering each dbt_project.yml
 
@@ -48,7 +49,7 @@ class Project:
         return self.own.root
 
     @property
-    def flags(self) -> dict[str, Any]:
+    def flags(self) -> JsonObject:
         flags = self.own.settings.child("flags")
         flags.mapping("warn_error_options")  # refuses any other shape
         return {str(name): plain(value) for name, value in flags.values.items() if value is not None}
@@ -56,9 +57,9 @@ class Project:
     def count_files(self, kind: str, suffix: str) -> int:
         return sum(len(package.files(package.folders(kind), suffix)) for package in self.packages)
 
-    def vars_for(self, package: Package) -> dict[str, Any]:
-        """The command line beats the root project, which beats the package's own defaults."""
-        merged: dict[str, Any] = {}
+    def vars_for(self, package: Package) -> JsonObject:
+        """Merge the vars. Later wins: the package's defaults, the root project, the command line."""
+        merged: JsonObject = {}
         for declaring in (package, self.own):
             declared = declaring.settings.mapping("vars")
             scoped = declared.get(package.name)
@@ -70,7 +71,7 @@ class Project:
         return {entry.required("macro_namespace"): entry.names("search_order") for entry in entries}
 
 
-def _render_setting(settings: Entry, key: str, cli_vars: Mapping[str, Any]) -> Any:
+def _render_setting(settings: Entry, key: str, cli_vars: Mapping[str, object]) -> Any:
     try:
         return plain(SettingsRenderer(cli_vars).render(settings.text(key)))
     except SitegenError as error:
@@ -87,7 +88,7 @@ class TargetChoice:
     offline: bool = False  # nothing will connect, so neither credentials nor a profile need exist
 
 
-def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mapping[str, Any]) -> Profile:
+def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mapping[str, object]) -> Profile:
     if name := choice.profile or _render_setting(settings, "profile", cli_vars):
         renderer = SettingsRenderer(cli_vars, allow_secrets=True, unset="1" if choice.offline else MISSING)
         try:
@@ -102,7 +103,7 @@ def load_project(
     root: Path,
     unrendered: Entry,
     choice: TargetChoice,
-    cli_vars: Mapping[str, Any],
+    cli_vars: Mapping[str, object],
     packages_dir: Path | None,
     templates: Templates,
 ) -> Project:
@@ -122,7 +123,7 @@ def load_project(
     return Project(packages, profile, warehouse, target, cli_vars, templates, observed)
 
 
-def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, Any]) -> Warehouse:
+def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, object]) -> Warehouse:
     renderer = SettingsRenderer(cli_vars, names={"target": {"type": profile.output.text("type")}})
     flags, quoting = (plain(renderer.render(settings.mapping(key))) for key in ("flags", "quoting"))
     return warehouse_class(profile.output.text("type"))(
@@ -130,7 +131,7 @@ def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, Any]) -
     )
 
 
-def _target(profile: Profile, warehouse: Warehouse, threads: int | None) -> dict[str, Any]:
+def _target(profile: Profile, warehouse: Warehouse, threads: int | None) -> JsonObject:
     count = str(threads or profile.output.get("threads", DEFAULT_THREADS))
     if not count.isdecimal() or int(count) < 1:
         raise profile.output.error(f"`threads` must be a whole number above 0, not '{count}'.", "threads")
