@@ -18,7 +18,7 @@ from sitegen.project.nodes.properties import PropertiesFile
 from sitegen.project.nodes.versions import file_stem
 from sitegen.project.settings.package import SourceFile
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Entry, Mistakes
+from sitegen.project.yaml_entry import Mistakes, YamlEntry
 from sitegen.templating.environments import has_jinja
 from sitegen.yamlfile import YamlMapping
 
@@ -91,7 +91,7 @@ def _names_in(properties: PropertiesFile, cache: Cache) -> list[str]:
     return names
 
 
-def _names(content: Entry) -> Iterator[str]:
+def _names(content: YamlEntry) -> Iterator[str]:
     """Yield the unrendered names of the nodes that the file mentions. Parsing reports bad shapes later."""
     for section in _NAMING_SECTIONS:
         for item in _mappings(content.get(section)):

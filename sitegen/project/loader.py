@@ -16,7 +16,7 @@ from sitegen.project.nodes.declarations import NO_FUNCTIONS
 from sitegen.project.nodes.properties import read_docs, renderer_for
 from sitegen.project.parse_cache import Help, ParseCache
 from sitegen.project.settings.project import Project, check_installed
-from sitegen.project.yaml_entry import Entry, Mistakes
+from sitegen.project.yaml_entry import Mistakes, YamlEntry
 from sitegen.templating.basics import plain
 from sitegen.templating.dbt_namespace import DBT_NAMESPACE
 from sitegen.templating.flags import Flags
@@ -86,7 +86,7 @@ def begin_manifest(
 def _selectors(project: Project, renderer: SettingsRenderer) -> dict[str, JsonObject]:
     if not (file := project.root / "selectors.yml").is_file():
         return {}
-    content = Entry(renderer.render(parse_mapping(read_text(file, file.name), file.name)), file.name)
+    content = YamlEntry(renderer.render(parse_mapping(read_text(file, file.name), file.name)), file.name)
     return {entry.required("name"): plain(entry.values) for entry in content.entries("selectors")}
 
 

@@ -9,7 +9,7 @@ from sitegen.errors import ManyErrors, SitegenError, did_you_mean
 from sitegen.yamlfile import YamlMapping, line_of
 
 
-class Entry(Struct, frozen=True, gc=False):
+class YamlEntry(Struct, frozen=True, gc=False):
     """A YAML mapping and the path of its file. A key with a null value reads as missing."""
 
     values: YamlMapping
@@ -48,8 +48,8 @@ class Entry(Struct, frozen=True, gc=False):
             raise self.error(f"`{key}` must hold `key: value` pairs.", key)
         return value
 
-    def child(self, key: str) -> "Entry":
-        return Entry(self.mapping(key), self.path)
+    def child(self, key: str) -> "YamlEntry":
+        return YamlEntry(self.mapping(key), self.path)
 
     def items(self, key: str) -> list[Any]:
         value = self.get(key, [])
@@ -57,12 +57,12 @@ class Entry(Struct, frozen=True, gc=False):
             raise self.error(f"`{key}` must be a list.", key, "Start each item with '- '.")
         return [item for item in value if item is not None]
 
-    def entries(self, key: str) -> list["Entry"]:
+    def entries(self, key: str) -> list["YamlEntry"]:
         items = self.items(key)
         for item in items:
             if not isinstance(item, dict):
                 raise self.error(f"Each item of `{key}` needs keys.", key, f"Did you mean '- name: {item}'?")
-        return [Entry(item, self.path) for item in items]
+        return [YamlEntry(item, self.path) for item in items]
 
     def names(self, key: str) -> list[str]:
         """Read a key that holds one name or a list of names."""
@@ -72,12 +72,15 @@ class Entry(Struct, frozen=True, gc=False):
             raise self.error(f"`{key}` must be a name or a list of names.", key)
         return [name if isinstance(name, str) else str(name) for name in names if name is not None]
 
-    def updated(self, changes: YamlMapping) -> "Entry":
+    def updated(self, changes: YamlMapping) -> "YamlEntry":
         values = type(self.values)(self.values)
         for name in getattr(values, "__slots__", ()):
             setattr(values, name, getattr(self.values, name))
         values.update(changes)
-        return Entry(values, self.path)
+        return YamlEntry(values, self.path)
+
+
+Entry = YamlEntry
 
 
 @dataclass(slots=True)

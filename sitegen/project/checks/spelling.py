@@ -10,7 +10,7 @@ from sitegen.project.nodes.configs import DEFAULTS
 from sitegen.project.nodes.properties import SECTIONS, PropertiesFile
 from sitegen.project.settings.package import FOLDERS
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 
 CONFIGS = frozenset(DEFAULTS["model"]) | {"pre_hook", "post_hook", "incremental_predicates"}
 _FILE = frozenset(SECTIONS)
@@ -44,20 +44,20 @@ def _meant(key: str, known: Collection[str]) -> str | None:
     return next((f"Did you mean '{near}'?" for near in get_close_matches(key, known, 1, 0.85)), None)
 
 
-def _misspelt(entry: Entry, known: frozenset[str]) -> Iterator[SitegenError]:
+def _misspelt(entry: YamlEntry, known: frozenset[str]) -> Iterator[SitegenError]:
     for key in entry.values:
         if key not in known and (hint := _meant(str(key), known)):
             yield entry.error(f"`{key}` means nothing here, so it has no effect.", key, hint)
 
 
-def _repeated_sections(file: Entry, text: str) -> Iterator[SitegenError]:
+def _repeated_sections(file: YamlEntry, text: str) -> Iterator[SitegenError]:
     for section in filter(file.__contains__, SECTIONS):
         if f"\n{text}".count(f"\n{section}:") > 1:
             cause = f"`{section}` stands more than once in this file, and only this last one counts."
             yield file.error(cause, section, "Merge them into one list.")
 
 
-def _in_properties(file: Entry) -> Iterator[SitegenError]:
+def _in_properties(file: YamlEntry) -> Iterator[SitegenError]:
     yield from _misspelt(file, _FILE)
     for section in ("models", "seeds", "snapshots", "sources"):
         for entry in file.entries(section):
@@ -66,12 +66,12 @@ def _in_properties(file: Entry) -> Iterator[SitegenError]:
                 yield entry.error(f"`{key}` has no effect here.", key, "Put it under `config:`.")
 
 
-def _misspelt_below(entry: Entry) -> Iterator[SitegenError]:
+def _misspelt_below(entry: YamlEntry) -> Iterator[SitegenError]:
     yield from _misspelt(entry, _PROPERTIES)
     for key in ("columns", "tables"):
         for item in items if isinstance(items := entry.values.get(key), list) else ():
             if isinstance(item, dict) and (key == "tables" or not _PROPERTIES.issuperset(item)):
-                yield from _misspelt_below(Entry(item, entry.path))
+                yield from _misspelt_below(YamlEntry(item, entry.path))
 
 
 def _misspelt_configs(manifest: Manifest) -> Iterator[SitegenError]:

@@ -9,7 +9,7 @@ from sitegen.project.checks import spelling
 from sitegen.project.nodes import configs
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Entry, Mistakes
+from sitegen.project.yaml_entry import Mistakes, YamlEntry
 from sitegen.templating.invocation import Warnings
 
 
@@ -32,10 +32,10 @@ def _unused_paths(manifest: Manifest, root: Package) -> Iterator[SitegenError]:
         if section := configs.folder_section(root.settings, kind):
             kinds = (kind, "operation") if kind == "model" else (kind,)
             fqns = [node.fqn for node in nodes if node.resource_type in kinds]
-            yield from _unused_below(Entry(section, root.settings.path), fqns, kind.replace("_", " "))
+            yield from _unused_below(YamlEntry(section, root.settings.path), fqns, kind.replace("_", " "))
 
 
-def _unused_below(level: Entry, fqns: list[list[str]], kind: str) -> Iterator[SitegenError]:
+def _unused_below(level: YamlEntry, fqns: list[list[str]], kind: str) -> Iterator[SitegenError]:
     folders = [key for key, value in level.values.items() if isinstance(value, dict) and str(key)[:1] != "+"]
     below: dict[str, list[list[str]]] = {}
     for fqn in filter(None, fqns) if folders else ():

@@ -10,7 +10,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.config import Hook, NodeConfig
 from sitegen.manifest.nodes import ResourceType
 from sitegen.project.settings.package import Package
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 from sitegen.sqltext import as_list
 from sitegen.yamlfile import line_of
 
@@ -93,7 +93,7 @@ class InvalidConfig(SitegenError):
         return 0
 
 
-def folder_section(settings: Entry, kind: ResourceType) -> Config | None:
+def folder_section(settings: YamlEntry, kind: ResourceType) -> Config | None:
     return next(filter(None, map(settings.mapping, _SECTIONS.get(kind, (f"{kind}s",)))), None)
 
 

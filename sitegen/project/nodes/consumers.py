@@ -10,7 +10,7 @@ from sitegen.manifest.nodes import Group, Node, ResourceType
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.properties import PropertiesEntry
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 from sitegen.templating.settings import holds_environment
 
 _EXPOSURE_TYPES = ("dashboard", "notebook", "analysis", "ml", "application")
@@ -25,7 +25,7 @@ def _consumer(kind: ResourceType, described: PropertiesEntry, builder: NodeBuild
     return node
 
 
-def _owner(entry: Entry) -> JsonObject:
+def _owner(entry: YamlEntry) -> JsonObject:
     return {"email": None, "name": None} | entry.mapping("owner")
 
 
@@ -98,11 +98,11 @@ def _filter(value: object) -> JsonObject | None:
     return {"where_filters": [{"where_sql_template": text} for text in templates]} if value else None
 
 
-def _input(value: Any, entry: Entry) -> JsonObject | None:
+def _input(value: Any, entry: YamlEntry) -> JsonObject | None:
     """Read a metric's input measure or metric, given as a name or as a mapping."""
     if not isinstance(value, dict):
         return value and {"name": str(value), "filter": None, "alias": None}
-    given = Entry(value, entry.path)
+    given = YamlEntry(value, entry.path)
     return {
         "name": given.required("name"),
         "filter": _filter(given.get("filter")),
@@ -110,7 +110,7 @@ def _input(value: Any, entry: Entry) -> JsonObject | None:
     }
 
 
-def _window(entry: Entry) -> JsonObject | None:
+def _window(entry: YamlEntry) -> JsonObject | None:
     """Read a `window` such as `7 days`."""
     if not (text := entry.text("window")):
         return None
@@ -120,7 +120,7 @@ def _window(entry: Entry) -> JsonObject | None:
     return {"count": int(count), "granularity": unit.removesuffix("s")}
 
 
-def _type_params(given: Entry, metric_type: str) -> JsonObject:
+def _type_params(given: YamlEntry, metric_type: str) -> JsonObject:
     params: JsonObject = {
         key: _input(given.get(key), given) for key in ("measure", "numerator", "denominator")
     }

@@ -9,7 +9,7 @@ from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import GenericTest, Node
 from sitegen.project.nodes.builder import NodeBuilder
 from sitegen.project.nodes.properties import PropertiesEntry, column_tags
-from sitegen.project.yaml_entry import Entry, Mistakes
+from sitegen.project.yaml_entry import Mistakes, YamlEntry
 from sitegen.yamlfile import line_of
 
 _CONFIG_KEYS = (
@@ -56,22 +56,24 @@ def tests_of(subject: Subject, builder: NodeBuilder, mistakes: Mistakes) -> Iter
                 yield _test(subject, column, _parts(item, holder, key), line, builder)
 
 
-def _parts(item: object, holder: Entry, key: str) -> tuple[str, Entry]:
+def _parts(item: object, holder: YamlEntry, key: str) -> tuple[str, YamlEntry]:
     """Split a test's entry into its name, such as `unique`, and its arguments and config."""
     if isinstance(item, str):
-        return item, Entry({}, holder.path)
+        return item, YamlEntry({}, holder.path)
     if isinstance(item, dict) and "test_name" in item:
-        return str(item["test_name"]), Entry({k: v for k, v in item.items() if k != "test_name"}, holder.path)
+        return str(item["test_name"]), YamlEntry(
+            {k: v for k, v in item.items() if k != "test_name"}, holder.path
+        )
     if not isinstance(item, dict) or len(item) != 1:
-        where = Entry(item, holder.path) if isinstance(item, dict) else holder
+        where = YamlEntry(item, holder.path) if isinstance(item, dict) else holder
         hint = "Indent its arguments further than its name."
         raise where.error("A test is a name, or one name with its arguments below it.", key, hint)
     name = next(iter(item))
-    return str(name), Entry(item, holder.path).child(name)
+    return str(name), YamlEntry(item, holder.path).child(name)
 
 
 def _test(
-    subject: Subject, column: Entry | None, parts: tuple[str, Entry], line: int, builder: NodeBuilder
+    subject: Subject, column: YamlEntry | None, parts: tuple[str, YamlEntry], line: int, builder: NodeBuilder
 ) -> Node:
     described, (test_type, said) = subject.described, parts
     arguments = {str(key): value for key, value in said.values.items() if key not in ("arguments", "config")}
@@ -87,7 +89,7 @@ def _test(
     config = {key: arguments.pop(key) for key in _CONFIG_KEYS if key in arguments}
     config |= said.mapping("config") | said.child("arguments").mapping("config")
     config = {key: described.renderer.render(value) for key, value in config.items() if value is not None}
-    description = described.description(Entry(arguments, said.path)) if "description" in arguments else ""
+    description = described.description(YamlEntry(arguments, said.path)) if "description" in arguments else ""
     for key in ("description", "config"):
         arguments.pop(key, None)
     own_name = arguments.pop("name", None)

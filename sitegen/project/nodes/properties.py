@@ -10,7 +10,7 @@ from sitegen.manifest.nodes import DeclaredColumn, Doc
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Entry, Mistakes
+from sitegen.project.yaml_entry import Mistakes, YamlEntry
 from sitegen.templating.basics import plain
 from sitegen.templating.environments import has_jinja
 from sitegen.templating.jinja.blocks import find_blocks
@@ -62,12 +62,12 @@ _SEMANTIC_TEMPLATES = _RENDERED_LATER | {"filter", "where", "group_by", "order_b
 class PropertiesEntry:
     """One entry of a YAML section such as `models:`, with its file, package and Jinja renderer."""
 
-    entry: Entry
+    entry: YamlEntry
     file: SourceFile
     package: Package
     renderer: SettingsRenderer
 
-    def description(self, entry: Entry | None = None) -> str:
+    def description(self, entry: YamlEntry | None = None) -> str:
         entry = entry or self.entry
         try:
             description: str = self.renderer.render_text(entry.text("description"), native=False)
@@ -79,7 +79,7 @@ class PropertiesEntry:
         columns = map(self._column, self.entry.entries("columns"))
         return {column.name: column for column in columns}
 
-    def _column(self, entry: Entry) -> DeclaredColumn:
+    def _column(self, entry: YamlEntry) -> DeclaredColumn:
         column = DeclaredColumn(
             name=entry.required("name"), description=self.description(entry), line=entry.line
         )
@@ -95,11 +95,11 @@ class PropertiesEntry:
         return column
 
 
-def column_tags(entry: Entry) -> list[str]:
+def column_tags(entry: YamlEntry) -> list[str]:
     return list(dict.fromkeys(entry.names("tags") + entry.child("config").names("tags")))
 
 
-def constraints(entry: Entry, of_model: bool = False) -> list[JsonObject]:
+def constraints(entry: YamlEntry, of_model: bool = False) -> list[JsonObject]:
     found = entry.entries("constraints")
     for constraint in found:
         if (kind := constraint.required("type")) not in _CONSTRAINT_TYPES:
@@ -109,7 +109,7 @@ def constraints(entry: Entry, of_model: bool = False) -> list[JsonObject]:
     return [{key: _constraint_part(each, key, default) for key, default in shape.items()} for each in found]
 
 
-def _constraint_part(constraint: Entry, key: str, default: object) -> object:
+def _constraint_part(constraint: YamlEntry, key: str, default: object) -> object:
     if default is None:
         return constraint.text(key) or None
     return constraint.names(key) if isinstance(default, list) else constraint.get(key, default)
@@ -171,8 +171,8 @@ class PropertiesFile:
         return self.package.prefix + self.file.path
 
     @cached_property
-    def content(self) -> Entry:
-        return Entry(parse_mapping(self.text, self.shown), self.shown)
+    def content(self) -> YamlEntry:
+        return YamlEntry(parse_mapping(self.text, self.shown), self.shown)
 
     def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, PropertiesEntry]]:
         """Yield (section name, entry) for each entry in the file, with its Jinja rendered."""
@@ -182,6 +182,6 @@ class PropertiesFile:
             for entry in self.content.entries(section):
                 with mistakes.at(self.shown, entry.line):
                     if needs_rendering:
-                        entry = Entry(renderer.render(entry.values, skip=later.__contains__), self.shown)
+                        entry = YamlEntry(renderer.render(entry.values, skip=later.__contains__), self.shown)
                     entry.required("name")
                     yield section, PropertiesEntry(entry, self.file, self.package, renderer)

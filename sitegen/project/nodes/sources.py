@@ -11,7 +11,7 @@ from sitegen.project.nodes import configs
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.generic_tests import Subject
 from sitegen.project.nodes.properties import PropertiesEntry
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 
 _THRESHOLDS = ("warn_after", "error_after")
 _PERIODS = ("minute", "hour", "day")
@@ -36,7 +36,7 @@ def with_overrides(sources: list[PropertiesEntry]) -> Iterator[PropertiesEntry]:
         yield source
 
 
-def source_table(source: PropertiesEntry, table: Entry, builder: NodeBuilder) -> tuple[Node, Subject]:
+def source_table(source: PropertiesEntry, table: YamlEntry, builder: NodeBuilder) -> tuple[Node, Subject]:
     described, outer = replace(source, entry=table), source.entry
     source_name, name = outer.text("name"), table.required("name")
     node = declared_node("source", described, source_name, name)
@@ -77,7 +77,7 @@ def source_table(source: PropertiesEntry, table: Entry, builder: NodeBuilder) ->
     )
 
 
-def _config(entry: Entry) -> configs.Config:
+def _config(entry: YamlEntry) -> configs.Config:
     config = {key: entry.values[key] for key in _OLD_POSITION if key in entry} | entry.mapping("config")
     if "meta" in entry:
         config["meta"] = entry.mapping("meta") | entry.child("config").mapping("meta")
@@ -86,7 +86,7 @@ def _config(entry: Entry) -> configs.Config:
     return config
 
 
-def _loaded_at(layers: Iterable[configs.Config], table: Entry) -> tuple[str | None, str | None]:
+def _loaded_at(layers: Iterable[configs.Config], table: YamlEntry) -> tuple[str | None, str | None]:
     """Return `loaded_at_field` and `loaded_at_query` from the last layer that sets either."""
     field = query = None
     for layer in layers:
@@ -97,11 +97,11 @@ def _loaded_at(layers: Iterable[configs.Config], table: Entry) -> tuple[str | No
     return field, query
 
 
-def _freshness(layers: Iterable[configs.Config], table: Entry) -> JsonObject | None:
+def _freshness(layers: Iterable[configs.Config], table: YamlEntry) -> JsonObject | None:
     merged: JsonObject | None = {}
     for layer in layers:
         if "freshness" in layer:
-            given = Entry(layer, table.path)
+            given = YamlEntry(layer, table.path)
             merged = (
                 None if layer["freshness"] is None else (merged or {}) | _checked(given.child("freshness"))
             )
@@ -113,7 +113,7 @@ def _complete(rules: JsonObject) -> JsonObject:
     return {key: rules.get(key) or unset for key in _THRESHOLDS} | {"filter": rules.get("filter")}
 
 
-def _checked(freshness: Entry) -> JsonObject:
+def _checked(freshness: YamlEntry) -> JsonObject:
     checked = dict(freshness.values)
     for key in checked.keys() - {*_THRESHOLDS, "filter"}:
         hint = did_you_mean(str(key), _THRESHOLDS)

@@ -12,7 +12,7 @@ from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.nodes.builder import NodeBuilder, declared_node
 from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.settings.package import Package
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 
 
 def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: NodeBuilder) -> Iterator[Node]:
@@ -45,7 +45,7 @@ def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: Node
         yield node
 
 
-def _fixture(entry: Entry, package: Package) -> JsonObject:
+def _fixture(entry: YamlEntry, package: Package) -> JsonObject:
     kind, name, rows = entry.text("format", "dict"), entry.text("fixture"), entry.get("rows")
     if kind not in ("dict", "csv", "sql"):
         raise entry.error("`format` must be dict, csv or sql.", "format")

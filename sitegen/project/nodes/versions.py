@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sitegen.manifest.nodes import version_order
 from sitegen.project.nodes.properties import PropertiesEntry
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 from sitegen.yamlfile import YamlMapping
 
 _PER_VERSION = ("description", "constraints", "deprecation_date", "docs", "access")
@@ -29,7 +29,7 @@ def file_stem(model: YamlMapping, version: YamlMapping) -> str:
     return str(version.get("defined_in") or f"{model.get('name')}_v{version.get('v')}")
 
 
-def _version(model: Entry, version: Entry, latest: object) -> Entry:
+def _version(model: YamlEntry, version: YamlEntry, latest: object) -> YamlEntry:
     changes = {key: version.values[key] for key in _PER_VERSION if version.get(key)}
     if own_tests := version.get("data_tests", version.get("tests")):
         changes |= {"data_tests": own_tests, "tests": None}
@@ -45,10 +45,12 @@ def _version(model: Entry, version: Entry, latest: object) -> Entry:
     )
 
 
-def _columns(model: Entry, version: Entry) -> list[YamlMapping]:
+def _columns(model: YamlEntry, version: YamlEntry) -> list[YamlMapping]:
     listed = version.entries("columns")
     own = {column.required("name"): column.values for column in listed if "include" not in column}
-    rule = next((column for column in listed if "include" in column), Entry({"include": "all"}, model.path))
+    rule = next(
+        (column for column in listed if "include" in column), YamlEntry({"include": "all"}, model.path)
+    )
     wanted, unwanted = set(rule.names("include")), set(rule.names("exclude"))
     inherited = {
         name: column.values
@@ -56,11 +58,11 @@ def _columns(model: Entry, version: Entry) -> list[YamlMapping]:
         if (name := column.required("name")) not in unwanted and wanted & {"all", "*", name}
     }
     for name in own.keys() & inherited.keys():  # a column that is described again keeps its tests
-        kept, added = (_tests(Entry(column[name], model.path)) for column in (inherited, own))
+        kept, added = (_tests(YamlEntry(column[name], model.path)) for column in (inherited, own))
         tests = kept + [test for test in added if test not in kept]
-        own[name] = Entry(own[name], model.path).updated({"data_tests": tests, "tests": None}).values
+        own[name] = YamlEntry(own[name], model.path).updated({"data_tests": tests, "tests": None}).values
     return list((inherited | own).values())
 
 
-def _tests(column: Entry) -> list[object]:
+def _tests(column: YamlEntry) -> list[object]:
     return column.items("data_tests") or column.items("tests")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.project.settings.locate import PROJECT_FILE
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.yamlfile import parse_mapping
 
@@ -54,27 +54,27 @@ def _check_utf8(path: str) -> None:
         raise SitegenError(cause, os.fsencode(path).decode(errors="backslashreplace"), hint=hint) from None
 
 
-def read_project_file(root: Path, shown_as: str = PROJECT_FILE) -> Entry:
-    return Entry(parse_mapping(read_text(root / PROJECT_FILE, shown_as), shown_as), shown_as)
+def read_project_file(root: Path, shown_as: str = PROJECT_FILE) -> YamlEntry:
+    return YamlEntry(parse_mapping(read_text(root / PROJECT_FILE, shown_as), shown_as), shown_as)
 
 
 @dataclass(frozen=True)
 class Package:
     name: str
     root: Path
-    settings: Entry
-    unrendered: Entry
+    settings: YamlEntry
+    unrendered: YamlEntry
     prefix: str  # its folder within the root project, put before paths in messages
 
     @classmethod
-    def load(cls, root: Path, unrendered: Entry, renderer: SettingsRenderer) -> "Package":
+    def load(cls, root: Path, unrendered: YamlEntry, renderer: SettingsRenderer) -> "Package":
         try:
             values = renderer.render(
                 unrendered.values, skip=lambda key: bool(_RENDERED_LATER.fullmatch(str(key)))
             )
         except SitegenError as error:
             raise error.at(unrendered.path) from None
-        settings = Entry(values, unrendered.path)
+        settings = YamlEntry(values, unrendered.path)
         name = str(settings.required("name"))
         if not name.isidentifier():
             raise settings.error("A project's name may hold only letters, digits and underscores.", "name")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.files import read_text
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 from sitegen.templating.basics import plain
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.yamlfile import parse_mapping
@@ -21,7 +21,7 @@ class ProfileNotFound(SitegenError):
 class Profile:
     name: str
     target_name: str
-    output: Entry  # the target's fields
+    output: YamlEntry  # the target's fields
     base_dir: Path  # where its relative paths start
     file: Path | None
 
@@ -29,7 +29,7 @@ class Profile:
 def own_profile(root: Path, project_name: str) -> Profile:
     """Return the default profile for a project that names none: a DuckDB file in its folder."""
     output = {"type": "duckdb", "path": f"{project_name}.duckdb", "threads": 4}
-    return Profile(project_name, "dev", Entry(output, PROFILES_FILE), root, None)
+    return Profile(project_name, "dev", YamlEntry(output, PROFILES_FILE), root, None)
 
 
 def find_profile(
@@ -42,7 +42,7 @@ def find_profile(
     for folder in folders:
         if (file := folder / PROFILES_FILE).is_file():
             shown = PROFILES_FILE if folder == root else str(file)
-            profiles = Entry(parse_mapping(read_text(file, shown), shown), shown)
+            profiles = YamlEntry(parse_mapping(read_text(file, shown), shown), shown)
             names += map(str, profiles.values)
             if name in profiles:
                 target_name, output = _choose_target(profiles, name, target, renderer)
@@ -57,8 +57,8 @@ def find_profile(
 
 
 def _choose_target(
-    profiles: Entry, name: str, target: str | None, renderer: SettingsRenderer
-) -> tuple[str, Entry]:
+    profiles: YamlEntry, name: str, target: str | None, renderer: SettingsRenderer
+) -> tuple[str, YamlEntry]:
     profile = profiles.child(name)
     outputs = profile.child("outputs")
     try:
@@ -67,7 +67,7 @@ def _choose_target(
             known = list(map(str, outputs.values))
             hint = did_you_mean(target, known) or f"Its targets are: {', '.join(known) or 'none'}."
             raise profiles.error(f"The profile '{name}' has no target '{target}'.", name, hint)
-        output = Entry(renderer.render(outputs.mapping(target)), profiles.path)
+        output = YamlEntry(renderer.render(outputs.mapping(target)), profiles.path)
     except SitegenError as error:
         raise error.at(profiles.path, profile.line) from None
     output.required("type")

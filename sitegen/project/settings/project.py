@@ -13,7 +13,7 @@ from sitegen.project.deps.versions import satisfies
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.settings.package import Package, read_project_file
 from sitegen.project.settings.profiles import Profile, ProfileNotFound, find_profile, own_profile
-from sitegen.project.yaml_entry import Entry
+from sitegen.project.yaml_entry import YamlEntry
 from sitegen.templating.basics import MISSING, plain
 from sitegen.templating.environments import Templates
 from sitegen.templating.observed import Observed
@@ -71,7 +71,7 @@ class Project:
         return {entry.required("macro_namespace"): entry.names("search_order") for entry in entries}
 
 
-def _render_setting(settings: Entry, key: str, cli_vars: Mapping[str, object]) -> Any:
+def _render_setting(settings: YamlEntry, key: str, cli_vars: Mapping[str, object]) -> Any:
     try:
         return plain(SettingsRenderer(cli_vars).render(settings.text(key)))
     except SitegenError as error:
@@ -88,7 +88,9 @@ class TargetChoice:
     offline: bool = False  # nothing will connect, so neither credentials nor a profile need exist
 
 
-def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mapping[str, object]) -> Profile:
+def _profile(
+    root: Path, settings: YamlEntry, choice: TargetChoice, cli_vars: Mapping[str, object]
+) -> Profile:
     if name := choice.profile or _render_setting(settings, "profile", cli_vars):
         renderer = SettingsRenderer(cli_vars, allow_secrets=True, unset="1" if choice.offline else MISSING)
         try:
@@ -101,7 +103,7 @@ def _profile(root: Path, settings: Entry, choice: TargetChoice, cli_vars: Mappin
 
 def load_project(
     root: Path,
-    unrendered: Entry,
+    unrendered: YamlEntry,
     choice: TargetChoice,
     cli_vars: Mapping[str, object],
     packages_dir: Path | None,
@@ -123,7 +125,7 @@ def load_project(
     return Project(packages, profile, warehouse, target, cli_vars, templates, observed)
 
 
-def _warehouse(profile: Profile, settings: Entry, cli_vars: Mapping[str, object]) -> Warehouse:
+def _warehouse(profile: Profile, settings: YamlEntry, cli_vars: Mapping[str, object]) -> Warehouse:
     renderer = SettingsRenderer(cli_vars, names={"target": {"type": profile.output.text("type")}})
     flags, quoting = (plain(renderer.render(settings.mapping(key))) for key in ("flags", "quoting"))
     return warehouse_class(profile.output.text("type"))(
@@ -172,7 +174,7 @@ def _check_requirements(packages: list[Package]) -> None:
 def check_installed(project: Project) -> None:
     for name in ("packages.yml", "dependencies.yml"):
         if (file := project.root / name).is_file():
-            declared = Entry(parse_mapping(read_text(file, name), name), name)
+            declared = YamlEntry(parse_mapping(read_text(file, name), name), name)
             if len(declared.items("packages")) >= len(project.packages):
                 raise declared.error(
                     "Some of these packages are not installed.", "packages", "Run `sitegen deps`."
