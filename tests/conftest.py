@@ -10,6 +10,7 @@ from tests.support import PROFILES, PROJECT_FILE, REPOSITORY, Project, unavailab
 
 # A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # likewise under nohup
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -7,8 +7,9 @@ from sitegen.parallel import Workers
 from sitegen.pipeline.job import Generated, generate_site
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.paths import paths_for_artifacts
-from sitegen.pipeline.requests import DOCS_GENERATE, Request, starting
+from sitegen.pipeline.requests import DOCS_GENERATE, RunRequest, starting
 from sitegen.progress import Progress
+from sitegen.site.output import check_output
 
 
 @tuned()
@@ -26,9 +27,14 @@ def generate(
 
     `build=True` builds in the database itself, and `build=False` builds nothing.
     """
-    output = output and output.absolute()  # `retry` may be run from another folder
+    if output:
+        check_output(output)  # before even the lock is written
+        output = output.absolute()  # `retry` may be run from another folder
     docs = DocsRequest(build=build, samples=samples, column_stats=column_stats, output=output, base=base)
-    with starting(Request(command=DOCS_GENERATE, options=options, docs=docs)) as paths, Workers() as workers:
+    with (
+        starting(RunRequest(command=DOCS_GENERATE, options=options, docs=docs)) as paths,
+        Workers() as workers,
+    ):
         return generate_site(paths, options, docs, progress or Progress(), workers)
 
 

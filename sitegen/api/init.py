@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.project.scaffold.blanks import write_new
+from sitegen.project.scaffold.file_templates import write_new
 from sitegen.project.scaffold.starter import starter_files
 from sitegen.project.scaffold.workflows import SOURCE_VARIABLE, workflow_files
 from sitegen.project.settings.locate import PROJECT_FILE, find_project_root

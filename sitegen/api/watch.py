@@ -18,7 +18,7 @@ from sitegen.progress import Progress
 from sitegen.project.settings.locate import find_project_root
 from sitegen.secrecy import mask_secrets, secret_values
 from sitegen.site.serving.live import LiveState
-from sitegen.site.serving.watcher import WatchedPaths, saves
+from sitegen.site.serving.watcher import WatchedPaths, watch_changes
 
 _ERRORS_SHOWN = 5
 _RELOAD_SECONDS = 0.5
@@ -39,7 +39,7 @@ def watch(
     root = find_project_root(options.project_dir)
     last: Generated | None = None
     with Workers() as workers:
-        for _ in saves(lambda: _watched(root, folder, options, last), stop or Event()):  # noqa: B023
+        for _ in watch_changes(lambda: _watched(root, folder, options, last), stop or Event()):  # noqa: B023
             outdated = [last]
             attempt = _attempt(options, folder, progress or Progress(), workers, last)
             if isinstance(attempt, Generated):

@@ -62,6 +62,11 @@ class NodeConfig(TypedMapping):
     begin = Key[str | None](None)
     lookback = Key[int | str](1)
 
+    # External models and table functions
+    location = Key[str | None](None)
+    options = Key[JsonObject]({})
+    parameters = Key[Names](None)
+
     # Seeds
     delimiter = Key[str](",")
     column_types = Key[Mapping[str, str]]({})

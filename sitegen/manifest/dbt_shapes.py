@@ -3,8 +3,6 @@
 from sitegen.manifest.nodes import DeclaredColumn, Doc, Group, Macro, Node
 from sitegen.manifest.typed_mapping import JsonObject
 
-Json = JsonObject
-
 SECTIONS = {
     "source": "sources",
     "exposure": "exposures",

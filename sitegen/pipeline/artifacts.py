@@ -8,8 +8,9 @@ from pathlib import Path
 from sitegen.files import write_atomically, write_changed
 from sitegen.lineage.edges import NodeLineage, encode_lineage
 from sitegen.manifest import dbt_writer
-from sitegen.manifest.dbt_shapes import Json, compiled_path
+from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.results import Compiled, Facts, Run
+from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.plan import Plan
@@ -83,7 +84,7 @@ class ArtifactWriter:
             str(chosen.resolve()) if chosen else "sources.json", dbt_writer.sources_json(run, self._manifest)
         )
 
-    def write(self, name: str, artifact: Json) -> None:
+    def write(self, name: str, artifact: JsonObject) -> None:
         content = dbt_writer.encode(artifact)
         if secrets := self._parsed.secrets:
             escaped = [dbt_writer.encode(secret).decode()[1:-1] for secret in secrets]

@@ -50,7 +50,7 @@ def generate_site(
     earlier: Earlier | None = None,
 ) -> Generated:
     """`docs generate`. With `earlier`, `--watch` and `retry` run only what is left to do."""
-    # Mistakes in the request are found before the build, and the base is read before it can be replaced.
+    # The request is checked before the build, and the base is read before the build can replace it.
     check_request(options, request)
     check_output(paths.site)
     settings = read_settings(paths.root, paths.asset_paths)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 from uuid import UUID, uuid4
 
 from sitegen.manifest.nodes import Manifest
@@ -15,11 +14,12 @@ from sitegen.progress import Progress
 from sitegen.project.loader import begin_manifest, load_manifest
 from sitegen.project.parse_cache import CachedParse, ParseCache
 from sitegen.project.settings.project import Project, TargetChoice, load_project
-from sitegen.project.yaml_entry import Mistakes
+from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.runner.journal import Journal
 from sitegen.secrecy import secret_values
-from sitegen.templating.environments import Templates
+from sitegen.templating.flags import Flags
 from sitegen.templating.invocation import Invocation, Warnings
+from sitegen.templating.jinja.templates import Templates
 
 _SHORTEST_SECRET = 6  # masking a password such as "dbt" would mask ordinary words too
 
@@ -107,14 +107,12 @@ def parse_for(command: str, paths: Paths, options: Options, progress: Progress |
         )
 
 
-def _flags(
-    project: Project, options: Options, command: str, progress: Progress
-) -> tuple[dict[str, Any], Warnings]:
+def _flags(project: Project, options: Options, command: str, progress: Progress) -> tuple[Flags, Warnings]:
     """What was given beats the project's `flags:`, which beat the defaults."""
     given, unset = options.as_flags(), Options().as_flags()
-    flags = given | project.flags | {name: value for name, value in given.items() if value != unset[name]}
-    flags |= {"which": command, "invocation_command": f"sitegen {command}"}
-    return flags, Warnings(progress, bool(flags["warn_error"]), flags["warn_error_options"])
+    chosen = {name: value for name, value in given.items() if value != unset[name]}
+    flags = Flags(given | project.flags | chosen, which=command, invocation_command=f"sitegen {command}")
+    return flags, Warnings(progress, flags.warn_error, flags.warn_error_options)
 
 
 _worker_parser: dict[UUID, ParseCache] = {}
@@ -123,10 +121,10 @@ _worker_parser: dict[UUID, ParseCache] = {}
 def _parse_in_worker(options: Options, command: str, parse_id: UUID, family: bytes) -> CachedParse | None:
     """None for a family that warns, prints or fails, so that the main process parses it and reports that."""
     if parse_id not in _worker_parser:
-        project, mistakes = open_project(resolve_paths(options), options), Mistakes()
+        project, collector = open_project(resolve_paths(options), options), ErrorCollector()
         manifest, invocation = begin_manifest(
-            project, *_flags(project, options, command, Progress()), mistakes
+            project, *_flags(project, options, command, Progress()), collector
         )
         _worker_parser.clear()
-        _worker_parser[parse_id] = ParseCache(project, invocation, manifest.docs, mistakes)
+        _worker_parser[parse_id] = ParseCache(project, invocation, manifest.docs, collector)
     return _worker_parser[parse_id].parse_for_cache(family)

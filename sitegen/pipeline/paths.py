@@ -7,11 +7,9 @@ from pathlib import Path
 
 from sitegen.cache import Cache
 from sitegen.errors import SitegenError
-from sitegen.files import read_text
 from sitegen.pipeline.options import Options
-from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
-from sitegen.project.yaml_entry import Entry
-from sitegen.yamlfile import parse_mapping
+from sitegen.project.settings.locate import PROJECT_FILE, find_project_root, read_project_file
+from sitegen.project.yaml_entry import YamlEntry
 
 _CACHE_FOLDER, _TRIAL_FOLDER = "sitegen-cache", "sitegen-trial"
 
@@ -19,7 +17,7 @@ _CACHE_FOLDER, _TRIAL_FOLDER = "sitegen-cache", "sitegen-trial"
 @dataclass(frozen=True, kw_only=True)
 class Paths:
     root: Path
-    project_file: Entry  # not rendered; empty where there is no project
+    project_file: YamlEntry  # not rendered; empty where there is no project
     target: Path
     logs: Path
     site: Path
@@ -46,7 +44,7 @@ class Paths:
 def resolve_paths(options: Options, output: Path | None = None) -> Paths:
     """It needs no profile."""
     root = find_project_root(options.project_dir)
-    written = _read_project_file(root)
+    written = read_project_file(root)
     target = root / (options.target_path or _setting(written, "target-path", "target", options))
     logs = options.log_path or root / _setting(written, "log-path", "logs", options)
     return Paths(root=root, project_file=written, target=target, logs=logs, site=output or target / "site")
@@ -58,7 +56,7 @@ def paths_for_artifacts(options: Options, output: Path | None = None) -> Paths:
         (options.project_dir or Path()).resolve(),
         (options.target_path or Path("target")).resolve(),
     )
-    written = _read_project_file(root) if (root / PROJECT_FILE).is_file() else Entry({}, PROJECT_FILE)
+    written = read_project_file(root) if (root / PROJECT_FILE).is_file() else YamlEntry({}, PROJECT_FILE)
     return Paths(
         root=root, project_file=written, target=target, logs=root / "logs", site=output or target / "site"
     )
@@ -77,11 +75,7 @@ def site_folder(options: Options, output: Path | None = None) -> Path:
     return resolve_paths(options).site
 
 
-def _read_project_file(root: Path) -> Entry:
-    return Entry(parse_mapping(read_text(root / PROJECT_FILE, PROJECT_FILE), PROJECT_FILE), PROJECT_FILE)
-
-
-def _setting(written: Entry, key: str, default: str, options: Options) -> str:
+def _setting(written: YamlEntry, key: str, default: str, options: Options) -> str:
     value = str(written.get(key) or default)
     if "{" not in value:
         return value

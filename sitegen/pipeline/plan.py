@@ -12,7 +12,7 @@ from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import BUILT, runnable, select_nodes
 from sitegen.runner.repeating import has_hooks, is_rebuilt_whole
-from sitegen.templating.environments import Templates
+from sitegen.templating.jinja.templates import Templates
 from sitegen.warehouse.base import Trial
 
 Mode = Literal[

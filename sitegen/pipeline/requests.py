@@ -24,7 +24,7 @@ _FILE = f"{STATE_FOLDER}/requests.json"
 _DOCS_KEY = "gathering"  # its name in format 1 of the recorded results
 
 
-class Request(msgspec.Struct, kw_only=True, frozen=True):
+class RunRequest(msgspec.Struct, kw_only=True, frozen=True):
     """A command that runs nodes, with all its flags."""
 
     command: str
@@ -49,7 +49,7 @@ class Note(msgspec.Struct):
 
 
 @contextmanager
-def starting(request: Request) -> Iterator[Paths]:
+def starting(request: RunRequest) -> Iterator[Paths]:
     """Holds the project's lock for a command that runs nodes, and notes the command for `retry`."""
     options, root = request.options, find_project_root(request.options.project_dir)
     with project_lock(root):

@@ -6,10 +6,11 @@ from typing import Any, Literal
 import msgspec
 
 from sitegen.errors import SitegenError
+from sitegen.pipeline.engine.run import TYPES_RUN
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.parse import ParsedProject, journal_of, open_project
 from sitegen.pipeline.paths import Paths
-from sitegen.pipeline.requests import Note, Request, read_notes
+from sitegen.pipeline.requests import DOCS_GENERATE, Note, RunRequest, read_notes
 from sitegen.project.settings.project import Project
 from sitegen.runner.journal import STATE_FOLDER, DamagedRecord
 from sitegen.runner.repeating import is_idempotent
@@ -21,7 +22,7 @@ _NOT_REPEATED = ("project_dir", "version_check")
 
 @dataclass(frozen=True, kw_only=True)
 class RetryRequest:
-    request: Request  # the last command, with the flags that are given now laid over its own
+    request: RunRequest  # the last command, with the flags that are given now laid over its own
     left: list[str] | None = None  # None when it stopped before running anything
     in_doubt: list[str] = field(default_factory=list)  # those of `left` that may have committed
     batches: dict[str, list[str]] = field(default_factory=dict)  # the failed ones of microbatch models
@@ -81,12 +82,14 @@ def _is_about(note: Note, project: Project, paths: Paths, options: Options) -> b
     )
 
 
-def _as_before(given: Options, command: str, flags: dict[str, Any]) -> Request:
+def _as_before(given: Options, command: str, flags: dict[str, Any]) -> RunRequest:
     """The recorded command. A flag that is given now beats the recorded one."""
     try:
-        recorded = Request.of_flags(command, flags)
+        recorded = RunRequest.of_flags(command, flags)
     except (msgspec.ValidationError, TypeError):
         raise DamagedRecord(STATE_FOLDER) from None
+    if command not in (TYPES_RUN if recorded.docs is None else [DOCS_GENERATE]):
+        raise DamagedRecord(STATE_FOLDER)
     kept = {
         each.name: value
         for each in fields(Options)

@@ -18,8 +18,8 @@ from sitegen.project.nodes.properties import PropertiesFile
 from sitegen.project.nodes.versions import file_stem
 from sitegen.project.settings.package import SourceFile
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Mistakes, YamlEntry
-from sitegen.templating.environments import has_jinja
+from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
+from sitegen.templating.jinja.templates import has_jinja
 from sitegen.yamlfile import YamlMapping
 
 _NAMING_SECTIONS = (*code_nodes.SECTIONS.values(), "sources", "unit_tests")
@@ -44,15 +44,15 @@ class Family:
         )
 
 
-def read_families(project: Project, cache: Cache, mistakes: Mistakes) -> list[Family]:
+def read_families(project: Project, cache: Cache, collector: ErrorCollector) -> list[Family]:
     named: list[tuple[Node | PropertiesFile, list[str]]] = []
     for package in project.packages:
         for file in package.files(package.all_folders, ".yml", ".yaml"):
-            with mistakes.at(package.prefix + file.path):
+            with collector.at(package.prefix + file.path):
                 properties = PropertiesFile(package, file, package.read(file).rstrip())
                 named.append((properties, _names_in(properties, cache)))
     for package in project.packages:
-        nodes = [*code_nodes.bare_nodes(package, mistakes), *code_nodes.operations(package)]
+        nodes = [*code_nodes.bare_nodes(package, collector), *code_nodes.operations(package)]
         named += [(node, [node.name]) for node in nodes]
     is_divisible = not any(has_jinja(name) for _, names in named for name in names)
     leaders = _leaders([names if is_divisible else [""] for _, names in named])

@@ -14,13 +14,13 @@ from sitegen.project.graph.primary_keys import infer_primary_keys
 from sitegen.project.macro_files import read_macros
 from sitegen.project.nodes.declarations import NO_FUNCTIONS
 from sitegen.project.nodes.properties import read_docs, renderer_for
-from sitegen.project.parse_cache import Help, ParseCache
+from sitegen.project.parse_cache import ParseCache, ParseInWorkers
 from sitegen.project.settings.project import Project, check_installed
-from sitegen.project.yaml_entry import Mistakes, YamlEntry
-from sitegen.templating.basics import plain
+from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
 from sitegen.templating.dbt_namespace import DBT_NAMESPACE
 from sitegen.templating.flags import Flags
 from sitegen.templating.invocation import Invocation, Warnings
+from sitegen.templating.jinja.basics import plain
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.yamlfile import parse_mapping
 
@@ -31,25 +31,27 @@ _ORDER_OF_TYPES = (
 
 
 def load_manifest(
-    project: Project, flags: JsonObject, warnings: Warnings, cache: Cache, get_help: Help
+    project: Project, flags: Flags, warnings: Warnings, cache: Cache, parse_in_workers: ParseInWorkers
 ) -> tuple[Manifest, Invocation]:
     """Parse and link the project. All the errors found are raised together."""
     check_installed(project)
-    mistakes = Mistakes()
-    manifest, invocation = begin_manifest(project, flags, warnings, mistakes)
+    collector = ErrorCollector()
+    manifest, invocation = begin_manifest(project, flags, warnings, collector)
     for package in project.packages:
         for file in package.files(package.folders("function"), ".sql", ".py"):
-            mistakes.errors.append(SitegenError(NO_FUNCTIONS, package.prefix + file.path))
-    declared = list(ParseCache(project, invocation, manifest.docs, mistakes).declarations(cache, get_help))
-    _add_nodes(manifest, _in_order((node for each in declared for node in each.nodes), project), mistakes)
-    manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
-    with mistakes.at("selectors.yml"):
-        manifest.selectors = _selectors(project, renderer_for(project, project.own, manifest.docs))
-    Linker(manifest, project, invocation, mistakes).link()
-    report_warnings(
-        manifest, project, warnings, mistakes, [key for each in declared for key in each.ignored_keys]
+            collector.errors.append(SitegenError(NO_FUNCTIONS, package.prefix + file.path))
+    declared = list(
+        ParseCache(project, invocation, manifest.docs, collector).declarations(cache, parse_in_workers)
     )
-    mistakes.raise_any()
+    _add_nodes(manifest, _in_order((node for each in declared for node in each.nodes), project), collector)
+    manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
+    with collector.at("selectors.yml"):
+        manifest.selectors = _selectors(project, renderer_for(project, project.own, manifest.docs))
+    Linker(manifest, project, invocation, collector).link()
+    report_warnings(
+        manifest, project, warnings, collector, [key for each in declared for key in each.ignored_keys]
+    )
+    collector.raise_any()
     infer_primary_keys(manifest)
     set_fingerprints(
         manifest, invocation.macros, {k: v for each in declared for k, v in each.vars_read.items()}
@@ -58,17 +60,17 @@ def load_manifest(
 
 
 def begin_manifest(
-    project: Project, flags: JsonObject, warnings: Warnings, mistakes: Mistakes
+    project: Project, flags: Flags, warnings: Warnings, collector: ErrorCollector
 ) -> tuple[Manifest, Invocation]:
     """Return a manifest with only the macros and doc blocks, which parsing any family needs."""
-    library = read_macros(project, mistakes)
+    library = read_macros(project, collector)
     invocation = Invocation(
         project_name=project.own.name,
         warehouse=project.warehouse,
         target=project.target,
         vars_by_package={package.name: project.vars_for(package) for package in project.packages},
         package_versions={package.name: package.settings.text("version") for package in project.packages},
-        flags=Flags(flags),
+        flags=flags,
         macros=library,
         namespace=DBT_NAMESPACE,
         templates=project.templates,
@@ -78,7 +80,7 @@ def begin_manifest(
         project_name=project.own.name,
         adapter_type=project.warehouse.type,
         macros={macro.unique_id: macro for macros in library.packages.values() for macro in macros.values()},
-        docs=read_docs(project, mistakes),
+        docs=read_docs(project, collector),
     )
     return manifest, invocation
 
@@ -99,7 +101,7 @@ def _in_order(nodes: Iterable[Node], project: Project) -> list[Node]:
     )
 
 
-def _add_nodes(manifest: Manifest, nodes: list[Node], mistakes: Mistakes) -> None:
+def _add_nodes(manifest: Manifest, nodes: list[Node], collector: ErrorCollector) -> None:
     refable: dict[tuple[str, str], Node] = {}
     for node in nodes:
         if not node.config.enabled:
@@ -109,7 +111,7 @@ def _add_nodes(manifest: Manifest, nodes: list[Node], mistakes: Mistakes) -> Non
         if node.resource_type in REFABLE and first is node:
             first = refable.setdefault((node.package_name, node.display_name), node)
         if first is not node:
-            mistakes.errors.append(_duplicate(node, first))
+            collector.errors.append(_duplicate(node, first))
 
 
 def _duplicate(node: Node, first: Node) -> SitegenError:

@@ -6,14 +6,14 @@ from sitegen.manifest.nodes import Macro
 from sitegen.project.nodes.properties import PropertiesEntry
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Mistakes
+from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.templating.jinja.blocks import find_blocks
 from sitegen.templating.macros import MacroLibrary, macro_name
 from sitegen.templating.settings import holds_environment
 
 
-def read_macros(project: Project, mistakes: Mistakes) -> MacroLibrary:
-    macros = [macro for package in project.packages for macro in _macros_in(package, mistakes)]
+def read_macros(project: Project, collector: ErrorCollector) -> MacroLibrary:
+    macros = [macro for package in project.packages for macro in _macros_in(package, collector)]
     names = [package.name for package in project.packages]
     library = MacroLibrary(macros, names, project.warehouse.type, project.search_orders())
     for macro in macros:
@@ -22,11 +22,11 @@ def read_macros(project: Project, mistakes: Mistakes) -> MacroLibrary:
     return library
 
 
-def _macros_in(package: Package, mistakes: Mistakes) -> Iterator[Macro]:
+def _macros_in(package: Package, collector: ErrorCollector) -> Iterator[Macro]:
     folders = package.folders("macro") + [f"{folder}/generic" for folder in package.folders("test")]
     for file in package.files(folders, ".sql"):
         shown = package.prefix + file.path
-        with mistakes.at(shown):
+        with collector.at(shown):
             for block in find_blocks(package.read(file), ("macro", "test", "materialization"), shown):
                 name = macro_name(block)
                 yield Macro(
@@ -39,11 +39,13 @@ def _macros_in(package: Package, mistakes: Mistakes) -> Iterator[Macro]:
                 )
 
 
-def describe_macros(library: MacroLibrary, items: Iterable[PropertiesEntry], mistakes: Mistakes) -> None:
+def describe_macros(
+    library: MacroLibrary, items: Iterable[PropertiesEntry], collector: ErrorCollector
+) -> None:
     for described in items:
         entry = described.entry
         if macro := library.packages[described.package.name].get(entry.text("name")):
-            with mistakes.at(entry.path, entry.line):
+            with collector.at(entry.path, entry.line):
                 macro.patch_path = f"{described.package.name}://{described.file.path}"
                 macro.description = _public(described.description())
                 macro.meta = entry.mapping("meta") | entry.child("config").mapping("meta")

@@ -13,7 +13,7 @@ from sitegen.project.families import Family, read_families
 from sitegen.project.nodes.builder import NodeBuilder
 from sitegen.project.nodes.declarations import Declarations, FamilyParser
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Mistakes
+from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.templating.invocation import Invocation
 
 # Left out of the cache key. They affect parsing only if a template reads the flags, which is never cached.
@@ -32,23 +32,23 @@ class CachedParse(NamedTuple):
 
 
 # Parses families in worker processes. It yields, in order, each one's result, or None if it is not cacheable.
-Help = Callable[[list[bytes]], Iterator[CachedParse | None]]
+ParseInWorkers = Callable[[list[bytes]], Iterator[CachedParse | None]]
 
 
 class ParseCache:
     def __init__(
-        self, project: Project, invocation: Invocation, docs: Mapping[str, Doc], mistakes: Mistakes
+        self, project: Project, invocation: Invocation, docs: Mapping[str, Doc], collector: ErrorCollector
     ) -> None:
-        self._project, self._invocation, self._docs, self._mistakes = project, invocation, docs, mistakes
-        self._surroundings = surroundings(project, invocation)
+        self._project, self._invocation, self._docs, self._collector = project, invocation, docs, collector
+        self._settings_digest = settings_digest(project, invocation)
 
-    def declarations(self, cache: Cache, get_help: Help) -> Iterator[Declarations]:
-        families = read_families(self._project, cache, self._mistakes)
+    def declarations(self, cache: Cache, parse_in_workers: ParseInWorkers) -> Iterator[Declarations]:
+        families = read_families(self._project, cache, self._collector)
         names = [node.name for family in families for node in family.nodes]
         contents = [family.content for family in families]
-        keys = [digest(self._surroundings, content) for content in contents]
+        keys = [digest(self._settings_digest, content) for content in contents]
         new = {key: content for key, content in zip(keys, contents, strict=True) if key not in cache}
-        from_workers = get_help(list(new.values()))
+        from_workers = parse_in_workers(list(new.values()))
         for key, family in zip(keys, families, strict=True):
             if key in new and (parsed := next(from_workers, None)):
                 cache.put(*parsed)
@@ -62,17 +62,17 @@ class ParseCache:
 
     def parse_for_cache(self, content: bytes) -> CachedParse | None:
         encoded = self._parse(Family.of_content(content, self._project), [])[1]
-        return CachedParse(digest(self._surroundings, content), encoded) if encoded else None
+        return CachedParse(digest(self._settings_digest, content), encoded) if encoded else None
 
     def _parse(self, family: Family, node_names: list[str]) -> tuple[Declarations, bytes | None]:
         """Return the family's declarations, and their encoding if they may be cached."""
-        builder, earlier = NodeBuilder(self._project, self._invocation), len(self._mistakes.errors)
-        found = FamilyParser(builder, self._docs, node_names, self._mistakes).parse(family)
-        is_cacheable = found.observed.is_repeatable and len(self._mistakes.errors) == earlier
+        builder, earlier = NodeBuilder(self._project, self._invocation), len(self._collector.errors)
+        found = FamilyParser(builder, self._docs, node_names, self._collector).parse(family)
+        is_cacheable = found.observed.is_repeatable and len(self._collector.errors) == earlier
         return found, _encode_losslessly(found) if is_cacheable else None
 
 
-def surroundings(project: Project, invocation: Invocation) -> bytes:
+def settings_digest(project: Project, invocation: Invocation) -> bytes:
     """Digest the settings, flags and macros: all that a render depends on, besides nodes and `Observed`."""
     settings = [
         (each.root, each.prefix, each.settings.values, each.unrendered.values) for each in project.packages

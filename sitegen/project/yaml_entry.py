@@ -80,9 +80,6 @@ class YamlEntry(Struct, frozen=True, gc=False):
         return YamlEntry(values, self.path)
 
 
-Entry = YamlEntry
-
-
 @dataclass(slots=True)
 class _Guard:
     errors: list[SitegenError]
@@ -98,7 +95,7 @@ class _Guard:
         return isinstance(error, SitegenError)
 
 
-class Mistakes:
+class ErrorCollector:
     """Collects errors, so that one run reports them all."""
 
     def __init__(self) -> None:

@@ -10,8 +10,8 @@ from sitegen.manifest.results import Compiled
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import NO_OVERRIDES, Context, Overrides, RenderRecord
 from sitegen.templating.invocation import Runtime
+from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.node_code import render_code
-from sitegen.templating.observed import Observed
 from sitegen.templating.references import cte_relation
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session

@@ -27,7 +27,7 @@ def is_rebuilt_whole(node: Node, invocation: Invocation) -> bool:
     """Whether what a build leaves is independent of what was there before. True for what builds nothing."""
     if node.resource_type not in REFABLE:
         return True
-    appends = node.materialized == "external" and "append" in map(str.lower, node.config.get("options") or {})
+    appends = node.materialized == "external" and "append" in map(str.lower, node.config.options)
     return node.materialized in _REBUILT_WHOLE and not appends and not _is_custom(node, invocation)
 
 

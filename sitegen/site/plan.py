@@ -44,7 +44,7 @@ class Site(Struct, kw_only=True, frozen=True):
 
 
 @dataclass(frozen=True)
-class Plan:
+class SitePlan:
     site: Site
     nodes: list[NodePage]
     pages: list[Page]
@@ -52,7 +52,9 @@ class Plan:
     warnings: list[str]
 
 
-def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, additions: Additions) -> Plan:
+def plan_site(
+    catalog: Catalog, settings: Settings, project_root: Path | None, additions: Additions
+) -> SitePlan:
     links = Links(catalog)
     local = LocalLinks(links.urls, catalog.entries, project_root, settings.asset_paths)
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
@@ -68,7 +70,7 @@ def plan_site(catalog: Catalog, settings: Settings, project_root: Path | None, a
     warnings = [
         f"A description links to {target}, which is not in the site." for target in sorted(local.broken)
     ]
-    return Plan(site, nodes, pages, make_files, warnings)
+    return SitePlan(site, nodes, pages, make_files, warnings)
 
 
 def _site(catalog: Catalog, settings: Settings, urls: set[str]) -> Site:

@@ -14,8 +14,8 @@ from msgspec import Struct
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
-from sitegen.templating.basics import BASICS, MacroReturn
 from sitegen.templating.invocation import Invocation, Runtime
+from sitegen.templating.jinja.basics import BASICS, MacroReturn
 from sitegen.templating.jinja.errors import UndefinedName, explain
 from sitegen.templating.macros import BODY, BUILT_IN_PACKAGE, template_text
 from sitegen.warehouse.relation import Relation
@@ -99,7 +99,7 @@ class Context:
         """The database session. Using it makes the render uncacheable."""
         if self._session is None:
             raise _not_while_parsing()
-        self.invocation.cannot_be_repeated()
+        self.invocation.mark_uncacheable()
         return self._session
 
     def render(self, text: str, native: bool = False) -> Any:

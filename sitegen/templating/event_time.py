@@ -1,10 +1,9 @@
 """Periods of event time, for microbatches and for `--sample`."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.templating.flags import Flags
 from sitegen.yamlfile import parse_yaml
 
 SIZES = ("hour", "day", "month", "year")
@@ -30,8 +29,8 @@ def period(moment: datetime, size: str, offset: int = 0) -> datetime:
     return datetime(months // 12, months % 12 + 1, 1, tzinfo=UTC)
 
 
-def sample_window(flags: Mapping[str, Any], now: datetime) -> Window | None:
-    if not (text := flags.get("sample")):
+def sample_window(flags: Flags, now: datetime) -> Window | None:
+    if not (text := flags.sample):
         return None
     match parse_yaml(text, "--sample"), text.lower().removesuffix("s").split():
         case {"start": start, "end": end}, _:

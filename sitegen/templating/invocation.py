@@ -14,9 +14,9 @@ from sitegen.manifest.nodes import Macro, Manifest, Node
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.progress import Progress
 from sitegen.sqltext import as_list
-from sitegen.templating.environments import Templates
 from sitegen.templating.event_time import Window, sample_window
 from sitegen.templating.flags import Flags
+from sitegen.templating.jinja.templates import Templates
 from sitegen.templating.macros import MacroLibrary
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.database import Database
@@ -82,12 +82,12 @@ class Invocation:
     def progress(self) -> Progress:
         return self.warnings.progress
 
-    def cannot_be_repeated(self) -> None:
+    def mark_uncacheable(self) -> None:
         """Keep the current render out of the caches."""
-        self.templates.cannot_be_repeated()
+        self.templates.mark_uncacheable()
 
     def warn(self, kind: str, warning: SitegenError) -> None:
-        self.cannot_be_repeated()
+        self.mark_uncacheable()
         self.warnings.warn(kind, warning)
 
     @cached_property

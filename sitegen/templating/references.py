@@ -48,7 +48,7 @@ def source(context: Context, source_name: object, table_name: object) -> Relatio
     if node is None:
         raise context.runtime.index.unknown_source(source_name, table_name)
     if node.unique_id not in context.node.depends_on.nodes:
-        context.invocation.cannot_be_repeated()
+        context.invocation.mark_uncacheable()
     if any(key.endswith("external_location") for key in node.environment_keys):
         context.record.read_environment = True
     return _read_from(context, node)
@@ -77,7 +77,7 @@ def _read_from(context: Context, node: Node) -> Relation:
             f"The model reads '{node.display_name}', which the unit test's `given` leaves out."
         )
     if node.is_ephemeral:
-        context.invocation.cannot_be_repeated()  # its SQL, which is inlined, may depend on anything
+        context.invocation.mark_uncacheable()  # its SQL, which is inlined, may depend on anything
         context.record.ephemerals[node.unique_id] = node
         return _with_row_filter(context, node, cte_relation(node.alias))
     return _with_row_filter(context, node, built_relation(context, node))
@@ -101,7 +101,7 @@ def _with_row_filter(context: Context, node: Node, relation: Relation) -> Relati
     if context.invocation.flags.empty:
         condition = "false limit 0"
     elif event_time and _windows(context):
-        context.invocation.cannot_be_repeated()
+        context.invocation.mark_uncacheable()
         condition = batch_condition(context, event_time)
     else:
         return relation

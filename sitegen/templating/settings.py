@@ -7,8 +7,8 @@ from typing import Any
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.secrecy import SECRET_PREFIX
-from sitegen.templating.basics import BASICS, MISSING, read_environment
-from sitegen.templating.environments import Templates, has_jinja
+from sitegen.templating.jinja.basics import BASICS, MISSING, read_environment
+from sitegen.templating.jinja.templates import Templates, has_jinja
 from sitegen.yamlfile import MappingWithLines, line_of
 
 _PLACEHOLDER = re.compile(r"\$\$\$secret:(\w+)\$\$\$")

@@ -191,9 +191,9 @@ class Warehouse(ABC):
 
     def relation_of(self, node: Node) -> Relation:
         if node.resource_type == "source":  # the project's `quoting` does not reach sources
-            quoting = self.default_quoting.updated(node.details.get("quoting"))
+            quoting = self.default_quoting.updated(node.details.quoting)
         else:
-            quoting = self.quoting.updated(node.config.get("quoting"))
+            quoting = self.quoting.updated(node.config.quoting)
         return self.relation(node.database, node.schema, node.alias, quoting=quoting)
 
     def suffixed(self, relation: Relation, suffix: str) -> Relation:

@@ -71,7 +71,7 @@ carriers:
 # Nodes that clash with what is there.
 clashes:
   - models/raw.sql: "{{ config(materialized='table') }} select 5 as id"
-  - models/NAME.sql: "{{ config(alias='RAW') }} select id from {{ source('raw', 'raw') }} where id > 1"
+  - models/NAME.sql: "{{ config(alias='FEED') }} select id from {{ source('raw', 'feed') }} where id > 1"
   - models/NAME.sql: "{{ config(materialized='table', database='side', alias='rows') }} select 5 as id"
   - seeds/seeded.csv: "id\n1\n"
   - models/NAME.sql: "{{ config(materialized='external', location='data/kept.csv') }} select 5 as id"

@@ -34,7 +34,7 @@ SOURCES = """
     sources:
       - name: raw
         schema: main
-        tables: [{name: raw}, {name: file, meta: {external_location: data/kept.csv}}]
+        tables: [{name: raw}, {name: feed}, {name: file, meta: {external_location: data/kept.csv}}]
 """
 
 
@@ -50,12 +50,15 @@ def lay_out(top, databases=True):
             "backup/schema.sql": "copy (select 1) to 'data/kept.csv';",
             "backup/load.sql": "",
         }
-        | dict.fromkeys(["data/kept.csv", "parts/day=1/a.csv", "../outside.csv", "../home/home.csv"], "id\n7\n")
+        | dict.fromkeys(
+            ["data/kept.csv", "parts/day=1/a.csv", "../outside.csv", "../home/home.csv"], "id\n7\n"
+        )
     )
     (project.root / "data/link.csv").symlink_to(top / "outside.csv")
     project.rows("create table rows as select 1 as id", "../loose.duckdb")
     if databases:
         project.rows("create table raw as select unnest([1, 2]) as id; create table seeded as from raw")
+        project.rows("create table feed as from raw")
         for name in ("side.duckdb", "frozen.duckdb"):
             project.rows("create table rows as select 1 as id", name)
     return project
@@ -87,24 +90,27 @@ def top(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(PROJECTS))
 def test_random_projects(top, seed):
+    def is_kept():
+        """Where there was no database, files may be added."""
+        now = project.users_files(top)
+        return now == before if has_databases else before.items() <= now.items()
+
     chance, has_databases = random.Random(seed), seed % 3 != 2
     project = random_project(top, chance, has_databases)
     before = project.users_files(top)
     assert "Wrote" in project.run("docs", "generate", code=None).output
-    if not has_databases:  # a first run may add files
-        assert before.items() <= project.users_files(top).items()
-        before = project.users_files(top)
-    assert project.users_files(top) == before
-    for command in ["retry"] * has_databases + chance.sample(COMMANDS, len(COMMANDS)):
+    assert is_kept()
+    for command in ["retry", *chance.sample(COMMANDS, len(COMMANDS))]:
         assert project.run(*command.split(), code=None).returncode in (0, 1)
-        assert project.users_files(top) == before, command
+        assert is_kept(), command
     with serve(project.root, "--watch") as server:
         server.wait_for("Updated")
         project.write({"models/plain.sql": "select 1 as id"})
         server.wait_for("Updated")
-    assert project.users_files(top) == before
+    assert is_kept()
+    before = project.users_files(top)
     project.run("build", code=None)
-    assert project.users_files(top) != before
+    assert not is_kept()
 
 
 @pytest.mark.parametrize("sql", HAZARDS["statements"])
@@ -123,12 +129,17 @@ def test_every_setting_that_names_a_place_is_accounted_for():
     not_places = "explain_output|max_temp_directory_size|(arrow|allow|enable|disable)_.*"
     names = [name for (name,) in duckdb.connect().execute("select name from duckdb_settings()").fetchall()]
     places = {name for name in names if re.search("path|director|output", name)}
-    assert {name for name in places if not re.fullmatch(f"{only_read}|{not_places}", name)} <= WRITTEN_SETTINGS
+    assert {
+        name for name in places if not re.fullmatch(f"{only_read}|{not_places}", name)
+    } <= WRITTEN_SETTINGS
 
 
 def test_the_write_ahead_log_is_copied_and_kept(project):
-    crash = "import duckdb, os; d = duckdb.connect('db.duckdb'); d.sql('create table raw as from range(3)'); os._exit(0)"
-    project.write({"models/m.sql": "{{ config(materialized='table') }} from raw"}).run("-c", crash, command=[sys.executable])
+    crash = "import duckdb, os; d = duckdb.connect('db.duckdb'); "
+    crash += "d.sql('create table raw as from range(3)'); os._exit(0)"
+    project.write({"models/m.sql": "{{ config(materialized='table') }} from raw"}).run(
+        "-c", crash, command=[sys.executable]
+    )
     before = project.users_files()
     assert any(name.endswith(".wal") for name in before)
     project.run("docs", "generate")
@@ -172,7 +183,9 @@ def test_a_copy_that_fails_part_way_leaves_no_trial(project):
 
 
 def test_where_python_cannot_be_confined_its_models_are_left_as_they_stand(project, monkeypatch):
-    code = "def model(dbt, session):\n    open('ran', 'a').write('x')\n    return session.sql('select 1 as id')"
+    code = (
+        "def model(dbt, session):\n    open('ran', 'a').write('x')\n    return session.sql('select 1 as id')"
+    )
     project.write({"models/a.py": code, "models/b.sql": "from {{ ref('a') }}"}).run("run")
     monkeypatch.setattr("sitegen.confinement._landlock_version", lambda: 0)
     monkeypatch.chdir(project.root)
@@ -184,7 +197,9 @@ def test_where_python_cannot_be_confined_its_models_are_left_as_they_stand(proje
 
 def test_dbts_artifacts_stay_until_a_build_replaces_them(project, dbt):
     tested = "models: [{name: m, columns: [{name: id, data_tests: [not_null]}]}]"
-    project.write({"models/m.sql": "select null as id", "models/m.yml": tested}).run("build", code=1, command=dbt)
+    project.write({"models/m.sql": "select null as id", "models/m.yml": tested}).run(
+        "build", code=1, command=dbt
+    )
     names = ("manifest.json", "run_results.json")
     theirs = list(map(project.artifact, names))
     project.write({"models/m.sql": "select 1 as id"})

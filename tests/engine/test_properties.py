@@ -10,8 +10,8 @@ from sitegen.manifest.nodes import DependsOn, Manifest, Node
 from sitegen.manifest.selection import named_selector, parse_arguments, select_nodes
 from sitegen.runner.scheduling.ordering import waits_for
 from sitegen.sqltext import with_ctes, without_final_semicolon
-from sitegen.templating.environments import Templates
 from sitegen.templating.jinja.blocks import find_blocks
+from sitegen.templating.jinja.templates import Templates
 from sitegen.yamlfile import parse_yaml
 
 

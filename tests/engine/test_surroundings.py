@@ -11,7 +11,9 @@ from sitegen.confinement import can_confine, confined_thread
 from tests.support import unavailable
 
 SITEGEN = f"{shlex.quote(sys.executable)} -m sitegen"
-CHAIN = {"models/m0.sql": "select 1 as id"} | {f"models/m{n}.sql": f"from {{{{ ref('m{n - 1}') }}}}" for n in range(1, 30)}
+CHAIN = {"models/m0.sql": "select 1 as id"} | {
+    f"models/m{n}.sql": f"from {{{{ ref('m{n - 1}') }}}}" for n in range(1, 30)
+}
 
 
 def shell(project, line, **settings):

@@ -249,8 +249,8 @@ def test_the_server_itself_keeps_a_read_from_changing_anything(built, in_transac
     ]
 
 
-@pytest.mark.parametrize("place", ["model", "hook"])
-def test_an_interrupt_cancels_the_query_on_the_server(built, place):
+@pytest.mark.parametrize(("place", "name"), [("model", "SIGINT"), ("hook", "SIGINT"), ("model", "SIGHUP")])
+def test_an_interrupt_cancels_the_query_on_the_server(built, place, name):
     sleep = f"select 2 as id from pg_sleep(300) as {built.schema}"
     files = {
         "model": {"models/a.sql": TABLE + sleep},
@@ -258,7 +258,7 @@ def test_an_interrupt_cancels_the_query_on_the_server(built, place):
     }
     with built.write(files[place]).started("run") as process:
         wait_until(lambda: built.rows(f"select 1 {SLEEPERS}"), "the query runs")
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.Signals[name])
         assert "Interrupted" in process.communicate(timeout=60)[0]
     assert built.rows(f"select 1 {SLEEPERS}") == []
     assert built.rows("select id from @.a") == [(1,)]

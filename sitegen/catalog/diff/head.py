@@ -159,7 +159,7 @@ def _without(table: Input, keys: set[str]) -> Input:
     return replace(table, columns=[column for column in table.columns if key_of(column[0]) not in keys])
 
 
-def with_what_the_base_knows(facts: Facts, base: Baseline) -> Facts:
+def with_base_columns(facts: Facts, base: Baseline) -> Facts:
     """Fill in from the base the columns that an offline compile cannot determine."""
     tables = dict(facts.tables or {})
     for node_id, old in base.nodes.items():

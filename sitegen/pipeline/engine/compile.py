@@ -10,10 +10,10 @@ from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import COMPILED
-from sitegen.project.parse_cache import surroundings
+from sitegen.project.parse_cache import settings_digest
 from sitegen.runner.runner import Runner
 from sitegen.secrecy import mask_secrets
-from sitegen.templating.observed import Observed
+from sitegen.templating.jinja.observed import Observed
 
 _DECODER = msgspec.json.Decoder(tuple[Observed, Compiled])
 
@@ -38,7 +38,7 @@ class _CompileCache:
     def __init__(self, parsed: ParsedProject) -> None:
         self._parsed = parsed
         self._cache = parsed.paths.cache("compile")
-        self._settings = surroundings(parsed.project, parsed.invocation)
+        self._settings = settings_digest(parsed.project, parsed.invocation)
         self._digests = {key: digest(encode(node)).encode() for key, node in parsed.manifest.nodes.items()}
 
     def find(self, nodes: Iterable[Node]) -> dict[str, Compiled]:

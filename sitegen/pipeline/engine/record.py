@@ -9,7 +9,7 @@ from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result, Run
 from sitegen.pipeline.options import DocsRequest
 from sitegen.pipeline.parse import ParsedProject
-from sitegen.pipeline.requests import Request, note_begun
+from sitegen.pipeline.requests import RunRequest, note_begun
 from sitegen.runner.journal import Opening
 from sitegen.runner.runner import Runner
 from sitegen.runner.scheduling.schedule import Results
@@ -30,7 +30,7 @@ def recording(
     trial_id: str = "",
 ) -> Iterator[Callable[[Results], None]]:
     """Gives the function that records a stream of results, and adds them to `run`."""
-    request = Request(command=run.command, options=parsed.options, docs=docs)
+    request = RunRequest(command=run.command, options=parsed.options, docs=docs)
     opening = Opening(
         run_id=run.run_id,
         command=run.command,

@@ -9,9 +9,9 @@ from sitegen.cache import Cache
 from sitegen.catalog.assemble import make_catalog
 from sitegen.catalog.diff.baseline import Baseline, Origin
 from sitegen.catalog.diff.compare import compare
-from sitegen.catalog.diff.head import with_what_the_base_knows
+from sitegen.catalog.diff.head import with_base_columns
+from sitegen.catalog.diff.nodes_to_trace import worth_tracing
 from sitegen.catalog.diff.report import Report
-from sitegen.catalog.diff.scope import worth_tracing
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.errors import SitegenError
 from sitegen.git import Git
@@ -60,7 +60,7 @@ class Comparer:
     def with_facts(self, facts: Facts, origin: Origin, options: Options) -> Comparison:
         old = self.baseline(options)
         if origin == "offline" or facts.tables is None:
-            facts = with_what_the_base_knows(facts, old)
+            facts = with_base_columns(facts, old)
         head = self._state(facts, origin)
         return Comparison(compare(old, head, self.base.label), old, head)
 

@@ -9,16 +9,20 @@ from sitegen.project.checks import spelling
 from sitegen.project.nodes import configs
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Mistakes, YamlEntry
+from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
 from sitegen.templating.invocation import Warnings
 
 
 def report_warnings(
-    manifest: Manifest, project: Project, warnings: Warnings, mistakes: Mistakes, ignored_keys: list[str]
+    manifest: Manifest,
+    project: Project,
+    warnings: Warnings,
+    collector: ErrorCollector,
+    ignored_keys: list[str],
 ) -> None:
     unused = (("UnusedResourceConfigPath", warning) for warning in _unused_paths(manifest, project.own))
     for kind, warning in [*unused, *_deprecations(manifest)]:
-        with mistakes.at(project.own.settings.path):
+        with collector.at(project.own.settings.path):
             warnings.warn(kind, warning)
     # In dbt these stay warnings even under --warn-error.
     if not warnings.is_silenced("CustomKeyInObjectDeprecation"):

@@ -6,15 +6,15 @@ from graphlib import CycleError, TopologicalSorter
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node, Ref
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Mistakes
+from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.templating.invocation import Invocation
 
 
 class Linker:
     def __init__(
-        self, manifest: Manifest, project: Project, invocation: Invocation, mistakes: Mistakes
+        self, manifest: Manifest, project: Project, invocation: Invocation, collector: ErrorCollector
     ) -> None:
-        self.manifest, self.invocation, self.mistakes = manifest, invocation, mistakes
+        self.manifest, self.invocation, self.collector = manifest, invocation, collector
         self.packages = project.packages_by_name
         self.enabled = invocation.index_of(manifest.nodes.values())
         self.disabled = invocation.index_of({n.unique_id: n for n in manifest.disabled}.values())
@@ -28,12 +28,12 @@ class Linker:
 
     def link(self) -> None:
         for node in list(self.manifest.nodes.values()):
-            with self.mistakes.at(self._path(node), node.line if node.line > 1 else None):
+            with self.collector.at(self._path(node), node.line if node.line > 1 else None):
                 if not self._link(node):
                     node.config.enabled = False
                     self.manifest.disabled.append(self.manifest.nodes.pop(node.unique_id))
         self._check_relations_differ()
-        self.mistakes.raise_any()
+        self.collector.raise_any()
         self._check_acyclic()
 
     def _link(self, node: Node) -> bool:
@@ -142,7 +142,7 @@ class Linker:
             )
             if first is not node:
                 cause = f"'{node.name}' and {self._path(first)} would both be built as {node.relation_name}."
-                self.mistakes.errors.append(
+                self.collector.errors.append(
                     SitegenError(cause, self._path(node), hint="Give one an `alias` or a `schema`.")
                 )
 

@@ -14,7 +14,7 @@ from sitegen.project.nodes.configs import Config
 from sitegen.project.nodes.properties import PropertiesEntry, constraints
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.settings.package import Package, SourceFile
-from sitegen.project.yaml_entry import Mistakes
+from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.templating.jinja.blocks import find_blocks
 
 SECTIONS: Mapping[ResourceType, str] = {
@@ -28,12 +28,12 @@ _SUFFIXES = {"model": (".sql", ".py"), "seed": (".csv",)}
 _CONFIG_AT_TOP_LEVEL = ("meta", "docs", "group", "access")
 
 
-def bare_nodes(package: Package, mistakes: Mistakes) -> Iterator[Node]:
+def bare_nodes(package: Package, collector: ErrorCollector) -> Iterator[Node]:
     """Yield a node for each file or block, before it is rendered or given its YAML properties."""
     for kind in SECTIONS:
         for file in package.files(package.folders(kind), *_SUFFIXES.get(kind, (".sql",))):
             if kind != "test" or file.folders[:1] not in (["generic"], ["fixtures"]):
-                with mistakes.at(package.prefix + file.path):
+                with collector.at(package.prefix + file.path):
                     yield from _nodes_in(file, kind, package)
 
 
@@ -145,12 +145,14 @@ def _timestamp(value: object) -> str | None:
 class Descriptions:
     """Matches nodes with their YAML. An entry may describe a node of another package."""
 
-    def __init__(self, by_kind: Mapping[ResourceType, list[PropertiesEntry]], mistakes: Mistakes) -> None:
+    def __init__(
+        self, by_kind: Mapping[ResourceType, list[PropertiesEntry]], collector: ErrorCollector
+    ) -> None:
         self._by_file: dict[tuple[str, str], dict[str, PropertiesEntry]] = {}
         self.unused: dict[int, PropertiesEntry] = {}
         for kind, items in by_kind.items():
             for described in items:
-                with mistakes.at(described.entry.path):
+                with collector.at(described.entry.path):
                     self._add(kind, described)
 
     def _add(self, kind: str, described: PropertiesEntry) -> None:

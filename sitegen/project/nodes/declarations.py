@@ -20,8 +20,8 @@ from sitegen.project.nodes.generic_tests import Subject, tests_of
 from sitegen.project.nodes.properties import PropertiesEntry, renderer_for
 from sitegen.project.nodes.unit_tests import unit_tests
 from sitegen.project.nodes.versions import each_version
-from sitegen.project.yaml_entry import Mistakes
-from sitegen.templating.observed import Observed
+from sitegen.project.yaml_entry import ErrorCollector
+from sitegen.templating.jinja.observed import Observed
 
 NO_FUNCTIONS = "User-defined `functions` are not supported."
 _CONSUMERS = {
@@ -43,9 +43,9 @@ class FamilyParser:
     """Parses one family. `node_names` lists the whole project's nodes, to suggest one for a misspelt name."""
 
     def __init__(
-        self, builder: NodeBuilder, docs: Mapping[str, Doc], node_names: list[str], mistakes: Mistakes
+        self, builder: NodeBuilder, docs: Mapping[str, Doc], node_names: list[str], collector: ErrorCollector
     ) -> None:
-        self.builder, self.docs, self.node_names, self.mistakes = builder, docs, node_names, mistakes
+        self.builder, self.docs, self.node_names, self.collector = builder, docs, node_names, collector
         self.sections: dict[str, list[PropertiesEntry]] = defaultdict(list)
         self.found = Declarations(builder.project.templates.observe())
 
@@ -53,18 +53,18 @@ class FamilyParser:
         builder, project = self.builder, self.builder.project
         renderers = [renderer_for(project, file.package, self.docs) for file in family.properties]
         for file, renderer in zip(family.properties, renderers, strict=True):
-            with self.mistakes.at(file.shown):
-                for section, described in file.items(renderer, self.mistakes):
+            with self.collector.at(file.shown):
+                for section, described in file.items(renderer, self.collector):
                     self.sections[section].append(described)
                 if file.package is project.own:
                     self.found.ignored_keys += map(str, spelling.ignored_properties(file))
-        self.mistakes.errors += [each.entry.error(NO_FUNCTIONS) for each in self.sections["functions"]]
+        self.collector.errors += [each.entry.error(NO_FUNCTIONS) for each in self.sections["functions"]]
         if self.sections["macros"]:
-            builder.invocation.cannot_be_repeated()  # macros are not stored with a cached family
-            describe_macros(builder.invocation.macros, self.sections["macros"], self.mistakes)
+            builder.invocation.mark_uncacheable()  # macros are not stored with a cached family
+            describe_macros(builder.invocation.macros, self.sections["macros"], self.collector)
         for subject in [*self._load_code(family.nodes), *self._load_sources()]:
-            with self.mistakes.at(subject.described.entry.path):
-                self.found.nodes += tests_of(subject, builder, self.mistakes)
+            with self.collector.at(subject.described.entry.path):
+                self.found.nodes += tests_of(subject, builder, self.collector)
         self._load_unit_tests()
         self._load_consumers()
         if (
@@ -80,7 +80,7 @@ class FamilyParser:
     def _each(self, section: str) -> Iterator[tuple[PropertiesEntry, AbstractContextManager[None]]]:
         """Yield each entry of the section, with a context manager that collects an error at its line."""
         for described in self.sections[section]:
-            yield described, self.mistakes.at(described.entry.path, described.entry.line)
+            yield described, self.collector.at(described.entry.path, described.entry.line)
 
     def _load_code(self, nodes: list[Node]) -> list[Subject]:
         models = []
@@ -89,7 +89,7 @@ class FamilyParser:
                 models += each_version(described)
         by_kind = {kind: self.sections[name] for kind, name in code_nodes.SECTIONS.items()}
         by_kind["model"] = models
-        descriptions = code_nodes.Descriptions(by_kind, self.mistakes)
+        descriptions = code_nodes.Descriptions(by_kind, self.collector)
         for described, guard in self._each("snapshots"):
             with guard:
                 if "relation" in described.entry:
@@ -99,7 +99,7 @@ class FamilyParser:
             self._finish(node, descriptions.of(node, taken))
         for described in descriptions.unused.values():
             warning = code_nodes.describes_nothing(described, self.node_names)
-            with self.mistakes.at(described.entry.path):
+            with self.collector.at(described.entry.path):
                 self.builder.invocation.warn("NoNodeForYamlKey", warning)
         return [
             Subject.of_model(each, f"{kind}s")
@@ -112,7 +112,7 @@ class FamilyParser:
         names = Counter(node.name for node in nodes)
         for node in nodes:
             if names[node.name] > 1:
-                with self.mistakes.at(node.original_file_path):
+                with self.collector.at(node.original_file_path):
                     self.builder.configure(node)
             if node.config.enabled:
                 yield node
@@ -124,7 +124,7 @@ class FamilyParser:
             error.at(node.properties_path, node.patch_line)
             if error.path == node.original_file_path:
                 error.path = self.builder.packages[node.package_name].prefix + error.path
-            self.mistakes.errors.append(error)
+            self.collector.errors.append(error)
             # Keep the broken node, or each of its children would also report a missing `ref`.
             node.config, node.alias, node.refs, node.sources = (
                 NodeConfig(enabled=True),
@@ -137,9 +137,9 @@ class FamilyParser:
     def _load_sources(self) -> list[Subject]:
         subjects = []
         for source in sources.with_overrides(self.sections["sources"]):
-            with self.mistakes.at(source.entry.path):
+            with self.collector.at(source.entry.path):
                 for table in source.entry.entries("tables"):
-                    with self.mistakes.at(table.path, table.line):
+                    with self.collector.at(table.path, table.line):
                         node, subject = sources.source_table(source, table, self.builder)
                         self.found.nodes.append(node)
                         subjects.append(subject)

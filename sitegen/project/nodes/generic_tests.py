@@ -9,7 +9,7 @@ from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import GenericTest, Node
 from sitegen.project.nodes.builder import NodeBuilder
 from sitegen.project.nodes.properties import PropertiesEntry, column_tags
-from sitegen.project.yaml_entry import Mistakes, YamlEntry
+from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
 from sitegen.yamlfile import line_of
 
 _CONFIG_KEYS = (
@@ -43,7 +43,7 @@ class Subject:
         )
 
 
-def tests_of(subject: Subject, builder: NodeBuilder, mistakes: Mistakes) -> Iterator[Node]:
+def tests_of(subject: Subject, builder: NodeBuilder, collector: ErrorCollector) -> Iterator[Node]:
     entry = subject.described.entry
     for column in [*entry.entries("columns"), None]:
         holder = column or entry
@@ -52,7 +52,7 @@ def tests_of(subject: Subject, builder: NodeBuilder, mistakes: Mistakes) -> Iter
         key = "data_tests" if holder.get("data_tests") else "tests"
         for item in holder.items(key):
             line = line_of(item) or line_of(holder.values, key)
-            with mistakes.at(entry.path, line):
+            with collector.at(entry.path, line):
                 yield _test(subject, column, _parts(item, holder, key), line, builder)
 
 

@@ -10,10 +10,10 @@ from sitegen.manifest.nodes import DeclaredColumn, Doc
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import Mistakes, YamlEntry
-from sitegen.templating.basics import plain
-from sitegen.templating.environments import has_jinja
+from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
+from sitegen.templating.jinja.basics import plain
 from sitegen.templating.jinja.blocks import find_blocks
+from sitegen.templating.jinja.templates import has_jinja
 from sitegen.templating.settings import SettingsRenderer, holds_environment
 from sitegen.yamlfile import parse_mapping
 
@@ -115,14 +115,14 @@ def _constraint_part(constraint: YamlEntry, key: str, default: object) -> object
     return constraint.names(key) if isinstance(default, list) else constraint.get(key, default)
 
 
-def read_docs(project: Project, mistakes: Mistakes) -> dict[str, Doc]:
+def read_docs(project: Project, collector: ErrorCollector) -> dict[str, Doc]:
     docs: dict[str, Doc] = {}
     for package in project.packages:
         for file in package.files(package.folders("docs"), ".md"):
             shown = package.prefix + file.path
-            with mistakes.at(shown):
+            with collector.at(shown):
                 for block in find_blocks(package.read(file), ["docs"], shown):
-                    with mistakes.at(shown, block.line):
+                    with collector.at(shown, block.line):
                         doc = Doc(
                             unique_id=f"doc.{package.name}.{block.name}",
                             name=block.name,
@@ -174,13 +174,15 @@ class PropertiesFile:
     def content(self) -> YamlEntry:
         return YamlEntry(parse_mapping(self.text, self.shown), self.shown)
 
-    def items(self, renderer: SettingsRenderer, mistakes: Mistakes) -> Iterator[tuple[str, PropertiesEntry]]:
+    def items(
+        self, renderer: SettingsRenderer, collector: ErrorCollector
+    ) -> Iterator[tuple[str, PropertiesEntry]]:
         """Yield (section name, entry) for each entry in the file, with its Jinja rendered."""
         needs_rendering = has_jinja(self.text) or _BLOCK_OF_TEXT.search(self.text)
         for section in filter(self.content.__contains__, SECTIONS):
             later = _SEMANTIC_TEMPLATES if section in ("metrics", "saved_queries") else _RENDERED_LATER
             for entry in self.content.entries(section):
-                with mistakes.at(self.shown, entry.line):
+                with collector.at(self.shown, entry.line):
                     if needs_rendering:
                         entry = YamlEntry(renderer.render(entry.values, skip=later.__contains__), self.shown)
                     entry.required("name")

@@ -27,7 +27,7 @@ def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: Node
     overrides = {key: entry.child("overrides").mapping(key) for key in ("macros", "vars", "env_vars")}
     details = NodeDetails(model=model_name, given=given, expect=_fixture(entry.child("expect"), package))
     if any(each["fixture"] for each in (*details.given, details.expect)):
-        builder.invocation.cannot_be_repeated()  # fixture files are not part of the family's cache key
+        builder.invocation.mark_uncacheable()  # fixture files are not part of the family's cache key
     details["overrides"] = overrides if "overrides" in entry else None
     included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
     for model in [model for model in models if model.config.enabled] or models[:1]:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.project.scaffold.blanks import TEMPLATES, filled
+from sitegen.project.scaffold.file_templates import TEMPLATES, filled
 from sitegen.project.settings.locate import PROJECT_FILE
 
 _TAKEN_NAMES = ("dbt", "dbt_duckdb")  # the packages of built-in macros

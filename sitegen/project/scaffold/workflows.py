@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.git import Git, without_credentials
-from sitegen.project.scaffold.blanks import TEMPLATES, filled
+from sitegen.project.scaffold.file_templates import TEMPLATES, filled
 
 SOURCE_VARIABLE = "SITEGEN_SOURCE"
 _EXTRAS = ("bigquery", "postgres", "snowflake")

@@ -14,7 +14,6 @@ from sitegen.files import read_text
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.yaml_entry import YamlEntry
 from sitegen.templating.settings import SettingsRenderer
-from sitegen.yamlfile import parse_mapping
 
 FOLDERS = {
     "model": "models",
@@ -52,10 +51,6 @@ def _check_utf8(path: str) -> None:
         if (encoding := sys.getfilesystemencoding()) != "utf-8":
             cause, hint = f"Python reads file names as {encoding} here.", "Set PYTHONUTF8=1."
         raise SitegenError(cause, os.fsencode(path).decode(errors="backslashreplace"), hint=hint) from None
-
-
-def read_project_file(root: Path, shown_as: str = PROJECT_FILE) -> YamlEntry:
-    return YamlEntry(parse_mapping(read_text(root / PROJECT_FILE, shown_as), shown_as), shown_as)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.files import read_text
 from sitegen.project.yaml_entry import YamlEntry
-from sitegen.templating.basics import plain
+from sitegen.templating.jinja.basics import plain
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.yamlfile import parse_mapping
 

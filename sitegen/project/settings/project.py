@@ -10,13 +10,13 @@ from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.deps.versions import satisfies
-from sitegen.project.settings.locate import PROJECT_FILE
-from sitegen.project.settings.package import Package, read_project_file
+from sitegen.project.settings.locate import PROJECT_FILE, read_project_file
+from sitegen.project.settings.package import Package
 from sitegen.project.settings.profiles import Profile, ProfileNotFound, find_profile, own_profile
 from sitegen.project.yaml_entry import YamlEntry
-from sitegen.templating.basics import MISSING, plain
-from sitegen.templating.environments import Templates
-from sitegen.templating.observed import Observed
+from sitegen.templating.jinja.basics import MISSING, plain
+from sitegen.templating.jinja.observed import Observed
+from sitegen.templating.jinja.templates import Templates
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.version import DBT_VERSION
 from sitegen.warehouse.base import Warehouse

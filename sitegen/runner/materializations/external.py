@@ -23,6 +23,6 @@ def build_external(context: Context, sql: str) -> tuple[Relation, int | None]:
 
 
 def build_table_function(context: Context, sql: str) -> tuple[None, None]:
-    parameters = as_list(context.node.config.get("parameters"))
+    parameters = as_list(context.node.config.parameters)
     context.session.execute(context.warehouse.table_function_sql(context.resolve("this"), parameters, sql))
     return None, None

@@ -50,7 +50,7 @@ class WatchedPaths:
         return not (folder.name.startswith(".") or is_tools or folder in self.ignored)
 
 
-def saves(places: Callable[[], WatchedPaths], stop: Event) -> Iterator[None]:
+def watch_changes(places: Callable[[], WatchedPaths], stop: Event) -> Iterator[None]:
     """Yield once when watching starts, and then whenever files have changed.
 
     Changes made while the caller is busy are reported next. `places` is called again each time.

@@ -33,7 +33,7 @@ def partition_range(
 
 
 def py_current_timestring(context: Context) -> str:
-    context.invocation.cannot_be_repeated()
+    context.invocation.mark_uncacheable()
     return datetime.now().strftime("%Y%m%d%H%M%S%f")
 
 

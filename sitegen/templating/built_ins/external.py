@@ -6,7 +6,7 @@ from sitegen.warehouse.base import FileTarget
 
 def external_location(context: Context) -> str | None:
     """The `location` config, which may itself hold Jinja."""
-    location = context.node.config.get("location")
+    location = context.node.config.location
     return context.render(str(location)) if location else None
 
 

@@ -184,7 +184,7 @@ def make_temp_relation(context: Context, base_relation: Relation, suffix: str = 
 
 
 def _fresh_name(context: Context) -> str:
-    context.invocation.cannot_be_repeated()
+    context.invocation.mark_uncacheable()
     return uuid.uuid4().hex
 
 

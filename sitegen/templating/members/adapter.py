@@ -105,7 +105,7 @@ class Adapter:
     @property
     def config(self) -> SimpleNamespace:
         invocation = self._context.invocation
-        invocation.cannot_be_repeated()  # `args` differs from command to command
+        invocation.mark_uncacheable()  # `args` differs from command to command
         variables = invocation.vars_by_package[invocation.project_name]
         return SimpleNamespace(
             project_name=invocation.project_name,

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.templating.basics import MISSING
 from sitegen.templating.context import Context
 from sitegen.templating.invocation import copied
+from sitegen.templating.jinja.basics import MISSING
 
 
 class ConfigAccessor:

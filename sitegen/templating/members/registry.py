@@ -10,9 +10,9 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.templating import references, statements
-from sitegen.templating.basics import BASICS, MISSING, read_environment
 from sitegen.templating.context import Context
 from sitegen.templating.invocation import copied
+from sitegen.templating.jinja.basics import BASICS, MISSING, read_environment
 from sitegen.templating.members.adapter import Adapter, RelationMaker
 from sitegen.templating.members.config import ConfigAccessor
 from sitegen.templating.settings import missing_var
@@ -35,7 +35,7 @@ def _with_context(function: Callable[..., object]) -> Member:
 
 def _uncacheable(make: Member) -> Member:
     def member(context: Context) -> object:
-        context.invocation.cannot_be_repeated()
+        context.invocation.mark_uncacheable()
         return make(context)
 
     return member
@@ -120,7 +120,7 @@ def _model(context: Context) -> JsonObject:
 def _graph(context: Context) -> JsonObject:
     if context.is_parsing:
         return {}
-    context.invocation.cannot_be_repeated()
+    context.invocation.mark_uncacheable()
     nodes = context.runtime.manifest.nodes.values()
     context.record.read_environment |= any(node.environment_keys for node in nodes)
     return context.runtime.graph
@@ -129,19 +129,19 @@ def _graph(context: Context) -> JsonObject:
 def _selected(context: Context) -> list[str]:
     if context.is_parsing:
         return []
-    context.invocation.cannot_be_repeated()
+    context.invocation.mark_uncacheable()
     return list(context.runtime.selected)
 
 
 def _log(context: Context, msg: object, info: bool = False) -> str:
     if info:
-        context.invocation.cannot_be_repeated()
+        context.invocation.mark_uncacheable()
         context.invocation.progress.note(str(msg))
     return ""
 
 
 def _print(context: Context, msg: object) -> str:
-    context.invocation.cannot_be_repeated()
+    context.invocation.mark_uncacheable()
     context.invocation.progress.output(str(msg))
     return ""
 

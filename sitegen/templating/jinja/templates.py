@@ -9,11 +9,11 @@ from typing import Any
 import jinja2
 
 from sitegen.errors import SitegenError
-from sitegen.templating.basics import Modules
+from sitegen.templating.jinja.basics import Modules
 from sitegen.templating.jinja.errors import explain
+from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.jinja.pieces import Piece, split
 from sitegen.templating.jinja.sandbox import LenientUndefined, NativeSandbox, Sandbox
-from sitegen.templating.observed import Observed
 
 
 def has_jinja(text: str) -> bool:
@@ -41,7 +41,7 @@ class Templates:
         self.globals: Mapping[str, object] = {
             **standard.globals,
             "lipsum": self._uncacheable(jinja2.utils.generate_lorem_ipsum),
-            "modules": Modules(self.cannot_be_repeated),
+            "modules": Modules(self.mark_uncacheable),
         }
         for environment in self._environments.values():
             environment.filters["random"] = self._uncacheable(jinja2.filters.do_random)
@@ -58,13 +58,13 @@ class Templates:
         self._thread.observed = Observed()
         return self._thread.observed
 
-    def cannot_be_repeated(self) -> None:
+    def mark_uncacheable(self) -> None:
         self.observed.is_repeatable = False
 
     def _uncacheable(self, function: Callable[..., object]) -> Callable[..., object]:
         @wraps(function)
         def call(*args: object, **kwargs: object) -> object:
-            self.cannot_be_repeated()
+            self.mark_uncacheable()
             return function(*args, **kwargs)
 
         return call
