@@ -17,19 +17,23 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
+import msgspec
+
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
-Work = Literal["parse", "compile", "trace", "render", "whole job"]
+Work = Literal["parse", "compile", "trace", "render", "first run", "whole project"]
 # How many items repay starting one process.
 ITEMS_PER_PROCESS: dict[Work, int] = {
     "parse": 300,  # families; a worker must first read the project itself
     "compile": 360,  # files of a commit
     "trace": 120,  # models
     "render": 120,  # pages
-    "whole job": 40,  # models and macro files; the worker imports its libraries during the build
+    "first run": 40,  # models and macro files; the worker imports its libraries during the build
+    "whole project": sys.maxsize,  # one task with a copy of everything, for a worker that is running
 }
 FEWEST_SHARED: dict[Work, int] = {"parse": 300}  # with fewer, even a running worker would finish last
+LARGEST_COPY = 5_000  # tables: a worker's copy of a bigger project would cost too much memory
 MAX_PROCESSES = 7
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 32
@@ -44,6 +48,20 @@ class _Batch(NamedTuple, Generic[Item, Made]):
     future: Future[list[Made] | None]  # None when the worker failed
 
 
+class AsJson(Generic[Item]):
+    """An item that goes to a worker as JSON, several times faster than a pickle of many small objects."""
+
+    def __init__(self, value: Item, encode: Callable[[Item], bytes] = msgspec.json.encode) -> None:
+        self.value, self._encode = value, encode
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _decoded, (type(self.value), self._encode(self.value))
+
+
+def _decoded(kind: type[Item], encoded: bytes) -> AsJson[Item]:
+    return AsJson(msgspec.json.decode(encoded, type=kind))
+
+
 class Workers:
     """A pool that starts processes only for work that repays them. The caller works beside them."""
 
@@ -52,6 +70,7 @@ class Workers:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._threads: list[threading.Thread] = []
         self._waiting: SimpleQueue[_Batch[object, object] | None] = SimpleQueue()
+        self._preloads: list[Callable[[], object]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -69,6 +88,14 @@ class Workers:
             while self.running < min(self._most, count // ITEMS_PER_PROCESS[work]):
                 self._start_process()
 
+    def shares(self, work: Work, count: int) -> bool:
+        """Whether `map` would give the running workers any of this many items."""
+        return bool(self._processes) and count >= FEWEST_SHARED.get(work, 0)
+
+    def for_copy_of(self, tables: int) -> "Workers":
+        """These workers, or none if a project of that size is too big to copy to one."""
+        return self if tables <= LARGEST_COPY else Workers(0)
+
     def map(
         self,
         work: Work,
@@ -82,17 +109,20 @@ class Workers:
         at, and so raises the error itself; `function` must be safe to repeat.
         """
         self.start_for(work, len(items))
-        is_shared = self._processes and len(items) >= FEWEST_SHARED.get(work, 0)
         size = min(max(len(items) // (8 * (self.running + 1)), _SMALLEST_BATCH), _LARGEST_BATCH)
         batches = [_Batch(function, items[at : at + size], Future()) for at in range(0, len(items), size)]
-        for batch in reversed(batches if is_shared else []):
+        for batch in reversed(batches if self.shares(work, len(items)) else []):
             self._waiting.put(batch)  # type: ignore[arg-type]
+        self.preload([])
         return _results(batches, here or function)
 
-    def preload(self, function: Callable[[None], object]) -> None:
-        """Have the running workers call this now, so that a later `map` finds its libraries imported."""
-        for _ in self._threads:
-            self._waiting.put(_Batch(function, [None], Future()))  # type: ignore[arg-type]
+    def preload(self, functions: Sequence[Callable[[], object]], after_next_map: bool = False) -> None:
+        """Have the running workers call these, so that a later `map` finds its libraries imported."""
+        self._preloads += functions
+        if self._preloads and not after_next_map:
+            for _ in self._threads:
+                self._waiting.put(_Batch(_call, self._preloads, Future()))  # type: ignore[arg-type]
+            self._preloads = []
 
     def close(self) -> None:
         for process in self._processes:
@@ -127,6 +157,10 @@ class Workers:
                     batch.future.set_result(pipes.ask(batch))
                 except Exception:
                     batch.future.set_result(None)
+
+
+def _call(function: Callable[[], object]) -> None:
+    function()
 
 
 def _results(batches: list[_Batch[Item, Made]], here: Callable[[Item], Made]) -> Iterator[Made]:

@@ -4,12 +4,11 @@ from sitegen.catalog.assemble import make_catalog
 from sitegen.parallel import Workers
 from sitegen.pipeline import packages
 from sitegen.pipeline.artifacts import write_lineage
-from sitegen.pipeline.engine.gather import gather_facts
-from sitegen.pipeline.options import DocsRequest, Options
+from sitegen.pipeline.engine import read_facts as engine
+from sitegen.pipeline.options import Options
 from sitegen.pipeline.parse import parse_for
 from sitegen.pipeline.paths import paths_for_artifacts, resolve_paths
-from sitegen.pipeline.plan import make_plan
-from sitegen.pipeline.trace import trace_columns
+from sitegen.pipeline.trace import Tracer
 from sitegen.pipeline.write_site import write_site
 from sitegen.progress import Progress
 from sitegen.site.pages.page import Additions
@@ -25,10 +24,7 @@ def parsed_project(options, progress=None):
 
 
 def read_facts(options, progress=None):
-    """As `docs generate --no-build` finds them."""
-    parsed = parsed_project(options, progress)
-    with gather_facts(parsed, make_plan(parsed, DocsRequest(build=False))) as (facts, _):
-        return facts
+    return engine.read_facts(resolve_paths(options), options, progress or Progress(), Workers(0))
 
 
 def render_site(facts, target, root=None, workers=None):
@@ -36,7 +32,7 @@ def render_site(facts, target, root=None, workers=None):
         paths_for_artifacts(Options(project_dir=root or target, target_path=target)),
         workers or Workers(0),
     )
-    lineage = trace_columns(facts, paths.cache("lineage"), workers)
+    lineage = Tracer(paths.cache("lineage"), workers).trace(facts)
     write_lineage(paths, lineage)
     return write_site(
         make_catalog(facts, lineage), lineage, Additions(), read_settings(paths.root, []), paths, workers

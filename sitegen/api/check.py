@@ -17,7 +17,7 @@ from sitegen.pipeline.offline import offline_facts
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.packages import with_packages
 from sitegen.pipeline.paths import Paths, paths_for_artifacts, resolve_paths
-from sitegen.pipeline.trace import trace_columns
+from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
 from sitegen.site.pages.local_links import LocalLinks
@@ -41,7 +41,7 @@ def check(
         with with_packages(paths, options, progress or Progress()) as complete:
             facts = _with_sources_columns(offline_facts(paths, complete), paths)
     with Workers() as workers:
-        catalog = make_catalog(facts, trace_columns(facts, Cache(), workers))
+        catalog = make_catalog(facts, Tracer(Cache(), workers).trace(facts))
     links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)
     return check_catalog(catalog, facts.manifest, paths.root, minimum or Thresholds(), links.urls_in)
 

@@ -29,7 +29,11 @@ def compile(options: Options = Options(), progress: Progress | None = None) -> t
             run.results = list(runner.compile(nodes, may_write=True))
         for result in run.results:
             complete(parsed, result)
-        run.finished_at, compiled, artifacts = time.time(), runner.compiler.compiled, ArtifactWriter(parsed)
+        run.finished_at, compiled, artifacts = (
+            time.time(),
+            runner.compiler.compiled,
+            ArtifactWriter.of(parsed),
+        )
         artifacts.write_manifest(compiled)
         artifacts.write_results(run, compiled, "compile")
     return Outcome(parsed.manifest, run), {

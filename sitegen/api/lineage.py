@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from sitegen.cache import Cache
 from sitegen.catalog.column_reports.openlineage import OpenLineageExport
 from sitegen.catalog.column_reports.reports import ImpactReport, LineageReport, Reporter
@@ -13,13 +11,10 @@ from sitegen.errors import SitegenError
 from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.parallel import Workers
-from sitegen.pipeline.engine.gather import gather_facts
-from sitegen.pipeline.offline import seed_tables
-from sitegen.pipeline.options import DocsRequest, Options
-from sitegen.pipeline.parse import open_project, parse_project
+from sitegen.pipeline.engine.read_facts import read_facts
+from sitegen.pipeline.options import Options
 from sitegen.pipeline.paths import resolve_paths
-from sitegen.pipeline.plan import make_plan
-from sitegen.pipeline.trace import trace_columns
+from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
 
 
@@ -74,13 +69,7 @@ def _trace(options: Options, progress: Progress | None, from_artifacts: Path | N
     with Workers() as workers:
         if from_artifacts:
             facts = read_artifacts(from_artifacts)
-            return Reporter(facts, trace_columns(facts, Cache(), workers))
+            return Reporter(facts, Tracer(Cache(), workers).trace(facts))
         paths = resolve_paths(options)
-        parsed = parse_project(
-            open_project(paths, options), paths, options, "generate", progress or Progress(), workers
-        )
-        with gather_facts(parsed, make_plan(parsed, DocsRequest(build=False))) as (facts, _):
-            built = facts.tables or {}
-            if any(seed.unique_id not in built for seed in facts.manifest.of_type("seed")):
-                facts = replace(facts, tables=seed_tables(parsed) | built)
-            return Reporter(facts, trace_columns(facts, paths.cache("lineage"), workers))
+        facts = read_facts(paths, options, progress or Progress(), workers)
+        return Reporter(facts, Tracer(paths.cache("lineage"), workers).trace(facts))

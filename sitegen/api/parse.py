@@ -13,5 +13,5 @@ from sitegen.progress import Progress
 def parse(options: Options = Options(), progress: Progress | None = None) -> Manifest:
     """Reads the project and writes manifest.json, with no connection."""
     parsed = parse_for("parse", resolve_paths(options), options, progress)
-    ArtifactWriter(parsed).write_manifest({})
+    ArtifactWriter.of(parsed).write_manifest({})
     return parsed.manifest

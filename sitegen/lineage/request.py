@@ -11,7 +11,7 @@ from sitegen.lineage.dialects import rules_for
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.config import Names
 from sitegen.manifest.nodes import RELATIONS, Node
-from sitegen.manifest.results import Compiled, Facts, Table
+from sitegen.manifest.results import BuiltModels, Compiled, Facts, Table
 
 Columns = list[tuple[str, str]]  # each name, with its type if that has fields of its own, or else ""
 Name = tuple[str, str, str]  # database, schema and table; "" for a part that is not known
@@ -53,7 +53,7 @@ class Request(Struct, kw_only=True, gc=False, omit_defaults=True):
 
 
 class RequestBuilder:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts | BuiltModels) -> None:
         self._facts = facts
         self._nodes = facts.manifest.nodes
         self._rules = rules_for(facts.manifest.adapter_type)

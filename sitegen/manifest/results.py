@@ -102,6 +102,14 @@ class ColumnProfile(Struct, kw_only=True, gc=False):
     maximum: str | None = None
 
 
+class BuiltModels(Struct):
+    """What tracing needs, which is known as soon as the models are built and before their tests have run."""
+
+    manifest: Manifest
+    compiled: dict[str, Compiled]
+    tables: dict[str, Table]
+
+
 class Facts(Struct, kw_only=True):
     """All that is known of a project, whether our engine or dbt found it out. Keys are unique ids.
 

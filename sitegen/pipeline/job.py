@@ -8,16 +8,16 @@ from sitegen.catalog.entries import with_changes
 from sitegen.manifest.nodes import REFABLE
 from sitegen.manifest.results import Facts
 from sitegen.parallel import Workers
-from sitegen.pipeline.artifacts import read_dbt_artifacts, write_docs_artifacts, write_lineage
-from sitegen.pipeline.engine.gather import gather_facts
+from sitegen.pipeline.artifacts import read_dbt_artifacts, write_lineage, writing_artifacts
+from sitegen.pipeline.engine.docs_run import DocsRun, prefetch_catalog
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.outcome import Outcome
 from sitegen.pipeline.packages import install_missing
 from sitegen.pipeline.parse import ParsedProject, open_project, parse_project
 from sitegen.pipeline.paths import Paths
-from sitegen.pipeline.plan import Earlier, check_request, make_plan
+from sitegen.pipeline.plan import Earlier, check_request, current_trial, make_plan
 from sitegen.pipeline.review.site_additions import read_base, site_additions
-from sitegen.pipeline.trace import trace_columns, with_sampled_tests
+from sitegen.pipeline.trace import Tracer, with_sampled_tests
 from sitegen.pipeline.warm_up import warm_up
 from sitegen.pipeline.write_site import SiteReport, write_site
 from sitegen.progress import Progress
@@ -57,26 +57,33 @@ def generate_site(
     if not request.artifacts:
         install_missing(paths, options, progress)
     base = read_base(paths, options, request, workers)
+    tracer = Tracer(paths.cache("lineage"), workers)
 
-    with ExitStack() as database:  # it is slow to close, and closes while the site is made
+    with (
+        ExitStack() as finishing
+    ):  # the database closes, and the artifacts are written, while the site is made
         if request.artifacts:
             parsed, (facts, run) = None, read_dbt_artifacts(request.artifacts, progress)
         else:
             project = open_project(paths, options, templates=earlier.templates if earlier else None)
+            warm_up(workers, project, paths, settings)
+            trial = current_trial(project, paths)
+            finishing.enter_context(prefetch_catalog(project, request, trial))
             parsed = parse_project(project, paths, options, "generate", progress, workers)
-            plan = make_plan(parsed, request, earlier)
-            warm_up(workers, parsed, settings)
-            facts, run = database.enter_context(gather_facts(parsed, plan))
-            write_docs_artifacts(parsed, plan, facts, run)
+            plan = make_plan(parsed, request, trial, earlier)
+            engine = finishing.enter_context(DocsRun(parsed, plan))
+            if tracer.can_begin_early:
+                tracer.begin(engine.build_models())  # the workers trace while the tests run
+            facts, run = engine.finish(), engine.run
+            finishing.enter_context(writing_artifacts(parsed, plan, facts, run, workers))
 
         progress.stage("write the site")
-        lineage = trace_columns(facts, paths.cache("lineage"), workers)
+        lineage = tracer.trace(facts)
         write_lineage(paths, lineage)
         catalog = make_catalog(facts, with_sampled_tests(facts, lineage))
         additions = site_additions(facts, lineage, catalog, base, request, options)
-        site = write_site(
-            with_changes(catalog, additions.marks), lineage, additions, settings, paths, workers
-        )
+        catalog = with_changes(catalog, additions.marks)
+        site = write_site(catalog, lineage, additions, settings, paths, workers)
 
     for warning in site.warnings:
         progress.warn(warning)

@@ -9,8 +9,10 @@ from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.results import Facts
 from sitegen.pipeline.options import DocsRequest, Options
-from sitegen.pipeline.parse import ParsedProject
+from sitegen.pipeline.parse import ParsedProject, journal_of
+from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.select import BUILT, runnable, select_nodes
+from sitegen.project.settings.project import Project
 from sitegen.runner.repeating import has_hooks, is_rebuilt_whole
 from sitegen.templating.jinja.templates import Templates
 from sitegen.warehouse.base import Trial
@@ -61,11 +63,18 @@ def check_request(options: Options, request: DocsRequest) -> None:
         )
 
 
-def make_plan(parsed: ParsedProject, request: DocsRequest, earlier: Earlier | None = None) -> Plan:
+def current_trial(project: Project, paths: Paths) -> Trial | None:
+    """The last trial, unless the database has changed since."""
+    return project.warehouse.current_trial(paths.trial(journal_of(project).name), paths.root)
+
+
+def make_plan(
+    parsed: ParsedProject, request: DocsRequest, current: Trial | None, earlier: Earlier | None = None
+) -> Plan:
     warehouse = parsed.project.warehouse
     by_default: Mode = "trial" if warehouse.is_local else "freshness"
     mode: Mode = by_default if request.build is None else "build" if request.build else "read"
-    current = None if mode == "build" else warehouse.current_trial(parsed.trial_folder, parsed.paths.root)
+    current = None if mode == "build" else current
     if mode == "read":
         return Plan(mode=mode, request=request, nodes=[], sources=[], trial=current)
 

@@ -1,27 +1,59 @@
 """Tracing a project's columns, with the lineage cache and the workers."""
 
 import gc
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Iterable
+from functools import cache
 
 import msgspec
 
 from sitegen.cache import Cache, digest
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.project import trace_project, trace_tests
-from sitegen.lineage.request import Request
-from sitegen.manifest.results import Facts
+from sitegen.lineage.request import Request, RequestBuilder
+from sitegen.manifest.results import BuiltModels, Facts
 from sitegen.parallel import Workers
 
 _REQUESTS = msgspec.msgpack.Decoder(Request)
 _LINEAGES = msgspec.json.Decoder(NodeLineage)
 
 
-def trace_columns(facts: Facts, traces: Cache, workers: Workers) -> dict[str, NodeLineage]:
-    """The lineage of every model and snapshot."""
-    lineage = trace_project(facts, partial(_trace_all, traces, workers))
-    traces.save()
-    return lineage
+class Tracer:
+    """A trace is found by the content of its request, so one that was begun too early is only wasted."""
+
+    def __init__(self, traces: Cache, workers: Workers) -> None:
+        self._traces, self._workers = traces, workers
+        self._begun: Iterable[tuple[str, bytes]] = ()
+
+    @property
+    def can_begin_early(self) -> bool:
+        """With a cache to draw on, building every request twice would gain nothing."""
+        return bool(self._workers.running) and self._traces.is_empty
+
+    def begin(self, built: BuiltModels | None) -> None:
+        """Hands the workers every model that waits for no other's trace, and returns at once."""
+        if built:
+            builder = RequestBuilder(built)
+            models = (n.unique_id for n in built.manifest.of_type("model", "snapshot") if n.language == "sql")
+            ready = (key for key in models if key in built.compiled and not builder.waits_for(key))
+            self._begun = self._begin(_encoded([builder.build(key, {}) for key in ready]))
+
+    def trace(self, facts: Facts) -> dict[str, NodeLineage]:
+        """The lineage of every model and snapshot."""
+        for key, traced in self._begun:
+            self._traces.put(key, traced)
+        lineage = trace_project(facts, self._trace_all)
+        self._traces.save()
+        return lineage
+
+    def _trace_all(self, requests: list[Request]) -> list[NodeLineage]:
+        encoded = _encoded(requests)
+        for key, traced in self._begin(encoded):
+            self._traces.put(key, traced)
+        return [_LINEAGES.decode(self._traces.get(key) or b"") for key, _ in encoded]
+
+    def _begin(self, encoded: list[tuple[str, bytes]]) -> Iterable[tuple[str, bytes]]:
+        new = {key: request for key, request in encoded if key not in self._traces}
+        return zip(new, self._workers.map("trace", _trace_encoded, list(new.values())), strict=True)
 
 
 def with_sampled_tests(facts: Facts, lineage: dict[str, NodeLineage]) -> dict[str, NodeLineage]:
@@ -29,25 +61,23 @@ def with_sampled_tests(facts: Facts, lineage: dict[str, NodeLineage]) -> dict[st
     return lineage | trace_tests(facts, lineage, facts.samples) if facts.samples else lineage
 
 
-def _trace_all(traces: Cache, workers: Workers, requests: list[Request]) -> list[NodeLineage]:
-    """Requests and results stay encoded: they cross a pipe several times faster than pickled ones."""
-    encoded = list(map(msgspec.msgpack.encode, requests))
-    keys = list(map(digest, encoded))
-    new = {key: request for key, request in zip(keys, encoded, strict=True) if key not in traces}
-    for key, traced in zip(new, workers.map("trace", _trace_encoded, list(new.values())), strict=True):
-        traces.put(key, traced)
-    return [_LINEAGES.decode(traces.get(key) or b"") for key in keys]
+def _encoded(requests: list[Request]) -> list[tuple[str, bytes]]:
+    """Each with its cache key. Encoded values cross a pipe several times faster than pickled ones."""
+    return [(digest(encoded), encoded) for encoded in map(msgspec.msgpack.encode, requests)]
 
 
 def _trace_encoded(request: bytes) -> bytes:
-    lineage = msgspec.json.encode(load_tracer(None)(_REQUESTS.decode(request)))
+    lineage = msgspec.json.encode(load_tracer()(_REQUESTS.decode(request)))
     gc.collect(0)  # syntax trees have cycles, and are much cheaper to free while in the processor's cache
     return lineage
 
 
 @cache
-def load_tracer(_: None) -> Callable[[Request], NodeLineage]:
+def load_tracer() -> Callable[[Request], NodeLineage]:
     """Imports sqlglot, which a run that finds every trace in the cache never needs."""
     from sitegen.lineage.trace import trace
 
+    if not gc.get_freeze_count():  # makes every object old at once, so that no collection above walks them
+        gc.freeze()
+        gc.unfreeze()
     return trace

@@ -1,21 +1,30 @@
-"""Having the workers import their libraries while the main process builds."""
+"""Having the workers import their libraries while the main process parses and builds."""
 
+from collections.abc import Callable
 from functools import partial
 
 from sitegen.parallel import Workers
-from sitegen.pipeline.parse import ParsedProject
+from sitegen.pipeline.artifacts import load_artifact_writer
+from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.trace import load_tracer
 from sitegen.pipeline.write_site import load_renderer, read_templates
+from sitegen.project.settings.project import Project
 from sitegen.site.settings import Settings
 
 _MOST_MACRO_FILES_COUNTED = 40
 
 
-def warm_up(workers: Workers, parsed: ParsedProject, settings: Settings) -> None:
-    """Only before a first run: with caches to draw on, there is little to trace or render."""
-    if parsed.paths.has_cache("lineage"):
-        return
-    macro_files = min(parsed.project.count_files("macro", ".sql"), _MOST_MACRO_FILES_COUNTED)
-    workers.start_for("whole job", len(parsed.manifest.of_type("model")) + macro_files)
-    workers.preload(load_tracer)
-    workers.preload(partial(load_renderer, read_templates(settings)))
+def warm_up(workers: Workers, project: Project, paths: Paths, settings: Settings) -> None:
+    models = project.count_files("model", ".sql")
+    libraries: list[Callable[[], object]] = [
+        load_artifact_writer,
+        partial(load_renderer, read_templates(settings)),
+    ]
+    if paths.has_cache("lineage"):
+        workers.start_for("render", models)
+    else:
+        macro_files = min(project.count_files("macro", ".sql"), _MOST_MACRO_FILES_COUNTED)
+        workers.start_for("first run", models + macro_files)
+        libraries.insert(0, load_tracer)
+    parses_first = not paths.has_cache("parse") and workers.shares("parse", models)
+    workers.preload(libraries, after_next_map=parses_first)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import msgspec
 from msgspec.json import encode
+from msgspec.structs import replace
 
 from sitegen.cache import digest
 from sitegen.catalog.entries import Catalog
 from sitegen.files import read_text
 from sitegen.lineage.edges import NodeLineage
-from sitegen.parallel import Workers
+from sitegen.parallel import AsJson, Workers
 from sitegen.pipeline.paths import Paths
 from sitegen.site.browse import data_files
 from sitegen.site.exports import node_json
@@ -29,8 +30,6 @@ from sitegen.site.urls import json_url
 
 # A digest of what a file was made from, and the file's size, time and inode once written.
 FileRecord = tuple[str, int, int, int]
-
-_NODE_PAGES = msgspec.json.Decoder(NodePage)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +50,14 @@ def write_site(
     paths: Paths,
     workers: Workers,
 ) -> SiteReport:
-    plan, templates = plan_site(catalog, settings, paths.root, additions), read_templates(settings)
-    cache, renderer = paths.cache("site"), lru_cache(partial(Renderer, templates))
+    cache, templates = paths.cache("site"), read_templates(settings)
+    # With an old site to draw on, the workers have few pages to render, and so make the data files.
+    spare = Workers(0) if cache.is_empty else workers.for_copy_of(len(catalog.entries))
+    data = spare.map("whole project", _make_data_files, [AsJson(replace(catalog, tests=[], runs=[]))])
+    plan, renderer = (
+        plan_site(catalog, settings, paths.root, additions),
+        lru_cache(partial(Renderer, templates)),
+    )
     look = digest(encode([plan.site, templates], order="deterministic")).encode()
     with replacing(paths.site) as draft:
         folder = str(draft.folder)
@@ -61,13 +66,13 @@ def write_site(
 
         # The workers begin on the nodes' pages while this process makes everything else.
         nodes = [page for page in plan.nodes if not old.reuse(digest(look, encode(page)), *_files_of(page))]
-        in_worker = partial(_write_node, partial(load_renderer, templates, None), plan.site, folder)
+        in_worker = partial(_write_node, partial(load_renderer, templates), plan.site, folder)
         here = partial(_write_node, renderer, plan.site, folder)
-        written = workers.map("render", in_worker, list(map(_NodeTask, nodes)), here)
+        written = workers.map("render", in_worker, list(map(AsJson, nodes)), here)
         pages = [page for page in plan.pages if not old.reuse(digest(look, encode(page)), page.url)]
         for page in pages:
             _write(f"{folder}/{page.url}", renderer().render(plan.site, page))
-        draft.expect(files := plan.make_files() | data_files(catalog))
+        draft.expect(files := plan.make_files() | next(data))
         for path, content in files.items():
             if not old.reuse(digest(content), path):
                 _write(f"{folder}/{path}", content)
@@ -95,26 +100,21 @@ def read_templates(settings: Settings) -> ThemeTemplates:
 
 
 @lru_cache(maxsize=1)
-def load_renderer(templates: ThemeTemplates, _: None) -> Renderer:
+def load_renderer(templates: ThemeTemplates) -> Renderer:
     """A worker's own. It keeps state while it renders, so threads must not share one."""
     renderer = Renderer(templates)
     renderer.prepare()
     return renderer
 
 
-class _NodeTask:
-    """A node's page. It goes to a worker as JSON, several times faster than a pickle of small objects."""
-
-    def __init__(self, page: NodePage | bytes) -> None:
-        self.page = _NODE_PAGES.decode(page) if isinstance(page, bytes) else page
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _NodeTask, (encode(self.page),)
+def _write_node(renderer: Callable[[], Renderer], site: Site, folder: str, task: AsJson[NodePage]) -> None:
+    page = task.value
+    _write(f"{folder}/{page.url}", renderer().render_node(site, page))
+    _write(f"{folder}/{json_url(page.url)}", node_json(page.entry))
 
 
-def _write_node(renderer: Callable[[], Renderer], site: Site, folder: str, task: _NodeTask) -> None:
-    _write(f"{folder}/{task.page.url}", renderer().render_node(site, task.page))
-    _write(f"{folder}/{json_url(task.page.url)}", node_json(task.page.entry))
+def _make_data_files(catalog: AsJson[Catalog]) -> dict[str, bytes]:
+    return data_files(catalog.value)
 
 
 def _write(path: str, content: bytes) -> None:

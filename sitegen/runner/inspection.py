@@ -30,15 +30,20 @@ def built_row_counts(
     return {key: count for key, count in counts.items() if count is not None}
 
 
-def read_tables(session: Session, manifest: Manifest, known_counts: Mapping[str, int]) -> dict[str, Table]:
-    """The relations that exist, with their row counts where those are known or free to count."""
+def describe_tables(session: Session, manifest: Manifest) -> dict[str, Table]:
+    """The relations that exist."""
     warehouse = session.warehouse
     relations = {
         key: warehouse.relation_of(node) for key, node in manifest.nodes.items() if node.has_relation
     }
-    tables = warehouse.describe(session, relations)
+    return warehouse.describe(session, relations)
+
+
+def read_tables(session: Session, manifest: Manifest, known_counts: Mapping[str, int]) -> dict[str, Table]:
+    """The same, with row counts where those are known or free to count."""
+    warehouse, tables = session.warehouse, describe_tables(session, manifest)
     uncounted = {
-        key: relations[key]
+        key: warehouse.relation_of(manifest.nodes[key])
         for key, table in tables.items()
         if table.kind == "table" and table.row_count is None and key not in known_counts
     }

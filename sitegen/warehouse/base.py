@@ -147,6 +147,10 @@ class Warehouse(ABC):
         """Within it, connections go to the trial's copies."""
         return nullcontext()
 
+    def prefetching(self, trial: Trial | None) -> AbstractContextManager[None]:
+        """Within it, the catalog may be read ahead of a READ connection, while the caller is busy."""
+        return nullcontext()
+
     def why_python_cannot_run(self) -> str | None:
         """The reason to leave Python models as they stand, where there is one."""
         return None

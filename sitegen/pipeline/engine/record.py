@@ -28,8 +28,8 @@ def recording(
     planned: Sequence[Node],
     docs: DocsRequest | None = None,
     trial_id: str = "",
-) -> Iterator[Callable[[Results], None]]:
-    """Gives the function that records a stream of results, and adds them to `run`."""
+) -> Iterator[Callable[[Results], Results]]:
+    """Gives the function that passes a stream of results on, recording each and adding it to `run`."""
     request = RunRequest(command=run.command, options=parsed.options, docs=docs)
     opening = Opening(
         run_id=run.run_id,
@@ -43,7 +43,7 @@ def recording(
         note_begun(parsed.paths.root, parsed.options)
         runner.runtime.database.commit_log = recorder.note_commit
 
-        def record(results: Results) -> None:
+        def recorded(results: Results) -> Results:
             # Closing the generator stops its threads before the database closes, whatever ends the loop.
             with closing(results):
                 for result in results:
@@ -52,8 +52,9 @@ def recording(
                     run.results.append(result)
                     recorder.add(result)
                     parsed.progress.finished(node, result)
+                    yield result
 
-        yield record
+        yield recorded
     run.finished_at = time.time()
 
 

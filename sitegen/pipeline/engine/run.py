@@ -42,9 +42,9 @@ def run_nodes(
             parsed.progress.stage(
                 command, len(nodes) + with_hooks * len(parsed.manifest.of_type("operation"))
             )
-            with recording(parsed, runner, run, nodes) as record:
-                record(runner.build(nodes, tests_block=command == "build", with_hooks=with_hooks))
-    artifacts = ArtifactWriter(parsed)
+            with recording(parsed, runner, run, nodes) as recorded:
+                list(recorded(runner.build(nodes, tests_block=command == "build", with_hooks=with_hooks)))
+    artifacts = ArtifactWriter.of(parsed)
     artifacts.write_manifest(runner.compiler.compiled)
     if command == FRESHNESS:
         artifacts.write_freshness(run)

@@ -25,7 +25,7 @@ from sitegen.pipeline.parse import open_project
 from sitegen.pipeline.paths import Paths, resolve_paths
 from sitegen.pipeline.review.find_base import Base
 from sitegen.pipeline.review.git_base import compiling_at
-from sitegen.pipeline.trace import load_tracer, trace_columns
+from sitegen.pipeline.trace import Tracer, load_tracer
 from sitegen.progress import Progress
 
 _NO_PROJECT = Baseline(project="", origin="offline")
@@ -54,7 +54,7 @@ class Comparer:
             if self.base.commit:
                 return self._with_commit(paths, options)
             self.workers.start_for("trace", len(stored.nodes) if stored else 0)
-            self.workers.preload(load_tracer)
+            self.workers.preload([load_tracer])
             return self.with_facts(offline_facts(paths, options), "offline", options)
 
     def with_facts(self, facts: Facts, origin: Origin, options: Options) -> Comparison:
@@ -92,7 +92,7 @@ class Comparer:
     def _state(self, facts: Facts, origin: Origin, scope: set[str] | None = None) -> StateMaker:
         """With `scope`, only those nodes are traced."""
         compiled = {key: sql for key, sql in facts.compiled.items() if scope is None or key in scope}
-        traced = trace_columns(msgspec.structs.replace(facts, compiled=compiled), self._traces, self.workers)
+        traced = Tracer(self._traces, self.workers).trace(msgspec.structs.replace(facts, compiled=compiled))
         lineage = {key: each for key, each in traced.items() if scope is None or key in scope}
         return StateMaker(facts, lineage, make_catalog(facts, lineage), origin)
 

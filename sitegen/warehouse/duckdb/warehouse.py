@@ -16,6 +16,7 @@ from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, Connection, DatabaseError, NotAQuery
 from sitegen.warehouse.duckdb import catalog, files, foreign_keys
 from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
+from sitegen.warehouse.duckdb.prefetch import CatalogPrefetch
 from sitegen.warehouse.duckdb.profile import MEMORY, DuckDBProfile
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial, discard
 from sitegen.warehouse.relation import Relation
@@ -46,6 +47,7 @@ class DuckDB(Warehouse):
         self._database: duckdb.DuckDBPyConnection | None = None
         self._referenced: foreign_keys.References | None = None
         self._trial: DuckDBTrial | None = None
+        self._prefetch: CatalogPrefetch | None = None
         self._opening = threading.Lock()
 
     def target_fields(self) -> dict[str, Any]:
@@ -76,6 +78,15 @@ class DuckDB(Warehouse):
         finally:
             self._trial, tempfile.tempdir = None, usual_temporary_folder
 
+    @contextmanager
+    def prefetching(self, trial: Trial | None) -> Iterator[None]:
+        with self.using(trial):
+            self._prefetch = CatalogPrefetch(self) if self.is_local else None
+            try:
+                yield
+            finally:
+                self.close()
+
     def why_python_cannot_run(self) -> str | None:
         if self._trial is None or can_confine():
             return None
@@ -96,6 +107,8 @@ class DuckDB(Warehouse):
             raise NotAQuery
 
     def close(self) -> None:
+        if self._prefetch:
+            self._prefetch.wait()
         if self._database:
             self._database.close()
             self._database = self._referenced = None
@@ -155,7 +168,9 @@ class DuckDB(Warehouse):
         return [DuckDBColumn(name, dtype) for name, dtype, *_ in session.rows(f"describe (\n{sql}\n)")]
 
     def describe(self, session: Session, relations: Mapping[str, Relation]) -> dict[str, Table]:
-        return catalog.describe(session, relations, catalog.stored_tables(session))
+        stored = self._prefetch.tables(session) if self._prefetch else None
+        self._prefetch = None
+        return catalog.describe(session, relations, stored or catalog.stored_tables(session))
 
     def small_tables(self, session: Session) -> set[tuple[str, ...]]:
         return catalog.small_tables(session) if self.is_local else set()

@@ -1,0 +1,166 @@
+"""Carrying out the plan of `docs generate`, and finding out everything that the catalog shows."""
+
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
+from functools import cached_property
+from typing import Self
+
+from msgspec.structs import replace
+
+from sitegen.errors import SitegenError
+from sitegen.manifest.results import BuiltModels, Facts
+from sitegen.pipeline.engine.compile import compile_the_rest
+from sitegen.pipeline.engine.connect import connect
+from sitegen.pipeline.engine.record import new_run, recording
+from sitegen.pipeline.options import DocsRequest
+from sitegen.pipeline.parse import ParsedProject
+from sitegen.pipeline.plan import Plan
+from sitegen.pipeline.requests import DOCS_GENERATE
+from sitegen.project.settings.project import Project
+from sitegen.runner import inspection
+from sitegen.runner.runner import Runner
+from sitegen.runner.scheduling.schedule import Results
+from sitegen.warehouse.base import Trial
+from sitegen.warehouse.connection import Access, DatabaseError
+
+
+def prefetch_catalog(
+    project: Project, request: DocsRequest, trial: Trial | None
+) -> AbstractContextManager[None]:
+    """Where nothing will be built, the warehouse can read its catalog while the project is parsed."""
+    return project.warehouse.prefetching(trial) if request.build is False else nullcontext()
+
+
+class DocsRun:
+    """A context manager. The database opens when first needed, and closes on a thread after `finish`."""
+
+    def __init__(self, parsed: ParsedProject, plan: Plan) -> None:
+        self.run = new_run(parsed, DOCS_GENERATE)
+        self._parsed, self._plan = parsed, plan
+        self._database = ExitStack()
+        self._closed: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._closed:
+            self._closed.result()
+        self._database.close()
+
+    def build_models(self) -> BuiltModels | None:
+        """Returns once the last relation is built, while tests go on.
+
+        None if nothing is built, or with `threads: 1`, where hooks can count on a single connection.
+        """
+        left = {node.unique_id for node in self._plan.nodes if node.has_relation}
+        if not left or self._runner.threads == 1:
+            return None
+        for result in self._results:
+            left.discard(result.unique_id)
+            if not left:
+                break
+        manifest, compiled = self._parsed.manifest, self._runner.compiler.compiled.copy()
+        with self._runner.runtime.database.session() as session, suppress(DatabaseError):
+            return BuiltModels(manifest, compiled, inspection.describe_tables(session, manifest))
+        return None
+
+    def finish(self) -> Facts:
+        """Runs the rest of the plan, compiles the other nodes, and reads the tables and results."""
+        if self._plan.unchanged:
+            return replace(self._plan.unchanged, manifest=self._parsed.manifest)
+        list(self._results)
+        facts = self._read_facts()
+        keeps_trial = (
+            self._trial if self._plan.mode == "trial" and self._trial and self._trial.is_first_build else None
+        )
+        closer = ThreadPoolExecutor(1)
+        self._closed = closer.submit(self._close, keeps_trial)
+        closer.shutdown(wait=False)
+        facts = _as_in_place(facts) if keeps_trial else facts
+        self.run.trial = facts.from_trial
+        return facts
+
+    @cached_property
+    def _trial(self) -> Trial | None:
+        parsed, plan, trial = self._parsed, self._plan, self._plan.trial
+        if plan.mode == "build":
+            parsed.project.warehouse.discard_trial(parsed.trial_folder)
+        elif plan.mode == "trial":
+            if trial is None:
+                parsed.progress.stage("copy the database")
+                trial = parsed.project.warehouse.begin_trial(parsed.trial_folder, parsed.paths.root)
+            trial.runs_python = any(node.language == "python" for node in plan.nodes)
+        return trial
+
+    @cached_property
+    def _runner(self) -> Runner:
+        access = Access.WRITE if self._plan.mode in ("build", "trial") else Access.READ
+        connection = connect(self._parsed, access, self._plan.nodes + self._plan.sources, self._trial)
+        return Runner(self._database.enter_context(connection), both_renders=True)
+
+    @cached_property
+    def _results(self) -> Results:
+        results = self._run_plan(self._runner)
+        return self._database.enter_context(
+            closing(results)
+        )  # so its threads stop before the database closes
+
+    def _run_plan(self, runner: Runner) -> Results:
+        parsed, plan = self._parsed, self._plan
+        if not (planned := plan.nodes + plan.sources):
+            return
+        with recording(
+            parsed, runner, self.run, planned, plan.request, self._trial.id if self._trial else ""
+        ) as recorded:
+            if plan.nodes:
+                parsed.progress.stage("build", len(plan.nodes) + len(parsed.manifest.of_type("operation")))
+                yield from recorded(runner.build(plan.nodes, tests_block=plan.mode == "build"))
+            if plan.sources:
+                parsed.progress.stage("source freshness", len(plan.sources))
+                yield from recorded(runner.build(plan.sources, tests_block=False, with_hooks=False))
+
+    def _read_facts(self) -> Facts:
+        parsed, request, manifest = self._parsed, self._plan.request, self._parsed.manifest
+        parsed.progress.stage("compile")
+        trial_id = self._trial.id if self._trial else ""
+        compiled, not_compiled = compile_the_rest(parsed, self._runner)
+        results, runs = parsed.journal.read(trial_id)
+        known_counts = inspection.built_row_counts(manifest, self.run.results, compiled)
+        with self._runner.runtime.database.session() as session, session.reading():
+            tables = inspection.read_tables(session, manifest, known_counts)
+            return Facts(
+                manifest=manifest,
+                generated_at=time.time(),
+                compiled=compiled,
+                not_compiled=not_compiled,
+                tables=tables,
+                results=results,
+                runs=runs,
+                samples=inspection.sample_failures(session, manifest, results, compiled)
+                if request.samples
+                else {},
+                profiles=inspection.profile_columns(session, manifest, tables)
+                if request.column_stats
+                else {},
+                trial_id=trial_id,
+            )
+
+    def _close(self, first_build: Trial | None) -> None:
+        self._database.close()
+        if first_build:
+            if not first_build.move_into_place():
+                raise SitegenError(
+                    "Another program created the database during this run.", hint="Run it again."
+                )
+            self._parsed.journal.adopt(first_build.id)
+
+
+def _as_in_place(facts: Facts) -> Facts:
+    """The facts of a first build, whose copy becomes the database."""
+    runs = [
+        replace(run, trial=False) if any(r.trial_id == facts.trial_id for r in run.results) else run
+        for run in facts.runs
+    ]
+    return replace(facts, runs=runs, trial_id="")
