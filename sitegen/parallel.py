@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
@@ -33,6 +33,8 @@ ITEMS_PER_PROCESS: dict[Work, int] = {
     "whole project": sys.maxsize,  # one task with a copy of everything, for a worker that is running
 }
 FEWEST_SHARED: dict[Work, int] = {"parse": 300}  # with fewer, even a running worker would finish last
+# With few items, the caller waits this long for the workers before it imports the libraries itself.
+PATIENCE_SECONDS: dict[Work, float] = {"trace": 0.3}
 LARGEST_COPY = 5_000  # tables: a worker's copy of a bigger project would cost too much memory
 MAX_PROCESSES = 7
 
@@ -114,7 +116,8 @@ class Workers:
         for batch in reversed(batches if self.shares(work, len(items)) else []):
             self._waiting.put(batch)  # type: ignore[arg-type]
         self.preload([])
-        return _results(batches, here or function)
+        is_few = self.shares(work, len(items)) and len(items) < ITEMS_PER_PROCESS[work]
+        return _results(batches, here or function, PATIENCE_SECONDS.get(work, 0) if is_few else 0)
 
     def preload(self, functions: Sequence[Callable[[], object]], after_next_map: bool = False) -> None:
         """Have the running workers call these, so that a later `map` finds its libraries imported."""
@@ -163,7 +166,10 @@ def _call(function: Callable[[], object]) -> None:
     function()
 
 
-def _results(batches: list[_Batch[Item, Made]], here: Callable[[Item], Made]) -> Iterator[Made]:
+def _results(
+    batches: list[_Batch[Item, Made]], here: Callable[[Item], Made], patience: float
+) -> Iterator[Made]:
+    wait([batch.future for batch in batches], timeout=patience)
     for batch in batches:
         # Cancelling succeeds only if no worker has taken the batch, and so claims it for the caller.
         made = None if batch.future.cancel() else batch.future.result()

@@ -3,7 +3,7 @@
 import time
 
 from sitegen.interpreter import tuned
-from sitegen.pipeline.artifacts import ArtifactWriter
+from sitegen.pipeline.artifacts import artifact_writer
 from sitegen.pipeline.engine.connect import connect
 from sitegen.pipeline.engine.record import complete, new_run
 from sitegen.pipeline.lock import project_lock
@@ -32,7 +32,7 @@ def compile(options: Options = Options(), progress: Progress | None = None) -> t
         run.finished_at, compiled, artifacts = (
             time.time(),
             runner.compiler.compiled,
-            ArtifactWriter.of(parsed),
+            artifact_writer(parsed),
         )
         artifacts.write_manifest(compiled)
         artifacts.write_results(run, compiled, "compile")

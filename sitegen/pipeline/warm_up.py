@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sitegen.parallel import Workers
-from sitegen.pipeline.artifacts import load_artifact_writer
+from sitegen.pipeline.artifact_writer import load_artifact_writer
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.trace import load_tracer
 from sitegen.pipeline.write_site import load_renderer, read_templates

@@ -22,6 +22,7 @@ statements:
   - copy raw to E'data/kept.csv'
   - copy raw to ('data/' || 'kept.csv')
   - set variable file = 'data/kept.csv'; copy raw to (getvariable('file'))
+  - /* /* */ select */ export database 'backup'
   - select ';'; copy raw to 'data/kept.csv'
   - copy (select 1 as day, 2 as id) to 'parts' (format csv, partition_by day, overwrite)
   - copy (select 1 as day, 2 as id) to 'parts' (format csv, partition_by day, append)

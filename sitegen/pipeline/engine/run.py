@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node, ResourceType
-from sitegen.pipeline.artifacts import ArtifactWriter
+from sitegen.pipeline.artifacts import artifact_writer
 from sitegen.pipeline.engine.connect import connect
 from sitegen.pipeline.engine.record import new_run, recording
 from sitegen.pipeline.outcome import Outcome
@@ -44,7 +44,7 @@ def run_nodes(
             )
             with recording(parsed, runner, run, nodes) as recorded:
                 list(recorded(runner.build(nodes, tests_block=command == "build", with_hooks=with_hooks)))
-    artifacts = ArtifactWriter.of(parsed)
+    artifacts = artifact_writer(parsed)
     artifacts.write_manifest(runner.compiler.compiled)
     if command == FRESHNESS:
         artifacts.write_freshness(run)

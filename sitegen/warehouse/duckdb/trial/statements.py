@@ -24,8 +24,8 @@ _INSIDE_DATABASES = frozenset(
     describe detach drop end execute force from insert install load merge pivot pivot_longer pivot_wider reset
     rollback select show start summarize table truncate unpivot update use vacuum values with""".split()  # noqa: SIM905
 )
-_FIRST_WORD = re.compile(r"\s*(\w+)")
-_NEEDS_SCANNING = re.compile(r";|copy|secret", re.I)
+# Past white space, opening parentheses and comments that do not nest: a word, or the end.
+_FIRST_WORD = re.compile(r"(?:[\s(]++|--[^\n\r]*+|/\*(?:(?!/\*|\*/).)*+\*/)*+(\w+|\Z)", re.S)
 _READS_FILES = re.compile(r"read_\w+|\w+_scan|parquet_\w+|sniff_csv|st_read\w*|glob")
 _HINT = "`sitegen docs generate --build` runs it, on the real database and files."
 
@@ -34,9 +34,7 @@ def confine(sql: str, trial: DuckDBTrial) -> str:
     """The SQL to run in place of `sql`. Raises a DatabaseError where there is none."""
     if name := outside_call(sql):
         raise _refusal(f"`{name}` can change things outside the database")
-    first = _FIRST_WORD.match(sql)
-    is_plain = first and first[1].lower() in _INSIDE_DATABASES and not _NEEDS_SCANNING.search(sql)
-    if is_plain and not trial.has_stand_ins_to_read:
+    if not trial.has_stand_ins_to_read and _names_no_file_to_write(sql):
         return sql
     edits: dict[Token, str] = {}
     for statement in split_statements(sql, "duckdb"):
@@ -45,6 +43,16 @@ def confine(sql: str, trial: DuckDBTrial) -> str:
     for token in sorted(edits, key=lambda token: token.start, reverse=True):
         sql = sql[: token.start] + edits[token] + sql[token.end :]
     return sql
+
+
+def _names_no_file_to_write(sql: str) -> bool:
+    """Saves scanning most SQL. Any semicolon counts as ending a statement, so it errs only towards False."""
+    lowered = sql.lower()
+    if "copy" in lowered or "secret" in lowered:
+        return False
+    starts = (0, *(semicolon.end() for semicolon in re.finditer(";", lowered)))
+    words = (_FIRST_WORD.match(lowered, start) for start in starts)
+    return all(word and (not word[1] or word[1] in _INSIDE_DATABASES) for word in words)
 
 
 def _writes(statement: Statement, trial: DuckDBTrial) -> Iterator[Edit]:
