@@ -11,11 +11,13 @@ from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from sitegen.files import write_atomically
+from sitegen.site.rendering import direct_code
+from sitegen.site.rendering.direct_code import DirectEnvironment
 
 
 def theme_environment(sources: dict[str, str], trusted: bool) -> jinja2.Environment:
     """Only sitegen's own templates are `trusted`. A project's run in the sandbox, and are not cached."""
-    return (jinja2.Environment if trusted else ImmutableSandboxedEnvironment)(
+    return (DirectEnvironment if trusted else ImmutableSandboxedEnvironment)(
         loader=jinja2.FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
         bytecode_cache=_BytecodeCache() if trusted else None,
         autoescape=True,
@@ -35,7 +37,9 @@ class _BytecodeCache(jinja2.BytecodeCache):
 
     def __init__(self) -> None:
         self._folder = Path(importlib.util.cache_from_source(__file__)).with_suffix(".theme")
-        self._compiler = jinja2.__version__.encode() + Path(__file__).read_bytes()
+        self._compiler = jinja2.__version__.encode() + b"".join(
+            Path(file).read_bytes() for file in (__file__, direct_code.__file__)
+        )
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
