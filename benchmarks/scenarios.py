@@ -240,9 +240,41 @@ class Bench:
 
     def _without_build(self, built: Path) -> Cost:
         """All of the cold job but running the SQL."""
-        shutil.rmtree(built / "target")
+        for name in ("sitegen-cache", "site", "compiled"):  # the models are in the trial
+            shutil.rmtree(built / "target" / name)
         os.sync()
         return SITEGEN.run(built, "docs", "generate", "--no-build")
+
+    def trial_copy(self, gigabytes: int = 5) -> None:
+        """One small model beside a big table, so that the difference is the copy."""
+        self.report.section(f"A trial of a {gigabytes} GB database")
+        project = self.scratch / "big"
+        (project / "models").mkdir(parents=True)
+        (project / "dbt_project.yml").write_text("name: big\n")
+        (project / "models/small.sql").write_text("select count(*) as rows from raw")
+        with duckdb.connect(project / "big.duckdb") as database:
+            database.execute("create table raw (a double, b double)")
+            while (project / "big.duckdb").stat().st_size < gigabytes * 10**9:
+                database.execute("insert into raw select random(), random() from range(10000000); checkpoint")
+
+        def generate(*flags: str) -> Cost:
+            os.sync()
+            return SITEGEN.run(project, "docs", "generate", *flags)
+
+        def plain_copy() -> Cost:
+            shutil.rmtree(project / "target/sitegen-trial")
+            os.sync()
+            cost = Tool(["cp"]).run(project, "big.duckdb", "copy.duckdb")
+            (project / "copy.duckdb").unlink()
+            return cost
+
+        first, again, copied, built = self.medians(
+            generate, generate, plain_copy, lambda: generate("--build")
+        )
+        self.report.faster("`docs generate --build`", built, "a trial", first)
+        self.report.row("A trial", first, f"`cp` of the file, {shown(copied)}")
+        self.report.row("A trial that replaces an earlier one", again)
+        shutil.rmtree(project)
 
     def small_things(self) -> None:
         self.report.section("Start-up and seeds")

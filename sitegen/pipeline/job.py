@@ -59,9 +59,8 @@ def generate_site(
     base = read_base(paths, options, request, workers)
     tracer = Tracer(paths.cache("lineage"), workers)
 
-    with (
-        ExitStack() as finishing
-    ):  # the database closes, and the artifacts are written, while the site is made
+    # The database closes, and the artifacts are written, while the site is made.
+    with ExitStack() as finishing:
         if request.artifacts:
             parsed, (facts, run) = None, read_dbt_artifacts(request.artifacts, progress)
         else:
