@@ -49,6 +49,7 @@ def _restrict_this_thread(folders: Sequence[Path]) -> None:
                 _system_call(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
             finally:
                 os.close(place)
+        # The next call fails if this one did.
         ctypes.CDLL(None).prctl(*map(ctypes.c_long, (_SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
         _system_call(_RESTRICT_SELF, ruleset, 0)
     finally:

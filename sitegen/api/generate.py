@@ -7,9 +7,9 @@ from sitegen.parallel import Workers
 from sitegen.pipeline.job import Generated, generate_site
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.paths import paths_for_artifacts
-from sitegen.pipeline.requests import DOCS_GENERATE, RunRequest, starting
+from sitegen.pipeline.plan import check_request
+from sitegen.pipeline.requests import DOCS_GENERATE, RunRequest, lock_and_note
 from sitegen.progress import Progress
-from sitegen.site.output import check_output
 
 
 @tuned()
@@ -27,12 +27,11 @@ def generate(
 
     `build=True` builds in the database itself, and `build=False` builds nothing.
     """
-    if output:
-        check_output(output)  # before even the lock is written
-        output = output.absolute()  # `retry` may be run from another folder
+    output = output and output.absolute()  # `retry` may be run from another folder
     docs = DocsRequest(build=build, samples=samples, column_stats=column_stats, output=output, base=base)
+    check_request(options, docs)
     with (
-        starting(RunRequest(command=DOCS_GENERATE, options=options, docs=docs)) as paths,
+        lock_and_note(RunRequest(command=DOCS_GENERATE, options=options, docs=docs)) as paths,
         Workers() as workers,
     ):
         return generate_site(paths, options, docs, progress or Progress(), workers)
@@ -49,6 +48,7 @@ def generate_from_artifacts(
 ) -> Generated:
     """The same site from dbt's own files, with no project, profile or connection."""
     docs = DocsRequest(artifacts=folder, output=output, base=base)
+    check_request(options, docs)
     with Workers() as workers:
         return generate_site(
             paths_for_artifacts(options, output), options, docs, progress or Progress(), workers

@@ -5,7 +5,7 @@ from sitegen.pipeline.engine.run import FRESHNESS, run_selected
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.outcome import Outcome
 from sitegen.pipeline.parse import parse_for
-from sitegen.pipeline.requests import RunRequest, starting
+from sitegen.pipeline.requests import RunRequest, lock_and_note
 from sitegen.progress import Progress
 
 
@@ -36,5 +36,5 @@ def source_freshness(options: Options = Options(), progress: Progress | None = N
 
 @tuned()
 def _run_command(command: str, options: Options, progress: Progress | None) -> Outcome:
-    with starting(RunRequest(command=command, options=options)) as paths:
+    with lock_and_note(RunRequest(command=command, options=options)) as paths:
         return run_selected(parse_for(command, paths, options, progress), command)

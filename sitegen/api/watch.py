@@ -13,7 +13,7 @@ from sitegen.pipeline.lock import project_lock
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.outcome import Outcome
 from sitegen.pipeline.paths import resolve_paths
-from sitegen.pipeline.plan import Earlier
+from sitegen.pipeline.plan import LastSave
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import find_project_root
 from sitegen.secrecy import mask_secrets, secret_values
@@ -55,11 +55,7 @@ def watch(
 def _attempt(
     options: Options, folder: Path, progress: Progress, workers: Workers, last: Generated | None
 ) -> Generated | SitegenError:
-    earlier = None
-    if last and last.parsed:
-        earlier = Earlier(
-            trial_id=last.facts.trial_id, facts=last.facts, templates=last.parsed.project.templates
-        )
+    earlier = LastSave(last.facts, last.parsed.project.templates) if last and last.parsed else None
     try:
         paths = resolve_paths(options, folder)
         with project_lock(paths.root):

@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -16,6 +17,8 @@ from sitegen.errors import ManyErrors, SitegenError
 from sitegen.interpreter import tune
 from sitegen.secrecy import mask_secrets
 from sitegen.version import DBT_VERSION, VERSION
+
+_SECONDS_TO_CANCEL = 2
 
 
 class LazyGroup(click.Group):
@@ -80,8 +83,8 @@ def _fail(message: str, exit_code: int) -> NoReturn:
     sys.exit(exit_code)
 
 
-def _leave(exits: list[SystemExit]) -> None:
-    """The last exit handler. Freeing a project's objects one by one would take a twentieth of a command."""
+def _exit_without_cleanup(exits: list[SystemExit]) -> None:
+    """The last exit handler. It skips freeing the project's objects, about 5% of a command's time."""
     if exits and isinstance(code := exits[0].code or 0, int):
         with suppress(OSError, ValueError):
             sys.stdout.flush()
@@ -90,10 +93,23 @@ def _leave(exits: list[SystemExit]) -> None:
 
 
 def _stop_cleanly_on(*names: str) -> None:
-    """Like Ctrl-C, these cancel the running queries. One that is ignored, as under nohup, stays so."""
+    """The first signal cancels the running queries. One that is ignored, as under nohup, stays so.
+
+    A closing terminal and `timeout` signal twice at once, which must not cut the cancelling short. A repeat
+    that comes later ends the process on the spot.
+    """
+    first: list[float] = []
+
+    def stop(number: int, frame: object) -> None:
+        if not first:
+            first.append(time.monotonic())
+            raise KeyboardInterrupt
+        if time.monotonic() - first[0] > _SECONDS_TO_CANCEL:
+            os._exit(2)
+
     for number in filter(None, (getattr(signal, name, None) for name in names)):
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, stop)
 
 
 def main() -> None:
@@ -105,8 +121,8 @@ def main() -> None:
         )
     protect_streams()
     exits: list[SystemExit] = []  # through its traceback, it keeps the command's objects alive
-    atexit.register(_leave, exits)
-    _stop_cleanly_on("SIGTERM", "SIGHUP")
+    atexit.register(_exit_without_cleanup, exits)
+    _stop_cleanly_on("SIGINT", "SIGTERM", "SIGHUP")
     tune()
     try:
         _run()

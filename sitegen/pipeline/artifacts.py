@@ -53,12 +53,12 @@ def writing_artifacts(
 ) -> Iterator[None]:
     """For `docs generate`. A worker may write them during the block. They are written even if it fails."""
     # dbt's results can be judged only beside dbt's own manifest, so only --build replaces either.
-    is_dbts = plan.mode != "build" and _holds_dbt_results(parsed.paths.target)
-    if is_dbts and not plan.unchanged:
+    keeps_dbts = plan.mode != "build" and _holds_dbt_results(parsed.paths.target)
+    if keeps_dbts and not plan.reused_facts:
         parsed.progress.note(
             f"{parsed.paths.shown_target}/ holds dbt's results, so dbt's artifacts are left as they are."
         )
-    if is_dbts or plan.unchanged:
+    if keeps_dbts or plan.reused_facts:
         yield
         return
     task = DocsArtifacts(artifact_writer(parsed), facts.compiled, facts.tables or {}, run)

@@ -9,13 +9,13 @@ from sitegen.manifest.nodes import REFABLE
 from sitegen.manifest.results import Facts
 from sitegen.parallel import Workers
 from sitegen.pipeline.artifacts import read_dbt_artifacts, write_lineage, writing_artifacts
-from sitegen.pipeline.engine.docs_run import DocsRun, prefetch_catalog
+from sitegen.pipeline.engine.docs_run import DocsRun, prefetch_catalog, prepare_trial
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.outcome import Outcome
 from sitegen.pipeline.packages import install_missing
 from sitegen.pipeline.parse import ParsedProject, open_project, parse_project
 from sitegen.pipeline.paths import Paths
-from sitegen.pipeline.plan import Earlier, check_request, current_trial, make_plan
+from sitegen.pipeline.plan import Earlier, LastSave, current_trial, make_plan
 from sitegen.pipeline.review.site_additions import read_base, site_additions
 from sitegen.pipeline.trace import Tracer, with_sampled_tests
 from sitegen.pipeline.warm_up import warm_up
@@ -50,12 +50,11 @@ def generate_site(
     earlier: Earlier | None = None,
 ) -> Generated:
     """`docs generate`. With `earlier`, `--watch` and `retry` run only what is left to do."""
-    # The request is checked before the build, and the base is read before the build can replace it.
-    check_request(options, request)
     check_output(paths.site)
     settings = read_settings(paths.root, paths.asset_paths)
     if not request.artifacts:
         install_missing(paths, options, progress)
+    # The base is read first, since it may be the site or the artifacts that this run overwrites.
     base = read_base(paths, options, request, workers)
     tracer = Tracer(paths.cache("lineage"), workers)
 
@@ -64,13 +63,14 @@ def generate_site(
         if request.artifacts:
             parsed, (facts, run) = None, read_dbt_artifacts(request.artifacts, progress)
         else:
-            project = open_project(paths, options, templates=earlier.templates if earlier else None)
+            templates = earlier.templates if isinstance(earlier, LastSave) else None
+            project = open_project(paths, options, templates=templates)
             warm_up(workers, project, paths, settings)
             trial = current_trial(project, paths)
             finishing.enter_context(prefetch_catalog(project, request, trial))
             parsed = parse_project(project, paths, options, "generate", progress, workers)
             plan = make_plan(parsed, request, trial, earlier)
-            engine = finishing.enter_context(DocsRun(parsed, plan))
+            engine = finishing.enter_context(DocsRun(parsed, plan, prepare_trial(parsed, plan)))
             if tracer.can_begin_early:
                 tracer.begin(engine.build_models())  # the workers trace while the tests run
             facts, run = engine.finish(), engine.run

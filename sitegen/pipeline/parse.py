@@ -86,13 +86,15 @@ def parse_project(
     cache = paths.cache("parse")
     in_worker = partial(_parse_in_worker, options, command, uuid4())
 
-    def share(families: list[bytes]) -> Iterator[CachedParse | None]:
-        """None for each family that is left to this process."""
+    def parse_in_workers(families: list[bytes]) -> Iterator[CachedParse | None]:
+        """A family is a YAML file and the nodes that it names. None for each that is left to this process."""
         return workers.map("parse", in_worker, families, here=lambda _: None)
 
     if cache.is_empty:
         workers.start_for("parse", project.count_files("model", ".sql"))
-    manifest, invocation = load_manifest(project, *_flags(project, options, command, progress), cache, share)
+    manifest, invocation = load_manifest(
+        project, *_flags(project, options, command, progress), cache, parse_in_workers
+    )
     parsed = ParsedProject(paths, options, project, manifest, invocation)
     if saves_cache:
         cache.save(parsed.secrets)

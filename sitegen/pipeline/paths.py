@@ -44,7 +44,10 @@ class Paths:
 def resolve_paths(options: Options, output: Path | None = None) -> Paths:
     """It needs no profile."""
     root = find_project_root(options.project_dir)
-    written = read_project_file(root)
+    return place_folders(root, read_project_file(root), options, output)
+
+
+def place_folders(root: Path, written: YamlEntry, options: Options, output: Path | None) -> Paths:
     target = root / (options.target_path or _setting(written, "target-path", "target", options))
     logs = options.log_path or root / _setting(written, "log-path", "logs", options)
     return Paths(root=root, project_file=written, target=target, logs=logs, site=output or target / "site")

@@ -13,7 +13,8 @@ from sitegen.pipeline.parse import ParsedProject, journal_of
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.select import BUILT, runnable, select_nodes
 from sitegen.project.settings.project import Project
-from sitegen.runner.repeating import has_hooks, is_rebuilt_whole
+from sitegen.runner.repeating import is_rebuilt_whole
+from sitegen.site.output import check_output
 from sitegen.templating.jinja.templates import Templates
 from sitegen.warehouse.base import Trial
 
@@ -31,21 +32,41 @@ class Plan:
     request: DocsRequest
     nodes: list[Node]  # to build and test
     sources: list[Node]  # to check
-    trial: Trial | None  # to read or to go on with; without one, the mode "trial" begins a new one
-    unchanged: Facts | None = None  # set when the database need not be opened, since these still hold
+    trial: Trial | None  # to read or to continue; without one, the mode "trial" begins a new one
+    reused_facts: Facts | None = None  # the last save's, when no node was edited
+
+    @property
+    def runs_python(self) -> bool:
+        return any(node.language == "python" for node in self.nodes)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Earlier:
-    """The run that this one continues. `retry` knows what is `left`; `--watch` has the `facts` to compare."""
+@dataclass(frozen=True)
+class UnfinishedRun:
+    """What `retry` continues."""
 
     trial_id: str  # empty if it ran in the database itself
-    left: Collection[str] = ()
-    facts: Facts | None = None
-    templates: Templates | None = None
+    left: Collection[str]
+
+
+@dataclass(frozen=True)
+class LastSave:
+    """What `--watch` continues."""
+
+    facts: Facts
+    templates: Templates  # compiled already
+
+    @property
+    def trial_id(self) -> str:
+        return self.facts.trial_id
+
+
+Earlier = UnfinishedRun | LastSave
 
 
 def check_request(options: Options, request: DocsRequest) -> None:
+    """Called before the lock is taken, so that a refused command leaves nothing behind."""
+    if request.output:
+        check_output(request.output)
     if request.artifacts:
         if options.select or options.exclude or options.selector:
             raise SitegenError("Selectors choose what is built, and --from-artifacts builds nothing.")
@@ -84,48 +105,57 @@ def make_plan(
         selected = [node for node in selected if node.unique_id in left]
     nodes = [node for node in selected if node.resource_type != "source" and mode != "freshness"]
     sources = [node for node in selected if node.resource_type == "source"]
-    goes_on = earlier and earlier.trial_id and left is not None
+    continues_trial = earlier and earlier.trial_id and left is not None
+    only_reads = not selected and not earlier
     return Plan(
         mode="read" if mode == "trial" and not selected else mode,
         request=request,
         nodes=nodes,
         sources=sources,
-        trial=current if goes_on or not (selected or earlier) else None,
-        unchanged=earlier.facts if earlier and left is not None and not left else None,
+        trial=current if continues_trial or only_reads else None,
+        reused_facts=earlier.facts if isinstance(earlier, LastSave) and left == set() else None,
     )
 
 
-def _left_to_run(parsed: ParsedProject, mode: Mode, earlier: Earlier, trial: Trial | None) -> set[str] | None:
+def _left_to_run(
+    parsed: ParsedProject, mode: Mode, earlier: Earlier, current: Trial | None
+) -> set[str] | None:
     """None where the earlier run cannot be continued, and everything must run again."""
+    trial = current if earlier.trial_id else None
     if earlier.trial_id and (trial is None or trial.id != earlier.trial_id):
         return None
-    left = set(earlier.left)
-    if earlier.facts:
-        last_run = earlier.facts.runs[-1].run_id if earlier.facts.runs else None
-        if last_run != parsed.journal.last_run_id():  # another command has run since
-            return None
-        edited = _edited(earlier.facts.manifest, parsed.manifest)
-        left = edited | Graph(parsed.manifest).descendants(edited & parsed.manifest.nodes.keys())
-        if earlier.trial_id and _would_spoil_trial(parsed, earlier.facts.manifest, edited, left):
-            return None
-    return None if left and mode == "trial" and not parsed.project.warehouse.keeps_tables else left
+    left = (
+        set(earlier.left)
+        if isinstance(earlier, UnfinishedRun)
+        else _touched_by_edits(parsed, earlier.facts, trial)
+    )
+    return (
+        None if left and mode == "trial" and not parsed.project.warehouse.has_stored_tables(trial) else left
+    )
+
+
+def _touched_by_edits(parsed: ParsedProject, last: Facts, trial: Trial | None) -> set[str] | None:
+    """The edited nodes and their descendants, if running only those gives what the next `build` would."""
+    if (last.runs[-1].run_id if last.runs else None) != parsed.journal.last_run_id():
+        return None  # another command has run since
+    edited = _edited(last.manifest, parsed.manifest)
+    touched = edited | Graph(parsed.manifest).descendants(edited & parsed.manifest.nodes.keys())
+    nodes = [
+        each.nodes[key] for each in (last.manifest, parsed.manifest) for key in touched & each.nodes.keys()
+    ]
+    if any(node.resource_type == "operation" for node in nodes):
+        return None
+    # On the same copy, an incremental model would add to what it has added, and a hook's work would remain.
+    if (
+        nodes
+        and trial
+        and (trial.has_side_effects or not all(is_rebuilt_whole(node, parsed.invocation) for node in nodes))
+    ):
+        return None
+    return touched
 
 
 def _edited(before: Manifest, now: Manifest) -> set[str]:
     """The nodes that were added, removed or changed."""
     old, new = ({key: node.fingerprint for key, node in each.nodes.items()} for each in (before, now))
     return {key for key, _ in old.items() ^ new.items()}
-
-
-def _would_spoil_trial(parsed: ParsedProject, before: Manifest, edited: set[str], left: set[str]) -> bool:
-    """Whether running these again would give other rows than the user's next `build` would.
-
-    An incremental model would add to what the trial has added, and an edited hook cannot be undone.
-    """
-    for manifest in (before, parsed.manifest):
-        for node in filter(None, map(manifest.nodes.get, left)):
-            if node.unique_id in edited and (node.resource_type == "operation" or has_hooks(node)):
-                return True
-            if not is_rebuilt_whole(node, parsed.invocation):
-                return True
-    return False

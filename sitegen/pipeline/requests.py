@@ -41,7 +41,7 @@ class RunRequest(msgspec.Struct, kw_only=True, frozen=True):
         return msgspec.convert(shape, cls, dec_hook=lambda _, text: Path(text))
 
 
-class Note(msgspec.Struct):
+class LastCommand(msgspec.Struct):
     profile: str | None
     target: str | None
     command: str = ""  # empty once the command has begun to run nodes: the journal then holds it
@@ -49,32 +49,34 @@ class Note(msgspec.Struct):
 
 
 @contextmanager
-def starting(request: RunRequest) -> Iterator[Paths]:
+def lock_and_note(request: RunRequest) -> Iterator[Paths]:
     """Holds the project's lock for a command that runs nodes, and notes the command for `retry`."""
     options, root = request.options, find_project_root(request.options.project_dir)
     with project_lock(root):
         if not (request.docs and request.docs.build is False):  # --no-build leaves nothing to retry
-            _add(root, Note(options.profile, options.target, request.command, request.as_flags()))
+            _add(root, LastCommand(options.profile, options.target, request.command, request.as_flags()))
         yield resolve_paths(options, request.docs.output if request.docs else None)
 
 
 def note_begun(root: Path, options: Options) -> None:
-    _add(root, Note(options.profile, options.target))
+    _add(root, LastCommand(options.profile, options.target))
 
 
-def read_notes(root: Path) -> list[Note]:
+def read_last_commands(root: Path) -> list[LastCommand]:
     if not (root / _FILE).exists():
         return []
     try:
-        return msgspec.json.decode((root / _FILE).read_bytes(), type=list[Note])
+        return msgspec.json.decode((root / _FILE).read_bytes(), type=list[LastCommand])
     except ValueError:
         raise DamagedRecord(_FILE) from None
 
 
-def _add(root: Path, note: Note) -> None:
+def _add(root: Path, note: LastCommand) -> None:
     try:
         others = [
-            each for each in read_notes(root) if (each.profile, each.target) != (note.profile, note.target)
+            each
+            for each in read_last_commands(root)
+            if (each.profile, each.target) != (note.profile, note.target)
         ]
     except SitegenError:
         others = []

@@ -1,4 +1,4 @@
-"""Working out what `sitegen retry` has to run."""
+"""`sitegen retry`: working out what is left of the last command, and running it."""
 
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
@@ -6,11 +6,16 @@ from typing import Any, Literal
 import msgspec
 
 from sitegen.errors import SitegenError
-from sitegen.pipeline.engine.run import TYPES_RUN
+from sitegen.parallel import Workers
+from sitegen.pipeline.engine.run import TYPES_RUN, run_nodes, run_selected
+from sitegen.pipeline.job import generate_site
 from sitegen.pipeline.options import Options
-from sitegen.pipeline.parse import ParsedProject, journal_of, open_project
-from sitegen.pipeline.paths import Paths
-from sitegen.pipeline.requests import DOCS_GENERATE, Note, RunRequest, read_notes
+from sitegen.pipeline.outcome import Outcome
+from sitegen.pipeline.parse import ParsedProject, journal_of, open_project, parse_for
+from sitegen.pipeline.paths import Paths, place_folders
+from sitegen.pipeline.plan import UnfinishedRun, check_request
+from sitegen.pipeline.requests import DOCS_GENERATE, LastCommand, RunRequest, read_last_commands
+from sitegen.progress import Progress
 from sitegen.project.settings.project import Project
 from sitegen.runner.journal import STATE_FOLDER, DamagedRecord
 from sitegen.runner.repeating import is_idempotent
@@ -31,7 +36,9 @@ class RetryRequest:
 
 def read_retry_request(paths: Paths, options: Options) -> RetryRequest:
     project = open_project(paths, options)
-    notes = (note for note in reversed(read_notes(paths.root)) if _is_about(note, project, paths, options))
+    notes = (
+        note for note in reversed(read_last_commands(paths.root)) if _is_about(note, project, paths, options)
+    )
     if (note := next(notes, None)) and note.command:
         return RetryRequest(request=_as_before(options, note.command, note.flags))
     last = journal_of(project).last_run()
@@ -40,17 +47,38 @@ def read_retry_request(paths: Paths, options: Options) -> RetryRequest:
     done = {
         result.unique_id for result in last.run.results if not result.failed and result.status != "skipped"
     }
+    batches = {result.unique_id: result.failed_batches for result in last.run.results}
     left = [key for key in last.opening.planned if key not in done]
     return RetryRequest(
         request=_as_before(options, last.opening.command, last.opening.options),
         left=left,
-        in_doubt=[key for key in left if key in last.committing],
-        batches={result.unique_id: result.failed_batches for result in last.run.results},
+        in_doubt=[key for key in left if key in last.committing and not batches.get(key)],
+        batches=batches,
         trial_id=last.opening.trial_id,
     )
 
 
-def safe_to_run(parsed: ParsedProject, retry: RetryRequest, in_doubt: InDoubt | None) -> list[str]:
+def run_again(retry: RetryRequest, paths: Paths, progress: Progress, in_doubt: InDoubt | None) -> Outcome:
+    command, options, docs = retry.request.command, retry.request.options, retry.request.docs
+    paths = place_folders(paths.root, paths.project_file, options, docs.output if docs else None)
+    if docs is None:
+        parsed = parse_for(command, paths, options, progress)
+        if retry.left is None:
+            return run_selected(parsed, command)
+        nodes = [parsed.manifest.nodes[key] for key in _safe_to_run(parsed, retry, in_doubt)]
+        return run_nodes(parsed, command, nodes, retry.batches)
+    check_request(options, docs)
+    left = retry.left
+    if retry.in_doubt and docs.build:
+        left = _safe_to_run(parse_for("generate", paths, options, None), retry, in_doubt)
+    elif retry.in_doubt:
+        left = None  # a trial can simply begin again
+    earlier = None if left is None else UnfinishedRun(retry.trial_id, left)
+    with Workers() as workers:
+        return generate_site(paths, options, docs, progress, workers, earlier).outcome
+
+
+def _safe_to_run(parsed: ParsedProject, retry: RetryRequest, in_doubt: InDoubt | None) -> list[str]:
     """What is left. A build that may have committed is repeated only if that is harmless, or on request."""
     nodes = parsed.manifest.nodes
     risky = [
@@ -68,7 +96,7 @@ def safe_to_run(parsed: ParsedProject, retry: RetryRequest, in_doubt: InDoubt | 
     return [key for key in retry.left or () if key in nodes and key not in skipped]
 
 
-def _is_about(note: Note, project: Project, paths: Paths, options: Options) -> bool:
+def _is_about(note: LastCommand, project: Project, paths: Paths, options: Options) -> bool:
     """Whether the note's `--profile` and `--target` mean this project's target."""
     if (note.profile, note.target) == (options.profile, options.target):
         return True

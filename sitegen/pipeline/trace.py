@@ -18,7 +18,7 @@ _LINEAGES = msgspec.json.Decoder(NodeLineage)
 
 
 class Tracer:
-    """A trace is found by the content of its request, so one that was begun too early is only wasted."""
+    """Traces are cached by their input, so an early one whose input has since changed is never used."""
 
     def __init__(self, traces: Cache, workers: Workers) -> None:
         self._traces, self._workers = traces, workers

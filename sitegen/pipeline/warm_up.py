@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from sitegen.parallel import Workers
+from sitegen.parallel import ITEMS_PER_PROCESS, Workers
 from sitegen.pipeline.artifact_writer import load_artifact_writer
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.trace import load_tracer
 from sitegen.pipeline.write_site import load_renderer, read_templates
 from sitegen.project.settings.project import Project
 from sitegen.site.settings import Settings
-
-_MOST_MACRO_FILES_COUNTED = 40
 
 
 def warm_up(workers: Workers, project: Project, paths: Paths, settings: Settings) -> None:
@@ -23,7 +21,8 @@ def warm_up(workers: Workers, project: Project, paths: Paths, settings: Settings
     if paths.has_cache("lineage"):
         workers.start_for("render", models)
     else:
-        macro_files = min(project.count_files("macro", ".sql"), _MOST_MACRO_FILES_COUNTED)
+        # Many macros make a build slow enough to repay one worker, but no more.
+        macro_files = min(project.count_files("macro", ".sql"), ITEMS_PER_PROCESS["first run"])
         workers.start_for("first run", models + macro_files)
         libraries.insert(0, load_tracer)
     parses_first = not paths.has_cache("parse") and workers.shares("parse", models)

@@ -5,7 +5,13 @@
 
 from sitegen.sqltext.edits import as_list, with_ctes, without_final_semicolon
 from sitegen.sqltext.scanner import Token, code_tokens, scan
-from sitegen.sqltext.statements import Statement, is_blank, is_one_statement, split_statements
+from sitegen.sqltext.statements import (
+    Statement,
+    is_blank,
+    is_one_statement,
+    may_change_rows,
+    split_statements,
+)
 
 __all__ = [
     "Statement",
@@ -14,6 +20,7 @@ __all__ = [
     "code_tokens",
     "is_blank",
     "is_one_statement",
+    "may_change_rows",
     "scan",
     "split_statements",
     "with_ctes",

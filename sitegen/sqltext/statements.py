@@ -1,9 +1,16 @@
 """Splitting a script into its statements."""
 
-from itertools import groupby
+import re
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from sitegen.sqltext.scanner import Token, code_tokens
+
+_CHANGES_NO_ROWS = re.compile(
+    r"\s*(select|from|describe|show|set|pragma|install|load|attach|analyze|comment|grant"
+    r"|create (or replace )?(macro|function|schema|secret))\b"
+)
+_CHANGING_WORD = re.compile(r"\b(insert|update|delete|merge|copy)\b", re.I)
 
 
 class Statement(NamedTuple):
@@ -31,3 +38,10 @@ def is_one_statement(sql: str, dialect: str = "") -> bool:
 def is_blank(sql: str, dialect: str = "") -> bool:
     """Whether there is nothing but comments and semicolons."""
     return all(token.text == ";" for token in code_tokens(sql, dialect))
+
+
+def may_change_rows(sql: str, dialect: str = "") -> bool:
+    """False only for a single statement that queries or sets up the session, judged by its first words."""
+    opening = " ".join(token.keyword for token in islice(code_tokens(sql, dialect), 4))
+    is_query = opening.startswith("with ") and not _CHANGING_WORD.search(sql)
+    return not (is_query or _CHANGES_NO_ROWS.match(opening)) or not is_one_statement(sql, dialect)

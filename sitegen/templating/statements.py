@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.sqltext import is_blank
+from sitegen.sqltext import is_blank, may_change_rows
 from sitegen.templating.context import Context
 from sitegen.warehouse.connection import Reply
 
@@ -70,6 +70,8 @@ def send(context: Context, sql: str, auto_begin: bool, fetch: bool, bindings: An
         return StatementResult(context, Response())
     if auto_begin:
         session.begin()
+    if may_change_rows(sql, context.warehouse.type):
+        context.runtime.database.has_side_effects = True
     reply = session.execute(sql, bindings)
     return StatementResult(context, Response(rows_affected=reply.rows_affected), reply if fetch else None)
 

@@ -41,7 +41,11 @@ class FileTarget(Protocol):
 class Trial(Protocol):
     """Copies of a local warehouse's files, in which a project can run without changing the originals."""
 
-    runs_python: bool  # set before connecting, if Python models will run
+    @property
+    def has_side_effects(self) -> bool:
+        """Whether a hook or a template may have changed rows in it, which building again would not undo."""
+
+    def note_side_effects(self) -> None: ...
 
     @property
     def id(self) -> str: ...
@@ -90,7 +94,6 @@ class Warehouse(ABC):
     database: str
     schema: str
     is_local = False  # all that it holds is on this machine, and it can begin a trial
-    keeps_tables = True  # from one command to the next
 
     def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
         self.profile = profile
@@ -140,10 +143,14 @@ class Warehouse(ABC):
         """The trial in `folder`, unless an original has changed since it was copied."""
         return None
 
+    def has_stored_tables(self, trial: Trial | None) -> bool:
+        """False if the database, or the trial's copy, is in memory or does not exist."""
+        return True
+
     def discard_trial(self, folder: Path) -> None:  # noqa: B027
         """Delete the trial in `folder`, if there is one."""
 
-    def using(self, trial: Trial | None) -> AbstractContextManager[None]:
+    def using(self, trial: Trial | None, runs_python: bool = False) -> AbstractContextManager[None]:
         """Within it, connections go to the trial's copies."""
         return nullcontext()
 

@@ -19,6 +19,7 @@ class Database:
         self.warehouse = warehouse
         self.access = access
         self.commit_log: CommitLog = lambda label, may_have_committed: None
+        self.has_side_effects = False  # a hook or a template has sent SQL that may change rows
         self._log = log
         self._sessions: list[Session] = []
         self._idle: list[Session] = []

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import ExitStack, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from sitegen.errors import SitegenError
 from sitegen.sqltext import is_one_statement
@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 SqlLog = Callable[[str, str], None]  # (who sent it, the statement)
 CommitLog = Callable[[str, bool], None]  # (who is building, whether that build may have committed)
+_BuildState = Literal["none", "uncommitted", "committing", "committed"]
 T = TypeVar("T")
 
-_LEAVES_NOTHING = re.compile(r"\s*(select|describe|show|create\s+(or\s+replace\s+)?temp(orary)?)\b", re.I)
+_NO_LASTING_CHANGE = re.compile(r"\s*(select|describe|show|create\s+(or\s+replace\s+)?temp(orary)?)\b", re.I)
 
 
 class Session:
@@ -31,13 +32,13 @@ class Session:
         self.transaction_scope = ExitStack()  # closed when the transaction ends
         self._log = log
         self._commit_log: CommitLog = lambda label, may_have_committed: None
-        self._logs_next_commit = False
+        self._build: _BuildState = "none"
         self._connection: Connection | None = None
 
     def reset(self, label: str, commit_log: CommitLog) -> None:
         """Before the session is used for another node."""
         self.label, self._commit_log = label, commit_log
-        self.cancelled = self._logs_next_commit = False
+        self.cancelled, self._build = False, "none"
 
     @property
     def connection(self) -> Connection:
@@ -54,11 +55,10 @@ class Session:
         if self.access is Access.READ:
             self.warehouse.check_allowed(sql, self.access)
         self.log(sql)
-        if self._logs_next_commit and self._could_commit(sql):
-            self._log_commit()
         if self.access is Access.READ:
             return self._repeatable(lambda connection: connection.read(sql, bindings))
-        return self._attempt(lambda connection: connection.execute(sql, bindings))
+        with self._committing() if self._build != "none" and self._could_commit(sql) else nullcontext():
+            return self._attempt(lambda connection: connection.execute(sql, bindings))
 
     def _attempt(self, action: Callable[[Connection], T]) -> T:
         connection = self.connection
@@ -97,7 +97,8 @@ class Session:
             raise NotAQuery
         self.log(what)
         if not self.in_transaction:
-            self._log_commit()
+            with self._committing():
+                pass
 
     def begin(self) -> None:
         if not self.in_transaction and self.access is not Access.READ and self.warehouse.has_transactions:
@@ -113,8 +114,8 @@ class Session:
     def commit(self) -> None:
         if self.in_transaction:
             self.log("commit")
-            self._log_commit()
-            self._attempt(lambda connection: connection.commit())
+            with self._committing():
+                self._attempt(lambda connection: connection.commit())
             self.in_transaction = False
         self.transaction_scope.close()
 
@@ -131,29 +132,40 @@ class Session:
         self.transaction_scope.close()
 
     @contextmanager
-    def building(self) -> Iterator[None]:
-        """Around a build that is all or nothing, so that `retry` can tell whether it may have committed.
+    def building(self, all_or_nothing: bool = True) -> Iterator[None]:
+        """Around a build, so that `retry` can tell whether it may have committed.
 
-        From here on, the commit log is told just before the first statement that could make a change last.
+        From here on, the commit log is told just before the first statement that could commit. It is told
+        again if the build is then known to have left nothing.
         """
-        self._logs_next_commit = True
+        if self._build == "none":
+            self._build = "uncommitted"
+        committed_before = self._build == "committed"
         try:
             yield
         except SitegenError as error:
+            has_committed = committed_before if all_or_nothing else self._build == "committed"
             raced_with_cancel = self.cancelled and not self.warehouse.has_transactional_ddl
-            if not (self._logs_next_commit or isinstance(error, ConnectionLost) or raced_with_cancel):
+            if isinstance(error, ConnectionLost) or raced_with_cancel:
+                self._build = "committed"  # for all that is known
+            elif self._build != "uncommitted" and not has_committed:
+                self._build = "uncommitted"
                 self._commit_log(self.label, False)
             raise
 
     def _could_commit(self, sql: str) -> bool:
         if self.in_transaction and self.warehouse.has_transactional_ddl:
             return "commit" in sql.lower()
-        return not (_LEAVES_NOTHING.match(sql) and is_one_statement(sql, self.warehouse.type))
+        return not (_NO_LASTING_CHANGE.match(sql) and is_one_statement(sql, self.warehouse.type))
 
-    def _log_commit(self) -> None:
-        if self._logs_next_commit:
-            self._logs_next_commit = False
+    @contextmanager
+    def _committing(self) -> Iterator[None]:
+        if self._build == "uncommitted":
+            self._build = "committing"
             self._commit_log(self.label, True)
+        yield
+        if self._build == "committing":
+            self._build = "committed"
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -148,7 +148,12 @@ def test_a_second_run_is_refused_and_ctrl_c_cancels_the_query(day_one, tmp_path)
             assert process.poll() is None
             time.sleep(0.01)
         refusal = project.run("build", code=2).output
-        process.send_signal(signal.SIGINT)
+        for number in (
+            signal.SIGINT,
+            signal.SIGHUP,
+            signal.SIGTERM,
+        ):  # repeats must not cut the cancelling short
+            process.send_signal(number)
         output, _ = process.communicate(timeout=120)
     finally:
         process.kill()

@@ -148,6 +148,22 @@ def test_the_write_ahead_log_is_copied_and_kept(project):
     assert project.rows("select count(*) from m", TRIAL_DATABASE) == [(3,)]
 
 
+def test_no_other_program_can_write_while_the_copy_is_made(project, monkeypatch):
+    def copy(original, destination, usual=shutil.copyfile):
+        opening = "import duckdb; duckdb.connect('db.duckdb')"
+        attempts.append(
+            subprocess.run([sys.executable, "-c", opening], cwd=project.root, capture_output=True).stderr
+        )
+        return usual(original, destination)
+
+    attempts = []
+    project.write({"models/m.sql": "select 1 as id"}).rows("select 1")
+    monkeypatch.setattr("sitegen.warehouse.duckdb.trial.copying._can_share_blocks", lambda _: False)
+    monkeypatch.setattr(shutil, "copyfile", copy)
+    sitegen.generate(sitegen.Options(project_dir=project.root))
+    assert [b"Conflicting lock" in error for error in attempts] == [True]
+
+
 def test_a_database_behind_a_link(project):
     project.write({"models/m.sql": "{{ config(materialized='table') }} from raw", "../disk/note": ""})
     project.rows("create table raw as from range(3)", "../disk/db.duckdb")
@@ -161,7 +177,7 @@ def test_a_database_behind_a_link(project):
 def test_without_room_for_the_copy_nothing_starts(project, monkeypatch):
     project.write({"models/m.sql": "select 1 as id"}).rows("create table raw as from range(3)")
     usage = shutil.disk_usage(project.root)
-    monkeypatch.setattr("sitegen.warehouse.duckdb.trial.copying._reflink", lambda *_: False)
+    monkeypatch.setattr("sitegen.warehouse.duckdb.trial.copying._can_share_blocks", lambda *_: False)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
     with pytest.raises(sitegen.SitegenError, match=r"(?s)no room.*--build.*--no-build"):
         sitegen.generate(sitegen.Options(project_dir=project.root))

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.serving.support import serve
-from tests.support import TRIAL_DATABASE
+from tests.support import PROJECT_FILE, TRIAL_DATABASE
 
 SAVED = 60_000  # milliseconds to wait for a save to show
 FILES = {
@@ -132,3 +132,27 @@ def test_each_save_shows_what_the_next_build_would_give_and_changes_nothing(proj
         assert (project.root / "db.duckdb").read_bytes() == before
         project.rows("update feed set d = 3")
         assert save("materialized='incremental', tags='new'", 100) == [1, 300]
+
+
+def test_a_save_does_not_see_what_the_hooks_of_the_last_one_did(project):
+    model = "{{ config(materialized='table') }} select *, %d as save from inbox"
+    project.write(
+        {"dbt_project.yml": PROJECT_FILE + "on-run-end: delete from inbox", "models/m.sql": model % 1}
+    )
+    project.rows("create table inbox as from range(3)")
+    with serve(project.root, "--watch") as server:
+        server.wait_for("Updated")
+        project.write({"models/m.sql": model % 2})
+        server.wait_for("Updated")
+    assert project.rows("select count(*), max(save) from m", TRIAL_DATABASE) == [(3, 2)]
+
+
+def test_after_a_first_build_a_new_hook_runs_and_a_deleted_database_is_built_whole(project):
+    with serve(project.write(FILES).root, "--watch") as server:
+        server.wait_for("Updated")
+        (project.root / "db.duckdb").unlink()
+        project.write({"models/apart.sql": "select 3 as id"})
+        server.wait_for("Updated")
+        assert project.rows("from totals, apart") == [(1, 3)]
+        project.write({"dbt_project.yml": PROJECT_FILE + "on-run-end: from no_such_table"})
+        server.wait_for("no_such_table")

@@ -17,11 +17,19 @@ from sitegen.warehouse.session import SqlLog
 
 @contextmanager
 def connect(
-    parsed: ParsedProject, access: Access, selected: Sequence[Node] = (), trial: Trial | None = None
+    parsed: ParsedProject,
+    access: Access,
+    selected: Sequence[Node] = (),
+    trial: Trial | None = None,
+    runs_python: bool = False,
 ) -> Iterator[Runtime]:
     """With `trial`, every connection goes to its copies."""
     ids, warehouse = [node.unique_id for node in selected], parsed.project.warehouse
-    with _log(parsed, access) as log, warehouse.using(trial), Database(warehouse, access, log) as database:
+    with (
+        _log(parsed, access) as log,
+        warehouse.using(trial, runs_python),
+        Database(warehouse, access, log) as database,
+    ):
         yield Runtime(
             invocation=parsed.invocation,
             manifest=parsed.manifest,

@@ -32,12 +32,23 @@ def prefetch_catalog(
     return project.warehouse.prefetching(trial) if request.build is False else nullcontext()
 
 
+def prepare_trial(parsed: ParsedProject, plan: Plan) -> Trial | None:
+    """Copies the database if the plan needs a new trial. `--build` deletes the old one."""
+    warehouse = parsed.project.warehouse
+    if plan.mode == "build":
+        warehouse.discard_trial(parsed.trial_folder)
+    elif plan.mode == "trial" and plan.trial is None:
+        parsed.progress.stage("copy the database")
+        return warehouse.begin_trial(parsed.trial_folder, parsed.paths.root)
+    return plan.trial
+
+
 class DocsRun:
     """A context manager. The database opens when first needed, and closes on a thread after `finish`."""
 
-    def __init__(self, parsed: ParsedProject, plan: Plan) -> None:
+    def __init__(self, parsed: ParsedProject, plan: Plan, trial: Trial | None) -> None:
         self.run = new_run(parsed, DOCS_GENERATE)
-        self._parsed, self._plan = parsed, plan
+        self._parsed, self._plan, self._trial = parsed, plan, trial
         self._database = ExitStack()
         self._closed: Future[None] | None = None
 
@@ -68,44 +79,32 @@ class DocsRun:
 
     def finish(self) -> Facts:
         """Runs the rest of the plan, compiles the other nodes, and reads the tables and results."""
-        if self._plan.unchanged:
-            return replace(self._plan.unchanged, manifest=self._parsed.manifest)
+        if self._plan.reused_facts:
+            return replace(self._plan.reused_facts, manifest=self._parsed.manifest)
         list(self._results)
         facts = self._read_facts()
-        keeps_trial = (
-            self._trial if self._plan.mode == "trial" and self._trial and self._trial.is_first_build else None
-        )
+        trial = self._trial if self._plan.mode == "trial" else None
+        if trial and self._runner.runtime.database.has_side_effects:
+            trial.note_side_effects()
+        first_build = trial if trial and trial.is_first_build else None
         closer = ThreadPoolExecutor(1)
-        self._closed = closer.submit(self._close, keeps_trial)
+        self._closed = closer.submit(self._close, first_build)
         closer.shutdown(wait=False)
-        facts = _as_in_place(facts) if keeps_trial else facts
+        facts = _as_in_place(facts) if first_build else facts
         self.run.trial = facts.from_trial
         return facts
 
     @cached_property
-    def _trial(self) -> Trial | None:
-        parsed, plan, trial = self._parsed, self._plan, self._plan.trial
-        if plan.mode == "build":
-            parsed.project.warehouse.discard_trial(parsed.trial_folder)
-        elif plan.mode == "trial":
-            if trial is None:
-                parsed.progress.stage("copy the database")
-                trial = parsed.project.warehouse.begin_trial(parsed.trial_folder, parsed.paths.root)
-            trial.runs_python = any(node.language == "python" for node in plan.nodes)
-        return trial
-
-    @cached_property
     def _runner(self) -> Runner:
-        access = Access.WRITE if self._plan.mode in ("build", "trial") else Access.READ
-        connection = connect(self._parsed, access, self._plan.nodes + self._plan.sources, self._trial)
+        plan = self._plan
+        access = Access.WRITE if plan.mode in ("build", "trial") else Access.READ
+        connection = connect(self._parsed, access, plan.nodes + plan.sources, self._trial, plan.runs_python)
         return Runner(self._database.enter_context(connection), both_renders=True)
 
     @cached_property
     def _results(self) -> Results:
-        results = self._run_plan(self._runner)
-        return self._database.enter_context(
-            closing(results)
-        )  # so its threads stop before the database closes
+        """Closed before the database is, so that its threads have stopped by then."""
+        return self._database.enter_context(closing(self._run_plan(self._runner)))
 
     def _run_plan(self, runner: Runner) -> Results:
         parsed, plan = self._parsed, self._plan

@@ -19,7 +19,7 @@ def read_facts(paths: Paths, options: Options, progress: Progress, workers: Work
     trial = current_trial(project, paths)
     with prefetch_catalog(project, request, trial):
         parsed = parse_project(project, paths, options, "generate", progress, workers)
-        with DocsRun(parsed, make_plan(parsed, request, trial)) as engine:
+        with DocsRun(parsed, make_plan(parsed, request, trial), trial) as engine:
             facts = engine.finish()
     if facts.from_trial:
         progress.note("The columns are those of the last trial, on a copy of the database.")

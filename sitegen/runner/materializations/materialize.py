@@ -51,7 +51,7 @@ def materialize(context: Context, sql: str) -> int | None:
     with warehouse.configured(context.session, node.config):
         if macro := custom_materialization(context):
             built_ins = {name: partial(_build_for_macro, context, name) for name in available}
-            with context.session.building():
+            with context.session.building(all_or_nothing=False):
                 main = run_custom(context, macro, built_ins)
             return getattr(main and main.response, "rows_affected", None)
         if node.materialized not in available:

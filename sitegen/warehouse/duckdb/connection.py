@@ -13,6 +13,7 @@ from sitegen.confinement import can_confine, confined_thread
 from sitegen.warehouse.connection import Access, Connection, DatabaseError, Reply
 from sitegen.warehouse.duckdb.errors import as_database_error, cannot_open
 from sitegen.warehouse.duckdb.profile import MEMORY, DuckDBProfile
+from sitegen.warehouse.duckdb.side_effects import WRITTEN_SETTINGS
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial
 from sitegen.warehouse.duckdb.trial.statements import confine
 from sitegen.warehouse.relation import quote
@@ -34,9 +35,10 @@ def open_database(
 
 def _open(profile: DuckDBProfile, access: Access, trial: DuckDBTrial | None) -> duckdb.DuckDBPyConnection:
     path, read_only = trial.database(profile.path) if trial else profile.path, access is Access.READ
-    config = profile.config | (
-        {"temp_directory": str(trial.scratch / "spill")} if trial and trial.runs_python else {}
-    )
+    left_out = _settings_left_out(access, trial)
+    config = {name: value for name, value in profile.config.items() if name.lower() not in left_out}
+    if trial and trial.runs_python:
+        config["temp_directory"] = str(trial.scratch / "spill")
     try:
         if profile.is_file and read_only and not Path(path).exists():
             # Nothing has been built, and reading must not create the file.
@@ -56,6 +58,14 @@ def _open(profile: DuckDBProfile, access: Access, trial: DuckDBTrial | None) -> 
     return database
 
 
+def _settings_left_out(access: Access, trial: DuckDBTrial | None) -> frozenset[str]:
+    """Documenting writes none of a profile's logs. Its spill folder is used, unless Python is confined."""
+    if access is Access.WRITE and trial is None:
+        return frozenset()
+    logs = WRITTEN_SETTINGS | {"enable_profiling"}
+    return logs if trial and trial.runs_python else logs - {"temp_directory"}
+
+
 def _thread_for(trial: DuckDBTrial | None) -> ThreadPoolExecutor | None:
     """Python cannot be checked as SQL is, so the system confines it, and the connection that it is given."""
     if not (trial and trial.runs_python and can_confine()):
@@ -68,13 +78,16 @@ def _thread_for(trial: DuckDBTrial | None) -> ThreadPoolExecutor | None:
 
 class DuckDBConnection(Connection):
     def __init__(
-        self, database: duckdb.DuckDBPyConnection, profile: DuckDBProfile, trial: DuckDBTrial | None
+        self,
+        database: duckdb.DuckDBPyConnection,
+        profile: DuckDBProfile,
+        access: Access,
+        trial: DuckDBTrial | None,
     ) -> None:
         self.cursor = database.cursor()
         self._trial, self._thread = trial, _thread_for(trial)
-        for statement in profile.session_statements():
-            # A spill folder or log that the profile names is kept, unless it would be out of reach.
-            self.execute(statement) if self._thread else self._send(statement, statement, None)
+        for statement in profile.session_statements(_settings_left_out(access, trial)):
+            self.call(partial(self._send, statement, statement, None))
 
     @property
     def is_confined(self) -> bool:

@@ -33,7 +33,7 @@ def reaches(pattern: str, place: str, is_folder: bool) -> bool:
 
 def _matches(pattern: list[str], place: list[str], is_folder: bool) -> bool:
     if not place:
-        return is_folder or not pattern
+        return is_folder or all(part == "**" for part in pattern)
     if not pattern:
         return False
     if pattern[0] == "**":

@@ -14,7 +14,7 @@ from sitegen.warehouse.session import Session
 
 class CatalogPrefetch:
     def __init__(self, warehouse: Warehouse) -> None:
-        import_module("duckdb")  # on the thread, beside a busy one, this would take far longer
+        import_module("duckdb")  # on the other thread it would compete with parsing for the GIL
         self._sent: list[str] = []
         self._stored: catalog.Stored | None = None
         self._thread = threading.Thread(target=self._read, args=(warehouse,))

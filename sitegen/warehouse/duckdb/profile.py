@@ -1,7 +1,7 @@
 """A DuckDB target in profiles.yml."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -122,11 +122,12 @@ class DuckDBProfile:
         for attachment in self.attachments:
             yield self._attach(attachment, read_only, stand_in or str)
 
-    def session_statements(self) -> Iterator[str]:
+    def session_statements(self, left_out: Collection[str]) -> Iterator[str]:
         if self.base_dir != Path.cwd():
             yield f"set file_search_path = {literal(self.base_dir)}"
         for name, value in self.settings.items():
-            yield f"set {name} = {literal(value)}"
+            if str(name).lower() not in left_out:
+                yield f"set {name} = {literal(value)}"
 
     def _attach(self, attachment: Mapping[str, Any], read_only: bool, stand_in: Callable[[str], str]) -> str:
         options = {key: attachment[key] for key in ("type", "secret", "read_only") if attachment.get(key)}

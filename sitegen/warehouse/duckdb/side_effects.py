@@ -8,8 +8,8 @@ WRITTEN_SETTINGS = frozenset(
 )
 # These can stand in a SELECT, and in the text that `query()` runs, so strings are searched too.
 _OUTSIDE_CALL = re.compile(
-    r"""\b(\w+_execute|(?:postgres|mysql|sqlite)_attach|ducklake_\w+
-    |\w+_external_resource|enable_(?:logging|profiling)(?="?\s*\(\s*[^\s)]))"?\s*\(""",
+    r"""\b((?:postgres|mysql|sqlite|mssql|odbc|adbc|bigquery|snowflake)_(?:execute|attach)
+    |ducklake_\w+|\w+_external_resource|enable_(?:logging|profiling)(?="?\s*\(\s*[^\s)]))"?\s*\(""",
     re.I | re.X,
 )
 _MARKS = ("_execute", "_attach", "ducklake_", "_external_resource", "enable_")

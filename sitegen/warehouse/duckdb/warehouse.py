@@ -17,7 +17,7 @@ from sitegen.warehouse.connection import Access, Connection, DatabaseError, NotA
 from sitegen.warehouse.duckdb import catalog, files, foreign_keys
 from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
 from sitegen.warehouse.duckdb.prefetch import CatalogPrefetch
-from sitegen.warehouse.duckdb.profile import MEMORY, DuckDBProfile
+from sitegen.warehouse.duckdb.profile import DuckDBProfile
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial, discard
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.seed_file import SeedFile
@@ -43,7 +43,6 @@ class DuckDB(Warehouse):
         self.database = str(profile.get("database") or self.settings.catalog)
         self.schema = str(profile.get("schema") or "main")
         self.is_local = self.settings.is_local
-        self.keeps_tables = self.settings.path != MEMORY
         self._database: duckdb.DuckDBPyConnection | None = None
         self._referenced: foreign_keys.References | None = None
         self._trial: DuckDBTrial | None = None
@@ -64,14 +63,18 @@ class DuckDB(Warehouse):
     def current_trial(self, folder: Path, root: Path) -> DuckDBTrial | None:
         return DuckDBTrial.current(folder, root, self.settings) if self.is_local else None
 
+    def has_stored_tables(self, trial: Trial | None) -> bool:
+        return self.settings.is_file and (trial is not None or Path(self.settings.path).exists())
+
     def discard_trial(self, folder: Path) -> None:
         discard(folder)
 
     @contextmanager
-    def using(self, trial: Trial | None) -> Iterator[None]:
+    def using(self, trial: Trial | None, runs_python: bool = False) -> Iterator[None]:
         assert trial is None or isinstance(trial, DuckDBTrial)
         self._trial, usual_temporary_folder = trial, tempfile.tempdir
-        if trial and trial.runs_python:
+        if trial and runs_python:
+            trial.runs_python = True
             tempfile.tempdir = str(trial.scratch)  # the only kind of folder that Python models may write in
         try:
             yield
@@ -98,7 +101,7 @@ class DuckDB(Warehouse):
         self.settings.check_database(self.database)
         with self._opening:
             self._database = self._database or open_database(self.settings, access, self._trial)
-            return DuckDBConnection(self._database, self.settings, self._trial)
+            return DuckDBConnection(self._database, self.settings, access, self._trial)
 
     def check_allowed(self, sql: str, access: Access) -> None:
         from sitegen.warehouse.duckdb.parser import is_only_queries

@@ -54,3 +54,20 @@ the compiled SQL of a deleted model goes:
     run: run --select a
     absent: [target/compiled/shop/models/old]
     file_has: {target/compiled/shop/models/c.sql: select 3}
+a custom materialization that fails after its commit is not repeated unasked:
+  - files:
+      macros/adding.sql: |
+        {% materialization adding, default %}
+        {% call statement('main') %}insert into log {{ sql }}{% endcall %}{% do adapter.commit() %}
+        {% do run_query('from audit') %}{{ return({'relations': []}) }}
+        {% endmaterialization %}
+      models/m.sql: "{{ config(materialized='adding') }} select nope"
+    before: create table log (id int)
+    run: run
+    exit: 1
+  - {files: {models/m.sql: "{{ config(materialized='adding') }} select 1"}, run: retry, exit: 1}
+  - {run: retry, exit: 2, says: [may have committed m], rows: {from log: ["1"]}}
+a command that is refused for its flags leaves the last one to retry:
+  - {files: {models/a.sql: select nope}, run: build, exit: 1}
+  - {run: docs generate --full-refresh, exit: 2}
+  - {files: {models/a.sql: select 1 as id}, run: retry, rows: {from a: ["1"]}}

@@ -178,3 +178,41 @@ row counts are those after the last hook:
     models/m.sql: "{{ config(materialized='table') }} from range(10)"
   run: docs generate
   nodes: {models/m: {row_count: 7}}
+a glob of everything covers what is written under it:
+  - files:
+      data/raw.csv: "id\n1\n2\n"
+      models/s.yml: "sources: [{name: raw, meta: {external_location: \"read_csv('data/**')\"}, tables: [{name: all}]}]"
+      models/first.sql: "{{ config(materialized='external', location='data/first.csv') }} select 3 as id"
+      models/after.sql: "from read_csv('data/**') -- {{ ref('first') }}"
+    before: select 1
+    run: docs generate
+    changes_nothing: true
+    trial_rows: {from after order by 1: ["1", "2", "3"]}
+  - files: {models/cut.sql: "{{ config(materialized='external', location='data/raw.csv') }} from {{ source('raw', 'all') }} limit 1"}
+    run: build --select cut
+    exit: 1
+    says: [--full-refresh]
+    file_has: {data/raw.csv: "1\n2"}
+text that only looks like a path is left alone:
+  files:
+    in.csv: "id,c\n1,.\n2,out.csv\n3,x\n"
+    models/out.sql: "{{ config(materialized='external', location='out.csv') }} select 1 as id"
+    models/m.sql: >
+      select id, trim('.' from 'out.csv') from read_csv('in.csv', nullstr = ['.', 'out.csv'])
+      where c is distinct from 'out.csv' and c is not null -- {{ ref('out') }}
+    seeds/jobs_to_execute.csv: "id\n1\n"
+  before: select 1
+  run: docs generate
+  trial_rows: {from m: [3|out.csv], from jobs_to_execute: ["1"]}
+the logs that a profile names are not written:
+  - files:
+      profiles.yml: >
+        shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb,
+        settings: {enable_profiling: json, profiling_output: profile.json, log_query_path: queries.log}}}}
+      profile.json: "{}"
+      queries.log: mine
+      models/m.sql: select 1 as id
+    before: select 1
+    run: docs generate
+    changes_nothing: true
+  - {run: docs generate --no-build, changes_nothing: true}

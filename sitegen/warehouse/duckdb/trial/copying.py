@@ -5,6 +5,7 @@ import errno
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -63,20 +64,31 @@ def copy_databases(copies: Mapping[Path, Path]) -> dict[str, Stamp]:
 
 def copy_files(copies: Mapping[Path, Path]) -> None:
     """Shares blocks where the file system can. Refuses before copying any bytes if they would not fit."""
+    if not copies:
+        return
     for copy in copies.values():
         copy.parent.mkdir(parents=True, exist_ok=True)
-    left = {original: copy for original, copy in copies.items() if not _reflink(original, copy)}
-    if left:
-        _check_room(sum(original.stat().st_size for original in left), next(iter(left.values())).parent)
+    folder = next(iter(copies.values())).parent
+    sharing_disk = folder.stat().st_dev if _can_share_blocks(folder) else None
+    # Decided without opening the originals, since closing one ends its lock.
+    whole = {original for original in copies if original.stat().st_dev != sharing_disk}
+    _check_room(sum(original.stat().st_size for original in whole), folder)
     try:
-        for original, copy in left.items():
-            shutil.copyfile(original, copy)
+        for original, copy in copies.items():
+            if original in whole or not _reflink(original, copy):
+                shutil.copyfile(original, copy)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise SitegenError(
             f"{original.name} cannot be copied for a trial: {error.strerror}.", hint=_WITHOUT_A_COPY
         ) from None
+
+
+def _can_share_blocks(folder: Path) -> bool:
+    with tempfile.TemporaryDirectory(dir=folder) as probe:
+        Path(probe, "original").write_bytes(b"probe")
+        return _reflink(Path(probe, "original"), Path(probe, "copy"))
 
 
 def _logs_of(database: Path) -> dict[Path, str]:

@@ -24,8 +24,9 @@ class _TrialRecord(msgspec.Struct, kw_only=True):
     id: str
     databases: list[str]  # the profile's files
     stamps: dict[str, Stamp]  # of each original, when the trial took its place
-    replaced: set[str]  # canonical paths of the files and folders that have a stand-in
+    redirected: set[str]  # canonical paths of the files and folders that have a stand-in
     is_first_build: bool  # no database existed, and what was built depends on no other stand-in
+    has_side_effects: bool = False
 
 
 class DuckDBTrial:
@@ -50,7 +51,7 @@ class DuckDBTrial:
             id=uuid.uuid4().hex[:12],
             databases=list(map(str, databases)),
             stamps=stamps,
-            replaced=set(),
+            redirected=set(),
             is_first_build=not any(stamps.values()),
         )
         trial = cls(folder, root, profile, record)
@@ -83,14 +84,22 @@ class DuckDBTrial:
         return self._record.is_first_build
 
     @property
+    def has_side_effects(self) -> bool:
+        return self._record.has_side_effects
+
+    def note_side_effects(self) -> None:
+        self._record.has_side_effects = True
+        self._save()
+
+    @property
     def scratch(self) -> Path:
         """For spill files, logs and other temporary files."""
         (self.folder / "scratch").mkdir(exist_ok=True)
         return self.folder / "scratch"
 
     @property
-    def has_stand_ins_to_read(self) -> bool:
-        return len(self._record.replaced) > sum(self._profile.database_files().values())
+    def has_redirected_files(self) -> bool:
+        return len(self._record.redirected) > sum(self._profile.database_files().values())
 
     def move_into_place(self) -> bool:
         originals = [path for path, is_writable in self._profile.database_files().items() if is_writable]
@@ -112,7 +121,7 @@ class DuckDBTrial:
     def database(self, path: str) -> str:
         """Where to open a database. The stand-in has the file's name, from which DuckDB takes its own."""
         place = canonical(path)
-        if place not in self._record.replaced:
+        if place not in self._record.redirected:
             return path
         stand_in = Path(self._stand_in(place))
         if stand_in.name == Path(path).name:
@@ -126,7 +135,7 @@ class DuckDBTrial:
     def for_attaching(self, path: str) -> str:
         """Where to open, for writing, a database that the project attaches by itself."""
         with self._lock:
-            if canonical(path) not in self._record.replaced | self._created:
+            if canonical(path) not in self._record.redirected | self._created:
                 if self._may_create(canonical(path)):
                     return path
                 self._record.is_first_build = False
@@ -139,9 +148,9 @@ class DuckDBTrial:
         with self._lock:
             if self._may_create(place):
                 return path
-            if not self._is_replaced(place):
-                self._copy_files(file for file in _files_under(place) if not self._is_own(file))
-                self._replace([place])
+            if not self._has_stand_in(place):
+                self._copy_files(file for file in _files_under(place) if not self._is_in_trial(file))
+                self._redirect([place])
             stand_in = self._stand_in(place)
             if is_remote(place) or Path(place).parent.is_dir():  # else it fails here as it would in place
                 Path(stand_in).parent.mkdir(parents=True, exist_ok=True)
@@ -152,17 +161,17 @@ class DuckDBTrial:
         with self._lock:
             for folder in dict.fromkeys([Path.cwd(), self._profile.base_dir]):
                 place = canonical(path, folder)
-                if self._is_replaced(place) or self._copy_neighbours(place):
+                if self._has_stand_in(place) or self._copy_glob_matches(place):
                     if self._record.is_first_build:
                         self._record.is_first_build = False
                         self._save()
                     return self._stand_in(place)
             return path
 
-    def is_remote_stand_in(self, path: str) -> bool:
-        return self._is_replaced(canonical(path))
+    def is_redirected(self, path: str) -> bool:
+        return self._has_stand_in(canonical(path))
 
-    def _copy_neighbours(self, place: str) -> bool:
+    def _copy_glob_matches(self, place: str) -> bool:
         """Where a glob or a folder covers both stand-ins and originals, the originals join the trial."""
         if is_remote(place) or not (is_glob(place) or os.path.isdir(place)):  # noqa: PTH112
             return False
@@ -171,29 +180,29 @@ class DuckDBTrial:
         if not any(reaches(pattern, each, is_folder[each]) for each in is_folder):
             return False
         matches = filter(os.path.isfile, glob.iglob(pattern, recursive=True))  # noqa: PTH207
-        originals = [file for file in matches if not self._is_own(file)]
+        originals = [file for file in matches if not self._is_in_trial(file)]
         self._copy_files(originals)
-        self._replace(originals)
+        self._redirect(originals)
         return True
 
     def _data_files(self) -> set[str]:
-        return self._record.replaced - {canonical(path) for path in self._record.databases}
+        return self._record.redirected - {canonical(path) for path in self._record.databases}
 
     def _may_create(self, place: str) -> bool:
         """A first build creates new files in place, and may then write to those again."""
         if not self._created.isdisjoint(_with_parents(place)):
             return True
-        is_free = not (is_remote(place) or os.path.lexists(place) or self._is_replaced(place))
+        is_free = not (is_remote(place) or os.path.lexists(place) or self._has_stand_in(place))
         if is_free and self._record.is_first_build and not self.runs_python:
             self._created.add(place)
         return place in self._created
 
-    def _is_replaced(self, place: str) -> bool:
-        return not self._record.replaced.isdisjoint(_with_parents(place))
+    def _has_stand_in(self, place: str) -> bool:
+        return not self._record.redirected.isdisjoint(_with_parents(place))
 
-    def _is_own(self, file: str) -> bool:
+    def _is_in_trial(self, file: str) -> bool:
         """Whether the file has a stand-in already, or is one."""
-        return self._is_replaced(file) or Path(file).is_relative_to(self.folder)
+        return self._has_stand_in(file) or Path(file).is_relative_to(self.folder)
 
     def _stand_in(self, place: str) -> str:
         if is_remote(place):
@@ -209,14 +218,14 @@ class DuckDBTrial:
         for copy in copies.values():
             copy.parent.mkdir(parents=True, exist_ok=True)
         self._record.stamps |= copy_databases(copies)
-        self._record.replaced.update(canonical(str(path)) for path in paths)
+        self._record.redirected.update(canonical(str(path)) for path in paths)
         self._save()
 
     def _copy_files(self, files: Iterable[str]) -> None:
         copy_files({Path(file): Path(self._stand_in(file)) for file in files})
 
-    def _replace(self, places: Sequence[str]) -> None:
-        self._record.replaced.update(places)
+    def _redirect(self, places: Sequence[str]) -> None:
+        self._record.redirected.update(places)
         self._record.stamps |= {place: stamp(place) for place in places if not is_remote(place)}
         self._save()
 

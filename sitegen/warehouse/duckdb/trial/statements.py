@@ -27,6 +27,9 @@ _INSIDE_DATABASES = frozenset(
 # Past white space, opening parentheses and comments that do not nest: a word, or the end.
 _FIRST_WORD = re.compile(r"(?:[\s(]++|--[^\n\r]*+|/\*(?:(?!/\*|\*/).)*+\*/)*+(\w+|\Z)", re.S)
 _READS_FILES = re.compile(r"read_\w+|\w+_scan|parquet_\w+|sniff_csv|st_read\w*|glob")
+_FILE_NAME = re.compile(r"[^./]\.\w+$|[*?]")
+_TAKE_FROM = ("extract", "substring", "trim", "overlay")
+_CLAUSES = ("select", "from", "where", "group", "order", "values", "set", "returning")
 _HINT = "`sitegen docs generate --build` runs it, on the real database and files."
 
 
@@ -34,7 +37,7 @@ def confine(sql: str, trial: DuckDBTrial) -> str:
     """The SQL to run in place of `sql`. Raises a DatabaseError where there is none."""
     if name := outside_call(sql):
         raise _refusal(f"`{name}` can change things outside the database")
-    if not trial.has_stand_ins_to_read and _names_no_file_to_write(sql):
+    if not trial.has_redirected_files and _names_no_file_to_write(sql):
         return sql
     edits: dict[Token, str] = {}
     for statement in split_statements(sql, "duckdb"):
@@ -109,7 +112,7 @@ def _copy(tokens: Tokens, words: list[str], start: int, trial: DuckDBTrial) -> I
         if depth == 0 and words[index] == "to" and words[index - 1] not in (".", "similar"):
             if any(".." in token.text for token in tokens[index + 2 :] if token.kind == "string"):
                 raise _refusal("an option of this COPY could lead out of its folder")
-            yield _written_path(tokens, index + 1, trial.for_writing, trial)
+            yield _written_path(tokens, index + 1, trial.for_writing, trial.is_redirected)
             return
 
 
@@ -165,32 +168,43 @@ def _checked_export(folder: str, trial: DuckDBTrial) -> str:
 
 
 def _reads(tokens: Tokens, trial: DuckDBTrial) -> Iterator[Edit]:
-    """The paths after FROM or JOIN, and those given to a function that reads files."""
-    if not trial.has_stand_ins_to_read:
+    """The files named after FROM or JOIN, and in the first argument of a function that reads files."""
+    if not trial.has_redirected_files:
         return
-    inside = [""]  # for each open parenthesis, the name of its function or else the clause under way
-    previous = ""
+    # For each open bracket, what is being read there: a clause, a "path", a list of "paths", or a "call".
+    inside, previous = [""], ""
     for token in tokens:
-        word = token.keyword or token.text
-        is_argument = previous in ("(", "[", ",") and _READS_FILES.fullmatch(inside[-1])
-        is_table = previous in ("from", "join") or (previous == "," and inside[-1] == "from")
-        if (is_argument or is_table) and (path := unquoted(token)) and ("." in path or "/" in path):
+        word, path = token.keyword or token.text, unquoted(token) or ""
+        is_table = inside[-1] == "from" and previous in ("from", "join", ",") and _FILE_NAME.search(path)
+        if is_table or (path and inside[-1] in ("path", "paths") and previous in ("(", "[", ",")):
             if (stand_in := trial.for_reading(path)) != path:
                 yield token, literal(stand_in)
         elif word == "(":
-            inside.append(previous if _READS_FILES.fullmatch(previous) else "")
-        elif word == ")" and len(inside) > 1:
+            inside.append(
+                "path" if _READS_FILES.fullmatch(previous) else "call" if previous in _TAKE_FROM else ""
+            )
+        elif word == "[":
+            inside.append("paths" if inside[-1] == "path" else "")
+        elif word in (")", "]") and len(inside) > 1:
             inside.pop()
-        elif word in ("select", "from", "where", "group", "order", "values", "set", "returning"):
-            inside[-1] = word
+        elif word == "," and inside[-1] == "path":
+            inside[-1] = ""
+        elif word in _CLAUSES and inside[-1] != "call":
+            if previous != "distinct":
+                inside[-1] = word
+            else:
+                word = "distinct from"
         previous = word
 
 
 def _written_path(
-    tokens: Tokens, index: int, stand_in: Callable[[str], str], trial: DuckDBTrial | None = None
+    tokens: Tokens,
+    index: int,
+    stand_in: Callable[[str], str],
+    allows_remote: Callable[[str], bool] = lambda _: False,
 ) -> Edit:
     path = _path_at(tokens, index)
-    if is_remote(path) and not (trial and trial.is_remote_stand_in(path)):
+    if is_remote(path) and not allows_remote(path):
         raise _beyond_this_machine()
     return tokens[index], literal(stand_in(path))
 
