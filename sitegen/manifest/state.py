@@ -100,11 +100,16 @@ def _is_retired(model: Node) -> bool:
 
 def _results(path: Path) -> list[JsonObject]:
     try:
-        return list(msgspec.json.decode(path.read_bytes())["results"])
-    except (OSError, msgspec.DecodeError, KeyError, TypeError):
+        artifact = msgspec.json.decode(path.read_bytes())
+        results, is_trial = list(artifact["results"]), (artifact.get("args") or {}).get("trial")
+    except (OSError, msgspec.DecodeError, KeyError, TypeError, AttributeError):
         raise SitegenError(
             "This selector needs the results in this file, which cannot be read.", str(path)
         ) from None
+    if is_trial:
+        cause = "These results are from a trial, on a copy, and say nothing of what the database needs."
+        raise SitegenError(cause, str(path), hint="Use the target folder of a `build`.")
+    return results
 
 
 def _plain(value: object) -> Any:

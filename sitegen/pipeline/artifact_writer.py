@@ -84,7 +84,9 @@ def _remove_code_except(top: str, kept: set[str]) -> None:
     emptied = set()
     for folder, subfolders, names in os.walk(top, topdown=False):
         paths = (f"{folder}/{name}".replace(os.sep, "/") for name in names if name.endswith((".sql", ".py")))
-        stale = [path for path in paths if path not in kept]
+        stale = [
+            path for path in paths if path not in kept and folder != top
+        ]  # ours are in packages' folders
         for path in stale:
             Path(path).unlink(missing_ok=True)
         if stale or any(f"{folder}{os.sep}{name}" in emptied for name in subfolders):

@@ -60,6 +60,8 @@ def read_retry_request(paths: Paths, options: Options) -> RetryRequest:
 
 def run_again(retry: RetryRequest, paths: Paths, progress: Progress, in_doubt: InDoubt | None) -> Outcome:
     command, options, docs = retry.request.command, retry.request.options, retry.request.docs
+    if retry.left == []:
+        progress.note(f"The last command, `{command}`, left nothing to retry.")
     paths = place_folders(paths.root, paths.project_file, options, docs.output if docs else None)
     if docs is None:
         parsed = parse_for(command, paths, options, progress)

@@ -15,6 +15,7 @@ import msgspec
 
 from sitegen.errors import SitegenError
 from sitegen.files import write_atomically
+from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result, Run
 
 STATE_FOLDER = ".sitegen"
@@ -44,6 +45,8 @@ class _Commit(msgspec.Struct):
 
     node: str
     may_have_committed: bool
+    at: float = 0.0
+    fingerprint: str = ""
 
 
 class _Closing(msgspec.Struct):
@@ -140,8 +143,8 @@ class Recorder:
     def add(self, result: Result) -> None:
         self._file.write(_line(result))
 
-    def note_commit(self, node_id: str, may_have_committed: bool) -> None:
-        self._file.write(_line(_Commit(node_id, may_have_committed)))
+    def note_commit(self, node: Node, may_have_committed: bool) -> None:
+        self._file.write(_line(_Commit(node.unique_id, may_have_committed, time(), node.fingerprint)))
 
 
 def _latest(results: Iterable[Result], trial_id: str) -> dict[str, Result]:
@@ -183,12 +186,12 @@ def _read(path: Path) -> RunFile:
         started_at=opening.started_at,
         trial=bool(opening.trial_id),
     )
-    commits: dict[str, bool] = {}
+    commits: dict[str, _Commit] = {}
     for number, line in enumerate(lines, 2):
         try:
             if line.startswith(b'{"node"'):
                 commit = _COMMITS.decode(line)
-                commits[commit.node] = commit.may_have_committed
+                commits[commit.node] = commit
             elif line.startswith(b'{"finished_at"'):
                 run.finished_at = _CLOSINGS.decode(line).finished_at
             else:
@@ -196,4 +199,20 @@ def _read(path: Path) -> RunFile:
         except ValueError:
             if line.strip() and number <= len(lines):
                 damaged.append(number)
-    return RunFile(opening, run, set(filter(commits.get, commits)), min(damaged, default=None))
+    committing = {key for key, commit in commits.items() if commit.may_have_committed}
+    unfinished = committing - {result.unique_id for result in run.results}
+    run.results += [_in_doubt(commits[key], opening) for key in sorted(unfinished)]
+    return RunFile(opening, run, committing, min(damaged, default=None))
+
+
+def _in_doubt(commit: _Commit, opening: Opening) -> Result:
+    """The relation may have changed, so no earlier pass of it or of its tests may stand."""
+    return Result(
+        unique_id=commit.node,
+        status="partial success",
+        started_at=commit.at,
+        message="The run was interrupted, and this build may or may not have committed.",
+        fingerprint=commit.fingerprint,
+        run_id=opening.run_id,
+        trial_id=opening.trial_id,
+    )

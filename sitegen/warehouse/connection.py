@@ -73,6 +73,9 @@ class Connection(ABC):
     def rollback(self) -> None:
         self.execute("rollback")
 
+    def release(self) -> None:  # noqa: B027
+        """A node has finished with the connection, and no transaction is open."""
+
     @abstractmethod
     def cancel(self) -> None:
         """Stop the running statement. Called from another thread."""

@@ -46,7 +46,7 @@ class Database:
         try:
             yield session
         finally:
-            session.rollback()
+            session.release()
             self._idle.append(session)
 
     def cancel(self) -> None:

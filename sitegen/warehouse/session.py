@@ -190,6 +190,12 @@ class Session:
         finally:
             self.access = access
 
+    def release(self) -> None:
+        """Rolls back what a node left uncommitted."""
+        self.rollback()
+        if self._connection:
+            self._connection.release()
+
     def cancel(self) -> None:
         self.cancelled = True
         if connection := self._connection:

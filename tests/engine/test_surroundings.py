@@ -80,6 +80,7 @@ def test_a_kill_around_a_commit_never_repeats_rows(project, moment):
     """
     assert subprocess.run([sys.executable, "-c", script], cwd=project.root).returncode == 9
     if moment == "after":
+        project.run("docs", "generate", "--no-build", "--strict", "--vars", "{day: 2}", code=1)
         assert "may have committed ticks" in project.run("retry", code=2).output
         project.run("retry", "--in-doubt", "skip")
     else:

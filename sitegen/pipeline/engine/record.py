@@ -41,7 +41,8 @@ def recording(
     )
     with parsed.journal.recording(opening) as recorder:
         note_begun(parsed.paths.root, parsed.options)
-        runner.runtime.database.commit_log = recorder.note_commit
+        nodes = parsed.manifest.nodes
+        runner.runtime.database.commit_log = lambda key, may_have: recorder.note_commit(nodes[key], may_have)
 
         def recorded(results: Results) -> Results:
             # Closing the generator stops its threads before the database closes, whatever ends the loop.

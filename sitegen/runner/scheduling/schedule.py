@@ -3,7 +3,8 @@
 import heapq
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 from sitegen.manifest.results import Result
 
@@ -58,7 +59,7 @@ class Schedule:
         try:
             running = len(threads)
             while running:
-                batch = self._finished.get()
+                batch = self._next_finished()
                 if isinstance(batch, BaseException):
                     raise batch
                 running -= batch is None
@@ -75,6 +76,12 @@ class Schedule:
             while alive := [thread for thread in threads if thread.is_alive()]:
                 self._stop(cancel)
                 alive[0].join(0.2)
+
+    def _next_finished(self) -> Sequence[Result] | BaseException | None:
+        """Wakes now and then, since a signal that another thread receives would not end the wait."""
+        while True:
+            with suppress(Empty):
+                return self._finished.get(timeout=0.2)
 
     def _stop(self, cancel: Callable[[], None]) -> None:
         with self._changed:

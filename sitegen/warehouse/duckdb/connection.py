@@ -15,11 +15,13 @@ from sitegen.warehouse.duckdb.errors import as_database_error, cannot_open
 from sitegen.warehouse.duckdb.profile import MEMORY, DuckDBProfile
 from sitegen.warehouse.duckdb.side_effects import WRITTEN_SETTINGS
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial
+from sitegen.warehouse.duckdb.trial.readers import redirect_views
 from sitegen.warehouse.duckdb.trial.statements import confine
 from sitegen.warehouse.relation import quote
 
 T = TypeVar("T")
 
+_SHARED_MEMORY = Path("/dev/shm")
 _CHECKPOINT_SETTINGS = ("checkpoint_threshold", "wal_autocheckpoint")
 _CHECKPOINT_THRESHOLD = "1GB"  # a checkpoint holds up every thread, so it is best left until closing
 
@@ -54,7 +56,10 @@ def _open(profile: DuckDBProfile, access: Access, trial: DuckDBTrial | None) -> 
         for statement in profile.database_statements(read_only, trial.database if trial else None):
             database.execute(statement)
     except duckdb.Error as error:
-        raise cannot_open(error, path) from None
+        problem = cannot_open(error, path)
+        if trial and read_only and path in str(error) and "lock" not in str(error):
+            problem.hint = "This is a trial's copy. `sitegen docs generate` makes a new one."
+        raise problem from None
     return database
 
 
@@ -73,7 +78,9 @@ def _thread_for(trial: DuckDBTrial | None) -> ThreadPoolExecutor | None:
     extensions = Path.home() / ".duckdb/extensions"
     with suppress(OSError):
         extensions.mkdir(parents=True, exist_ok=True)
-    return confined_thread([trial.folder, *filter(Path.is_dir, [extensions])])
+    # Python's process pools keep their locks in shared memory.
+    shared_memory = [] if trial.folder.is_relative_to(_SHARED_MEMORY) else [_SHARED_MEMORY]
+    return confined_thread([trial.folder, *filter(Path.is_dir, [extensions, *shared_memory])])
 
 
 class DuckDBConnection(Connection):
@@ -85,7 +92,8 @@ class DuckDBConnection(Connection):
         trial: DuckDBTrial | None,
     ) -> None:
         self.cursor = database.cursor()
-        self._trial, self._thread = trial, _thread_for(trial)
+        self.trial, self._thread = trial, _thread_for(trial)
+        self._has_redirected = False  # a file, since `release`
         for statement in profile.session_statements(_settings_left_out(access, trial)):
             self.call(partial(self._send, statement, statement, None))
 
@@ -98,7 +106,10 @@ class DuckDBConnection(Connection):
         return self._thread.submit(function).result() if self._thread else function()
 
     def execute(self, sql: str, bindings: Sequence[Any] | None = None) -> Reply:
-        sent = confine(sql, self._trial) if self._trial else sql
+        sent = sql
+        if self.trial:
+            before, sent = self.trial.redirected_count, confine(sql, self.trial)
+            self._has_redirected |= self.trial.redirected_count > before
         return self.call(partial(self._send, sql, sent, bindings))
 
     def _send(self, sql: str, sent: str, bindings: Sequence[Any] | None) -> Reply:
@@ -116,6 +127,12 @@ class DuckDBConnection(Connection):
         except DatabaseError as error:
             if "no transaction is active" not in error.cause:  # a hook may have committed already
                 raise
+
+    def release(self) -> None:
+        if self.trial and self._has_redirected:
+            self._has_redirected = False
+            with suppress(duckdb.InterruptException):
+                self.call(partial(redirect_views, self.cursor, self.trial))
 
     def cancel(self) -> None:
         self.cursor.interrupt()

@@ -140,6 +140,8 @@ class DuckDBProfile:
         # A file that the profile marks read-only has no copy, so `options` may not open it for writing.
         if (read_only or attachment.get("read_only")) and path != MEMORY:
             options["read_only"] = True
+        elif read_only:  # it would take on the main database's mode, which one in memory cannot have
+            options = {"read_write": True}
         alias = attachment.get("alias") or (path == MEMORY and PurePath(attachment["path"]).stem)
         sql = f"attach if not exists {literal(path)}" + (f" as {alias}" if alias else "")
         return f"{sql} ({_options(options)})" if options else sql

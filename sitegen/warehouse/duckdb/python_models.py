@@ -1,5 +1,6 @@
 """Running a Python model in this process, on the session's own connection."""
 
+import ast
 import sys
 import traceback
 from functools import partial
@@ -9,6 +10,7 @@ import duckdb
 
 from sitegen.errors import SitegenError
 from sitegen.warehouse.duckdb.connection import DuckDBConnection
+from sitegen.warehouse.duckdb.trial.readers import redirect_python
 from sitegen.warehouse.session import Session
 
 _FILE_NAME = "<python model>"
@@ -19,7 +21,7 @@ def run_python(session: Session, code: str, dbt: Any, create: str, module_folder
     connection = cast(DuckDBConnection, session.connection)
     sys.path += [folder for folder in module_folders if folder not in sys.path]
     try:
-        connection.call(partial(_register_result, connection.cursor, code, dbt))
+        connection.call(partial(_register_result, connection, code, dbt))
     except SitegenError as error:
         if connection.is_confined and "Permission denied" in error.cause:
             error.hint = "In a trial, Python code may write only temporary files. --build lets it write any."
@@ -28,10 +30,14 @@ def run_python(session: Session, code: str, dbt: Any, create: str, module_folder
     connection.cursor.unregister(_RESULT)
 
 
-def _register_result(cursor: duckdb.DuckDBPyConnection, code: str, dbt: Any) -> None:
+def _register_result(connection: DuckDBConnection, code: str, dbt: Any) -> None:
+    cursor = connection.cursor
     names: dict[str, Any] = {"__name__": "model"}
     try:
-        exec(compile(code, _FILE_NAME, "exec"), names)
+        tree = ast.parse(code, _FILE_NAME)
+        if connection.trial:
+            redirect_python(tree, connection.trial)
+        exec(compile(tree, _FILE_NAME, "exec"), names)
         frame = names["model"](dbt(lambda relation: cursor.sql(f"select * from {relation}")), cursor)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)

@@ -10,7 +10,7 @@ retry repeats the last command, even one that stopped before it ran anything:
   - files: {models/ticks.sql: "{{ config(materialized='incremental') }} select 2 as id"}
     run: retry
     rows: {from ticks order by 1: ["1", "2"]}
-  - {run: retry, says: [Nothing is selected], rows: {from ticks order by 1: ["1", "2"]}}
+  - {run: retry, says: [left nothing to retry], rows: {from ticks order by 1: ["1", "2"]}}
 that holds when it stopped before its target was known:
   - *history
   - *failed_refresh

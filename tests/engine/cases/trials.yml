@@ -62,13 +62,14 @@ a first run builds in place, and later ones do not:
   - {run: docs generate --no-build, nodes: {models/m: {status: untested, from_trial: false}}}
   - {run: "docs generate --vars '{v: 2}'", changes_nothing: true, trial_rows: {from m: ["2"]}}
   - {run: "docs generate --build --vars '{v: 3}'", file_has: {m.csv: "v\n3"}, absent: [target/sitegen-trial/shop+dev]}
-a first run overwrites no file through a hook:
-  files:
-    out.csv: "mine\n"
-    models/m.sql: "{{ config(post_hook=\"copy {{ this }} to 'out.csv'\") }} select 1 as id"
-  run: docs generate
-  file_has: {out.csv: mine}
-  rows: {from m: ["1"]}
+a first run whose hook would overwrite a file stays a trial:
+  - files:
+      inbox.csv: "id\n1\n"
+      models/m.sql: "{{ config(materialized='incremental', post_hook=\"copy (from {{ this }} limit 0) to 'inbox.csv'\") }} from 'inbox.csv'"
+    run: docs generate
+    changes_nothing: true
+    says: [trial on a copy]
+  - {run: build, rows: {from m: ["1"]}}
 a first run that would overwrite an external model's file stays a trial:
   files:
     m.csv: "mine\n"
@@ -216,3 +217,37 @@ the logs that a profile names are not written:
     run: docs generate
     changes_nothing: true
   - {run: docs generate --no-build, changes_nothing: true}
+views in the database, and Python models, read the trial's files too:
+  - files:
+      models/f.sql: "{{ config(materialized='external', location='f.csv') }} select range as id from range({{ var('n', 1) }})"
+      models/by_path.py: |
+        def model(dbt, session):
+            dbt.ref("f")
+            return session.read_csv("f.csv").union(session.sql("select * from 'f.csv'"))
+    run: run
+  - files: {models/by_view.sql: "{{ config(materialized='table') }} from own.by_hand -- {{ ref('f') }}"}
+    before: create schema own; create view own.by_hand as from 'f.csv'
+    run: "docs generate --vars '{n: 2}'"
+    changes_nothing: true
+    trial_rows: {select count(*) from by_view: ["2"], select count(*) from by_path: ["4"]}
+a Python model can use a pool of processes:
+  files:
+    models/m.py: |
+      from concurrent.futures import ProcessPoolExecutor
+      def model(dbt, session):
+          with ProcessPoolExecutor(1) as pool:
+              return session.sql(f"select {pool.submit(abs, -1).result()} as id")
+  run: docs generate
+  rows: {from m: ["1"]}
+an attachment that is in memory, or not there yet, can be read:
+  files:
+    profiles.yml: >
+      shop: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb,
+      attach: [{path: ":memory:", alias: scratch}, {path: later.duckdb}]}}}
+    models/m.sql: select 1 as id
+  before: select 1
+  run: docs generate --no-build
+  changes_nothing: true
+a trial's results select nothing in the database:
+  - {files: {models/m.sql: select 1 as id}, before: select 1, run: docs generate --target-path state}
+  - {run: "build --select result:error+ --state state", exit: 2, says: [trial]}

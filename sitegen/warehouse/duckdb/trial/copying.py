@@ -136,8 +136,10 @@ def _back_up_sqlite(original: Path, copy: Path) -> None:
 
 def _check_room(needed: int, folder: Path) -> None:
     free = shutil.disk_usage(folder).free
-    if needed + min(needed, _SPARE_BYTES) > free:
-        sizes = f"It needs {needed / 2**20:,.1f} MB and some to spare, and {free / 2**20:,.1f} MB are free."
+    if (wanted := needed + min(needed, _SPARE_BYTES)) > free:
+        sizes = (
+            f"With room to build in, it needs {wanted / 2**20:,.1f} MB, and {free / 2**20:,.1f} MB are free."
+        )
         raise SitegenError(
             f"There is no room for the trial's copy of the data. {sizes}", hint=_WITHOUT_A_COPY
         )

@@ -25,7 +25,7 @@ class _TrialRecord(msgspec.Struct, kw_only=True):
     databases: list[str]  # the profile's files
     stamps: dict[str, Stamp]  # of each original, when the trial took its place
     redirected: set[str]  # canonical paths of the files and folders that have a stand-in
-    is_first_build: bool  # no database existed, and what was built depends on no other stand-in
+    is_first_build: bool  # no database existed, and no other file has needed a stand-in
     has_side_effects: bool = False
 
 
@@ -101,6 +101,10 @@ class DuckDBTrial:
     def has_redirected_files(self) -> bool:
         return len(self._record.redirected) > sum(self._profile.database_files().values())
 
+    @property
+    def redirected_count(self) -> int:
+        return len(self._record.redirected)
+
     def move_into_place(self) -> bool:
         originals = [path for path, is_writable in self._profile.database_files().items() if is_writable]
         if any(path.exists() for path in originals):
@@ -162,9 +166,6 @@ class DuckDBTrial:
             for folder in dict.fromkeys([Path.cwd(), self._profile.base_dir]):
                 place = canonical(path, folder)
                 if self._has_stand_in(place) or self._copy_glob_matches(place):
-                    if self._record.is_first_build:
-                        self._record.is_first_build = False
-                        self._save()
                     return self._stand_in(place)
             return path
 
@@ -225,6 +226,7 @@ class DuckDBTrial:
         copy_files({Path(file): Path(self._stand_in(file)) for file in files})
 
     def _redirect(self, places: Sequence[str]) -> None:
+        self._record.is_first_build = False  # in place, the project would have changed these
         self._record.redirected.update(places)
         self._record.stamps |= {place: stamp(place) for place in places if not is_remote(place)}
         self._save()

@@ -15,8 +15,8 @@ from sitegen.warehouse.duckdb.paths import unquoted
 from sitegen.warehouse.duckdb.profile import is_in_memory, is_remote, literal
 from sitegen.warehouse.duckdb.side_effects import WRITTEN_SETTINGS, outside_call
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial
+from sitegen.warehouse.duckdb.trial.readers import Edit, edited, read_edits
 
-Edit = tuple[Token, str]  # a token, and the text to put in its place
 Tokens = Sequence[Token]
 
 _INSIDE_DATABASES = frozenset(
@@ -26,10 +26,6 @@ _INSIDE_DATABASES = frozenset(
 )
 # Past white space, opening parentheses and comments that do not nest: a word, or the end.
 _FIRST_WORD = re.compile(r"(?:[\s(]++|--[^\n\r]*+|/\*(?:(?!/\*|\*/).)*+\*/)*+(\w+|\Z)", re.S)
-_READS_FILES = re.compile(r"read_\w+|\w+_scan|parquet_\w+|sniff_csv|st_read\w*|glob")
-_FILE_NAME = re.compile(r"[^./]\.\w+$|[*?]")
-_TAKE_FROM = ("extract", "substring", "trim", "overlay")
-_CLAUSES = ("select", "from", "where", "group", "order", "values", "set", "returning")
 _HINT = "`sitegen docs generate --build` runs it, on the real database and files."
 
 
@@ -42,10 +38,8 @@ def confine(sql: str, trial: DuckDBTrial) -> str:
     edits: dict[Token, str] = {}
     for statement in split_statements(sql, "duckdb"):
         writes = dict(_writes(statement, trial))
-        edits |= dict(_reads(statement.tokens, trial)) | writes
-    for token in sorted(edits, key=lambda token: token.start, reverse=True):
-        sql = sql[: token.start] + edits[token] + sql[token.end :]
-    return sql
+        edits |= dict(read_edits(statement.tokens, trial)) | writes
+    return edited(sql, edits)
 
 
 def _names_no_file_to_write(sql: str) -> bool:
@@ -165,36 +159,6 @@ def _checked_export(folder: str, trial: DuckDBTrial) -> str:
             if not is_loading or any(_writes(each, trial)):
                 raise _refusal(f"{script.name} does more than load a database")
     return folder
-
-
-def _reads(tokens: Tokens, trial: DuckDBTrial) -> Iterator[Edit]:
-    """The files named after FROM or JOIN, and in the first argument of a function that reads files."""
-    if not trial.has_redirected_files:
-        return
-    # For each open bracket, what is being read there: a clause, a "path", a list of "paths", or a "call".
-    inside, previous = [""], ""
-    for token in tokens:
-        word, path = token.keyword or token.text, unquoted(token) or ""
-        is_table = inside[-1] == "from" and previous in ("from", "join", ",") and _FILE_NAME.search(path)
-        if is_table or (path and inside[-1] in ("path", "paths") and previous in ("(", "[", ",")):
-            if (stand_in := trial.for_reading(path)) != path:
-                yield token, literal(stand_in)
-        elif word == "(":
-            inside.append(
-                "path" if _READS_FILES.fullmatch(previous) else "call" if previous in _TAKE_FROM else ""
-            )
-        elif word == "[":
-            inside.append("paths" if inside[-1] == "path" else "")
-        elif word in (")", "]") and len(inside) > 1:
-            inside.pop()
-        elif word == "," and inside[-1] == "path":
-            inside[-1] = ""
-        elif word in _CLAUSES and inside[-1] != "call":
-            if previous != "distinct":
-                inside[-1] = word
-            else:
-                word = "distinct from"
-        previous = word
 
 
 def _written_path(
