@@ -95,8 +95,8 @@ class Workers:
         return bool(self._processes) and count >= FEWEST_SHARED.get(work, 0)
 
     def for_copy_of(self, tables: int) -> "Workers":
-        """These workers, or none if a project of that size is too big to copy to one."""
-        return self if tables <= LARGEST_COPY else Workers(0)
+        """These workers, or none if they are busy or a project of that size is too big to copy to one."""
+        return self if tables <= LARGEST_COPY and self._waiting.empty() else Workers(0)
 
     def map(
         self,

@@ -64,6 +64,8 @@ def writing_artifacts(
     task = DocsArtifacts(artifact_writer(parsed), facts.compiled, facts.tables or {}, run)
     workers = workers.for_copy_of(len(facts.manifest.of_type(*RELATIONS)))
     written = workers.map("whole project", write_docs_artifacts, [AsJson(task, dbt_writer.encode)])
+    if not workers.running:  # better now, while any workers are still tracing
+        list(written)
     try:
         yield
     finally:
