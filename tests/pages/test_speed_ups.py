@@ -16,6 +16,8 @@ from sitegen.parallel import Workers
 from sitegen.pipeline import trace
 from sitegen.pipeline.options import Options
 from sitegen.site.rendering import environment
+from sitegen.site.text import markdown
+from sitegen.site.text.highlight import Highlighter
 from sitegen.site.theme import DEFAULT_THEME
 from tests.pages.support import Site
 from tests.stages import read_facts, render_site
@@ -154,6 +156,30 @@ def test_a_compiled_template_that_is_stale_or_damaged_is_not_used(tmp_path, monk
     [kept] = tmp_path.rglob("*.theme/*")
     kept.write_bytes(kept.read_bytes().replace(b"two", b"six"))
     assert rendered("two{{ x }}") == "two&lt;"
+
+
+def test_a_simple_description_is_what_the_parser_would_make_of_it(monkeypatch):
+    def both(text):
+        return markdown.to_html(text, {}, 2, Highlighter()), markdown.plain_text(text)
+
+    chance = random.Random(3)
+    pieces = [
+        *"ab1 ,.;?)(-'/、。_*`:@가",
+        *"   ",
+        "www",
+        "**a**",
+        "**a b**",
+        "`a_b`",
+        "`_`",
+        "a_b",
+        "x.com",
+        "http",
+    ]
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 7))) for _ in range(40_000)]
+    quick = {text: both(text) for text in texts if markdown._SIMPLE.fullmatch(text)}
+    monkeypatch.setattr(markdown, "_SIMPLE", re.compile("(?!)"))
+    assert len(quick) > 500
+    assert [text for text, made in quick.items() if made != both(text)] == []
 
 
 def _process_id(_):

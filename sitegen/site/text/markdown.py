@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from html import escape, unescape
 from html.parser import HTMLParser
 from urllib.parse import unquote
@@ -35,6 +34,12 @@ _CLEANER = nh3.Cleaner(
 )
 _OPTIONS = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_FOOTNOTES  # raw HTML is left to the cleaner
 _NEEDS_REWRITING = re.compile(r"<(?:a|h\d|img|input|pre|table|li id)\b")
+# Most descriptions are one line of plain words, a few of them in code or bold, and need no parser.
+_SIMPLE = re.compile(
+    r"""(?![\d ]|.*www\.)(?:(?:[^\W_]++(?:_[^\W_]++)*+|`\w++`|\*\*[^\W_]++(?:[_ ][^\W_]++)*+\*\*)
+    (?:[,.;?)]*+(?:\ \(?|\Z)|[-'/、。](?=[^\W_]|\Z)))++(?<!\ )""",
+    re.VERBOSE,
+)
 _TARGET = re.compile(r'<(?:a|img)(?: \w+="[^"]*")*? (?:href|src)="([^"]*)"')
 _BLOCK_EDGE = re.compile(r"</?(?:p|h\d|li|td|th|br|div|pre|dt|dd|summary)\b[^<>]*>")
 _TAG = re.compile(r'<(?:[^>"]|"[^"]*")*>')
@@ -43,6 +48,8 @@ _ELSEWHERE = re.compile(r"https?://|mailto:|//", re.IGNORECASE)
 
 def plain_text(markdown: str) -> str:
     """Return the text without markup, on one line."""
+    if not markdown or _SIMPLE.fullmatch(markdown):
+        return markdown.replace("`", "").replace("**", "")
     return " ".join(unescape(_TAG.sub("", _BLOCK_EDGE.sub(" ", _sanitised(markdown)))).split())
 
 
@@ -70,13 +77,20 @@ def links_in(markdown: str) -> list[str]:
 
 def to_html(markdown: str, links: Mapping[str, str], level: int, highlighter: Highlighter) -> Markup:
     """Render Markdown. `links` gives the URL of each local target that exists; headings start at `level`."""
+    if _SIMPLE.fullmatch(markdown):
+        return Markup(f"<p>{_wrapped(_wrapped(markdown, '`', 'code'), '**', 'strong')}</p>")
     html = _sanitised(markdown)
     if _NEEDS_REWRITING.search(html):
         html = _HtmlRewriter(links, level, highlighter).rewrite(html)
     return Markup(html.rstrip())
 
 
-@lru_cache(maxsize=16_384)  # a description is converted for its page, for listings and for search
+def _wrapped(text: str, mark: str, tag: str) -> str:
+    pieces = text.split(mark)
+    pieces[1::2] = [f"<{tag}>{piece}</{tag}>" for piece in pieces[1::2]]
+    return "".join(pieces)
+
+
 def _sanitised(markdown: str) -> str:
     return _CLEANER.clean(cmarkgfm.github_flavored_markdown_to_html(markdown, _OPTIONS))
 
