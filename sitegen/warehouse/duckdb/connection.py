@@ -53,6 +53,10 @@ def _open(profile: DuckDBProfile, access: Access, trial: DuckDBTrial | None) -> 
             if profile.is_file and not read_only and config.keys().isdisjoint(_CHECKPOINT_SETTINGS):
                 with suppress(duckdb.InvalidInputException):  # under `lock_configuration`
                     database.execute(f"set checkpoint_threshold = '{_CHECKPOINT_THRESHOLD}'")
+        if trial and not (read_only or trial.is_first_build):
+            # Flushing a fresh copy takes as long as making it, and it need not outlive a power cut.
+            with suppress(duckdb.Error):  # before DuckDB 2, or under `lock_configuration`
+                database.execute("set fsync_mode = 'none'")
         for statement in profile.database_statements(read_only, trial.database if trial else None):
             database.execute(statement)
     except duckdb.Error as error:
