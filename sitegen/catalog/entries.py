@@ -241,7 +241,7 @@ class Catalog(Struct, kw_only=True):
     adapter: str
     generated_at: float
     warehouse_read: bool
-    from_trial: bool  # the tables and results are from a build on a copy of the database
+    from_trial: bool = False  # the tables and results are from a build on a copy of the database
     overview: str  # Markdown
     entries: dict[str, Entry]  # parents before children
     tests: list[Test]

@@ -22,11 +22,8 @@ def compile_the_rest(
     parsed: ParsedProject, runner: Runner, saves_cache: bool = True
 ) -> tuple[dict[str, Compiled], dict[str, str]]:
     """The SQL of every node, and the reason for each that has none. Templates may only query."""
-    compiled = runner.compiler.compiled
+    compiled, cache = runner.compiler.compiled, _CompileCache(parsed)
     rest = [node for node in parsed.manifest.of_type(*COMPILED) if node.unique_id not in compiled]
-    if not rest:
-        return compiled, {}
-    cache = _CompileCache(parsed)
     cached = cache.find(rest)
     results = runner.compile([node for node in rest if node.unique_id not in cached], may_write=False)
     reasons = {r.unique_id: mask_secrets(r.message or "", parsed.secrets) for r in results if r.failed}

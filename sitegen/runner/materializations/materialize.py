@@ -74,10 +74,11 @@ def _build(context: Context, name: str, sql: str) -> tuple[Relation | None, int 
     if config.pre_hooks:
         context.call("run_hooks", config.pre_hooks, inside_transaction=False)
         context.call("run_hooks", config.pre_hooks, inside_transaction=True)
+    # Before the transaction, whose view of the database would otherwise be fixed this early.
+    old = runtime.database.find(session, runtime.relation_of(context.node))
     # A lone statement is atomic already, and cheaper without a transaction around it.
     if config.post_hooks or config.grants or config.persist_docs or config.indexes:
         session.begin_for_ddl()
-    old = runtime.database.find(session, runtime.relation_of(context.node)) if config.grants else None
     with session.building():
         relation, rows = (_ON_EVERY_WAREHOUSE.get(name) or _OPTIONAL[name])(context, sql)
     if relation and config.grants:

@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -196,7 +196,9 @@ class DuckDB(Warehouse):
     @contextmanager
     def replacing(self, session: Session, old: Relation, own: OwnViews) -> Iterator[None]:
         if self._referenced is None:
-            self._referenced = foreign_keys.references(session)
+            # On another connection: a query now would fix this transaction's view before it has the lock.
+            with closing(Session(self, session.access, lambda _, sql: session.log(sql))) as other:
+                self._referenced = foreign_keys.references(other)
         with foreign_keys.dependents_set_aside(session, old, self._referenced, own):
             yield
 
