@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from uuid import UUID, uuid4
 
 from sitegen.manifest.nodes import Manifest
@@ -41,10 +40,6 @@ class ParsedProject:
     @property
     def journal(self) -> Journal:
         return journal_of(self.project)
-
-    @property
-    def trial_folder(self) -> Path:
-        return self.paths.trial(self.journal.name)
 
     @cached_property
     def secrets(self) -> list[str]:

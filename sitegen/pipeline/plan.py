@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from sitegen.errors import SitegenError
@@ -84,9 +85,13 @@ def check_request(options: Options, request: DocsRequest) -> None:
         )
 
 
+def trial_folder(project: Project, paths: Paths) -> Path:
+    return paths.trial(journal_of(project).name)
+
+
 def current_trial(project: Project, paths: Paths) -> Trial | None:
     """The last trial, unless the database has changed since."""
-    return project.warehouse.current_trial(paths.trial(journal_of(project).name), paths.root)
+    return project.warehouse.current_trial(trial_folder(project, paths), paths.root)
 
 
 def make_plan(

@@ -15,7 +15,7 @@ from sitegen.pipeline.engine.connect import connect
 from sitegen.pipeline.engine.record import new_run, recording
 from sitegen.pipeline.options import DocsRequest
 from sitegen.pipeline.parse import ParsedProject
-from sitegen.pipeline.plan import Plan
+from sitegen.pipeline.plan import Plan, trial_folder
 from sitegen.pipeline.requests import DOCS_GENERATE
 from sitegen.project.settings.project import Project
 from sitegen.runner import inspection
@@ -34,12 +34,12 @@ def prefetch_catalog(
 
 def prepare_trial(parsed: ParsedProject, plan: Plan) -> Trial | None:
     """Copies the database if the plan needs a new trial. `--build` deletes the old one."""
-    warehouse = parsed.project.warehouse
+    warehouse, folder = parsed.project.warehouse, trial_folder(parsed.project, parsed.paths)
     if plan.mode == "build":
-        warehouse.discard_trial(parsed.trial_folder)
+        warehouse.discard_trial(folder)
     elif plan.mode == "trial" and plan.trial is None:
         parsed.progress.stage("copy the database")
-        return warehouse.begin_trial(parsed.trial_folder, parsed.paths.root)
+        return warehouse.begin_trial(folder, parsed.paths.root)
     return plan.trial
 
 

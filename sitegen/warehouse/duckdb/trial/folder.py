@@ -36,6 +36,7 @@ class DuckDBTrial:
         self.folder = folder
         self.runs_python = False
         self._root, self._profile, self._record = root, profile, record
+        self._writable = [path for path, is_writable in profile.database_files().items() if is_writable]
         self._created: set[str] = set()  # in place, by a first build
         self._lock = threading.RLock()
 
@@ -56,7 +57,7 @@ class DuckDBTrial:
         )
         trial = cls(folder, root, profile, record)
         try:
-            trial._copy_databases([path for path, is_writable in databases.items() if is_writable])
+            trial._copy_databases(trial._writable)
         except BaseException:
             discard(folder)
             raise
@@ -72,7 +73,7 @@ class DuckDBTrial:
         databases, trial = profile.database_files(), cls(folder, root, profile, record)
         now = {path: stamp(path) for path in record.stamps}
         is_same = record.databases == list(map(str, databases)) and now == record.stamps
-        has_copies = all(Path(trial.database(str(path))).exists() for path in databases if databases[path])
+        has_copies = all(Path(trial.database(str(path))).exists() for path in trial._writable)
         return trial if is_same and has_copies else None
 
     @property
@@ -99,17 +100,16 @@ class DuckDBTrial:
 
     @property
     def has_redirected_files(self) -> bool:
-        return len(self._record.redirected) > sum(self._profile.database_files().values())
+        return self.redirected_count > len(self._writable)
 
     @property
     def redirected_count(self) -> int:
         return len(self._record.redirected)
 
     def move_into_place(self) -> bool:
-        originals = [path for path, is_writable in self._profile.database_files().items() if is_writable]
-        if any(path.exists() for path in originals):
+        if any(path.exists() for path in self._writable):
             return False
-        for original in originals:
+        for original in self._writable:
             copy, place = self._stand_in(canonical(str(original))), original.resolve()
             place.parent.mkdir(parents=True, exist_ok=True)
             for suffix in ("", ".wal"):
@@ -138,12 +138,13 @@ class DuckDBTrial:
 
     def for_attaching(self, path: str) -> str:
         """Where to open, for writing, a database that the project attaches by itself."""
+        place = canonical(path)
         with self._lock:
-            if canonical(path) not in self._record.redirected | self._created:
-                if self._may_create(canonical(path)):
+            if place not in self._record.redirected and place not in self._created:
+                if self._may_create(place):
                     return path
                 self._record.is_first_build = False
-                self._copy_databases([Path(canonical(path))])
+                self._copy_databases([Path(place)])
             return self.database(path)
 
     def for_writing(self, path: str) -> str:
