@@ -14,7 +14,7 @@ import msgspec
 from sitegen.version import VERSION
 
 _DIGEST_LENGTH = 32
-_LIBRARIES = ("jinja2", "yaml", "sqlglot", "cmarkgfm", "nh3", "pygments", "pygraphviz")
+_LIBRARIES = ("jinja2", "yaml", "sqlglot", "cmarkgfm", "nh3", "pygments", "pygraphviz", "xlsxwriter")
 
 
 def digest(*parts: bytes) -> str:

@@ -17,7 +17,8 @@ from sitegen.lineage.edges import NodeLineage
 from sitegen.parallel import AsJson, Workers
 from sitegen.pipeline.paths import Paths
 from sitegen.site.browse import browsed_part, data_files
-from sitegen.site.dictionary.files import dictionary_files
+from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
+from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
 from sitegen.site.exports import node_json
 from sitegen.site.output import link_or_copy, replacing
 from sitegen.site.pages.nodes import NodePage
@@ -68,8 +69,12 @@ def write_site(
         folder = str(draft.folder)
         old = _OldSite(cache.get("files"), str(paths.site), folder)
         draft.expect([*(page.url for page in plan.pages), *chain.from_iterable(map(_files_of, plan.nodes))])
+        draft.expect(DICTIONARY_FILES)
 
-        # The workers begin on the nodes' pages while this process makes everything else.
+        # The workers begin on the dictionary and the nodes' pages while this process makes everything else.
+        sheets = dictionary_sheets(catalog)
+        changed = [] if old.reuse(digest(encode(sheets)), *DICTIONARY_FILES) else [sheets]
+        dictionary = workers.map("whole project", partial(_write_dictionary, folder), changed)
         nodes = [page for page in plan.nodes if not old.reuse(digest(look, encode(page)), *_files_of(page))]
         in_worker = partial(_write_node, partial(load_renderer, templates), plan.site, folder)
         here = partial(_write_node, renderer, plan.site, folder)
@@ -81,7 +86,7 @@ def write_site(
         for path, content in files.items():
             if not old.reuse(digest(content), path):
                 _write(f"{folder}/{path}", content)
-        list(written)
+        list(chain(written, dictionary))
         cache.put("files", old.new_records())
     cache.save()
     return SiteReport(
@@ -121,7 +126,12 @@ def _write_node(renderer: Callable[[], Renderer], site: Site, folder: str, task:
 
 
 def _make_data_files(catalog: AsJson[Catalog]) -> dict[str, bytes]:
-    return data_files(catalog.value) | dictionary_files(catalog.value)
+    return data_files(catalog.value)
+
+
+def _write_dictionary(folder: str, sheets: tuple[Sheet, Sheet]) -> None:
+    for path, content in dictionary_files(sheets).items():
+        _write(f"{folder}/{path}", content)
 
 
 def _write(path: str, content: bytes) -> None:

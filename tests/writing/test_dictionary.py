@@ -13,6 +13,7 @@ AWKWARD = {
     "formula": "=1+1",
     "listed": '- 하나\n- 二つ, "three"',
     "marked": "<b>&amp;</b> _x0041_ 😀",
+    "rich": "<r>x</r>",
     "quoted": "'=already",
     "wide": "＝SUM(A1)",
 }
@@ -71,11 +72,29 @@ def test_each_published_column_has_a_row(shop):
     assert {cell.data_type for row in book["Columns"] for cell in row if cell.value} == {"s"}
 
 
+def test_the_workbook_keeps_text_as_text(shop):
+    sheet = openpyxl.load_workbook(shop.root / "target/site/dictionary.xlsx")["Columns"]
+    assert {row[1]: row[3] for row in sheet.values if row[0] == "texts"} == AWKWARD
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", f"A1:J{sheet.max_row}")
+    assert sheet.column_dimensions["D"].number_format == "@" and sheet.column_dimensions["I"].hidden
+
+
+def test_the_files_are_written_again_only_when_a_cell_changes(tmp_path):
+    project = Project(tmp_path).write({"dbt_project.yml": PROJECT_FILE, "profiles.yml": PROFILES})
+
+    def file_after(sql):
+        project.write({"models/a.sql": sql}).run("docs", "generate", "--offline")
+        found = (tmp_path / "target/site/dictionary.xlsx").stat()
+        return found.st_ino, found.st_mtime_ns
+
+    assert file_after("select 1 as id") == file_after("select 2 as id") != file_after("select 2 as n")
+
+
 def test_no_cell_of_the_csv_starts_a_formula(shop):
     path = shop.root / "target/site/dictionary.csv"
     assert path.read_bytes().startswith(b"\xef\xbb\xbf")
     assert {row[1]: row[3] for row in csv_rows(path) if row[0] == "texts"} == {
-        name: text if name == "marked" else f"'{text}" for name, text in AWKWARD.items()
+        name: text if text[0] == "<" else f"'{text}" for name, text in AWKWARD.items()
     }
 
 

@@ -2,15 +2,15 @@
 
 from functools import cache
 
-from sitegen.catalog.entries import Catalog
 from sitegen.site.dictionary.cells import guarded
-from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
+from sitegen.site.dictionary.sheets import Sheet
 from sitegen.site.dictionary.workbook import workbook
 
+DICTIONARY_FILES = ("dictionary.xlsx", "dictionary.csv")
 
-def dictionary_files(catalog: Catalog) -> dict[str, bytes]:
-    columns, tables = dictionary_sheets(catalog)
-    return {"dictionary.xlsx": workbook([columns, tables]), "dictionary.csv": _csv(columns)}
+
+def dictionary_files(sheets: tuple[Sheet, Sheet]) -> dict[str, bytes]:
+    return dict(zip(DICTIONARY_FILES, (workbook(sheets), _csv(sheets[0])), strict=True))
 
 
 def _csv(sheet: Sheet) -> bytes:
