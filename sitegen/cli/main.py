@@ -50,6 +50,7 @@ docs = LazyGroup(
         "diff": "review:diff",
         "check": "review:check",
         "scaffold": "scaffold:scaffold",
+        "messages": "messages:messages",
         "publish": "publish:publish",
     },
 )

@@ -27,6 +27,7 @@ from sitegen.pipeline.review.site_additions import read_base, site_additions
 from sitegen.pipeline.trace import Tracer
 from sitegen.pipeline.write_site import SiteReport, write_site
 from sitegen.progress import Progress
+from sitegen.site.language.messages import speaking
 from sitegen.site.output import check_output
 from sitegen.site.settings import read_settings, with_address
 
@@ -83,9 +84,10 @@ def generate_site(
         lineage, tests, restored = tracer.trace_with_tests(facts)
         write_lineage(paths, lineage)
         catalog = make_catalog(facts, lineage | tests, settings.pii_markers, restored)
-        additions = site_additions(facts, lineage, catalog, base, request, options)
-        catalog = with_changes(catalog, additions.marks)
-        site = write_site(catalog, lineage, additions, settings, paths, workers)
+        with speaking(settings.language):
+            additions = site_additions(facts, lineage, catalog, base, request, options)
+            catalog = with_changes(catalog, additions.marks)
+            site = write_site(catalog, lineage, additions, settings, paths, workers)
 
     if found.journal:
         save_history(found.journal, found.recorded, facts, catalog)

@@ -20,14 +20,15 @@ from sitegen.site.browse import browsed_part, data_files
 from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
 from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
 from sitegen.site.exports import node_json
+from sitegen.site.language.messages import Language, speaking
 from sitegen.site.output import link_or_copy, replacing
 from sitegen.site.pages.nodes import NodePage
 from sitegen.site.pages.page import Additions
 from sitegen.site.plan import Site, plan_site
 from sitegen.site.rendering.environment import DEFAULT_PREFIX
 from sitegen.site.rendering.renderer import Renderer, ThemeTemplates
-from sitegen.site.settings import Settings
-from sitegen.site.theme import DEFAULT_THEME, theme_files
+from sitegen.site.settings import DEFAULT_THEME, Settings
+from sitegen.site.theme import theme_files
 from sitegen.site.urls import json_url
 
 # A digest of what a file was made from, and the file's size, time and inode once written.
@@ -57,7 +58,7 @@ def write_site(
     spare = Workers(0) if cache.is_empty else workers.for_copy_of(len(catalog.entries))
     data = spare.map(
         "whole project",
-        _make_data_files,
+        partial(_make_data_files, settings.language),
         [AsJson(browsed_part(catalog))],
     )
     plan, renderer = (
@@ -108,6 +109,7 @@ def read_templates(settings: Settings) -> ThemeTemplates:
         tuple((name, read_text(path, f"{folder}/templates/{name}")) for name, path in files.items()),
         folder,
         frozenset(name for name, path in files.items() if not path.is_relative_to(DEFAULT_THEME)),
+        settings.language,
     )
 
 
@@ -125,8 +127,9 @@ def _write_node(renderer: Callable[[], Renderer], site: Site, folder: str, task:
     _write(f"{folder}/{json_url(page.url)}", node_json(page.entry))
 
 
-def _make_data_files(catalog: AsJson[Catalog]) -> dict[str, bytes]:
-    return data_files(catalog.value)
+def _make_data_files(language: Language, catalog: AsJson[Catalog]) -> dict[str, bytes]:
+    with speaking(language):
+        return data_files(catalog.value)
 
 
 def _write_dictionary(folder: str, sheets: tuple[Sheet, Sheet]) -> None:

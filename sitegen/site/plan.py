@@ -13,6 +13,7 @@ from sitegen.site.browse.lists import list_files
 from sitegen.site.exports import llms_txt
 from sitegen.site.feeds import feed_files
 from sitegen.site.inert_assets import inert_content
+from sitegen.site.language.scripts import messages_file
 from sitegen.site.links import Links
 from sitegen.site.pages.listings import FACETS, listing_pages
 from sitegen.site.pages.local_links import LocalLinks
@@ -74,7 +75,7 @@ def plan_site(
     def make_files() -> dict[str, bytes]:
         files = look.files | {url: make() for url, make in additions.files.items()}
         files |= {url: inert_content(url, path.read_bytes()) for url, path in local.assets.items()}
-        files |= list_files(pages)
+        files |= list_files(pages) | messages_file(settings.language)
         files |= feed_files(catalog, links, site.title, site.url) | badge_files(catalog, links)
         return files | {"llms.txt": llms_txt(catalog, site.title, links.urls)}
 

@@ -3,18 +3,26 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.files import read_text
 from sitegen.manifest.history.records import DEFAULT_DAYS
 from sitegen.site.colors import color_rules
+from sitegen.site.language.catalogs import FOLDER, catalog_files, load_language
+from sitegen.site.language.messages import Language
 from sitegen.site.web_address import parse_address
 from sitegen.yamlfile import line_of, parse_mapping
+
+_PACKAGE = Path(__file__).parent.parent
+# Inside the package in a wheel, and beside it in a checkout.
+DEFAULT_THEME = (_PACKAGE if (_PACKAGE / "themes").is_dir() else _PACKAGE.parent) / "themes" / "default"
 
 FILE = "sitegen.yml"
 KEYS = (
     "title",
+    "language",
     "logo",
     "logo_dark",
     "colors",
@@ -36,6 +44,7 @@ IMAGES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     title: str = ""
+    language_code: str = "en"
     logo: Path | None = None
     logo_dark: Path | None = None
     colors_css: str = ""
@@ -46,6 +55,15 @@ class Settings:
     site_url: str = ""  # where the site is published, with a final slash; empty if that is not known
     pii_markers: tuple[str, ...] = ()  # besides the default ones
     asset_paths: tuple[str, ...] = ()  # folders whose files a description may link to
+
+    @cached_property
+    def language(self) -> Language:
+        """Read on first use, since only the commands that write for readers need it."""
+        return load_language(self.language_code, _catalogs(self.theme)[self.language_code])
+
+
+def _catalogs(theme: Path | None) -> dict[str, list[Path]]:
+    return catalog_files([DEFAULT_THEME, *filter(None, [theme])])
 
 
 def read_settings(project_root: Path | None, asset_paths: Iterable[str] = ()) -> Settings:
@@ -74,9 +92,10 @@ class _Reader:
 
     def settings(self) -> Settings:
         _refuse_unknown(self._values, KEYS, "setting")
-        theme, sheets = self._text("theme"), self._values.get("extra_css") or []
+        theme, sheets = self._theme(), self._values.get("extra_css") or []
         return Settings(
             title=self._text("title"),
+            language_code=self._language(theme),
             logo=self._image("logo"),
             logo_dark=self._image("logo_dark"),
             colors_css=self._colors(),
@@ -85,11 +104,24 @@ class _Reader:
                 self._file("extra_css", str(sheet), (".css",))
                 for sheet in (sheets if isinstance(sheets, list) else [sheets])
             ),
-            theme=self._theme(theme) if theme else None,
+            theme=theme,
             history_days=self._days("history_days", DEFAULT_DAYS),
             pii_markers=self._names("pii_markers"),
             site_url=self._site_url(),
         )
+
+    def _language(self, theme: Path | None) -> str:
+        """`ko-KR` gives `ko`, unless there is a catalog for just that."""
+        name = self._text("language")
+        if not name:
+            return "en"
+        known = {code.lower(): code for code in _catalogs(theme)}
+        wanted = name.lower().replace("-", "_")
+        if code := known.get(wanted) or known.get(wanted.partition("_")[0]):
+            return code
+        codes = ", ".join(sorted(known.values()))
+        hint = f"The languages are {codes}. To add one, put its .po file in your theme's {FOLDER}/ folder."
+        raise self._error("language", f"There is no translation for the language '{name}'.", hint)
 
     def _site_url(self) -> str:
         url = self._text("site_url")
@@ -143,9 +175,11 @@ class _Reader:
         name = self._text(key)
         return self._file(key, name, IMAGES) if name else None
 
-    def _theme(self, name: str) -> Path:
+    def _theme(self) -> Path | None:
+        if not (name := self._text("theme")):
+            return None
         path = self._inside("theme", name)
-        if not ((path / "templates").is_dir() or (path / "static").is_dir()):
+        if not any((path / part).is_dir() for part in ("templates", "static", FOLDER)):
             raise self._error("theme", f"The theme {name} has no templates/ or static/ folder.")
         return path
 

@@ -4,11 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitegen.site.extra_css import ExtraStyles
-from sitegen.site.settings import Settings
-
-_PACKAGE = Path(__file__).parent.parent
-# Inside the package in a wheel, and beside it in a checkout.
-DEFAULT_THEME = (_PACKAGE if (_PACKAGE / "themes").is_dir() else _PACKAGE.parent) / "themes" / "default"
+from sitegen.site.settings import DEFAULT_THEME, Settings
 
 
 def theme_files(settings: Settings, part: str) -> dict[str, Path]:

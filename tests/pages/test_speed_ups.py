@@ -17,10 +17,11 @@ from sitegen.manifest.results import Result, Run, TableColumn
 from sitegen.parallel import Workers
 from sitegen.pipeline import trace
 from sitegen.pipeline.options import Options
+from sitegen.site.language.messages import ENGLISH
 from sitegen.site.rendering import environment
+from sitegen.site.settings import DEFAULT_THEME
 from sitegen.site.text import markdown
 from sitegen.site.text.highlight import Highlighter
-from sitegen.site.theme import DEFAULT_THEME
 from tests.pages.support import Site
 from tests.stages import read_facts, render_site
 
@@ -155,11 +156,11 @@ def test_the_theme_renders_the_same_in_the_sandbox(facts, tmp_path):
 
 def test_a_compiled_template_that_is_stale_or_damaged_is_not_used(tmp_path, monkeypatch):
     def rendered(source):
-        return environment.theme_environment({"a": source}, trusted=True).get_template("a").render(x="<")
+        return environment.theme_environment({"a": source}, True, ENGLISH).get_template("a").render(x="<")
 
     monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path))
     assert [rendered("one{{ x }}"), rendered("two{{ x }}")] == ["one&lt;", "two&lt;"]
-    [kept] = tmp_path.rglob("*.theme/*")
+    [kept] = tmp_path.rglob("*.theme/en/*")
     kept.write_bytes(kept.read_bytes().replace(b"two", b"six"))
     assert rendered("two{{ x }}") == "two&lt;"
 

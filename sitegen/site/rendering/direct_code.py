@@ -10,13 +10,15 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
-from jinja2.compiler import CodeGenerator, Frame
+from jinja2.compiler import Frame
 from markupsafe import Markup, escape
+
+from sitegen.site.language.templates import TranslatingCode
 
 _SPECIAL = re.compile("[&<>'\"]")
 
 
-class _DirectCode(CodeGenerator):
+class _DirectCode(TranslatingCode):
     """`a.b`, `a[b]` and `a(b)` mean just what they do in Python, and a run of output is one string."""
 
     def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:

@@ -11,17 +11,19 @@ from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from sitegen.files import write_atomically
+from sitegen.site.language import templates
+from sitegen.site.language.messages import Language
 from sitegen.site.rendering import direct_code
 from sitegen.site.rendering.direct_code import DirectEnvironment
 
 DEFAULT_PREFIX = "default/"  # under which a project's theme finds the default templates
 
 
-def theme_environment(sources: dict[str, str], trusted: bool) -> jinja2.Environment:
+def theme_environment(sources: dict[str, str], trusted: bool, language: Language) -> jinja2.Environment:
     """Only sitegen's own templates are `trusted`. A project's run in the sandbox, and are not cached."""
     return (DirectEnvironment if trusted else _ProjectEnvironment)(
         loader=jinja2.FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
-        bytecode_cache=_BytecodeCache() if trusted else None,
+        bytecode_cache=_BytecodeCache(language) if trusted else None,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -31,6 +33,8 @@ def theme_environment(sources: dict[str, str], trusted: bool) -> jinja2.Environm
 
 
 class _ProjectEnvironment(ImmutableSandboxedEnvironment):
+    code_generator_class = templates.TranslatingCode
+
     def join_path(self, template: str, parent: str) -> str:
         """A template that extends or includes its own name means the one that it replaces."""
         return DEFAULT_PREFIX + template if template == parent else template
@@ -43,11 +47,10 @@ class _BytecodeCache(jinja2.BytecodeCache):
     `FileSystemBytecodeCache`, this checks a digest of the code, so a damaged file is never run.
     """
 
-    def __init__(self) -> None:
-        self._folder = Path(importlib.util.cache_from_source(__file__)).with_suffix(".theme")
-        self._compiler = jinja2.__version__.encode() + b"".join(
-            Path(file).read_bytes() for file in (__file__, direct_code.__file__)
-        )
+    def __init__(self, language: Language) -> None:
+        self._folder = Path(importlib.util.cache_from_source(__file__)).with_suffix(".theme") / language.code
+        code = [Path(file).read_bytes() for file in (__file__, direct_code.__file__, templates.__file__)]
+        self._compiler = hashlib.sha256(repr([jinja2.__version__, language, code]).encode()).digest()
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):

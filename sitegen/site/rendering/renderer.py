@@ -22,6 +22,8 @@ from sitegen.site.drawing import charts, history
 from sitegen.site.drawing.diagram import draw, draw_best
 from sitegen.site.drawing.neighbourhood import Neighbourhoods
 from sitegen.site.feeds import feed_url
+from sitegen.site.language.messages import ENGLISH, Language, _, ngettext, pgettext, plural_rule, speaking
+from sitegen.site.language.scripts import MESSAGES_URL
 from sitegen.site.links import explorer_url, problem_anchor, source_explorer_url, url_part
 from sitegen.site.pages.neighbourhood import NEIGHBOURS_DRAWN
 from sitegen.site.pages.nodes import NodePage
@@ -47,6 +49,7 @@ class ThemeTemplates(msgspec.Struct, frozen=True):
     sources: tuple[tuple[str, str], ...]
     project_folder: str = ""  # of a project's own theme, as errors should name it
     overridden: frozenset[str] = frozenset()
+    language: Language = ENGLISH
 
 
 class Renderer:
@@ -54,9 +57,12 @@ class Renderer:
         self._templates = templates
         self._highlighter = Highlighter()
         self._plain_prose = _cached(self._prose)
-        self._environment = theme_environment(dict(templates.sources), trusted=not templates.overridden)
+        self._environment = theme_environment(
+            dict(templates.sources), not templates.overridden, templates.language
+        )
         self._environment.filters |= self._filters()
-        self._environment.globals |= self._globals()
+        with speaking(templates.language):
+            self._environment.globals |= self._globals()
         self._root = ""  # of the page being rendered
 
     def prepare(self) -> None:
@@ -75,9 +81,10 @@ class Renderer:
         return self.render(site, Page(page.url, "node.html", values))
 
     def _guarded(self, name: str, call: Callable[[Argument], T], argument: Argument) -> T:
-        """Call `call(argument)`. With a project's own theme, report a failure as an error in its template."""
+        """Call it in the site's language. With a project's theme, a failure is an error in its template."""
         try:
-            return call(argument)
+            with speaking(self._templates.language):
+                return call(argument)
         except Exception as error:
             if not self._templates.overridden:
                 raise
@@ -105,6 +112,7 @@ class Renderer:
             "text": as_text,
             "number": formatting.number,
             "counted": counted,
+            "plural_form": lambda count, rule: plural_rule(rule)(count),
             "tallied": formatting.tallied,
             "breakable": _cached(formatting.breakable),
             "duration": formatting.duration,
@@ -127,6 +135,11 @@ class Renderer:
 
     def _globals(self) -> dict[str, object]:
         return {
+            "_": _,  # these three are called only for a message that is not a literal
+            "pgettext": pgettext,
+            "ngettext": ngettext,
+            "LANGUAGE": self._templates.language.code.replace("_", "-"),
+            "MESSAGES_URL": MESSAGES_URL if self._templates.language.translations else "",
             "STATUS": formatting.STATUS_WORDS,
             "BUILD": formatting.BUILD_WORDS,
             "FRESHNESS": formatting.FRESHNESS_WORDS,

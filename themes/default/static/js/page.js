@@ -1,6 +1,30 @@
 // Small comforts on every page. Nothing here is needed to read it.
 "use strict";
 
+// Messages, as in `sitegen/site/language/messages.py`. They are in this file because every theme loads it.
+const LANGUAGE = document.documentElement.lang || "en";
+
+/** @type {{ pluralForm: (count: number) => number, texts: Record<string, string[]> } | undefined} */
+const TRANSLATIONS = /** @type {any} */ (window).MESSAGES;
+
+/** @typedef {Record<string, string | number>} Values */
+
+/** @type {(text: string, values: Values) => string} */
+const filled = (text, values) => text.replace(/\{(\w+)\}/g, (whole, name) => String(values[name] ?? whole));
+
+/** @type {(message: string, values?: Values) => string} */
+const _ = (message, values = {}) => filled(TRANSLATIONS?.texts[message]?.[0] ?? message, values);
+
+/** @type {(context: string, message: string, values?: Values) => string} */
+const pgettext = (context, message, values = {}) =>
+  filled(TRANSLATIONS?.texts[`${context}\x04${message}`]?.[0] ?? message, values);
+
+/** @type {(singular: string, plural: string, count: number, values?: Values) => string} */
+const ngettext = (singular, plural, count, values = {}) => {
+  const text = TRANSLATIONS?.texts[singular]?.[TRANSLATIONS.pluralForm(count)] ?? (count === 1 ? singular : plural);
+  return filled(text, { count: count.toLocaleString(LANGUAGE), ...values });
+};
+
 /** @typedef {[at: number, steps: [number, string][]]} Ageing From `sitegen/site/text/ageing.py`. */
 
 /** @param {Ageing | null} ageing What a label says by now; nothing while it still holds. */
@@ -98,13 +122,13 @@ function agedText(ageing) {
 
   function offerCopying() {
     for (const source of all("[data-copy]")) {
-      const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
+      const button = Object.assign(document.createElement("button"), { className: "copy", textContent: _("Copy") });
       button.setAttribute("aria-live", "polite");
       button.addEventListener("click", async () => {
-        button.textContent = (await copy(source)) ? "Copied" : "Selected";
+        button.textContent = (await copy(source)) ? _("Copied") : _("Selected");
         button.classList.add("done");
         setTimeout(() => {
-          button.textContent = "Copy";
+          button.textContent = _("Copy");
           button.classList.remove("done");
         }, 1500);
       });
