@@ -8,11 +8,10 @@ from sitegen.catalog.assemble import make_catalog
 from sitegen.catalog.docs_check import Checked, Thresholds, check_catalog
 from sitegen.interpreter import tuned
 from sitegen.manifest.dbt_reader import read_artifacts
-from sitegen.manifest.history.records import History
 from sitegen.parallel import Workers
 from sitegen.pipeline.faults import located_faults
-from sitegen.pipeline.inferred_columns import last_seen_tables
-from sitegen.pipeline.offline import offline_facts
+from sitegen.pipeline.last_seen import last_seen_tables
+from sitegen.pipeline.offline import offline_facts, parse_offline
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.packages import with_packages
 from sitegen.pipeline.paths import paths_for_artifacts, resolve_paths
@@ -38,7 +37,8 @@ def check(
     else:
         paths = resolve_paths(options)
         with with_packages(paths, options, progress or Progress()) as complete:
-            facts = offline_facts(paths, complete, last_seen_tables(paths, History()))
+            parsed = parse_offline(paths, complete)
+            facts = offline_facts(parsed, last_seen_tables(paths, parsed.manifest))
     with Workers() as workers:
         catalog = make_catalog(facts, Tracer(Cache(), workers).trace(facts))
     links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)

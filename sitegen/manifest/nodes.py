@@ -169,6 +169,11 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
         return self.has_relation or self.resource_type == "function"
 
     @property
+    def is_view(self) -> bool:
+        """Whether it keeps no rows and reads its inputs whenever it is used, as a function does too."""
+        return self.materialized in ("view", "function")
+
+    @property
     def is_template(self) -> bool:
         """Whether its code is Jinja. A function's is in every language."""
         return self.language == "sql" or self.resource_type == "function"

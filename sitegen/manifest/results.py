@@ -140,7 +140,7 @@ class TableColumn(Struct, frozen=True, gc=False, omit_defaults=True):
     type: str
     comment: str | None = None
     pii_origins: tuple[tuple[str, str], ...] = ()  # in a history: the marked (node, column)s that it held
-    identifier: str = ""  # in a history: its source's, where that is not the source's name
+    place: str = ""  # in a history: the table that its source pointed to
 
 
 class Table(Struct, kw_only=True, gc=False):

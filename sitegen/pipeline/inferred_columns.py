@@ -15,12 +15,10 @@ from sitegen.lineage.project import TraceAll, trace_batch
 from sitegen.lineage.request import RequestBuilder
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.history.records import History
 from sitegen.manifest.inputs import Inputs
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table, TableColumn
 from sitegen.pipeline.parse import ParsedProject
-from sitegen.pipeline.paths import Paths
 from sitegen.templating.invocation import InferredColumns
 from sitegen.warehouse.seed_csv import open_seed
 
@@ -71,23 +69,6 @@ def private_reads(facts: Facts, lineage: Mapping[str, NodeLineage]) -> set[Colum
         for read in lineage[key].inferred_reads
         if not vocabulary.has(key, read.column)
     }
-
-
-def last_seen_tables(paths: Paths, history: History, manifest: Manifest | None = None) -> dict[str, Table]:
-    """From the target folder's catalog.json, or else from the history."""
-    from sitegen.manifest.dbt_reader.tables import read_catalog
-
-    recorded = {key: next(reversed(each.columns.values()), []) for key, each in history.series.items()}
-    tables = {key: Table(kind="table", columns=columns) for key, columns in recorded.items() if columns}
-    names = {key: table.columns[0].identifier for key, table in tables.items()}
-    with suppress(SitegenError):  # there is none, or it is damaged
-        catalog = read_catalog(paths.target / "catalog.json")
-        tables, names = tables | catalog.tables, names | catalog.names
-    for source in manifest.of_type("source") if manifest else ():
-        then, now = (each or source.name for each in (names.get(source.unique_id), source.alias))
-        if then.strip('"`').lower() != now.strip('"`').lower():
-            tables.pop(source.unique_id, None)  # it now points to another table
-    return {key: table for key, table in tables.items() if table.columns}
 
 
 class ColumnInference:

@@ -79,6 +79,8 @@ def generate_site(
             found = finishing.enter_context(
                 from_project(paths, options, request, settings, published, earlier, tracer, progress, workers)
             )
+        if base and base.build:  # it may have to copy the database
+            finishing.close()
         progress.stage("write the site")
         facts = with_this_look(found.facts, found.run, settings.history_days)
         lineage, tests, restored = tracer.trace_with_tests(facts)

@@ -15,7 +15,7 @@ from sitegen.pipeline.engine.compile import compile_the_rest
 from sitegen.pipeline.engine.connect import connect
 from sitegen.pipeline.inferred_columns import with_known_columns
 from sitegen.pipeline.options import Options
-from sitegen.pipeline.parse import command_of, open_project, parse_project
+from sitegen.pipeline.parse import ParsedProject, command_of, open_project, parse_project
 from sitegen.pipeline.paths import Paths
 from sitegen.progress import Progress
 from sitegen.runner.runner import Runner
@@ -23,16 +23,17 @@ from sitegen.templating.command import Command
 from sitegen.warehouse.connection import Access
 
 
-def offline_facts(paths: Paths, options: Options, last_seen: Mapping[str, Table]) -> Facts:
-    """For review. The same project always gives the same SQL, as the clock is fixed.
-
-    `tables` holds only the seeds, and the sources of `last_seen`.
-    """
+def parse_offline(paths: Paths, options: Options) -> ParsedProject:
+    """For review. The same project always gives the same SQL, as the clock is fixed."""
     command = Command(
         command_of("compile", options).flags, str(UUID(int=0)), datetime(2000, 1, 1, tzinfo=UTC)
     )
     project = open_project(paths, options, offline=True, command=command)
-    parsed = parse_project(project, paths, options, "compile", Progress(), Workers(0), saves_cache=False)
+    return parse_project(project, paths, options, "compile", Progress(), Workers(0), saves_cache=False)
+
+
+def offline_facts(parsed: ParsedProject, last_seen: Mapping[str, Table]) -> Facts:
+    """`tables` holds only the seeds, and the sources of `last_seen`."""
     known = with_known_columns(Facts(manifest=parsed.manifest, generated_at=time.time()), parsed, last_seen)
     with connect(parsed, Access.NONE) as runtime:
         facts = compile_the_rest(

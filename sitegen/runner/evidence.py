@@ -43,7 +43,7 @@ class Evidence:
         repeatable = self._compiler.repeatable.get(node.unique_id)
         result.query = self._digest(node, repeatable[1].sql if repeatable else "", result.reads)
         if result.is_build:
-            result.is_view, result.rows = node.materialized in ("view", "function"), row_count(node, result)
+            result.is_view, result.rows = node.is_view, row_count(node, result)
             result.relation = node.relation_name or ""
         elif node.resource_type == "test" and any(read.startswith("deferred:") for read in reads):
             result.scope = "deferred"

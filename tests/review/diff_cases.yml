@@ -337,6 +337,31 @@ a column is quoted in another case, where that counts:
   edits: {models/top.sql: [", total", ', total as "Total"']}
   changes: [unknown column_recased top.Total]
 
+a column that reaches to_json through a star changes case:
+  files: {models/packed.sql: "select to_json(o) as body from {{ ref('orders') }} as o"}
+  edits: {models/stg_orders.sql: [" note,", " note as Note,"]}
+  changes: [values formula_changed packed.body]
+
+a column changes case in the model that packs it, beside unknown columns:
+  files: {models/packed.sql: "select *, to_json(o) as body from (select *, 1 as one from {{ source('app', 'events') }}) as o"}
+  edits: {models/packed.sql: ["as one", "as ONE"]}
+  changes: [values formula_changed packed.body]
+
+a key of a struct changes case:
+  files: {models/packed.sql: "select to_json({'total': total}) as body from {{ ref('top') }}"}
+  edits: {models/packed.sql: ["'total'", "'Total'"]}
+  changes: [values formula_changed packed.body]
+
+a column whose name UNPIVOT makes a value changes case:
+  files: {models/long.sql: "unpivot {{ ref('revenue') }} on total, most into name measure value amount"}
+  edits: {models/revenue.sql: ["as most", "as Most"]}
+  changes: [values formula_changed long.measure]
+
+only a reference changes case, and DuckDB keeps the column's spelling:
+  files: {models/packed.sql: "select to_json(t) as body from {{ ref('top') }} as t"}
+  edits: {models/top.sql: [", total", ", TOTAL"]}
+  changes: []
+
 a filter moves across a window:
   files:
     models/share.sql: "select s from (select total, sum(total) over () as s from {{ ref('top') }}) where total > 1"

@@ -63,6 +63,7 @@ class NodeState(Struct, kw_only=True, gc=False, omit_defaults=True):
     materialized: str = ""
     promise: str = ""  # "contract" or "public"
     table: str = ""  # a digest of the relation's own name
+    place: str = ""  # the table that a source points to; not every dbt's artifacts tell it
     settings: dict[str, str] = {}  # digests
     freshness: list[float | None] = []  # of a source that is checked: seconds until it warns, and fails
     pii: list[str] = []  # the keys of the public columns that hold personal data
@@ -96,6 +97,10 @@ class NodeState(Struct, kw_only=True, gc=False, omit_defaults=True):
         return self.is_withheld or WITHHELD in self.settings.values()
 
     @property
+    def shows_all_columns(self) -> bool:
+        return all(column.name for column in self.columns)
+
+    @property
     def is_traced(self) -> bool:
         return self.status in ("", "traced")
 
@@ -109,6 +114,7 @@ class Baseline(Struct, kw_only=True):
     seen_at: float | None = None  # when a site read the warehouse
     hooks: str = ""  # a digest of on-run-start and on-run-end
     overrides: dict[str, str] = {}  # digests of the macros that replace a step of building, by name
+    errors: list[str] = []  # the nodes and tests whose last run ended in an error
     nodes: dict[str, NodeState] = {}  # parents before children
 
 

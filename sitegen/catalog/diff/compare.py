@@ -14,6 +14,7 @@ from sitegen.catalog.diff.baseline import (
     key_of,
 )
 from sitegen.catalog.diff.bindings import Bindings
+from sitegen.catalog.diff.builds import Built
 from sitegen.catalog.diff.data_files import reading_any
 from sitegen.catalog.diff.evidence import Evidence, rename_key
 from sitegen.catalog.diff.faults import new_fault
@@ -28,7 +29,6 @@ from sitegen.catalog.diff.retyping import Types
 from sitegen.catalog.diff.semantic import semantic_changes
 from sitegen.catalog.diff.settings import broken_setting
 from sitegen.catalog.diff.states import StateMaker
-from sitegen.catalog.entries import Catalog
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES
 from sitegen.catalog.phrases import Phrase
 
@@ -44,8 +44,7 @@ class Sides(NamedTuple):
     changed_files: Sequence[str] = ()  # since that commit, from the project's folder
 
 
-def compare(sides: Sides, bindings: Bindings, label: str, built: Catalog | None = None) -> Report:
-    """`built` holds the results of the same command's build."""
+def compare(sides: Sides, bindings: Bindings, label: str, built: Built | None = None) -> Report:
     return _Comparison(sides, bindings).report(label, built)
 
 
@@ -71,7 +70,7 @@ class _Comparison:
                 self._departed[rename_key(old) or node_id].append(node_id)
         self._gone = {node_id for node_ids in self._departed.values() for node_id in node_ids}
 
-    def report(self, label: str, built: Catalog | None) -> Report:
+    def report(self, label: str, built: Built | None) -> Report:
         for node_id in self._head.catalog.entries:
             self._visit(node_id)
         for node_id in (node_id for node_ids in self._departed.values() for node_id in node_ids):
@@ -201,7 +200,7 @@ class _Comparison:
         if not is_broken and obstacle is None and self._add_failure(pair, is_same, reshaped):
             is_broken = True
             reshaped = [] if is_same else reshaped  # it fails, so its columns are not compared
-        may_differ = (not is_same or bool(reshaped)) and obstacle is None
+        may_differ = (not is_same or pair.is_respelled or bool(reshaped)) and obstacle is None
         moves = _NO_MOVES
         if may_differ or (pair.old.is_built and pair.new.is_built and obstacle is None):
             moves = self._add_moves(pair, reshaped, is_same)
@@ -291,7 +290,9 @@ class _Comparison:
         is_reordered = (
             pair.old.all_columns and pair.new.all_columns and list(pair.old_columns) != list(pair.new_columns)
         )
-        if moves != _NO_MOVES or is_reordered or (is_closed and not is_same):
+        # A name is a value to `to_json` or UNPIVOT below. A warehouse may spell it otherwise than the SQL.
+        is_recased = bool(pair.recased) and (pair.new.code != pair.old.code or bool(reshaped_parents))
+        if moves != _NO_MOVES or is_reordered or is_recased or (is_closed and not is_same):
             self._reshaped.add(node_id)
         if renames := {
             new.name.lower(): old.name.lower() for old, new in moves.renamed if old.name and new.name
@@ -313,11 +314,11 @@ class _Comparison:
             change.notes += filter(None, [obstacle or one_form])
             self._findings.add(pair, change)
 
-    def _notes(self, built: Catalog | None) -> list[str]:
+    def _notes(self, built: Built | None) -> list[str]:
         notes: list[str] = []
         if self._base.nodes and self._base.project != self._head.catalog.project:
             notes.append(Phrase("other_project", name=self._base.project))
-        if built and built.warehouse_read:
+        if built and built.catalog.warehouse_read:
             return notes
         if "offline" in (self._base.origin, self._head.maker.origin):
             notes.append(NO_WAREHOUSE)

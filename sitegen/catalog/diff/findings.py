@@ -5,7 +5,7 @@ from collections import defaultdict
 from sitegen.catalog.diff.accepted import Accepted
 from sitegen.catalog.diff.baseline import Baseline, ColumnState, key_of
 from sitegen.catalog.diff.bindings import Bindings
-from sitegen.catalog.diff.builds import with_failed_builds
+from sitegen.catalog.diff.builds import Built, FailedBuilds
 from sitegen.catalog.diff.column_readers import ColumnReaders
 from sitegen.catalog.diff.downstream import DownstreamFinder, touch_of
 from sitegen.catalog.diff.head import Head
@@ -13,7 +13,6 @@ from sitegen.catalog.diff.judging import Finding, Judge
 from sitegen.catalog.diff.pair import ColumnMoves, NodePair
 from sitegen.catalog.diff.refusals import Refusals
 from sitegen.catalog.diff.report import Change, in_order
-from sitegen.catalog.entries import Catalog
 from sitegen.catalog.impact import Touch
 from sitegen.catalog.phrases import Phrase
 from sitegen.lineage.edges import NodeLineage
@@ -121,7 +120,7 @@ class Findings:
             for key in self._arrived[pair.node_id].keys() - set(map(key_of, node.columns)):
                 self._arrived[pair.node_id][key].misfits[pair.node_id] = Phrase("contract_lacks_it")
 
-    def judged(self, bindings: Bindings, moved_steps: set[str], built: Catalog | None) -> list[Change]:
+    def judged(self, bindings: Bindings, moved_steps: set[str], built: Built | None) -> list[Change]:
         if not (self._findings or bindings.edited):
             return []
         # The comparison skips tests, and may visit a node before a table that it names without `ref`.
@@ -146,5 +145,7 @@ class Findings:
             accepted.settle(change)
         changes = Refusals(self._head, bindings, consequences).applied_to(changes)
         if built:
-            changes = with_failed_builds(changes, built, self._base, bindings, self._head.graph, consequences)
+            changes = FailedBuilds(built, self._base, bindings, self._head.graph, consequences).added_to(
+                changes
+            )
         return in_order(changes)

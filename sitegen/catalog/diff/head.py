@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sitegen.catalog.diff.baseline import REVISION, Baseline, ColumnState, NodeState, key_of
+from sitegen.catalog.diff.baseline import REVISION, ColumnState, NodeState, key_of
 from sitegen.catalog.diff.jinja_source import contains_word
 from sitegen.catalog.diff.moved_steps import with_steps_inlined
 from sitegen.catalog.diff.pair import NodePair
@@ -18,11 +18,9 @@ from sitegen.lineage.dialects import rules_for
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_each
 from sitegen.lineage.request import Input, Request, RequestBuilder
-from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.nodes import Node
-from sitegen.manifest.results import Table, TableColumn
 
 _TAKES_IN_ORDER = re.compile(
     r"\b(limit|distinct\s+on)\b|\bover\s*\((?![^)]*order\s+by)"
@@ -224,32 +222,3 @@ def _as_formerly(table: Input, former: FormerNames | None) -> Input:
 
 def _without(table: Input, keys: set[str]) -> Input:
     return replace(table, columns=[column for column in table.columns if key_of(column[0]) not in keys])
-
-
-def built_tables(base: Baseline) -> dict[str, Table]:
-    """The relations whose columns the base read from a warehouse, and shows."""
-    return {
-        node_id: Table(
-            kind="table", columns=[TableColumn(column.name, column.type) for column in old.columns]
-        )
-        for node_id, old in base.nodes.items()
-        if old.is_built and all(column.name for column in old.columns)
-    }
-
-
-def with_base_columns(facts: Facts, base: Baseline) -> Facts:
-    """Fill in from the base the columns that an offline compile cannot determine."""
-    tables = dict(facts.tables or {})
-    for node_id, table in built_tables(base).items():
-        node, compiled = facts.manifest.nodes.get(node_id), facts.compiled.get(node_id)
-        if not node or node_id in tables:
-            continue
-        is_opaque = node.language != "sql" or compiled is None
-        is_unchanged = node.raw_code.strip() == base.nodes[node_id].source_sql.strip()
-        if (
-            node.resource_type == "source"
-            or (is_opaque and is_unchanged)
-            or (compiled and compiled.is_doubtful)
-        ):
-            tables[node_id] = table
-    return replace(facts, tables=tables)

@@ -62,6 +62,15 @@ class NodePair:
         ]
 
     @property
+    def recased(self) -> list[ColumnState]:
+        return [new for old, new in self.kept_columns if "" != old.name != new.name != ""]
+
+    @property
+    def is_respelled(self) -> bool:
+        """Whether SQL that is not fully traced differs only in layout, comments or the case of its words."""
+        return "" != self.old.tokens == self.new.tokens and self.old.code != self.new.code
+
+    @property
     def is_written_alike(self) -> bool:
         old, new = ((state.code, state.renders, state.settings) for state in (self.old, self.new))
         return old == new
@@ -151,10 +160,8 @@ class NodePair:
 
     def respellings(self) -> Iterator[tuple[Change, ColumnState]]:
         """Yield the columns whose case changed, which matters where quoted names are case-sensitive."""
-        for old, new in self.kept_columns:
-            if old.name and new.name and old.name != new.name:
-                summary = Phrase("recased")
-                yield self.change("column_recased", "unknown", summary, new), new
+        for column in self.recased:
+            yield self.change("column_recased", "unknown", Phrase("recased"), column), column
 
     def row_changes(self) -> Iterator[Change]:
         old, new = self.old.fingerprints, self.new.fingerprints
@@ -178,11 +185,12 @@ class NodePair:
             summary = Phrase("rematerialized", before=old.materialized, after=new.materialized)
             yield self.change("materialization_changed", severity, summary)
         moved = old.table != new.table or (same_target and PLACE in keys)
+        may_have_moved = any(key in PLACE_SETTINGS for key in keys) or "" != old.place != new.place != ""
         if new.type == "source" and moved:
             yield self.change("source_moved", "values", Phrase("source_moved"))
         elif old.table and moved:
             yield self.change("relation_moved", "safe", Phrase("relation_moved"))
-        elif old.table and not same_target and any(key in PLACE_SETTINGS for key in keys):
+        elif old.table and not same_target and may_have_moved:
             yield self.change("schema_changed", "unknown", Phrase("schema_changed"))
         if keys := [key for key in keys if key not in (PLACE, *PLACE_SETTINGS)]:
             summary = (

@@ -31,6 +31,7 @@ from sitegen.manifest.facts import Facts
 from sitegen.manifest.functions import behaviour_of, functions_reached
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Node
+from sitegen.manifest.source_places import place_of
 from sitegen.sqltext import code_tokens
 
 # The settings that decide what ends up in a table.
@@ -66,6 +67,7 @@ class StateMaker:
             origin=self.origin,
             hooks=self.hooks,
             overrides=self.overrides,
+            errors=list(errors_in(self.catalog)),
             nodes=nodes,
         )
 
@@ -101,6 +103,7 @@ class StateMaker:
             materialized=entry.materialized,
             promise="" if entry.hidden else _promise(node),
             table=key_of(node.alias) if node.has_relation else "",
+            place=place_of(node) if node.resource_type == "source" and self.origin != "artifacts" else "",
             settings=self._settings(node),
             freshness=[entry.freshness.warn_after, entry.freshness.error_after] if entry.freshness else [],
             pii=[key_of(column.name) for column in entry.columns if column.pii],
@@ -162,19 +165,14 @@ class StateMaker:
         if node.resource_type == "function" and not node.environment_keys:
             values[SIGNATURE] = [form[:2] for form in behaviour_of(node)]
         if node.resource_type == "source":
-            values["external_location"] = config.external_location or node.meta.get("external_location")
-            values["schema"] = node.schema
+            values |= source_settings(node)
         if node.resource_type != "source" and self.source.naming:
             values["database"] = [values.get("database"), self.source.naming]
         if self.origin == "offline" and node.has_relation:
             values[PLACE] = [node.database, node.schema]
         values |= {key: self.source.with_macros(code) for key, code in hooks_of(node).items()}
         values["materialization"] = self.source.materialization(node)
-        return {
-            key: digest(msgspec.json.encode(value, enc_hook=str, order="sorted").decode())
-            for key, value in values.items()
-            if value and value != _DEFAULTS.get(key)
-        }
+        return setting_digests(values)
 
     def _add_renders(self, state: NodeState, node: Node) -> None:
         compiled = self.facts.compiled.get(node.unique_id)
@@ -232,6 +230,30 @@ class StateMaker:
                 state = ColumnState("", key_of(name), "", "", "", fingerprint, False)
             states.append(state)
         return states
+
+
+def source_settings(source: Node) -> dict[str, object]:
+    location = source.config.external_location or source.meta.get("external_location")
+    return {"external_location": location, "schema": source.schema}
+
+
+def setting_digests(values: Mapping[str, object]) -> dict[str, str]:
+    return {
+        key: digest(msgspec.json.encode(value, enc_hook=str, order="sorted").decode())
+        for key, value in values.items()
+        if value and value != _DEFAULTS.get(key)
+    }
+
+
+def errors_in(catalog: entries.Catalog) -> dict[str, entries.ResultEntry]:
+    """The builds and tests that ended in an error with the code as it is now."""
+    results = [(key, entry.build) for key, entry in catalog.entries.items()]
+    results += [(test.id, test.outcome) for test in catalog.tests]
+    return {
+        key: each
+        for key, each in results
+        if each and each.status == "error" and each.reason not in ("edited", "other_sql")
+    }
 
 
 def test_state(test: entries.Test) -> TestState:

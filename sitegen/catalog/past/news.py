@@ -9,6 +9,7 @@ from sitegen.catalog.past.row_counts import unusual_range
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.history.records import TROUBLE_LETTERS, History, Series
 from sitegen.manifest.results import TableColumn
+from sitegen.manifest.source_places import place_of
 
 
 def find_news(
@@ -45,13 +46,13 @@ def public_columns(facts: Facts, entries: Mapping[str, Entry]) -> dict[str, list
     for key, table in (facts.tables or {}).items():
         if key in entries and not entries[key].hidden:
             stored, node = {column.name for column in table.columns}, facts.manifest.nodes[key]
-            identifier = node.alias if node.resource_type == "source" and node.alias != node.name else ""
+            place = place_of(node) if node.resource_type == "source" else ""
             found[key] = [
                 TableColumn(
                     c.name,
                     c.type,
                     pii_origins=tuple((ref.node, ref.column) for ref in c.pii_origins),
-                    identifier=identifier,
+                    place=place,
                 )
                 for c in entries[key].columns
                 if c.name in stored

@@ -201,7 +201,7 @@ def _unpivot(pivot: exp.Pivot, scope: NameScope) -> list[Field]:
         scope.field(_name(column, scope), _folded([field.value for field in same], line))
         for column, same in zip(value_names, zip(*rows, strict=False), strict=False)
     ]
-    labels = digest_of([*[field.key for field in everything], *[item.alias for item in items]])
+    labels = digest_of([*map(scope.as_data, everything), *[item.alias for item in items]])
     label = scope.field(
         _name(name, scope), Value(frozenset(), Derivation.CONSTANT, labels, "unpivot name", line)
     )

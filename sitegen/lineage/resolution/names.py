@@ -93,7 +93,7 @@ def under_its_table_name(source: Source | None, field: Field, scope: NameScope) 
 
 
 def whole_row(fields: list[Field], scope: NameScope) -> Value:
-    value = computed(" ".join(["row", *[field.key for field in fields]]), scope.read_all(fields))
+    value = computed(" ".join(["row", *map(scope.as_data, fields)]), scope.read_all(fields))
     return replace(value, members=Rowset(fields))
 
 

@@ -141,6 +141,10 @@ class NameScope:
     def field(self, name: str, value: Value, is_named: bool = True) -> Field:
         return Field(name, self.context.rules.key(name), value, is_named)
 
+    def as_data(self, field: Field) -> str:
+        """For the digest of a name that can become a value, as under `to_json`, where its case counts."""
+        return field.key if self.context.has_old_fingerprints else field.name
+
     def add(self, source: Source) -> None:
         self.sources.append(source)
         self.columns += [(source, column) for column in source.relation.fields]

@@ -82,7 +82,7 @@ def add_evidence(
                 if nodes[each].resource_type != "source"
             )
             result.scope = "" if all(name in ran for name in own) else "deferred"
-        result.is_view = result.is_build and node.materialized in ("view", "function")
+        result.is_view = result.is_build and node.is_view
         is_whole_table = node.materialized == "table" and not node.config.post_hooks
         if is_whole_table and manifest.adapter_type == "postgres":  # its catalog.json has no counts
             result.rows = result.rows_affected

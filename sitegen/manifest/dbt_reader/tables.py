@@ -23,6 +23,8 @@ class _Column(Struct, gc=False):
 
 
 class _About(Struct, gc=False):
+    database: str | None = None
+    schema: str | None = None
     name: str | None = None
     type: str | None = None
     comment: str | None = None
@@ -49,7 +51,7 @@ class CatalogFile(NamedTuple):
     tables: dict[str, Table]  # by unique id
     errors: int  # that dbt had while it listed them
     run: Run
-    names: dict[str, str]  # of the tables, without their schemas
+    places: dict[str, tuple[str | None, str, str]]  # each table's database, schema and name
 
 
 def read_catalog(path: Path) -> CatalogFile:
@@ -59,7 +61,11 @@ def read_catalog(path: Path) -> CatalogFile:
         {node_id: _table(relation) for node_id, relation in relations.items()},
         len(file.errors or ()),
         run_of(file.metadata, "docs generate"),
-        {node_id: relation.metadata.name or "" for node_id, relation in relations.items()},
+        {
+            node_id: (about.database, about.schema or "", about.name or "")
+            for node_id, relation in relations.items()
+            for about in [relation.metadata]
+        },
     )
 
 

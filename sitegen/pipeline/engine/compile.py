@@ -16,12 +16,12 @@ from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled, Table
 from sitegen.pipeline.inferred_columns import (
     ColumnInference,
-    last_seen_tables,
     private_reads,
     with_known_columns,
     with_usage_wanted,
     with_used_columns,
 )
+from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import COMPILED
 from sitegen.project.parse_cache import settings_digest
@@ -96,7 +96,7 @@ def _with_usage(
 def infer_for_templates(parsed: ParsedProject, runner: Runner) -> None:
     """For `compile --offline`, which compiles only the selected nodes and those that they ask about."""
     facts = Facts(manifest=parsed.manifest, generated_at=0, compiled=runner.compiler.compiled)
-    last_seen = last_seen_tables(parsed.paths, parsed.journal.read(parsed.progress), parsed.manifest)
+    last_seen = last_seen_tables(parsed.paths, parsed.manifest, parsed.journal.read(parsed.progress))
     facts = with_usage_wanted(with_known_columns(facts, parsed, {}), {})
     facts = with_used_columns(facts, facts.used_columns or {}, last_seen)
     _compile(parsed, runner, facts, [], trace_each, from_usage=True)

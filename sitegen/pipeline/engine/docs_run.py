@@ -17,7 +17,8 @@ from sitegen.manifest.results import Table
 from sitegen.pipeline.engine.compile import compile_the_rest
 from sitegen.pipeline.engine.connect import connect
 from sitegen.pipeline.engine.record import new_run, recording
-from sitegen.pipeline.inferred_columns import last_seen_tables, with_known_columns
+from sitegen.pipeline.inferred_columns import with_known_columns
+from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.parse import ParsedProject, with_offline_hint
 from sitegen.pipeline.plan import Plan, trial_folder
@@ -174,7 +175,7 @@ class DocsRun:
             trial_id=self.run.trial_id,
         )
         facts = with_known_columns(facts, parsed, {})
-        last_seen = last_seen_tables(parsed.paths, history, manifest) if _lacks_its_sources(facts) else None
+        last_seen = last_seen_tables(parsed.paths, manifest, history) if _lacks_its_sources(facts) else None
         facts = compile_the_rest(parsed, self._runner, facts, self._trace_all, last_seen)
         facts.queries = Evidence(self._runner.compiler).current_queries(history.evidence, facts.compiled)
         with self._runner.runtime.database.session() as session, session.reading():

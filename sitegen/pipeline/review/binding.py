@@ -14,9 +14,10 @@ from sitegen.catalog.diff.states import StateMaker
 from sitegen.errors import SitegenError
 from sitegen.manifest.binding import Binding
 from sitegen.manifest.graph import Graph
-from sitegen.manifest.history.records import History
+from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Table
-from sitegen.pipeline.inferred_columns import last_seen_tables
+from sitegen.manifest.source_places import moved_sources
+from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.parse import open_project
 from sitegen.pipeline.paths import Paths
@@ -34,8 +35,8 @@ class Surroundings:
     seeds: SeedTypes | None = None  # None where the seeds' files are not at hand
     project: tuple[Paths, Options] | None = None
 
-    def last_seen(self) -> Mapping[str, Table]:
-        return last_seen_tables(self.project[0], History()) if self.project else {}
+    def last_seen(self, manifest: Manifest) -> Mapping[str, Table]:
+        return last_seen_tables(self.project[0], manifest) if self.project else {}
 
     @cached_property
     def loads_extensions(self) -> bool:
@@ -59,9 +60,15 @@ def check_sides(sides: Sides, surroundings: Surroundings, built: Mapping[str, Ta
         return bindings
     if open_binder := binder_class(head.facts.manifest.adapter_type):
         with closing(open_binder(lambda name: name in functions or surroundings.loads_extensions)) as binder:
-            tables, seeds = surroundings.last_seen() if built is None else built, surroundings.seeds
+            manifest, seeds, before = head.facts.manifest, surroundings.seeds, None
+            tables = surroundings.last_seen(manifest) if built is None else built
             after = ProjectBinder(head.facts, head.lineage, binder, seeds, tables)
-            before = ProjectBinder(older.facts, older.lineage, binder, seeds, tables) if older else None
+            if older:
+                if moved := moved_sources(older.facts.manifest, manifest):
+                    seen = surroundings.last_seen(older.facts.manifest)
+                    tables = {key: tables[key] for key in tables.keys() - moved}
+                    tables |= {key: seen[key] for key in seen.keys() & moved}
+                before = ProjectBinder(older.facts, older.lineage, binder, seeds, tables)
             _bind_changes(sides, before, after, bindings)
     for node_id in edited:
         if not (bindings.after.get(node_id) or Binding()).is_checked:

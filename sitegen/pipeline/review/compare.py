@@ -1,7 +1,6 @@
 """Comparing the working tree, or dbt's artifacts, with a base."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,21 +9,21 @@ import msgspec
 from sitegen.cache import Cache
 from sitegen.catalog.assemble import make_catalog
 from sitegen.catalog.diff.baseline import Baseline, Origin
+from sitegen.catalog.diff.builds import Built
+from sitegen.catalog.diff.built_tables import with_base_columns
 from sitegen.catalog.diff.compare import Sides, compare
-from sitegen.catalog.diff.head import built_tables, with_base_columns
-from sitegen.catalog.diff.nodes_to_trace import worth_tracing
+from sitegen.catalog.diff.nodes_to_trace import edited_between, worth_tracing
 from sitegen.catalog.diff.report import Report
 from sitegen.catalog.diff.states import StateMaker
-from sitegen.catalog.entries import Catalog
 from sitegen.catalog.phrases import Phrase
 from sitegen.errors import SitegenError
 from sitegen.git import Git
 from sitegen.manifest.dbt_reader import read_artifacts
-from sitegen.manifest.dbt_reader.tables import read_catalog
 from sitegen.manifest.facts import Facts
-from sitegen.manifest.results import Table
+from sitegen.manifest.graph import Graph
 from sitegen.parallel import Workers
-from sitegen.pipeline.offline import offline_facts
+from sitegen.pipeline.last_seen import last_seen_tables
+from sitegen.pipeline.offline import offline_facts, parse_offline
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.packages import with_packages
 from sitegen.pipeline.parse import open_project
@@ -54,12 +53,20 @@ class ReadSides(NamedTuple):
     surroundings: Surroundings
     notes: Sequence[str] = ()
 
-    def compared(self, facts: Facts | None = None, built: Catalog | None = None) -> Comparison:
+    def compared(self, facts: Facts | None = None, built: Built | None = None) -> Comparison:
         """`facts` and `built` hold what the same command found in the warehouse."""
         bindings = check_sides(self.sides, self.surroundings, facts.tables if facts else None)
         report = compare(self.sides, bindings, self.label, built)
         report.notes += self.notes
         return Comparison(report, self.sides.base, self.sides.head)
+
+    def at_or_below_edits(self, node_ids: Collection[str]) -> set[str]:
+        """Those that a commit has too."""
+        if not (node_ids and self.sides.older):
+            return set()
+        old, new = self.sides.older.facts, self.sides.head.facts
+        edited = edited_between(old, new) & new.manifest.nodes.keys()
+        return (edited | Graph(new.manifest).descendants(edited)).intersection(node_ids, old.manifest.nodes)
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,8 @@ class Comparer:
                 return self._read_commit(paths, options, surroundings)
             self.workers.start_for("trace", len(stored.nodes) if stored else 0)
             self.workers.preload([load_tracer])
-            facts = offline_facts(paths, options, _last_seen(paths, stored) if stored else {})
+            parsed = parse_offline(paths, options)
+            facts = offline_facts(parsed, last_seen_tables(paths, parsed.manifest, stored) if stored else {})
             return self._read(facts, "offline", options, surroundings)
 
     def read_alone(self, paths: Paths, options: Options) -> ReadSides:
@@ -93,7 +101,7 @@ class Comparer:
         with with_packages(
             paths, replace(_whole_project(options), keep_unlinked=True), self.progress
         ) as options:
-            head = self._state(offline_facts(paths, options, {}), "offline")
+            head = self._state(offline_facts(parse_offline(paths, options), {}), "offline")
         return ReadSides(self.base.label, Sides(head.baseline(), head, head), Surroundings())
 
     def with_facts(self, facts: Facts, origin: Origin, options: Options) -> Comparison:
@@ -120,7 +128,7 @@ class Comparer:
     def _read_commit(self, paths: Paths, options: Options, surroundings: Surroundings) -> ReadSides:
         base, notes = self.base, list[str]()
         with compiling_at(base, paths, options, self.progress, self.workers) as compiled:
-            now = offline_facts(paths, options, {})
+            now = offline_facts(parse_offline(paths, options), {})
             then = next(compiled, None)
             seeds = SeedTypes(now.manifest, then.manifest if then else None)
         scope = worth_tracing(then, now) if then else None
@@ -142,18 +150,6 @@ class Comparer:
         traced = Tracer(self._traces, self.workers).trace(msgspec.structs.replace(facts, compiled=compiled))
         lineage = {key: each for key, each in traced.items() if scope is None or key in scope}
         return StateMaker(facts, lineage, make_catalog(facts, lineage, self.pii_markers), origin)
-
-
-def _last_seen(paths: Paths, base: Baseline) -> dict[str, Table]:
-    """The relations as the base saw them, or as a later `docs generate` here did."""
-    tables = built_tables(base)
-    with suppress(SitegenError):  # there is no catalog, or it is damaged
-        if (
-            base.seen_at
-            and (later := read_catalog(paths.target / "catalog.json")).run.started_at > base.seen_at
-        ):
-            tables |= {key: table for key, table in later.tables.items() if key in tables}
-    return tables
 
 
 def _whole_project(options: Options) -> Options:

@@ -19,13 +19,11 @@ from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.review.compare import Comparer, Comparison, ReadSides
 from sitegen.pipeline.review.data_measuring import Measurer
 from sitegen.pipeline.review.data_scope import Scope
-from sitegen.pipeline.review.data_sides import parsed_sides, refuse_what_cannot_be_compared
+from sitegen.pipeline.review.data_sides import TRIALS, parsed_sides, refuse_what_cannot_be_compared
 from sitegen.pipeline.review.find_base import Base, find_base
 from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
 from sitegen.site.settings import read_settings
-
-_TRIALS = "diff"
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def read_with_data(
         warehouse, trials, measurements = new.project.warehouse, None, None
         if scope.suspects() or scope.tests(set()):
             if warehouse.is_local:
-                trials = warehouse.side_by_side(paths.trial(_TRIALS), new.invocation.started_at)
+                trials = warehouse.side_by_side(paths.trial(TRIALS), new.invocation.started_at)
                 stack.enter_context(closing(trials))
             measurer = Measurer(
                 old, new, env_file, scope, trials, not request.against, request.samples, progress

@@ -18,6 +18,7 @@ from sitegen.pipeline.review.git_base import Export, exported
 from sitegen.progress import Progress
 from sitegen.project.settings.project import Project
 
+TRIALS = "diff"  # the folder of both sides' trials
 _SHAPE_A_RUN = (
     "defer",
     "empty",

@@ -14,7 +14,7 @@ from sitegen.errors import SitegenError
 from sitegen.git import Git
 from sitegen.manifest.facts import Facts
 from sitegen.parallel import Workers
-from sitegen.pipeline.offline import offline_facts
+from sitegen.pipeline.offline import offline_facts, parse_offline
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.packages import packages_of, with_packages
 from sitegen.pipeline.paths import Paths, resolve_paths
@@ -86,7 +86,7 @@ def _env_file(top: Path, export: Path) -> Path | None:
 def _compile(env_file: Path | None, options: Options) -> Facts:
     paths = resolve_paths(options)
     with with_env_file(env_file):
-        return offline_facts(paths, options, {})
+        return offline_facts(parse_offline(paths, options), {})
 
 
 def _explained(base: Base, compiled: Iterator[Facts]) -> Iterator[Facts]:

@@ -1,14 +1,15 @@
 """What a site gets beyond the catalog: a baseline and a history for later runs, and a Changes page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from sitegen.catalog.diff.baseline import BASELINE_FILE, Baseline
 from sitegen.catalog.diff.published import published_baseline
-from sitegen.catalog.diff.states import StateMaker
+from sitegen.catalog.diff.states import StateMaker, errors_in
 from sitegen.catalog.entries import Catalog
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.facts import Facts
@@ -34,6 +35,7 @@ class ReadBase:
     # is every difference an edit, and not another warehouse or hour.
     sides: "ReadSides | None" = None
     data: "DataFound | None" = None
+    build: Callable[[Collection[str]], dict[str, bool]] | None = None  # runs some of a commit's nodes
 
 
 def read_base(
@@ -44,21 +46,25 @@ def read_base(
     progress: Progress,
     workers: Workers,
 ) -> ReadBase | None:
-    if data := DataRequest.of(request.data, request.against, request.samples):
+    data = DataRequest.of(request.data, request.against, request.samples)
+    if not (data or request.base):
+        return None
+    from sitegen.pipeline.review.base_build import errors_at_base
+    from sitegen.pipeline.review.compare import Comparer
+    from sitegen.pipeline.review.find_base import Base, find_base
+
+    base = find_base(request.base, options) if request.base else Base("")
+    may_build = base.commit and request.build is not False and not options.offline
+    build = partial(errors_at_base, base, paths, options, progress) if may_build else None
+    if data:
         from sitegen.pipeline.review.data_diff import read_with_data
 
         read, _, found = read_with_data(paths, options, request.base, data, progress, workers)
-        return ReadBase(read.label, read.sides.base, None, read, found)
-    if not request.base:
-        return None
-    from sitegen.pipeline.review.compare import Comparer
-    from sitegen.pipeline.review.find_base import find_base
-
-    base = find_base(request.base, options)
+        return ReadBase(read.label, read.sides.base, None, read, found, build)
     comparer = Comparer(base, Progress(), workers, pii_markers)
     if base.commit and not request.artifacts:
         read = comparer.read_working_tree(paths, options)
-        return ReadBase(base.label, read.sides.base, None, read)
+        return ReadBase(base.label, read.sides.base, None, read, build=build)
     return ReadBase(base.label, comparer.baseline(options), None if request.artifacts else (paths, options))
 
 
@@ -78,6 +84,7 @@ def site_additions(
 
 
 def _changes_page(base: ReadBase, head: StateMaker) -> Additions:
+    from sitegen.catalog.diff.builds import Built
     from sitegen.catalog.diff.compare import Sides
     from sitegen.pipeline.review.binding import Surroundings
     from sitegen.pipeline.review.compare import ReadSides
@@ -86,6 +93,8 @@ def _changes_page(base: ReadBase, head: StateMaker) -> Additions:
     read = base.sides or ReadSides(
         base.label, Sides(base.baseline, None, head), Surroundings(project=base.project)
     )
-    comparison = read.compared(head.facts, head.catalog)
+    suspects = read.at_or_below_edits(errors_in(head.catalog))
+    built = Built(head.catalog, base.build(suspects) if base.build and suspects else {})
+    comparison = read.compared(head.facts, built)
     comparison = base.data.settled(comparison) if base.data else comparison
     return change_additions(comparison.report, base.baseline, comparison.head.catalog, head.catalog)

@@ -110,6 +110,7 @@ WORDS = {
         "The base has commits that this branch lacks, and they show here as undone. To leave them out, "
         "use --base {base}..."
     ),
+    "base_fails_too": "It fails on the base too.",
     "base_not_proven": "The base's version could not be shown to work either.",
     "binds_on_trust": "It calls a function that could not be checked here.",
     "changed_out_of_sight": ("It reads the same, but has other tables, rows or masked values behind it."),
@@ -145,7 +146,7 @@ WORDS = {
     "one_side_queried": "Its SQL depends on the warehouse, which only one side could query.",
     "other_project": "The base is of another project, {name}.",
     "outside_readers": "Queries from outside the project may ask for it.",
-    "parent_reordered": "It is not fully traced, and a parent's columns are in another order.",
+    "parent_reordered": "It is not fully traced, and a parent's columns are in another order or case.",
     "same_code_one_form": "Its code is the same, but only one form of its incremental SQL is known.",
     "same_code_other_macros": (
         "Its code is the same, but it uses vars, and macros that dbt renders differently."

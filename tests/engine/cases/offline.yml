@@ -155,6 +155,9 @@ an earlier look is added to, and marks are kept:
   - run: docs generate --no-build
   - run: clean
   - {run: docs generate --offline, column_names: {sources/r.t: ["n", added, ssn]}}
+  - files: {models/s.yml: "sources: [{name: r, schema: elsewhere, tables: [{name: t, identifier: other}]}]"}
+    run: docs generate --offline
+    column_names: {sources/r.t: [added, ssn]}
 
 a first run with seeds and no sources yet infers for templates too:
   files:
