@@ -1,6 +1,7 @@
 """One SELECT, clause by clause, in the order in which its names become visible."""
 
 from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from msgspec.structs import replace
 from sqlglot import exp
@@ -90,9 +91,52 @@ def _definitions(select: exp.Select, scope: NameScope) -> dict[str, exp.Expr]:
             if isinstance(item, exp.Subquery) and item.alias
         }
     own = {scope.key_of(alias.args["alias"]): alias.this for alias in aliases}
-    if is_clickhouse and any(own[scope.key_of(alias.args["alias"])] != alias.this for alias in aliases):
+    if is_clickhouse and (
+        any(own[scope.key_of(alias.args["alias"])] != alias.this for alias in aliases)
+        or _inner_alias_clashes(select, found, own, scope)
+    ):
         scope.doubt("One of its aliases has two definitions.")
+    if is_clickhouse and _form_a_cycle([*found.items(), *own.items()], scope):
+        scope.doubt("Its aliases are defined in terms of each other.")
     return found | own
+
+
+def _inner_alias_clashes(
+    select: exp.Select, in_with: dict[str, exp.Expr], own: dict[str, exp.Expr], scope: NameScope
+) -> bool:
+    """Whether an alias inside an expression, as in `(a + 1 as b) * 2`, may mean another thing elsewhere.
+
+    ClickHouse then prefers the definition in the WITH, and does not read it again in a subquery.
+    """
+    inner = {
+        key for key, definition in own.items() if definition.parent and definition.parent.parent is not select
+    }
+    inner_in_with = {
+        scope.key_of(alias.args["alias"])
+        for definition in in_with.values()
+        if not isinstance(definition, exp.Query)
+        for alias in definition.find_all(exp.Alias)
+    }
+    if not (inner or inner_in_with):
+        return False
+    subqueries = (query for item in select.expressions for query in item.find_all(exp.Select))
+    elsewhere = set(in_with).union(*map(scope.bare_names, subqueries))
+    return bool(inner & elsewhere or inner_in_with & (elsewhere | own.keys()))
+
+
+def _form_a_cycle(definitions: list[tuple[str, exp.Expr]], scope: NameScope) -> bool:
+    """Judged by names alone: where ClickHouse breaks a cycle depends on the order in which it meets them.
+
+    An alias may name the column that it hides, as in `a + 1 as a`.
+    """
+    uses: TopologicalSorter[str] = TopologicalSorter()
+    for key, definition in definitions:
+        uses.add(key, *(scope.bare_names(definition) - {key}))
+    try:
+        uses.prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def _is_table(query: exp.Expr) -> bool:

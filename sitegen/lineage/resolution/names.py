@@ -150,9 +150,14 @@ def _before_columns(name: exp.Expr, is_column: bool, scope: NameScope) -> Value 
     if not is_column and key not in scope.definitions:
         if nested := _nested_columns(key, scope.sources, scope):
             return nested
-        owner = next((level for level in scope.outwards() if key in level.definitions), None)
-        if owner and scope.sources and key not in owner.being_defined:
+        nearest = (
+            level for level in scope.outwards() if key in level.definitions or _known_column(key, level)
+        )
+        owner = next(nearest, None)
+        if owner and key in owner.definitions and scope.sources and key not in owner.being_defined:
             scope.definitions[key] = owner.definitions[key]
+            if key in scope.bare_names(owner.definitions[key]):
+                scope.doubt("Its aliases are defined in terms of each other.")
     value = scope.definition(key)
     alias = scope.definitions[key].parent if value and is_column else None
     if isinstance(alias, exp.Alias) and not isinstance(alias.parent, exp.Select | exp.Star):

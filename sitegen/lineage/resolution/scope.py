@@ -138,6 +138,10 @@ class NameScope:
         rules = self.context.rules
         return self.name_of(identifier) if rules.folds_to else identifier.name.lower()
 
+    def bare_names(self, node: exp.Expr) -> set[str]:
+        """Return the keys of the unqualified names anywhere in it."""
+        return {self.key_of(name.this) for name in node.find_all(exp.Column) if not name.table}
+
     def field(self, name: str, value: Value, is_named: bool = True) -> Field:
         return Field(name, self.context.rules.key(name), value, is_named)
 

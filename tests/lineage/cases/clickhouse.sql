@@ -206,6 +206,30 @@ select a from t union distinct select c from u;
 select b + 1 as a, a + 1 as b from t;
 -- a: t.a; b: t.a; (status): partial
 
+-- # aliases defined by each other, through a subquery
+select (select max(b) from u) as a, a as b from t;
+-- a: u.a; b: u.a; (status): partial
+
+-- # aliases defined by each other, through a WITH that one of them hides
+with id as a select a as id, a as a from t;
+-- id: t.a; a: t.a; (status): partial
+
+-- # a subquery reads again an alias that names itself
+select (select max(b) from u) as y, a + b as b from t;
+-- y: t.a t.b u.a; b: t.a t.b; (status): partial
+
+-- # an alias inside an expression has a WITH's name
+with a as b select (b + id as b) as z from t;
+-- z: t.b t.id; (status): partial
+
+-- # a subquery names an alias from inside an expression
+select (id as x) as y, (select max(x) from u) as z from t;
+-- y: t.id; z: u.id; (status): partial
+
+-- # an outer query's column wins over a WITH that is further out
+with id as b select z from (select (select max(b + c) from u) as z from t);
+-- z: t.b u.c
+
 -- # a subquery's column wins over an outer WITH
 with a as c select (select max(c) from u) as z, c as y from t;
 -- z: u.c; y: t.a
