@@ -157,6 +157,19 @@ def test_a_published_pass_says_nothing_of_another_machines_file(shop, tmp_path):
     assert (found.status, found.timeline.results) == ("not_run", 1)
 
 
+def test_hiding_or_showing_a_model_keeps_the_past_of_its_tests(shop, calendar, tmp_path):
+    site = tmp_path / "published"
+    load(shop, is_good=False)
+    for calendar.day, show in enumerate([False, True, False, True]):
+        config = f"{{{{ config(docs={{'show': {show}}}) }}}}"
+        shop.write({"models/orders.sql": config + FILES["models/orders.sql"]})
+        shutil.rmtree(shop.root / ".sitegen", ignore_errors=True)
+        catalog = generate(shop, output=site, history=str(site))
+        tests = [key for key in published(site)["series"] if key.startswith("test.")]
+        assert ["not_null" in key for key in tests] == [show]
+    assert (calendar.day_of(outcome(catalog).since), outcome(catalog).timeline.results) == (0, 4)
+
+
 def test_another_projects_history_is_refused(shop, tmp_path):
     generate(shop, output=tmp_path / "published")
     shop.write({"dbt_project.yml": "name: other\nprofile: shop"})

@@ -5,7 +5,7 @@ at a value that the site withholds.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -26,18 +26,31 @@ _DATABASE_DIGITS = 4
 
 def public_ids(manifest: Manifest) -> dict[str, str]:
     """Each node's id in a published history. A test whose own id may spell a secret is numbered."""
+    withheld = (t for t in manifest.of_type(*TESTS) if t.environment_keys or _involves_hidden(t, manifest))
+    return {key: key for key in manifest.nodes} | _numbered_ids(withheld)
+
+
+def _numbered_ids(tests: Iterable[Node]) -> dict[str, str]:
     ids: dict[str, str] = {}
     numbered: Counter[str] = Counter()
-    for key, node in manifest.nodes.items():
-        if node.resource_type in TESTS and (node.environment_keys or _involves_hidden(node, manifest)):
-            subject = node.attached_node or next(iter(node.depends_on.nodes), "")
-            # Two digits keep it apart from its neighbours when those change, and can confirm no guess.
-            kind = node.test_metadata.name if node.test_metadata else node.name
-            mark = digest(f"{kind} {'' if node.environment_keys else node.column_name}".encode())[:2]
-            numbered[stem := f"{node.resource_type}.withheld.{subject}.{mark}"] += 1
-            ids[key] = f"{stem}.{numbered[stem]}"
-        else:
-            ids[key] = key
+    for test in tests:
+        subject = test.attached_node or next(iter(test.depends_on.nodes), "")
+        # Two digits keep it apart from its neighbours when those change, and can confirm no guess.
+        kind = test.test_metadata.name if test.test_metadata else test.name
+        mark = digest(f"{kind} {'' if test.environment_keys else test.column_name}".encode())[:2]
+        numbered[stem := f"{test.resource_type}.withheld.{subject}.{mark}"] += 1
+        ids[test.unique_id] = f"{stem}.{numbered[stem]}"
+    return ids
+
+
+def _own_ids(published: History, manifest: Manifest) -> dict[str, str]:
+    """Each node's id, by its id in `published`. A test's model may have been hidden, or shown, since then."""
+    now = public_ids(manifest)
+    ids = {public: key for key, public in now.items()}
+    if published.series.keys() - ids:
+        for key, numbered in _numbered_ids(manifest.of_type(*TESTS)).items():
+            if now[key] not in published.series:
+                ids.setdefault(numbered if now[key] == key else key, key)
     return ids
 
 
@@ -116,7 +129,7 @@ def taken_in(published: History, own: History, manifest: Manifest, is_local: boo
 
     A file of the same name on another machine is another database, but its failures are kept for safety.
     """
-    ids: Mapping[str, str] = {public: key for key, public in public_ids(manifest).items()}
+    ids: Mapping[str, str] = _own_ids(published, manifest)
     is_same, numbers = is_same_database(published, own), published.numbers
     evidence = [
         replace(result, unique_id=ids.get(result.unique_id, result.unique_id), trial_id="", is_published=True)
