@@ -10,6 +10,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.sqltext import as_list, may_pivot
 from sitegen.templating import statements
+from sitegen.templating.assumed_type import AssumedType
 from sitegen.templating.command import guarded_flags
 from sitegen.templating.context import BoundMacro, Context
 from sitegen.templating.guarded import Guarded
@@ -175,7 +176,10 @@ class Adapter:
         wanted = self._warehouse.relation(database or self._warehouse.database, schema, identifier)
         found = runtime.database.find(session, wanted) if schema and identifier else None
         if found is None and (node := self._other_node_at(wanted)) and self._inferred(node):
-            return replace(runtime.relation_of(node), type="view" if node.materialized == "view" else "table")
+            kind = node.materialized if node.materialized in ("view", "materialized_view") else "table"
+            if node.resource_type == "source":
+                kind = AssumedType(lambda: self._record_missing(wanted))
+            return replace(runtime.relation_of(node), type=kind)
         if found is None:
             self._record_missing(wanted)
         return found

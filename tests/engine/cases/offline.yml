@@ -41,6 +41,19 @@ macros are given inferred columns, and a model that needs rows is not traced:
   - {run: compile --offline --select c, says: ["code, shout"], absent: [db.duckdb]}
   - {run: docs generate --no-build, nodes: {models/c: {lineage_status: traced}}}
 
+a template that asks whether a source is a view is not fully traced:
+  files:
+    models/s.yml: "sources: [{name: r, tables: [{name: raw, columns: [{name: a}, {name: b}]}]}]"
+    macros/m.sql: "{% macro raw() %}{{ return(load_relation(source('r', 'raw')) if execute else source('r', 'raw')) }}{% endmacro %}"
+    models/asks.sql: "select {{ 'a' if raw().is_view else 'b' }} as x from {{ raw() }}"
+    models/reads.sql: "select {{ 'a' if raw().type | lower != 'table' else 'b' }} as x from {{ raw() }}"
+    models/plain.sql: "select {{ 'b' if raw() and not raw().is_cte else 'a' }} as x from {{ raw().include(database=false) }}"
+  run: docs generate --offline
+  nodes:
+    models/asks: {lineage_status: partial}
+    models/reads: {lineage_status: partial}
+    models/plain: {lineage_status: traced}
+
 an earlier look gives a source's columns, and recorded results are shown:
   - before: create table raw as select 1 as id, 2 as unused
     files:
