@@ -52,10 +52,10 @@ class Git:
     def contains(self, later: str, earlier: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", earlier, later) is not None
 
-    def fetch(self, remote: str, ref: str) -> str | None:
+    def fetch(self, remote: str, ref: str, depth: int = 1) -> str | None:
         """Return the remote's commit for `ref`. No local branch moves, and a shallow clone stays shallow."""
-        depth = ["--depth=1"] if self("rev-parse", "--is-shallow-repository") == "true" else []
-        self("fetch", "--quiet", "--no-tags", *depth, "--", remote, ref)
+        limit = [f"--depth={depth}"] if self("rev-parse", "--is-shallow-repository") == "true" else []
+        self("fetch", "--quiet", "--no-tags", *limit, "--", remote, ref)
         return self.commit_of("FETCH_HEAD")
 
     def top_folder(self) -> Path | None:

@@ -158,11 +158,12 @@ def test_a_branch_from_0_2_0_is_replaced_even_after_a_rollback(project, remote, 
     assert on_branch(remote) == {".nojekyll": "", "index.html": "new", "a.txt": "mine"}
 
 
-def test_an_edit_to_a_branch_from_0_2_0_is_found_in_its_history(project, remote):
+@pytest.mark.parametrize("depth", [[], ["--depth=1"]], ids=["whole", "shallow"])
+def test_an_edit_to_a_branch_from_0_2_0_is_found_in_its_history(project, remote, depth):
     publish_as_0_2_0(remote, SITE)
     publish_as_0_2_0(remote, SITE | {"index.html": "two"})
     by_hand(remote, {"404.html": "mine"})
-    output = publish(project, NEXT_SITE, code=2)
+    output = publish(clone(remote, "ci", *depth), NEXT_SITE, code=2)
     assert "404.html" in output
     assert "index.html" not in output
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from sitegen.errors import SitegenError
 from sitegen.git import Git, without_credentials
 
+_ALL_COMMITS = 2**31 - 1  # git's own depth for "no limit"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Destination:
@@ -60,6 +62,11 @@ class Branch:
         if not self._git("ls-remote", "--", self.to.remote, self._ref):
             return None
         return self._git.fetch(self.to.remote, self._ref)
+
+    def fetch_history(self) -> None:
+        """In a shallow clone, get all the commits of this branch. Other branches stay shallow."""
+        if self.to.push:
+            self._git.fetch(self.to.remote, self._ref, depth=_ALL_COMMITS)
 
     def starting_point(self, remote_tip: str | None) -> str | None:
         """Return the commit that this publish builds on."""

@@ -57,6 +57,11 @@ def read_ledgers(git: Git, tree: Tree) -> dict[str, set[str]]:
     }
 
 
+def needs_history(tree: Tree, prefix: str) -> bool:
+    """Whether only the branch's commits can tell who wrote the site's files."""
+    return prefix + LEDGER in tree and prefix + IDS not in tree
+
+
 def ownership_of(git: Git, commit: str | None, tree: Tree, prefix: str, listed: set[str]) -> Ownership:
     """`tree` holds the files of `commit`, and `listed` the paths in the ledger at `prefix`."""
     if commit is None or not listed:

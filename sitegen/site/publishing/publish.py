@@ -23,7 +23,7 @@ from sitegen.site.publishing.objects import (
     write_files,
     write_tree,
 )
-from sitegen.site.publishing.ownership import IDS, ownership_of, read_ledgers
+from sitegen.site.publishing.ownership import IDS, needs_history, ownership_of, read_ledgers
 
 _ATTEMPTS = 3
 _FILES_NAMED = 20
@@ -64,6 +64,8 @@ def _publish(
         remote_tip = branch.fetch()
         start = branch.starting_point(remote_tip)
         old = read_tree(git, start)
+        if remote_tip and needs_history(old, prefix):
+            branch.fetch_history()
         tree_id = _new_tree(git, start, old, files, prefix, to.branch)
         if files and not to.replace_history:
             check_history_continues(git, old, files, prefix, to, history_days)
