@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 run_night = cd example && ../$(BIN)/sitegen docs generate --build --vars "night: $(1)"
 
-.PHONY: demo test lint oracle bench
+.PHONY: demo quick test lint oracle bench
 
 demo: .venv/.installed example/.sitegen/.past  ## Generate the example's catalog, with a past, and serve it
 	$(call run_night,10)
@@ -17,8 +18,11 @@ example/.sitegen/.past: | .venv/.installed
 	done
 	@touch $@
 
-test: .venv/.testing  ## Run the tests; those that lack a real part skip and say which
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(TEST_FLAGS)
+quick: .venv/.testing  ## Run a sample of the tests (tests/quick.py), and name the slowest
+	SITEGEN_TEST_QUICK=1 $(PYTEST) --quiet --durations 3 $(TEST_FLAGS)
+
+test: .venv/.testing  ## Run all the tests; the last lines say which real parts were missing
+	$(PYTEST) $(TEST_FLAGS)
 
 lint: .venv/.testing
 	$(BIN)/ruff check

@@ -9,7 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 
 import duckdb
-import pytest
 
 REPOSITORY = Path(__file__).parent.parent
 PROJECT_FILE = "name: shop\nversion: '1.0'\nprofile: shop\n"
@@ -22,13 +21,6 @@ NO_TELEMETRY = {
     "DBT_PACKAGE_HUB_URL": "none:",
     "DBT_DISABLE_VERSION_CHECK": "true",
 }
-
-
-def unavailable(reason):
-    """Skip for want of a real part, except in CI, where every part must be there."""
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 def _dedented(text):

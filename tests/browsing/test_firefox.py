@@ -9,14 +9,13 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.support import unavailable
+from tests.parts import require
 
 
 @pytest.fixture(scope="module")
 def firefox():
-    program, driver = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
-    if not (program and driver):
-        unavailable("Firefox and geckodriver are not both on PATH")
+    program = require("Firefox", shutil.which("firefox-esr") or shutil.which("firefox"))
+    driver = require("geckodriver", shutil.which("geckodriver"))
     options = webdriver.FirefoxOptions()
     options.binary_location = program
     options.add_argument("--headless")

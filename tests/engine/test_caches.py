@@ -80,6 +80,7 @@ def parsed(monkeypatch):
     return names
 
 
+@pytest.mark.slow
 def test_after_any_edits_a_warm_parse_equals_a_cold_one(edited, project):
     chance, cache, sound = random.Random(11), project.root / "target/sitegen-cache/parse", 0
     settings = [part for part in FORMS if part[0] != "files"]

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from sitegen.confinement import can_confine, confined_thread
-from tests.support import unavailable
+from tests.parts import unavailable
 
 SITEGEN = f"{shlex.quote(sys.executable)} -m sitegen"
 CHAIN = {"models/m0.sql": "select 1 as id"} | {

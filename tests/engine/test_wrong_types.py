@@ -12,6 +12,8 @@ import sitegen
 from sitegen.errors import SitegenError
 from sitegen.pipeline.options import Options
 
+pytestmark = pytest.mark.slow
+
 VALUES = [None, True, 3, -1.5, "x y", "", [], [1], [[1]], [{"a": 1}], {"a": 1}, {1: [None]}, {"a": {"b": 1}}]
 RESOURCES = yaml.safe_load((Path(__file__).parent / "differential/resources.yml").read_text("utf-8"))["files"]
 TARGET = dict.fromkeys(("schema", "database", "threads", "attach", "settings", "config_options", "secrets"))

@@ -14,6 +14,8 @@ import pytest
 
 import sitegen
 
+pytestmark = pytest.mark.slow
+
 SEQUENCES, STEPS = int(os.environ.get("SITEGEN_TEST_SEQUENCES", "3")), 30
 MODELS = {  # the materialization and the parent
     "staged": ("view", "source('app', 'raw')"),

@@ -9,6 +9,8 @@ import sitegen
 from tests.impact.random_projects import SOURCE_COLUMNS, SOURCES, RandomProject, source_sql
 from tests.support import PROFILES, PROJECT_FILE, Project
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("SITEGEN_TEST_PROJECTS", "2")))
 
 

@@ -1,9 +1,9 @@
 """PostgreSQL records which columns a view uses, which is what `reads` should be."""
 
+import psycopg
 import pytest
 
 from tests.lineage.support import TABLES, label, read_cases, traced
-from tests.support import unavailable
 from tests.warehouses import servers
 
 USER_FUNCTIONS = """
@@ -14,10 +14,6 @@ USER_FUNCTIONS = """
 
 @pytest.fixture(scope="module")
 def database():
-    try:
-        import psycopg
-    except ImportError:
-        unavailable("psycopg is not installed")
     login = {"host": servers.HOST, "user": "admin", "password": servers.PASSWORD, "dbname": "postgres"}
     with servers.postgres() as port, psycopg.connect(port=port, autocommit=True, **login) as connection:
         connection.execute(USER_FUNCTIONS)

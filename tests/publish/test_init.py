@@ -6,8 +6,9 @@ import pytest
 from sitegen.api.init import init
 from sitegen.project.scaffold import workflows as scaffold
 from tests.gitsupport import commit, contents, git
+from tests.parts import require
 from tests.publish.workflows import SOURCE, run_step, step, workflows
-from tests.support import Project, unavailable
+from tests.support import Project
 
 
 def test_the_starter_project_works_with_sitegen_and_dbt(tmp_path, dbt):
@@ -88,8 +89,7 @@ def test_the_report_is_one_comment_that_is_kept_up_to_date(project, earlier, exp
 
 @pytest.mark.parametrize("args", [[], ["--install-from", SOURCE], ["--dbt"]])
 def test_actionlint_accepts_the_workflows(project, args):
-    if not shutil.which("actionlint"):
-        unavailable("actionlint is not on PATH")
+    require("actionlint", shutil.which("actionlint"))
     commit(project.root)
     project.run("init", "--github", *args)
     assert len(workflows(project.root)) == 2

@@ -18,9 +18,9 @@ import pytest
 
 from tests.gitsupport import commit, git
 from tests.pages.support import Site
+from tests.parts import require
 from tests.publish.static_host import static_host
 from tests.publish.workflows import SOURCE, run_publishing_job
-from tests.support import unavailable
 from tests.warehouses import servers
 from tests.warehouses.targets import TABLE, WarehouseProject, postgres_target
 
@@ -104,8 +104,7 @@ class Team:
 
 @pytest.fixture
 def team(tmp_path):
-    if not shutil.which("faketime"):
-        unavailable("faketime is not installed")
+    require("faketime", shutil.which("faketime"))
     library = subprocess.check_output(["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"], text=True)
     with tempfile.NamedTemporaryFile(prefix="sitegen-clock-") as file:
         clock = Path(file.name)

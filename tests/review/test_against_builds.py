@@ -11,6 +11,8 @@ from tests.gitsupport import commit
 from tests.review.random_projects import RandomProject
 from tests.support import Project
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("SITEGEN_TEST_SEEDS", "6")))
 EDITS = 5
 

@@ -13,6 +13,8 @@ import pytest
 from tests.gitsupport import commit
 from tests.warehouses.conftest import postgres, postgres_port  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 TABLES = int(os.environ.get("SITEGEN_TEST_TABLES", "40"))
 NOISE = 1 + 2e-15
 POOLS = {

@@ -11,10 +11,13 @@ from collections import Counter
 from pathlib import Path
 
 import duckdb
+import pytest
 
 import sitegen
 from tests.gitsupport import commit
 from tests.review.mutations import random_edit
+
+pytestmark = pytest.mark.slow
 
 EDITS = int(os.environ.get("SITEGEN_TEST_EDITS", "8"))
 PROJECT = Path(os.environ.get("SITEGEN_TEST_PROJECT") or Path(__file__).parents[2] / "example").resolve()

@@ -10,7 +10,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support import REPOSITORY, unavailable
+from tests.parts import require
+from tests.support import REPOSITORY
 
 HOST = "127.0.0.1"
 PASSWORD = "pa55-w0rd-marker"
@@ -56,9 +57,7 @@ def _is_listening(port):
 
 def _postgres_programs():
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not found:
-        unavailable("PostgreSQL's server is not installed")
-    return Path(found).resolve().parent
+    return Path(require("PostgreSQL", found)).resolve().parent
 
 
 @contextmanager
@@ -98,8 +97,7 @@ def postgres(durable=False, env=None):
 
 def environment_of(name):
     folder = Path(os.environ.get("SITEGEN_TEST_EMULATORS") or REPOSITORY) / f".venv-{name}"
-    if not folder.exists():
-        unavailable(f"{folder.name} is not installed: run `make oracle`")
+    require(folder.name, folder.exists())
     return folder
 
 

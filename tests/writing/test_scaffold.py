@@ -10,6 +10,8 @@ import yaml
 
 from tests.support import PROFILES, PROJECT_FILE, Project
 
+pytestmark = pytest.mark.slow
+
 CASES = yaml.safe_load((Path(__file__).parent / "scaffold_cases.yml").read_text())
 TABLES = """create schema raw; create table raw.persons (id int); create table raw.주문 (no int);
     create schema landing; create table landing."new events" (day date); create table left_over (id int)"""
