@@ -55,6 +55,7 @@ def parse(quiet: bool, **given: Any) -> None:
 @click.option(
     "--output", type=_TEXT_OR_JSON, default="text", help="How to print --inline, or a node that is named."
 )
+@click.option("--inject-ephemeral-ctes/--no-inject-ephemeral-ctes", default=True, hidden=True)
 @offline_flag
 @running_flags
 @project_flags

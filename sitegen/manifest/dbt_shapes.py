@@ -45,7 +45,7 @@ def compiled_path(node: Node) -> str:
     """Return the path within the target folder. A file that declares several nodes becomes a folder."""
     path = node.original_file_path
     if node.resource_type == "unit_test":
-        path += f"/{node.unique_id.split('.', 2)[2]}.sql"
+        path += f"/{path.rpartition('/')[0]}/{node.alias}.sql"
     elif node.resource_type == "snapshot":
         path += f"/{node.name}.sql"
     elif path.rpartition("/")[2] != node.path.rpartition("/")[2]:

@@ -7,6 +7,11 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import REFABLE, Node, Ref
 
 
+def ref_rank(node: Node) -> int:
+    """Of the nodes of one name in one package, `ref` finds the lowest, as it does in dbt."""
+    return ("seed", "snapshot", "model").index(node.resource_type)
+
+
 class NodeIndex:
     """A name without a package is looked for in the root project, then the caller's package, then any."""
 
@@ -30,6 +35,14 @@ class NodeIndex:
             if (ref.package == node.package_name or (ref.package is None and not node.is_outside))
             and str(node.version) == str(node.latest_version if ref.version is None else ref.version)
         ]
+        if len(matches) > 1:
+            matches = [
+                node
+                for node in matches
+                if not any(
+                    n.package_name == node.package_name and ref_rank(n) < ref_rank(node) for n in matches
+                )
+            ]
         return self._nearest(matches, caller_package)
 
     def source(self, source_name: str, table_name: str, caller_package: str) -> Node | None:

@@ -5,15 +5,19 @@ from sitegen.manifest.nodes import Node
 _DEFINED_BY = {
     "metric": ("type_params", "filter", "time_granularity"),
     "semantic_model": ("entities", "dimensions", "measures", "defaults", "primary_entity"),
-    "saved_query": ("query_params", "exports"),
+    "saved_query": ("query_params",),
 }
-# dbt works these out, or fills them in for its target.
-_DERIVED = ("input_measures", "metadata", "unrendered_config", "schema_name", "database")
+_DERIVED = ("input_measures", "metadata", "create_metric")  # dbt works these out, or does not record them
 
 
 def is_redefined(new: Node, old: Node) -> bool:
-    keys = _DEFINED_BY.get(new.resource_type, ())
-    return any(_written(new.details.get(key)) != _written(old.details.get(key)) for key in keys)
+    return _definition(new) != _definition(old)
+
+
+def _definition(node: Node) -> object:
+    parts = {key: node.details.get(key) for key in _DEFINED_BY.get(node.resource_type, ())}
+    exports = [(each["name"], each.get("unrendered_config")) for each in node.details.get("exports", ())]
+    return _written(parts | {"exports": exports})
 
 
 def _written(value: object) -> object:

@@ -186,8 +186,10 @@ def _set_parts(value: object) -> object:
 def _configs_differ(new: Node, old: Node) -> bool:
     if new.resource_type in ("source", "unit_test"):
         return False
+    # dbt adds `enabled` to every function that YAML describes.
+    ignored = (*_NOT_COMPARED, "enabled") if new.resource_type == "function" else _NOT_COMPARED
     ours, theirs = (
-        {key: value for key, value in _plain(node.unrendered_config).items() if key not in _NOT_COMPARED}
+        {key: value for key, value in _plain(node.unrendered_config).items() if key not in ignored}
         for node in (new, old)
     )
     return ours != theirs and _undoubled(ours) != _undoubled(theirs)

@@ -25,6 +25,7 @@ class Options:
     version_check: bool = True  # of `require-dbt-version`
     offline: bool = False  # open no database and no socket
     introspect: bool = True  # under `compile`, templates may query the database
+    inject_ephemeral_ctes: bool = True  # under `compile`, a node's SQL includes its ephemeral parents'
     keep_unlinked: bool = False  # for `docs diff`: a node whose `ref` finds nothing only fails to compile
 
     select: Sequence[str] = ()

@@ -7,6 +7,7 @@ from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
 from sitegen.manifest.faults import fault_of
+from sitegen.manifest.lookup import ref_rank
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.checks.warnings import report_warnings
@@ -15,6 +16,7 @@ from sitegen.project.graph.linking import Linker
 from sitegen.project.graph.primary_keys import infer_primary_keys
 from sitegen.project.macro_files import read_macros
 from sitegen.project.nodes.properties import read_docs, renderer_for
+from sitegen.project.nodes.unit_tests import separate_compiled_files
 from sitegen.project.parse_cache import ParseCache, ParseInWorkers
 from sitegen.project.settings.project import Project, check_installed
 from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
@@ -51,7 +53,8 @@ def load_manifest(
     declared = list(
         ParseCache(project, invocation, manifest.docs, collector).declarations(cache, parse_in_workers)
     )
-    _add_nodes(manifest, _in_order((node for each in declared for node in each.nodes), project), collector)
+    nodes = _in_order((node for each in declared for node in each.nodes), project)
+    _add_nodes(manifest, nodes, invocation, collector)
     manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
     with collector.at("selectors.yml"):
         manifest.selectors = _selectors(project, renderer_for(project, project.own, manifest.docs), collector)
@@ -62,6 +65,7 @@ def load_manifest(
     collector.raise_any()
     manifest.faults = list(dict.fromkeys(collector.faults))
     infer_primary_keys(manifest)
+    separate_compiled_files(manifest.of_type("unit_test"))
     manifest.hide_semantics_of_hidden_models()
     set_fingerprints(
         manifest, invocation.macros, {k: v for each in declared for k, v in each.vars_read.items()}
@@ -127,8 +131,9 @@ def _in_order(nodes: Iterable[Node], project: Project) -> list[Node]:
     )
 
 
-def _add_nodes(manifest: Manifest, nodes: list[Node], collector: ErrorCollector) -> None:
-    refable: dict[tuple[str, str], Node] = {}
+def _add_nodes(
+    manifest: Manifest, nodes: list[Node], invocation: Invocation, collector: ErrorCollector
+) -> None:
     by_name: dict[tuple[str, str], Node] = {}
     rivals = _losing_rivals(nodes)
     for node in nodes:
@@ -137,10 +142,16 @@ def _add_nodes(manifest: Manifest, nodes: list[Node], collector: ErrorCollector)
             continue
         first = manifest.nodes.setdefault(node.unique_id, node)
         if node.resource_type in REFABLE and first is node:
-            first = refable.setdefault((node.package_name, node.display_name), node)
             namesake = by_name.setdefault((node.package_name, node.name), node)
             if (namesake.version is None) != (node.version is None):  # a `ref` could mean either
                 first = namesake
+            elif namesake.resource_type != node.resource_type:
+                if invocation.flags.require_unique_project_resource_names:
+                    first = namesake
+                else:
+                    invocation.warnings.warn(
+                        "DuplicateNameDistinctNodeTypesDeprecation", _hidden(node, namesake)
+                    )
         if first is not node:
             collector.errors.append(_duplicate(node, first))
 
@@ -153,6 +164,15 @@ def _losing_rivals(nodes: list[Node]) -> set[int]:
     doubted = set(map(id, doubtful))
     kept = {node.unique_id: node for node in nodes if node.config.enabled and id(node) not in doubted}
     return {id(node) for node in doubtful if kept.setdefault(node.unique_id, node) is not node}
+
+
+def _hidden(*namesakes: Node) -> SitegenError:
+    found, hidden = sorted(namesakes, key=ref_rank)
+    cause = (
+        f"`ref('{found.name}')`, and any test listed under that name, finds the {found.resource_type} "
+        f"in {found.original_file_path}, and never this {hidden.resource_type}."
+    )
+    return SitegenError(cause, hidden.original_file_path, hint="Rename one of them.")
 
 
 def _duplicate(node: Node, first: Node) -> SitegenError:

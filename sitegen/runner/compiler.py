@@ -24,6 +24,9 @@ class Rendered(NamedTuple):
 
     @property
     def sql(self) -> str:
+        flags = self.context.invocation.flags
+        if flags.which == "compile" and not flags.inject_ephemeral_ctes:
+            return self.own_sql
         return with_ctes(self.own_sql, self.ctes, self.context.warehouse.type)
 
 

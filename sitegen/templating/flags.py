@@ -16,6 +16,7 @@ class Flags(TypedMapping):
     defer = Key[bool](False)
     favor_state = Key[bool](False)
     introspect = Key[bool](True)
+    inject_ephemeral_ctes = Key[bool](True)
     keep_unlinked = Key[bool](False)
 
     full_refresh = Key[bool](False)
@@ -33,6 +34,7 @@ class Flags(TypedMapping):
     source_freshness_run_project_hooks = Key[bool](True)
     require_explicit_package_overrides_for_builtin_materializations = Key[bool](True)
     require_ref_searches_node_package_before_root = Key[bool](False)
+    require_unique_project_resource_names = Key[bool](False)
     require_valid_schema_from_generate_schema_name = Key[bool](False)
     latest_version_pointer_enabled_by_default = Key[bool](False)
     state_modified_compare_more_unrendered_values = Key[bool](True)

@@ -120,7 +120,14 @@ def run_query(context: Context, sql: str) -> object:
 
 
 def load_result(context: Context, name: str) -> object:
-    return context.results.get(name)
+    """As in dbt, a result is given once, so that an earlier statement's is not taken for a later one's."""
+    result = context.results.get(name)
+    if name in context.results and name != "main":
+        if result is None:
+            hint = "Keep it in a variable, or run the statement again."
+            raise SitegenError(f"The result of the statement '{name}' was loaded already.", hint=hint)
+        context.results[name] = None
+    return result
 
 
 def store_result(context: Context, name: str, response: object, agate_table: object = None) -> str:

@@ -15,7 +15,7 @@ flags:
     latest_version_pointer_enabled_by_default require_corrected_analysis_fqns require_sql_header_in_test_configs
     require_explicit_package_overrides_for_builtin_materializations require_ref_searches_node_package_before_root
     require_valid_schema_from_generate_schema_name skip_nodes_if_on_run_start_fails source_freshness_run_project_hooks
-    state_modified_compare_more_unrendered_values validate_macro_args
+    require_unique_project_resource_names state_modified_compare_more_unrendered_values validate_macro_args
 files:
   read: dbt_project.yml vars.yml packages.yml dependencies.yml package-lock.yml
   warned: catalogs.yml user_settings.yml

@@ -131,6 +131,13 @@ def _normalized(node: Node) -> Node:
         node.config.docs = node.details.docs
     if node.resource_type == "seed":
         node.config.setdefault("materialized", "seed")
+    if node.resource_type == "metric" and node.description == f"Metric created from measure {node.name}":
+        node.description = ""  # dbt's filler for a measure that has none
+    if node.test_metadata:  # before 1.12, dbt may write the syntax tree of a value in place of the value
+        node.unrendered_config = {
+            key: node.config.get(key) if str(value).startswith("Keyword(key=") else value
+            for key, value in node.unrendered_config.items()
+        }
     node.meta = node.details.source_meta | node.config.meta | node.meta
     node.group = node.group or node.config.group
     return node

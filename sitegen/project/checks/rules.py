@@ -61,6 +61,10 @@ def _model_faults(model: Node) -> Iterator[str]:
     config = model.config
     if model.is_ephemeral and config.access == "public":
         yield "An ephemeral model cannot be public, since it has no relation for others to read."
+    if config.enforces_contract and model.patch_path and not model.columns:
+        yield "An enforced contract needs the model's columns to be listed in YAML."
+    if config.enforces_contract and model.language != "sql":
+        yield "Only a SQL model can have an enforced contract."
     if config.enforces_contract and sum(each["type"] == "primary_key" for each in model.all_constraints) > 1:
         yield "There are several primary keys. List a key's columns in one constraint of the model."
     freshness = config.get("freshness")

@@ -27,7 +27,6 @@ FLAGS = {
     "require_yaml_configuration_for_mf_time_spines": False,
     "builtin_macros_prefer_overrides": True,
     "support_custom_ref_kwargs": True,
-    "require_unique_project_resource_names": False,
     "require_source_and_semantic_model_names_without_spaces": False,
     "state_modified_compare_vars": False,
     "use_catalogs_v2": False,

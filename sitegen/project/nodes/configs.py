@@ -82,8 +82,8 @@ _TEXTS = frozenset(
 
 
 class InvalidConfig(SitegenError):
-    def __init__(self, key: str, value: object, expected: str) -> None:
-        super().__init__(f"The config `{key}` must {expected}, not '{value}'.")
+    def __init__(self, key: str, value: object, expected: str, hint: str | None = None) -> None:
+        super().__init__(f"The config `{key}` must {expected}, not '{value}'.", hint=hint)
         self.key, self.value = key, value
 
     def line_in(self, settings: object) -> int:
@@ -176,9 +176,8 @@ def _checked(key: str, value: object) -> object:
             raise InvalidConfig(key, value, "be text")
         return str(value)
     if key in _BOOLEANS and not isinstance(value, bool):
-        if str(value).strip().lower() not in ("true", "false"):
-            raise InvalidConfig(key, value, "be true or false")
-        return str(value).strip().lower() == "true"
+        hint = "Text does not count. In YAML add `| as_bool`; in `config()` compare it: `x == 'true'`."
+        raise InvalidConfig(key, value, "be true or false", hint if isinstance(value, str) else None)
     return _plain(value)
 
 

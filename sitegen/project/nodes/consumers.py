@@ -96,7 +96,7 @@ def semantic_model(described: PropertiesEntry, builder: NodeBuilder) -> Iterator
         primary_entity=entry.text("primary_entity") or None,
         entities=listed("entities", "type", "role"),
         dimensions=listed("dimensions", "type", "is_partition", "type_params"),
-        measures=listed("measures", "agg", "create_metric", "agg_time_dimension"),
+        measures=listed("measures", "agg", "agg_time_dimension"),
     )
     for read, given in zip(node.details.measures, entry.entries("measures"), strict=True):
         read["agg"] = aggregation(given, "measure")
@@ -107,7 +107,12 @@ def semantic_model(described: PropertiesEntry, builder: NodeBuilder) -> Iterator
     yield node
     for measure in entry.entries("measures"):
         if measure.get("create_metric"):
-            simple = {"type": "simple", "type_params": {"measure": measure.text("name")}, "config": None}
+            name, meta = measure.text("name"), node.meta | measure.child("config").mapping("meta")
+            simple = {
+                "type": "simple",
+                "type_params": {"measure": name, "expr": measure.text("expr") or name},
+                "config": {"enabled": node.config.enabled, "meta": meta},
+            }
             yield metric(replace(described, entry=measure.updated(simple)), builder)
 
 
@@ -136,6 +141,22 @@ def saved_query(described: PropertiesEntry, builder: NodeBuilder) -> Node:
         "metrics": query.names("metrics"),
         "group_by": query.names("group_by"),
         "where": where_filters(query, "where"),
+        "order_by": query.names("order_by"),
+        "limit": query.get("limit"),
     }
-    node.details = NodeDetails(query_params=params, exports=[])
+    exports = [_export(each, node, builder) for each in described.entry.entries("exports")]
+    node.details = NodeDetails(query_params=params, exports=exports)
     return node
+
+
+def _export(entry: YamlEntry, saved_query: Node, builder: NodeBuilder) -> JsonObject:
+    """Only described, for the manifest and `state:modified`. dbt's hosted service builds exports."""
+    name, own = entry.required("name"), entry.mapping("config")
+    given = {**saved_query.config, **own}
+    config = {
+        "export_as": given.get("export_as"),
+        "schema_name": given.get("schema") or builder.warehouse.schema,
+        "alias": given.get("alias") or name,
+        "database": given.get("database") or builder.warehouse.database,
+    }
+    return {"name": name, "config": config, "unrendered_config": own}

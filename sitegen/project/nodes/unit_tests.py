@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sitegen.errors import SitegenError, did_you_mean
@@ -34,9 +35,9 @@ def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: Node
         node = declared_node("unit_test", described, model_name, entry.text("name"))
         builder.configure(node, [entry.mapping("config")])
         node.config.enabled &= model.config.enabled
-        if model.version is not None:
-            node.unique_id += f"_v{model.version}"
-            node.version = model.version
+        suffix = "" if model.version is None else f"_v{model.version}"
+        node.unique_id += suffix
+        node.version, node.alias = model.version, node.name + suffix
         node.details, node.schema, node.attached_node = details, model.schema, model.unique_id
         node.checksum = hashlib.sha256(repr(details).encode()).hexdigest()
         node.depends_on.nodes = [model.unique_id]
@@ -45,14 +46,24 @@ def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: Node
         yield node
 
 
+def separate_compiled_files(tests: Sequence[Node]) -> None:
+    """A test's `alias` names its compiled file. Where one YAML file repeats it, the model's name is added."""
+    uses = Counter((test.package_name, test.original_file_path, test.alias) for test in tests)
+    for test in tests:
+        if uses[test.package_name, test.original_file_path, test.alias] > 1:
+            test.alias = f"{test.details.model}.{test.alias}"
+
+
 def _versions_tested(entry: YamlEntry, models: Sequence[Node]) -> Sequence[Node]:
     enabled = [model for model in models if model.config.enabled]
     included, excluded = (entry.child("versions").names(key) for key in ("include", "exclude"))
+    if included and excluded:
+        raise entry.error("A unit test's `versions` takes `include` or `exclude`, not both.", "versions")
     if not (enabled and (included or excluded)):
         return enabled or models[:1]
     if enabled[0].version is None:
         raise entry.error(f"The model '{enabled[0].name}' has no versions to choose from.", "versions")
-    wanted = {*(included or (str(model.version) for model in enabled))} - {*excluded}
+    wanted = included or {str(model.version) for model in enabled} - {*excluded}
     if chosen := [model for model in enabled if str(model.version) in wanted]:
         return chosen
     raise entry.error(f"This leaves no version of '{enabled[0].name}' to test.", "versions")

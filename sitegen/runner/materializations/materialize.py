@@ -74,12 +74,12 @@ def _build_for_macro(context: Context, name: str) -> Relation | None:
 def _build(context: Context, name: str, sql: str) -> tuple[Relation | None, int | None]:
     config, runtime, session = context.node.config, context.runtime, context.session
     refuse_ignored_overrides(context, name)
+    drop_leftovers(context, runtime.relation_of(context.node))
     if config.pre_hooks:
         context.call("run_hooks", config.pre_hooks, inside_transaction=False)
         context.call("run_hooks", config.pre_hooks, inside_transaction=True)
     # Before the transaction, whose view of the database would otherwise be fixed this early.
     old = runtime.database.find(session, runtime.relation_of(context.node))
-    drop_leftovers(context, runtime.relation_of(context.node))
     # A lone statement is atomic already, and cheaper without a transaction around it.
     if config.post_hooks or config.grants or config.persist_docs or config.indexes:
         session.begin_for_ddl()

@@ -27,9 +27,20 @@ def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None
 
 
 def drop_leftovers(context: Context, target: Relation) -> None:
-    neighbours = partial(context.runtime.database.relations_in, context.session, target)
-    for relation in context.warehouse.leftovers(target, neighbours):
+    """Drop the staging and backup relations that an interrupted build, by either tool, left behind."""
+    warehouse, database, session = context.warehouse, context.runtime.database, context.session
+    for relation in warehouse.leftovers(target, partial(database.relations_in, session, target)):
         _drop(context, relation)
+    # Elsewhere they may belong to a build that is still running. Without the target, they hold its only rows.
+    if (
+        warehouse.has_transactional_ddl
+        and context.node.resource_type == "model"
+        and database.find(session, target)
+    ):
+        for suffix in ("__dbt_tmp", "__dbt_backup"):
+            if found := database.find(session, warehouse.suffixed(target, suffix)):
+                with suppress(DatabaseError):  # something else reads it
+                    _drop(context, found)
 
 
 def _drop(context: Context, relation: Relation) -> None:

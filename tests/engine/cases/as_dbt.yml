@@ -244,3 +244,110 @@ YAML cannot enable one of several disabled namesakes:
   run: parse
   exit: 2
   says: [2 disabled files]
+a unit test's versions are included or excluded, not both:
+  files:
+    models/m_v1.sql: select 1 as id
+    models/m_v2.sql: select 1 as id
+    models/s.yml: |
+      models: [{name: m, versions: [{v: 1}, {v: 2}]}]
+      unit_tests: [{name: u, model: m, versions: {include: [1], exclude: [2]}, given: [], expect: {rows: []}}]
+  run: parse
+  exit: 2
+  says: [not both]
+unit tests compile to dbt's paths, and namesakes to a file each:
+  files:
+    models/x/a.sql: select 'of a' as id
+    models/x/b.sql: select 'of b' as id
+    models/x/s.yml: |
+      unit_tests:
+        - {name: own, model: a, given: [], expect: {rows: [{id: of a}]}}
+        - {name: same, model: a, given: [], expect: {rows: [{id: of a}]}}
+        - {name: same, model: b, given: [], expect: {rows: [{id: of b}]}}
+  run: build
+  file_has:
+    target/compiled/shop/models/x/s.yml/models/x/own.sql: of a
+    target/compiled/shop/models/x/s.yml/models/x/a.same.sql: of a
+    target/compiled/shop/models/x/s.yml/models/x/b.same.sql: of b
+text is no boolean:
+  - {files: {models/m.sql: "{{ config(enabled='false') }} select 1"}, run: parse, exit: 2, says: [Text does not count]}
+  - files: {models/m.sql: select 1, models/s.yml: "models: [{name: m, config: {full_refresh: \"{{ env_var('F') }}\"}}]"}
+    env: {F: "false"}
+    run: parse
+    exit: 2
+    says: [as_bool]
+  - files: {models/s.yml: "models: [{name: m, config: {full_refresh: \"{{ env_var('F') | as_bool }}\"}}]"}
+    env: {F: "false"}
+    run: parse
+a statement's result is loaded once for each time that it runs:
+  files:
+    macros/s.sql: "{% macro s(name) %}{% call statement(name, true) %} select 1 {% endcall %}{% endmacro %}"
+    models/twice.sql: "{{ s('a') }}{% do load_result('a') %}{% do load_result('a') %} select 1"
+    models/again.sql: "{{ s('a') }}{% do load_result('a') %}{{ s('a') }}{% do load_result('a') %} select 1"
+    models/main.sql: "{{ s('main') }}{% do load_result('main') %}{% do load_result('main') %} select 1"
+  run: run
+  exit: 1
+  statuses: {twice: error, again: success, main: success}
+what an interrupted dbt left is dropped, unless it holds the only rows:
+  files: {models/a.sql: select 1 as id, models/b.sql: select 1 as id}
+  before: |
+    create view a as select 0 as id; create view a__dbt_tmp as select 1; create table a__dbt_backup as select 1;
+    create table b__dbt_backup as select 1
+  run: run
+  rows: {select table_name from information_schema.tables order by 1: [a, b, b__dbt_backup]}
+compile can leave out ephemeral parents:
+  files: {models/e.sql: "{{ config(materialized='ephemeral') }} select 42", models/m.sql: "from {{ ref('e') }}"}
+  run: compile -s m --no-inject-ephemeral-ctes
+  prints: from __dbt__cte__e
+a contract that cannot be enforced is refused while parsing:
+  - files: {models/m.sql: select 1 as id, models/s.yml: "models: [{name: m, config: {contract: {enforced: true}}}]"}
+    run: parse
+    exit: 2
+    says: [columns to be listed]
+  - files:
+      models/m.sql: null
+      models/m.py: "def model(dbt, session):\n    return session.sql('select 1 as id')\n"
+      models/s.yml: "models: [{name: m, config: {contract: {enforced: true}}, columns: [{name: id, data_type: text}]}]"
+    run: parse
+    exit: 2
+    says: [Only a SQL model]
+a seed and a model may share a name, and ref finds the seed:
+  - files:
+      seeds/m.csv: "id\n1\n"
+      models/m.sql: "{{ config(alias='other') }} select 2 as id"
+      models/child.sql: "from {{ ref('m') }}"
+    run: build
+    says: [finds the seed in seeds/m.csv]
+    rows: {from child: ["1"], from other: ["2"]}
+  - {run: docs generate, column_names: {models/m: [id], seeds/m: [id]}}
+  - files: {dbt_project.yml: "name: shop\nprofile: shop\nflags: {require_unique_project_resource_names: true}\n"}
+    run: parse
+    exit: 2
+    says: [also defined]
+state:modified reads configs as older releases of dbt wrote them:
+  - files:
+      models/m.sql: select 1 as id
+      models/s.yml: "models: [{name: m, data_tests: [{unique: {name: t, column_name: id, config: {severity: warn}}}]}]"
+      old/manifest.json: |
+        {"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json", "generated_at": "2025-01-01T00:00:00Z"},
+         "nodes": {"test.shop.t.7b308845df": {
+          "unique_id": "test.shop.t.7b308845df", "resource_type": "test", "name": "t", "package_name": "shop", "path": "t.sql",
+          "original_file_path": "models/s.yml", "fqn": ["shop", "t"], "test_metadata": {"name": "unique", "kwargs": {}},
+          "config": {"severity": "warn"}, "unrendered_config": {"severity": "Keyword(key='severity', value=Const(value='warn'))"}}}}
+    run: ls -s state:modified.configs --state old --indirect-selection empty
+    prints: shop.m
+  - files: {models/s.yml: "models: [{name: m, data_tests: [{unique: {name: t, column_name: id, config: {severity: error}}}]}]"}
+    run: ls -s state:modified.configs --state old --indirect-selection empty
+    prints: shop.m shop.t
+state:modified sees a saved query's exports, and a measure's metric follows its semantic model:
+  - files:
+      models/m.sql: select 1 as id
+      models/s.yml: |
+        semantic_models:
+          - {name: s, model: ref('m'), measures: [{name: n, agg: sum, expr: id, create_metric: true}]}
+          - {name: unused, model: ref('m'), config: {enabled: false}, measures: [{name: k, agg: sum, create_metric: true}]}
+      models/q.yml: "saved_queries: [{name: q, query_params: {metrics: [n]}, exports: [{name: e, config: {export_as: view}}]}]"
+    run: parse --target-path before
+  - files:
+      models/q.yml: "saved_queries: [{name: q, query_params: {metrics: [n]}, exports: [{name: e, config: {export_as: table}}]}]"
+    run: ls -s state:modified --state before
+    prints: saved_query:shop.q
