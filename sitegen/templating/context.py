@@ -7,18 +7,20 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import jinja2
+from jinja2.utils import missing
 from msgspec import Struct
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
 from sitegen.templating.invocation import Invocation, Runtime
 from sitegen.templating.jinja.basics import BASICS, MacroReturn
+from sitegen.templating.jinja.code_generator import BODY
 from sitegen.templating.jinja.errors import UndefinedName, explain
 from sitegen.templating.jinja.sandbox import PlainCallable
-from sitegen.templating.macros import BODY, BUILT_IN_PACKAGE, template_text
+from sitegen.templating.macros import BUILT_IN_PACKAGE, template_text
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
@@ -69,6 +71,24 @@ def _not_while_parsing() -> SitegenError:
     return SitegenError("The database is not available while parsing.", hint="Test `execute` first.")
 
 
+class _Names(dict[str, Any]):
+    """The names resolved so far, and those that the caller adds. An unknown one gives Jinja's `missing`."""
+
+    def __init__(self, given: Mapping[str, Any], look_up: Callable[[str], object]) -> None:
+        super().__init__(given)
+        self._look_up = look_up
+        self.unknown: set[str] = set()  # Jinja also asks for each variable that is set under an `if`
+
+    def __missing__(self, name: str) -> object:
+        if name in self.unknown:
+            return missing
+        if (value := self._look_up(name)) is missing:
+            self.unknown.add(name)
+        else:
+            self[name] = value
+        return value
+
+
 class Context:
     """Renders one node's templates. Without a `runtime` it is parsing, and `execute` is false."""
 
@@ -88,9 +108,9 @@ class Context:
         self._session = session
         self.overrides = overrides
         self.record = RenderRecord()
-        self.names = dict(overrides.names)  # those resolved so far, and those that the caller adds
+        self.names = _Names(overrides.names, self._look_up)
         self.results: dict[str, Any] = {}  # of `statement` blocks
-        self.lent: Mapping[str, Callable[..., object]] = {}  # `dbt.*` macros from the runner
+        self._lent: Mapping[str, Callable[..., object]] = {}
         self.scope = TemplateScope(self)
         self.depth = 0  # of the macro calls under way
         self._bound: dict[str, BoundMacro] = {}
@@ -138,11 +158,14 @@ class Context:
 
     def resolve(self, name: str) -> Any:
         """Return what the name means in a template, or raise KeyError."""
-        try:
-            return self.names[name]
-        except KeyError:
-            value = self.names[name] = self._look_up(name)
-            return value
+        if (value := self.names[name]) is missing:
+            raise KeyError(name)
+        return value
+
+    def lend(self, macros: Mapping[str, Callable[..., object]]) -> None:
+        """Add `dbt.*` macros that only the runner can supply."""
+        self._lent = macros
+        self.names.unknown.clear()
 
     def _look_up(self, name: str) -> object:
         library, members = self.invocation.macros, self.invocation.namespace.members
@@ -155,11 +178,11 @@ class Context:
             return self.overrides.macros[name] if name in self.overrides.macros else members[name](self)
         if name in BASICS:
             return BASICS[name]
-        return self.built_in(name) or self.invocation.templates.globals[name]
+        return self.built_in(name) or self.invocation.templates.globals.get(name, missing)
 
     def bind(self, macro: Macro) -> "BoundMacro":
         if (key := macro.unique_id) not in self._bound:
-            self._bound[key] = BoundMacro(self, macro.package_name, macro.name, _Definition(self, macro))
+            self._bound[key] = BoundMacro(self, macro.package_name, macro.name, _Definition(self, macro).call)
         return self._bound[key]
 
     def built_in(self, name: str) -> "BoundMacro | None":
@@ -167,7 +190,7 @@ class Context:
         prefix, _, plain = name.rpartition("__")
         if prefix and f"{prefix}__" not in self.invocation.macros.prefixes:
             return None
-        function = self.invocation.namespace.find_built_in(self, plain) or self.lent.get(name)
+        function = self.invocation.namespace.find_built_in(self, plain) or self._lent.get(name)
         if function is None:
             return None
         if not prefix and (override := self.invocation.macros.override_of_built_in(plain)):
@@ -226,14 +249,21 @@ class BoundMacro(PlainCallable):
         return f"<{self.unique_id}>"
 
 
+class _Loaded(NamedTuple):
+    template: jinja2.Template
+    body: jinja2.runtime.Macro
+    function: Callable[..., object]  # the body's own, which takes positional arguments only
+    most_arguments: int  # that `function` can be given; -1 where it also expects `caller` or `kwargs`
+
+
 class _Definition:
     """A macro written in Jinja, tied to a context."""
 
     def __init__(self, context: Context, macro: Macro) -> None:
         self.context, self.macro = context, macro
-        self.loaded: tuple[jinja2.Template, jinja2.runtime.Macro] | None = None
+        self.loaded: _Loaded | None = None
 
-    def _load(self) -> tuple[jinja2.Template, jinja2.runtime.Macro]:
+    def _load(self) -> _Loaded:
         if self.loaded is None:
             lenient = self.context.is_parsing
             try:
@@ -241,14 +271,18 @@ class _Definition:
             except SitegenError as error:
                 raise self._located(error) from None
             module = template.new_context(self.context.scope, shared=True)  # type: ignore[arg-type]
+            module.resolve_or_missing = self.context.names.__getitem__  # type: ignore[method-assign,assignment]
             list(template.root_render_func(module))
-            self.loaded = template, module.vars[BODY]
+            body = module.vars[BODY]
+            is_plain = not (body.caller or body.catch_kwargs or body.catch_varargs)
+            body._func.__defaults__ = (missing,) * len(body.arguments)
+            self.loaded = _Loaded(template, body, body._func, len(body.arguments) if is_plain else -1)
         return self.loaded
 
-    def __call__(self, /, *args: object, **kwargs: object) -> object:
-        template, body = self.loaded or self._load()
+    def call(self, /, *args: object, **kwargs: object) -> object:
+        template, body, function, most_arguments = self.loaded or self._load()
         try:
-            return body(*args, **kwargs)
+            return body(*args, **kwargs) if kwargs or len(args) > most_arguments else function(*args)
         except MacroReturn as returned:
             return returned.value
         except Exception as error:
@@ -256,12 +290,12 @@ class _Definition:
 
     def call_in_place_of(self, built_in: Callable[..., object], /, *args: object, **kwargs: object) -> object:
         """Call this override of a built-in macro, with as many positional arguments as it declares."""
-        body = self._load()[1]
+        body = self._load().body
         if "caller" in kwargs or body.catch_kwargs or body.catch_varargs:
-            return self(*args, **kwargs)
+            return self.call(*args, **kwargs)
         bound = inspect.signature(built_in).bind(*args, **kwargs)
         bound.apply_defaults()
-        return self(*bound.args[: len(body.arguments)])
+        return self.call(*bound.args[: len(body.arguments)])
 
     def _located(self, error: SitegenError) -> SitegenError:
         """Add the innermost macro's location to the message. The error's own path is left for the node."""
@@ -288,6 +322,9 @@ class TemplateScope(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         return self._context.resolve(name)
+
+    def __contains__(self, name: Any) -> bool:
+        return self._context.names[name] is not missing
 
     def __iter__(self) -> Iterator[str]:
         library, members = self._context.invocation.macros, self._context.invocation.namespace.members

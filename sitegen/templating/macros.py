@@ -10,9 +10,9 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.macro_calls import MacroCall, macro_calls
 from sitegen.manifest.nodes import Macro
 from sitegen.templating.jinja.blocks import Block, markup
+from sitegen.templating.jinja.code_generator import BODY
 
 BUILT_IN_PACKAGE = "dbt"
-BODY = "_body"
 _HEADER = re.compile(r"(\{%[-+]?\s*)(?:macro|test)(\s+)\w+(\s*\()?")
 _MATERIALIZATION_HEADER = re.compile(r"(\{%[-+]?)\s*materialization\b.*?([-+]?%\})", re.S)
 _FOOTER = re.compile(r"end(?:test|materialization)(\s*[-+]?%\})$")

@@ -54,11 +54,13 @@ def run_custom(
             f"The materialization '{context.node.materialized}' is not for {context.node.language} models."
         )
         raise SitegenError(cause, hint="See its `supported_languages`, which is only SQL by default.")
-    context.lent = {
-        f"materialization_{name}_{adapter}": partial(_as_macro, build)
-        for name, build in built_ins.items()
-        for adapter in context.invocation.macros.adapter_types
-    }
+    context.lend(
+        {
+            f"materialization_{name}_{adapter}": partial(_as_macro, build)
+            for name, build in built_ins.items()
+            for adapter in context.invocation.macros.adapter_types
+        }
+    )
     returned = context.bind(macro)()
     relations = returned.get("relations") if isinstance(returned, dict) else None
     if context.node.resource_type == "test":  # a test's materialization need not return relations

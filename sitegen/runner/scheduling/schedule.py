@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Mapping, 
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from sitegen.interpreter import on_roomy_stack
 from sitegen.manifest.results import Result
 
 Task = tuple[str, ...]  # the ids of nodes that run together and have the same dependencies
@@ -51,7 +52,7 @@ class Schedule:
         with self._changed:
             self._release([key for key, count in self._parents_left.items() if count == 0])
         threads = [
-            threading.Thread(target=self._run_tasks, name=f"Thread-{number + 1}")
+            threading.Thread(target=on_roomy_stack, args=(self._run_tasks,), name=f"Thread-{number + 1}")
             for number in range(min(self._thread_count, len(self._tasks)))
         ]
         for thread in threads:

@@ -2,15 +2,20 @@
 
 import ast
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain, islice
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from operator import call
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn
 
 import jinja2
 from jinja2.nativetypes import NativeCodeGenerator
+from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import missing
 
 from sitegen.errors import SitegenError
+from sitegen.templating.jinja.code_generator import MacroCodeGenerator
 
 MAX_RESULT_SIZE = 10_000_000
 _CONVERTS_TO = {"as_bool": (bool,), "as_number": (int, float), "as_native": ()}
@@ -44,6 +49,8 @@ def _size_of_result(operator: str, left: object, right: object) -> int:
 
 
 class Sandbox(SandboxedEnvironment):
+    code_generator_class = MacroCodeGenerator
+    invoke = call
     intercepted_binops = frozenset({"*", "**"})
 
     def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
@@ -57,16 +64,28 @@ class Sandbox(SandboxedEnvironment):
             self._is_safe[key] = super().is_safe_attribute(obj, attr, value)
         return self._is_safe[key] and not isinstance(value, ModuleType)
 
-    def call(self, context: Any, obj: Any, /, *args: object, **kwargs: object) -> Any:
-        """Jinja looks for six marks on whatever it calls, and most callables can have none."""
-        if isinstance(obj, (PlainCallable, BuiltinFunctionType)) or (
-            type(obj) is FunctionType and not vars(obj)
-        ):
-            if kwargs:
-                kwargs.pop("_loop_vars", None)
-                kwargs.pop("_block_vars", None)
-            return obj(*args, **kwargs)
-        return super().call(context, obj, *args, **kwargs)
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """As Jinja's, which raises and catches an exception for every `package.macro` and `dict.key`."""
+        value = getattr(obj, attribute, missing)
+        if value is missing:
+            try:
+                return obj[attribute]
+            except (TypeError, LookupError):
+                return self.undefined(obj=obj, name=attribute)
+        if safe_format := self.wrap_str_format(value):
+            return safe_format
+        return (
+            value if self.is_safe_attribute(obj, attribute, value) else self.unsafe_undefined(obj, attribute)
+        )
+
+    def checked(self, context: Context, obj: Any) -> Any:
+        """What to call in place of `obj`. Jinja looks for six marks on a callable, and most can have none."""
+        if isinstance(obj, PlainCallable):
+            return obj.__call__
+        function = obj.__func__ if type(obj) is MethodType else obj
+        if type(function) is BuiltinFunctionType or (type(function) is FunctionType and not vars(function)):
+            return obj
+        return partial(self.call, context, obj)
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         if _size_of_result(operator, left, right) > MAX_RESULT_SIZE:
@@ -82,7 +101,7 @@ class Sandbox(SandboxedEnvironment):
 class NativeSandbox(Sandbox):
     """For YAML values: a template that outputs a single value gives that value, not its text."""
 
-    code_generator_class = NativeCodeGenerator
+    code_generator_class = NativeCodeGenerator  # type: ignore[assignment]
 
     def __init__(self, undefined: type[jinja2.Undefined] = jinja2.Undefined) -> None:
         super().__init__(undefined)

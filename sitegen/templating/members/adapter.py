@@ -80,6 +80,7 @@ class Adapter:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._warehouse = context.warehouse
+        self._dispatched: dict[tuple[str, str | None], BoundMacro] = {}
         self.Relation = RelationMaker(context)
         self.Column = context.warehouse.column_class
         extras = context.warehouse.adapter_methods(lambda: None if context.is_parsing else context.session)
@@ -132,6 +133,11 @@ class Adapter:
         )
 
     def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> BoundMacro:
+        if (key := (macro_name, macro_namespace)) not in self._dispatched:
+            self._dispatched[key] = self._implementation(*key)
+        return self._dispatched[key]
+
+    def _implementation(self, macro_name: str, macro_namespace: str | None) -> BoundMacro:
         context, library = self._context, self._context.invocation.macros
         names = [prefix + macro_name for prefix in library.prefixes]
         if macro_namespace in (*library.packages, BUILT_IN_PACKAGE):

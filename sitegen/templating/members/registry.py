@@ -14,6 +14,7 @@ from sitegen.templating.context import Context
 from sitegen.templating.guarded import Guarded
 from sitegen.templating.invocation import copied
 from sitegen.templating.jinja.basics import BASICS, MISSING, read_environment
+from sitegen.templating.jinja.sandbox import PlainCallable
 from sitegen.templating.members.adapter import Adapter, RelationMaker
 from sitegen.templating.members.config import ConfigAccessor
 from sitegen.templating.settings import missing_var
@@ -40,7 +41,7 @@ def _uncacheable(make: Member) -> Member:
     return member
 
 
-class Var:
+class Var(PlainCallable):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._vars = context.invocation.vars_by_package[context.node.package_name]
@@ -66,7 +67,7 @@ class Var:
         return var_name in self._vars
 
 
-class RefFunction:
+class RefFunction(PlainCallable):
     def __init__(self, context: Context) -> None:
         self._context = context
 
