@@ -19,6 +19,7 @@ from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
 from sitegen.site.pages.local_links import LocalLinks
+from sitegen.site.text.check_words import checked_in_words
 from sitegen.site.urls import node_urls
 
 
@@ -42,9 +43,10 @@ def check(
     with Workers() as workers:
         catalog = make_catalog(facts, Tracer(Cache(), workers).trace(facts))
     links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)
-    return check_catalog(
+    checked = check_catalog(
         catalog, facts.manifest, located_faults(facts), paths.root, minimum or Thresholds(), links.urls_in
     )
+    return checked_in_words(checked)
 
 
 def checked_root(options: Options, from_artifacts: Path | None) -> Path:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from sitegen.cache import Cache
 from sitegen.catalog.column_reports.openlineage import OpenLineageExport
 from sitegen.catalog.column_reports.reports import ImpactReport, LineageReport, Reporter
@@ -18,6 +20,8 @@ from sitegen.pipeline.options import Options
 from sitegen.pipeline.paths import resolve_paths
 from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
+from sitegen.site.text.catalog_words import with_english_reasons
+from sitegen.site.text.phrase_words import said
 
 
 @tuned()
@@ -33,7 +37,8 @@ def column_lineage(
     found = find_subject(subject, reporter.facts, reporter.graph.lineage)
     if found.is_gone:
         raise SitegenError(f"{subject} is gone.", hint="`sitegen impact` lists what relied on it.")
-    return reporter.upstream(found.node, found.column)
+    report = reporter.upstream(found.node, found.column)
+    return replace(report, nodes=with_english_reasons(report.nodes))
 
 
 @tuned()
@@ -49,7 +54,8 @@ def column_impact(
     found = find_subject(subject, reporter.facts, reporter.graph.lineage)
     if found.is_gone and found.column:
         reporter = reporter.with_gone_columns(ColumnRef(found.node, found.column))
-    return reporter.impact(*found)
+    report = reporter.impact(*found)
+    return replace(report, nodes=with_english_reasons(report.nodes))
 
 
 @tuned()
@@ -69,7 +75,12 @@ def openlineage(
         if column:
             raise SitegenError("An OpenLineage facet is about a whole model.", hint="Leave out the column.")
         node_ids = [node_id]
-    return OpenLineageExport(reporter, namespace or reporter.facts.manifest.adapter_type).events(node_ids)
+    export = OpenLineageExport(reporter, namespace or reporter.facts.manifest.adapter_type)
+    events: list[dict[str, Any]] = export.events(node_ids)
+    for facet in (event["dataset"]["facets"]["columnLineage"] for event in events):
+        if "partial" in facet:
+            facet["partial"] = said(facet["partial"])
+    return events
 
 
 def _trace(

@@ -45,6 +45,7 @@ from sitegen.manifest.facts import NOT_COMPILED, Facts
 from sitegen.manifest.functions import signatures_of
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import RESOURCE_TYPES, TESTS, Node
+from sitegen.phrases import phrase
 
 # Hooks are left out because they often hold grants and credentials. So is any type from a later dbt.
 _ENTRY_TYPES = set(RESOURCE_TYPES) - TESTS - {"operation"}
@@ -213,13 +214,13 @@ class _Assembler:
         if reason := self.facts.not_compiled.get(node.unique_id):
             has_no_error = reason == NOT_COMPILED or (node.fault and not node.fault.compiles)
             cause = "" if has_no_error else safe_error(reason, node.raw_code)
-            code.note = f"It was not compiled. {cause}".strip()
+            code.note = phrase("uncompiled") + cause
         elif node.fault or not all(self.public.nodes[key].has_known_place for key in node.depends_on.nodes):
-            code.note += " Some names or settings are not known, so the real SQL may differ."
+            code.note += phrase("settings_unknown")
         elif code.compiled and self.facts.compiled[node.unique_id].guessed:
-            code.note += " It queried a relation that did not exist yet, so the real SQL may differ."
+            code.note += phrase("relation_guessed")
         elif code.compiled and self.facts.compiled[node.unique_id].inferred:
-            code.note += " A macro wrote it from inferred columns, so the real SQL may differ."
+            code.note += phrase("columns_inferred")
         return code
 
     def _attach_tests(self, entries: dict[str, Entry]) -> dict[str, Tested]:
@@ -262,5 +263,5 @@ def _stub(entry: Entry) -> Entry:
         freshness=None,
         tests=[],
         lineage_status="untraced",
-        lineage_reason="It is hidden from the catalog.",
+        lineage_reason=phrase("hidden"),
     )

@@ -9,6 +9,7 @@ from sitegen.catalog.entries import Entry, Relationship, ResultEntry, Test
 from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.manifest.failure_units import failure_unit, is_at_limit
 from sitegen.manifest.nodes import Manifest, Node
+from sitegen.phrases import phrase
 
 _IMPLIED_ARGUMENTS = ("model", "column_name")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
@@ -45,7 +46,7 @@ def make_test(
         # dbt puts a generic test's arguments in its name and id. A hash of them could be brute-forced.
         test.id, test.name = f"test.{number}", kind
     if sealed:
-        test.sql_note = "Its SQL is withheld, because it involves something hidden from the catalog."
+        test.sql_note = phrase("test_sql_withheld")
         return test
     test.description = node.description
     arguments = generic.kwargs if generic else {}

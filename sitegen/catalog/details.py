@@ -4,6 +4,7 @@ import math
 import re
 
 from sitegen.manifest.nodes import Node
+from sitegen.phrases import phrase
 
 _CONFIGS = {
     "incremental_strategy": "Strategy",
@@ -64,11 +65,10 @@ def details_of(node: Node) -> dict[str, str]:
         label: node.config[key] for key, label in _CONFIGS.items() if node.config.get(key)
     }
     if node.resource_type == "model":
-        found["Contract"] = node.config.enforces_contract and "enforced"
-        latest = (
-            "the latest" if node.version == node.latest_version else f"the latest is {node.latest_version}"
-        )
-        found["Version"] = node.version is not None and f"{node.version} ({latest})"
+        found["Contract"] = node.config.enforces_contract and phrase("enforced")
+        if node.version is not None:
+            code = "latest_version" if node.version == node.latest_version else "other_version"
+            found["Version"] = phrase(code, version=str(node.version), latest=str(node.latest_version))
     elif node.resource_type == "source":
         found |= {"Loader": node.loader, "Loaded at": node.loaded_at_field or node.loaded_at_query}
     elif node.resource_type in ("exposure", "metric"):

@@ -12,6 +12,7 @@ from sitegen.catalog.entries import Catalog, ColumnEntry
 from sitegen.catalog.source_locations import Place, SourceLocator
 from sitegen.manifest.faults import LIMITS, Fault
 from sitegen.manifest.nodes import Manifest
+from sitegen.phrases import phrase
 
 ResolveLinks = Callable[[str], LinkUrls]  # takes a description
 
@@ -62,13 +63,15 @@ def check_catalog(
     """Apply every rule. A gap in coverage is a finding only if its threshold is missed."""
     coverage, places = measure_coverage(catalog), SourceLocator(manifest, root)
     gaps = {
-        Measure("Models described", coverage.models_described, minimum.model_docs): _undescribed(
+        Measure(phrase("models_described"), coverage.models_described, minimum.model_docs): _undescribed(
             coverage, places
         ),
-        Measure("Columns described", coverage.columns_described, minimum.column_docs): _bare_columns(
+        Measure(phrase("columns_described"), coverage.columns_described, minimum.column_docs): _bare_columns(
             catalog, places
         ),
-        Measure("Models tested", coverage.models_tested, minimum.model_tests): _untested(coverage, places),
+        Measure(phrase("models_tested"), coverage.models_tested, minimum.model_tests): _untested(
+            coverage, places
+        ),
     }
     findings = [finding for measure, found in gaps.items() if not measure.passes for finding in found]
     findings += [*_missing_columns(coverage, places), *_broken_links(catalog, places, urls_in)]
@@ -90,12 +93,16 @@ def _unreadable(fault: Fault) -> CheckFinding:
 
 def _undescribed(coverage: Coverage, places: SourceLocator) -> Iterator[CheckFinding]:
     for model in coverage.undocumented:
-        yield CheckFinding("model-docs", f"{model.name} has no description.", places.of_node(model.id))
+        yield CheckFinding(
+            "model-docs", phrase("model_undescribed", model=model.name), places.of_node(model.id)
+        )
 
 
 def _untested(coverage: Coverage, places: SourceLocator) -> Iterator[CheckFinding]:
     for model in coverage.untested:
-        yield CheckFinding("model-tests", f"{model.name} has no test.", places.of_node(model.id))
+        yield CheckFinding(
+            "model-tests", phrase("model_untested", model=model.name), places.of_node(model.id)
+        )
 
 
 def _bare_columns(catalog: Catalog, places: SourceLocator) -> Iterator[CheckFinding]:
@@ -103,7 +110,7 @@ def _bare_columns(catalog: Catalog, places: SourceLocator) -> Iterator[CheckFind
     for model in [model for model in models if model.package == catalog.project] or models:
         for column in model.columns:
             if not column.missing and not column.description.strip():
-                message = f"{model.name}.{column.name} has no description."
+                message = phrase("column_undescribed", model=model.name, column=column.name)
                 yield CheckFinding("column-docs", message, places.of_column(model.id, column.name))
 
 
@@ -111,9 +118,9 @@ def _missing_columns(coverage: Coverage, places: SourceLocator) -> Iterator[Chec
     for entry, column in coverage.missing_columns:
         if re.search(r"\(.*\)|\|\|", column.name) and not column.description:
             continue  # an expression, listed as a column only so that it can be tested
-        message = f"{entry.name}.{column.name} is documented, but there is no such column."
+        message = phrase("column_missing", model=entry.name, column=column.name)
         if meant := _meant(column.name, [other for other in entry.columns if not other.missing]):
-            message += f" Did you mean '{meant}'?"
+            message += phrase("column_meant", name=meant)
         yield CheckFinding("missing-column", message, places.of_column(entry.id, column.name))
 
 
@@ -143,7 +150,7 @@ def _is_misspelt(written: str, real: str) -> bool:
 def _broken_links(catalog: Catalog, places: SourceLocator, urls_in: ResolveLinks) -> Iterator[CheckFinding]:
     for description, node_id, column in _descriptions(catalog):
         for target in broken_links(urls_in(description)):
-            message = f"The link to {target} leads nowhere in the site."
+            message = phrase("broken_link", target=target)
             yield CheckFinding("broken-link", message, places.of_text(target, description, node_id, column))
 
 

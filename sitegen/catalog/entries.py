@@ -1,4 +1,7 @@
-"""The Catalog: everything that may be published, and nothing else. Times are Unix seconds."""
+"""The Catalog: everything that may be published, and nothing else. Times are Unix seconds.
+
+Notes, reasons and summaries are phrases, which `site/text/catalog_words.py` puts into words.
+"""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -16,6 +19,7 @@ from sitegen.manifest.failure_units import FailureUnit
 from sitegen.manifest.functions import Signature
 from sitegen.manifest.history.records import History
 from sitegen.manifest.results import ColumnProfile, Sample
+from sitegen.phrases import phrase
 
 # Only "pass" means healthy. "outdated" is a result that no longer applies to the current code or data;
 # "untested" is a relation that was built, but that nothing checks.
@@ -70,7 +74,7 @@ class ResultEntry(Struct, kw_only=True, frozen=True, gc=False):
     at: float | None = None
     seconds: float | None = None
     failures: int | None = None
-    note: str = ""  # the class of its error, and `reason` in words
+    note: str = ""  # the class of its error, and what `reason` means for it
     reason: Reason = ""
     about: str = ""  # the node that gives the reason, where it is another
     since: float | None = None  # when its trouble began
@@ -110,11 +114,20 @@ class Test(Struct, kw_only=True, gc=False):
     owners: list[Owner] = []  # its own, then those of what it tests
 
     @property
-    def title(self) -> str:
+    def title_phrase(self) -> str:
         """`unique on order_id`, or the name that its author gave it."""
         if self.kind in ("singular", "unit"):
             return self.name
-        return f"{self.kind} on {self.column}" if self.column else self.kind
+        return phrase("test_on_column", kind=self.kind, column=self.column) if self.column else self.kind
+
+    @property
+    def title(self) -> str:
+        """The same in English, for projects' themes. Ours use the filter `test_title`."""
+        return (
+            self.title_phrase
+            if self.kind in ("singular", "unit") or not self.column
+            else f"{self.kind} on {self.column}"
+        )
 
 
 class ColumnEntry(Struct, kw_only=True, gc=False):
@@ -164,7 +177,7 @@ class Problem(Struct, frozen=True, gc=False):
     node: str  # empty for a hook, or a test of no node
     kind: CheckKind
     status: Status
-    summary: str  # "unique on order_id"
+    summary: str  # "Test unique on order_id fails"
     test: str = ""
     nodes: list[str] = []  # `node`, and any other that the same test checks
     since: float | None = None
@@ -276,7 +289,7 @@ class Entry(Struct, kw_only=True, gc=False):
     owners: list[Owner] = []
     url: str = ""  # an exposure's; only ever http or https
     deprecation_date: str = ""
-    details: dict[str, str] = {}  # what else this type of node declares, by label
+    details: dict[str, str] = {}  # what else this type of node declares, by fixed keys
     macros: list[str] = []  # those that it calls and that the catalog holds
 
     materialized: str = ""

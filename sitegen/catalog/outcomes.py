@@ -10,6 +10,7 @@ from sitegen.manifest.facts import Facts
 from sitegen.manifest.history.records import letter_of
 from sitegen.manifest.nodes import TESTS, Node
 from sitegen.manifest.results import Result, threshold_seconds
+from sitegen.phrases import phrase
 
 STATUSES: dict[str, Status] = {
     "p": "pass",
@@ -18,35 +19,6 @@ STATUSES: dict[str, Status] = {
     "f": "fail",
     "e": "error",
     "s": "skipped",
-}
-# `ResultEntry.note`, for each reason: what is said of a pass, and what is added to a failure.
-_NOTES: dict[Reason, tuple[str, str]] = {
-    "edited": ("It {passed} before {it} was last edited.", "It has not run since {it} was last edited."),
-    "other_sql": (
-        "It {passed} with other SQL than it has now. A variable or a setting that it reads has changed.",
-        "A variable or a setting that it reads has changed since.",
-    ),
-    "unverified": ("It {passed}, but nothing shows that it ran the SQL that it has now.", ""),
-    "empty": ("It {passed} on no rows, under --empty.", "That was under --empty."),
-    "sample": ("It {passed} on a sample of the rows.", "That was on a sample of the rows."),
-    "window": ("Only one window of its batches was built.", ""),
-    "deferred": ("It {passed} on another environment's rows, under --defer.", "That was under --defer."),
-    "inherited": (
-        "It {passed}, but reads rows that were built under --empty or --sample.",
-        "It reads rows that were built under --empty or --sample.",
-    ),
-    "damaged": ("It {passed}, but the record of a run since then is damaged.", ""),
-    "missing": ("It {passed}, but {it} is no longer in the warehouse.", ""),
-    "behind": ("It was built before {it} was last rebuilt.", ""),
-    "rebuilt": ("It {passed} before {it} was rebuilt.", "It has not run since {it} was rebuilt."),
-    "rows_changed": ("It {passed}, but the rows of {it} have changed since.", ""),
-    "columns_changed": ("It {passed}, but {it} has lost a column since.", ""),
-    "replaced": ("It was built, but another model has since been built under the same name.", ""),
-    "failed_in_trial": ("It {passed}, but not in a later trial, on a copy of the database.", ""),
-    "aged": ("The newest row that was seen has since grown too old. Newer ones may have arrived.", ""),
-    "reused": ("dbt found it up to date, and did not build it again.", ""),
-    "overwritten": ("A later dbt command replaced run_results.json, which has no result for it.", ""),
-    "not_checked": ("dbt left it out of sources.json: it was not selected, or could not be checked.", ""),
 }
 
 
@@ -79,7 +51,7 @@ class Outcomes:
         result, outcome, tables = self._judge.result_of(node), self.of(node), self._facts.tables
         is_missing = tables is not None and node.unique_id not in tables
         if outcome.note == NO_SUCH_TABLE and is_missing and node.unique_id not in self._facts.unreadable:
-            outcome = replace(outcome, note="The warehouse has no such table.")
+            outcome = replace(outcome, note=phrase("source_missing"))
         entry = FreshnessEntry(outcome=outcome, warn_after=warn_after, error_after=error_after)
         if result and result.freshness:
             entry.age, entry.loaded_at = result.freshness.age, result.freshness.max_loaded_at
@@ -93,7 +65,7 @@ class Outcomes:
         flaky = is_flaky and node.resource_type in TESTS
         if result is None:
             reason: Reason = self._facts.absences[key].reason if key in self._facts.absences else ""
-            note = _NOTES[reason][0] if reason else ""
+            note = phrase(reason, result="none") if reason else ""
             return ResultEntry(status="not_run", reason=reason, note=note, timeline=timeline, flaky=flaky)
         status = status_of(result)
         at = result.freshness.checked_at if result.freshness else result.started_at or None
@@ -123,11 +95,10 @@ class Outcomes:
         if doubt is None:
             return error
         if other := self._facts.manifest.nodes.get(doubt.about):
-            it = other.display_name
+            subject = other.display_name
         elif doubt.about:
-            it = "something that it reads"
+            subject = phrase("an_input")
         else:
-            it = "it, or what it tests," if node.resource_type in TESTS else "it"
-        passed = "was built" if result.is_build else "was fresh" if result.freshness else "passed"
-        sentence = _NOTES[doubt.reason][result.is_trouble].format(passed=passed, it=it)
-        return f"{error} {sentence}".replace("the rows of it ", "its rows ").strip()
+            subject = phrase("itself_or_tested" if node.resource_type in TESTS else "itself")
+        kind = "build" if result.is_build else "freshness" if result.freshness else "test"
+        return error + phrase(doubt.reason, result="trouble" if result.is_trouble else kind, subject=subject)

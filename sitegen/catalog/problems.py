@@ -9,10 +9,9 @@ from msgspec.structs import replace
 from sitegen.catalog.entries import TROUBLE, Entry, HookEntry, Owner, Problem, ResultEntry, Test
 from sitegen.catalog.past.entries import CheckKind
 from sitegen.catalog.reach import NAMED, Dag, bits
+from sitegen.phrases import phrase
 
-_FRESHNESS = {"error": "Freshness check errored", "fail": "Source is stale", "warn": "Source is going stale"}
-_VERBS = {"error": "errored", "fail": "fails", "warn": "warns"}
-_HIDDEN_TEST = "A test did not pass"
+_HIDDEN_TEST = phrase("hidden_test_trouble")
 
 
 class Tested(NamedTuple):
@@ -32,7 +31,7 @@ def find_problems(
     problems = [problem for entry in entries.values() for problem in _of_entry(entry)]
     problems += [_of_test(*each) for each in tests if each.test.outcome.status in TROUBLE]
     problems += [
-        replace(_problem("hook", hook.outcome, f"Hook {hook.name} failed", [], []), hook=hook.name)
+        replace(_problem("hook", hook.outcome, phrase("hook_error", name=hook.name), [], []), hook=hook.name)
         for hook in hooks
         if hook.outcome.status in TROUBLE
     ]
@@ -78,15 +77,16 @@ def _at(problem: Problem, entry: Entry) -> Problem:
 
 def _of_entry(entry: Entry) -> Iterator[Problem]:
     if entry.build and entry.build.status in TROUBLE:
-        yield _problem("build", entry.build, "Build failed", [entry.id], entry.owners)
+        yield _problem("build", entry.build, phrase("build_error"), [entry.id], entry.owners)
     if entry.freshness and (outcome := entry.freshness.outcome).status in TROUBLE:
-        yield _problem("freshness", outcome, _FRESHNESS[outcome.status], [entry.id], entry.owners)
+        yield _problem("freshness", outcome, phrase(f"freshness_{outcome.status}"), [entry.id], entry.owners)
 
 
 def _of_test(test: Test, subjects: list[str]) -> Problem:
     if subjects and not test.nodes:
         return _problem("test", test.outcome, _HIDDEN_TEST, subjects, [])
-    summary = f"{'Unit test' if test.kind == 'unit' else 'Test'} {test.title} {_VERBS[test.outcome.status]}"
+    kind = "unit_test" if test.kind == "unit" else "test"
+    summary = phrase(f"{kind}_{test.outcome.status}", test=test.title_phrase)
     shown_first = list(dict.fromkeys([*test.nodes, *subjects]))
     return replace(_problem("test", test.outcome, summary, shown_first, test.owners), test=test.id)
 

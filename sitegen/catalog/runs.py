@@ -58,5 +58,7 @@ def _steps(run: Run, entries: Mapping[str, Entry], tests: Mapping[str, Test]) ->
             node = next(iter(test.nodes), "") if test else result.unique_id
             thread = threads.setdefault(result.thread, len(threads))
             start = max(0.0, result.started_at - run.started_at)
-            steps.append(RunStep(node, test.title if test else "", status, thread, start, result.seconds))
+            steps.append(
+                RunStep(node, test.title_phrase if test else "", status, thread, start, result.seconds)
+            )
     return steps

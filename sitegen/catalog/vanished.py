@@ -14,9 +14,10 @@ from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import RELATIONS
 from sitegen.manifest.results import TableColumn
+from sitegen.phrases import phrase
 
 Gone = Mapping[str, list[str]]  # columns, by node
-_LISTS_COLUMNS = "Its Jinja lists the columns of a table, which had more of them before."
+_LISTS_COLUMNS = phrase("lists_columns")
 
 
 class Restored(NamedTuple):

@@ -143,8 +143,8 @@ def _summarise(generated: "Generated", terminal: "Terminal", output: Path | None
     elif generated.facts.from_trial:
         terminal.note(TRIAL_NOTE)
     site = generated.site
-    traced = sum(node.status == "traced" for node in site.lineage.values())
+    traced = sum(node.status == "traced" for node in site.coded_lineage.values())
     folder = os.path.relpath(site.folder) if site.folder.is_relative_to(Path.cwd()) else site.folder
-    terminal.note(f"Traced the columns of {traced:,} of {counted(len(site.lineage), 'model')}")
+    terminal.note(f"Traced the columns of {traced:,} of {counted(len(site.coded_lineage), 'model')}")
     terminal.note(f"Wrote {counted(site.pages, 'page')} to {folder} in {terminal.elapsed}")
     terminal.note(f"See it with: sitegen docs serve{f' --output {output}' if output else ''}")

@@ -50,7 +50,7 @@ class RowCondition(Struct, gc=False, omit_defaults=True):
 
 class NodeLineage(Struct, kw_only=True):
     status: Status
-    reason: str | None = None  # why it is not fully traced; safe to publish
+    reason: str | None = None  # a phrase: why it is not fully traced
     columns: dict[str, ColumnLineage] = {}  # in output order; a column that is absent has unknown inputs
     indirect: list[IndirectEdge] = []
     conditions: list[RowCondition] = []  # by line, without the keys of joins

@@ -7,6 +7,7 @@ from sitegen.errors import NEEDS_THE_DATABASE
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.request import Request, RequestBuilder
 from sitegen.manifest.facts import Facts
+from sitegen.phrases import phrase
 
 TraceAll = Callable[[list[Request]], Iterable[NodeLineage]]
 
@@ -65,9 +66,9 @@ def trace_batch(
 
 def _why_untraceable(facts: Facts, node_id: str) -> str | None:
     if facts.manifest.nodes[node_id].language != "sql":
-        return "It is a Python model."
+        return phrase("python_model")
     if NEEDS_THE_DATABASE in facts.not_compiled.get(node_id, ""):
-        return "Its Jinja needs the rows of a query, and no warehouse was opened."
+        return phrase("needs_rows")
     if node_id in facts.not_compiled or node_id not in facts.compiled:
-        return "It was not compiled."
+        return phrase("uncompiled")
     return None

@@ -20,6 +20,7 @@ from sitegen.manifest.functions import (
 )
 from sitegen.manifest.nodes import RELATIONS, Node
 from sitegen.manifest.results import Compiled, Table
+from sitegen.phrases import phrase
 
 Columns = list[tuple[str, str]]  # each name, with its type if that has fields of its own, or else ""
 Name = tuple[str, str, str]  # database, schema and table; "" for a part that is not known
@@ -221,13 +222,13 @@ class RequestBuilder:
 
 def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | None:
     if compiled.guessed:
-        return "Its Jinja queries a relation that was missing when it was compiled."
+        return phrase("queried_missing_relation")
     if node.materialized == "incremental" and compiled.other_sql is None:
         # dbt's artifacts hold one render. That matters if the other branch names a column that this does not.
         branches = " ".join(_INCREMENTAL_BRANCH.findall(node.raw_code))
         unseen = _words(branches) - _words(compiled.sql)
         if any(name.lower() in unseen for table in inputs for name, _ in table.columns):
-            return "Only one of its incremental and full forms is known."
+            return phrase("one_form_known")
     return None
 
 

@@ -35,6 +35,7 @@ from sitegen.lineage.resolution.values import (
     either,
 )
 from sitegen.lineage.syntax.parsing import TOO_DEEP, Untraceable, parse
+from sitegen.phrases import phrase
 
 _OWN_TABLE = "own.table"  # in its template's queries, where reading it is not ignored as it is for SELF
 _KINDS: dict[Derivation, Kind] = {
@@ -87,7 +88,7 @@ def _trace_sql(request: Request) -> NodeLineage:
     except RecursionError:
         reason = TOO_DEEP
     except Exception as error:  # a bug on one model must not stop the whole catalog
-        reason = f"Its SQL has a form that the tracer does not handle ({type(error).__name__})."
+        reason = phrase("tracer_failed", error=type(error).__name__)
     return NodeLineage(status="untraced", reason=reason)
 
 
@@ -100,7 +101,7 @@ def _trace(request: Request, rules: DialectRules) -> NodeLineage:
         try:
             renders.append(resolve(request.other_sql, request.own_columns))
         except Untraceable:
-            doubts.append("Only one of its incremental and full forms could be traced.")
+            doubts.append(phrase("one_form_traced"))
     if request.own_columns is None:
         renders = _with_own_columns(renders, resolve)
     all_effects = [effects for render in renders for effects in render.effects]

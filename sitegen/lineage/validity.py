@@ -12,6 +12,7 @@ from sitegen.lineage.expressions.stars import star_of
 from sitegen.lineage.syntax.functions import aggregates_in, is_aggregate
 from sitegen.lineage.syntax.parsing import TOO_DEEP, ParsedQuery, Untraceable, line_of, parse
 from sitegen.manifest.binding import Binding
+from sitegen.phrases import phrase
 
 _TRAILING_COMMAS = words("duckdb bigquery snowflake clickhouse")
 _LACK_QUALIFY = words("postgres tsql trino athena mysql")
@@ -33,8 +34,8 @@ def check_query(sql: str, adapter_type: str) -> Binding:
     try:
         query = parse(sql, rules)
     except Untraceable as error:
-        reason = str(error)
-        return Binding() if reason == TOO_DEEP else Binding(is_checked=True, refusal=_as_clause(reason))
+        refusal = phrase("as_clause", sentence=str(error))
+        return Binding() if str(error) == TOO_DEEP else Binding(is_checked=True, refusal=refusal)
     except Exception:  # the tracer reports it as a form that it does not handle
         return Binding()
     calls = frozenset(call.name.lower().strip() for call in query.tree.find_all(exp.Anonymous))
@@ -48,7 +49,7 @@ def check_columns(traced: NodeLineage, sql: str, adapter_type: str) -> Binding:
         first, _, number = name.rpartition("_")
         is_made_up = column.kind != "passthrough" and name.lower() not in sql.lower()
         if number.isdigit() and first in traced.columns and is_made_up:
-            return Binding(is_checked=True, refusal=f'two of its columns are called "{first}"')
+            return Binding(is_checked=True, refusal=phrase("duplicate_column", name=first))
     return Binding(is_checked=True)
 
 
@@ -56,30 +57,26 @@ def _doubts(query: ParsedQuery, rules: DialectRules) -> Iterator[str]:
     for table in query.tree.find_all(exp.Subquery) if rules.dialect in _NAME_SUBQUERIES else ():
         is_table = isinstance(table.parent, exp.From | exp.Join) and table.arg_key == "this"
         if is_table and isinstance(table.this, exp.Query) and not table.alias:
-            yield f"the subquery on line {line_of(table)} has no alias"
-
-
-def _as_clause(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:].rstrip(".")
+            yield phrase("unnamed_subquery", line=line_of(table))
 
 
 def _faults(query: ParsedQuery, rules: DialectRules) -> Iterator[str]:
     for token, following in pairwise(query.tokens):
         is_trailing = (token.token_type, following.token_type) == (TokenType.COMMA, TokenType.FROM)
         if is_trailing and rules.dialect not in _TRAILING_COMMAS:
-            yield f"a comma comes before FROM on line {token.line}"
+            yield phrase("trailing_comma", line=token.line)
     if rules.dialect in _LACK_QUALIFY and (qualify := query.tree.find(exp.Qualify)):
-        yield f"line {line_of(qualify)} has QUALIFY, which the warehouse lacks"
+        yield phrase("no_qualify", line=line_of(qualify))
     for select in query.tree.find_all(exp.Select):
         if any(star_of(item) or item.find(exp.Columns, exp.Explode) for item in select.expressions):
             continue
         for clause in filter(None, map(select.args.get, ("group", "order"))):
             for key in clause.expressions:
                 if (position := _position(key)) is not None and not 0 < position <= len(select.expressions):
-                    yield f"{clause.key.upper()} BY on line {line_of(key)} has a position out of range"
+                    yield phrase("bad_position", clause=clause.key.upper(), line=line_of(key))
         if rules.dialect not in _LOOSE_GROUPING:
             for column in _ungrouped(select, rules):
-                yield f'column "{column.name}" on line {line_of(column)} is neither grouped nor aggregated'
+                yield phrase("ungrouped_column", name=column.name, line=line_of(column))
 
 
 def _position(key: exp.Expr) -> int | None:

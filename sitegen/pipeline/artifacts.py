@@ -16,6 +16,7 @@ from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.plan import Plan
 from sitegen.progress import Progress
+from sitegen.site.text.catalog_words import with_english_reasons
 
 _METADATA_BYTES = 65_536  # our run_results.json names its writer within these
 
@@ -31,7 +32,7 @@ def read_dbt_artifacts(folders: Sequence[Path], progress: Progress) -> tuple[Fac
 
 
 def write_lineage(paths: Paths, lineage: dict[str, NodeLineage]) -> None:
-    write_atomically(paths.target / "lineage.json", encode_lineage(lineage))
+    write_atomically(paths.target / "lineage.json", encode_lineage(with_english_reasons(lineage)))
 
 
 def artifact_writer(parsed: ParsedProject) -> ArtifactWriter:

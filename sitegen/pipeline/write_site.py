@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from sitegen.site.browse import browsed_part, data_files
 from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
 from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
 from sitegen.site.exports import node_json
-from sitegen.site.language.messages import Language, speaking
+from sitegen.site.language.messages import ENGLISH, Language, speaking
 from sitegen.site.output import link_or_copy, replacing
 from sitegen.site.pages.nodes import NodePage
 from sitegen.site.pages.page import Additions
@@ -28,6 +28,7 @@ from sitegen.site.plan import Site, plan_site
 from sitegen.site.rendering.environment import DEFAULT_PREFIX
 from sitegen.site.rendering.renderer import Renderer, ThemeTemplates
 from sitegen.site.settings import DEFAULT_THEME, Settings
+from sitegen.site.text.catalog_words import catalog_in_words, with_english_reasons
 from sitegen.site.theme import theme_files
 from sitegen.site.urls import json_url
 
@@ -40,9 +41,19 @@ class SiteReport:
     folder: Path
     pages: int
     rendered: int  # the other pages had not changed
-    catalog: Catalog
-    lineage: dict[str, NodeLineage]
+    coded_catalog: Catalog
+    coded_lineage: dict[str, NodeLineage]
     warnings: list[str]
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """With its phrases in English, as `lineage` has."""
+        with speaking(ENGLISH):
+            return catalog_in_words(self.coded_catalog)
+
+    @cached_property
+    def lineage(self) -> dict[str, NodeLineage]:
+        return with_english_reasons(self.coded_lineage)
 
 
 def write_site(
@@ -94,8 +105,8 @@ def write_site(
         folder=paths.site,
         pages=len(plan.nodes) + len(plan.pages),
         rendered=len(nodes) + len(pages),
-        catalog=catalog,
-        lineage=lineage,
+        coded_catalog=catalog,
+        coded_lineage=lineage,
         warnings=plan.warnings,
     )
 

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 import msgspec
 
 from sitegen.catalog.entries import Catalog, Entry, Problem
+from sitegen.site.language.messages import ENGLISH, speaking
+from sitegen.site.text.catalog_words import entry_in_words
 from sitegen.site.text.formatting import STATUS_WORDS, VERDICT_WORDS
 from sitegen.site.text.markdown import summary
+from sitegen.site.text.phrase_words import said
 from sitegen.site.urls import SECTIONS, json_url, title_of
 
 JSON_VERSION = 1
@@ -16,7 +19,8 @@ _MARKDOWN_PUNCTUATION = re.compile(r"[\\`*<>\[\]&]")
 
 
 def node_json(entry: Entry) -> bytes:
-    return msgspec.json.encode({"version": JSON_VERSION, "node": entry})
+    with speaking(ENGLISH):
+        return msgspec.json.encode({"version": JSON_VERSION, "node": entry_in_words(entry)})
 
 
 def llms_txt(catalog: Catalog, title: str, urls: dict[str, str]) -> bytes:
@@ -52,7 +56,7 @@ def _results(catalog: Catalog) -> Iterator[str]:
 def _problem(problem: Problem, catalog: Catalog, urls: dict[str, str]) -> str:
     entry = catalog.entries.get(problem.node)
     subject = _link(entry, urls) if entry else _text(catalog.project)
-    return f"- {subject}: {STATUS_WORDS[problem.state]}. {_text(problem.summary)}."
+    return f"- {subject}: {STATUS_WORDS[problem.state]}. {_text(said(problem.summary))}."
 
 
 def _node(entry: Entry, urls: dict[str, str]) -> Iterator[str]:

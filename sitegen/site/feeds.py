@@ -10,6 +10,7 @@ from sitegen.catalog.entries import Catalog
 from sitegen.catalog.owners import all_owners, event_owners
 from sitegen.catalog.past.entries import Event
 from sitegen.site.links import Links
+from sitegen.site.text.catalog_words import test_title
 from sitegen.site.text.formatting import duration, moment
 from sitegen.site.text.xml import add, xml_file
 from sitegen.site.urls import anchor_of_test, listing_url, root_of, slug
@@ -91,7 +92,7 @@ class _FeedWriter:
 
     def _subject(self, event: Event) -> str:
         nodes = ", ".join(self._links[node].name for node in event.nodes)
-        check = self._tests[event.test].title if event.test in self._tests else ""
+        check = test_title(self._tests[event.test]) if event.test in self._tests else ""
         return event.test if event.kind == "hook" else " in ".join(filter(None, [check, nodes]))
 
     def _page(self, event: Event) -> str:

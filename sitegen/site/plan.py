@@ -21,6 +21,7 @@ from sitegen.site.pages.nodes import NodePage, node_page
 from sitegen.site.pages.page import Additions, Page
 from sitegen.site.pages.reports import report_pages
 from sitegen.site.settings import Settings
+from sitegen.site.text.catalog_words import catalog_in_words
 from sitegen.site.theme import Look, read_look
 from sitegen.site.urls import SECTIONS, listing_url, title_of
 
@@ -68,7 +69,8 @@ def plan_site(
     links = Links(catalog)
     local = LocalLinks(links.urls, catalog.entries, project_root, settings.asset_paths)
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
-    pages = [*report_pages(catalog, links, local), *listing_pages(catalog, links, local), *additions.pages]
+    worded = catalog_in_words(catalog)  # a node's page is worded as it is rendered
+    pages = [*report_pages(worded, links, local), *listing_pages(worded, links, local), *additions.pages]
     look = read_look(settings, project_root)
     site = _site(catalog, settings, look, {page.url for page in pages})
 
@@ -76,7 +78,7 @@ def plan_site(
         files = look.files | {url: make() for url, make in additions.files.items()}
         files |= {url: inert_content(url, path.read_bytes()) for url, path in local.assets.items()}
         files |= list_files(pages) | messages_file(settings.language)
-        files |= feed_files(catalog, links, site.title, site.url) | badge_files(catalog, links)
+        files |= feed_files(worded, links, site.title, site.url) | badge_files(worded, links)
         return files | {"llms.txt": llms_txt(catalog, site.title, links.urls)}
 
     warnings = [

@@ -8,6 +8,7 @@ import yaml
 
 from sitegen.lineage.request import Input, Request
 from sitegen.lineage.trace import trace
+from sitegen.site.text.catalog_words import with_english_reasons
 
 CASES = Path(__file__).parent / "cases"
 TABLES = yaml.safe_load((CASES / "tables.yml").read_text("utf-8"))
@@ -57,7 +58,7 @@ def traced(sql, group="duckdb", own_columns=None, tables=None, **fields):
         own_columns=own_columns and [(name, "") for name in own_columns],
         **fields,
     )
-    return trace(request)
+    return with_english_reasons({"": trace(request)})[""]
 
 
 def label(edge):

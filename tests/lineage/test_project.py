@@ -11,6 +11,7 @@ import pytest
 
 from sitegen.lineage.project import trace_each, trace_project, trace_tests
 from sitegen.lineage.request import Request
+from sitegen.site.text.phrase_words import said
 from tests.lineage.facts import Shop, column
 from tests.lineage.support import label, labels_of
 from tests.support import Project
@@ -86,7 +87,7 @@ def test_a_relation_that_differs_from_its_sql_is_partial(shop):
     shop.model("stale", "select id, amount as net from @orders", built="id amount")
     lineage = lineage_of(shop, "stale")
     assert lineage.status == "partial"
-    assert "does not give (amount) and lacks 1" in lineage.reason
+    assert "does not give (amount) and lacks 1" in said(lineage.reason)
     assert list(lineage.columns) == ["id", "net"]
 
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from sitegen.catalog.privacy.safe_errors import safe_error
+from sitegen.site.text import phrase_words
 from tests.pages.support import ENVIRONMENT, LIBRARY, Site, generate
 from tests.support import Project
 
@@ -176,4 +177,4 @@ def test_an_unbuilt_parents_columns_are_not_taken_for_secrets(project):
     ],
 )
 def test_an_error_is_told_in_our_own_words(message, said):
-    assert safe_error(message, "select fee from t") == said
+    assert phrase_words.said(safe_error(message, "select fee from t")) == said

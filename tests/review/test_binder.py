@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from sitegen.lineage.validity import check_query
+from sitegen.site.text.phrase_words import said
 from tests.gitsupport import commit, contents
 from tests.review.conftest import edit
 from tests.review.test_diff import changes, compared
@@ -47,7 +48,7 @@ def changes_page(project):
     ],
 )
 def test_what_sqlglot_refuses(sql, refusal):
-    found = check_query(sql, "postgres").refusal
+    found = said(check_query(sql, "postgres").refusal)
     assert refusal in found and bool(found) == bool(refusal)
 
 

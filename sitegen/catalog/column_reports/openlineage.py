@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from sitegen.catalog.column_reports.reports import Reporter
 from sitegen.lineage.edges import OUTSIDE, ColumnLineage, ColumnRef, IndirectEdge, Kind, NodeLineage
+from sitegen.phrases import phrase
 from sitegen.version import VERSION
 
 Json = dict[str, object]
@@ -18,7 +19,7 @@ _FACET_SCHEMA = (
 )
 _DIRECT = {"passthrough": "IDENTITY", "rename": "IDENTITY", "aggregate": "AGGREGATION"}
 _STRENGTH: tuple[Kind, ...] = ("passthrough", "rename", "constant", "transform", "aggregate")
-_UNKNOWN_EPHEMERAL = "It reads an ephemeral model that is not traced in full."
+_UNKNOWN_EPHEMERAL = phrase("ephemeral_untraced")
 _INDIRECT = {"filter": "FILTER", "join": "JOIN", "group": "GROUP_BY", "sort": "SORT"}
 
 

@@ -10,6 +10,7 @@ from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.readers.tests import tests_to_trace
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_tests
+from sitegen.phrases import phrase
 
 T = TypeVar("T")
 _SEMANTIC = ("semantic_model", "metric", "saved_query")
@@ -87,7 +88,10 @@ class DownstreamFinder:
             )
         if test := self._tests.get(node_id):
             subjects = ", ".join(self._entries[subject].name for subject in test.nodes)
-            return Affected(node_id, f"{test.title} ({subjects})" if subjects else test.title)
+            return Affected(
+                node_id,
+                phrase("test_of", test=test.title_phrase, names=subjects) if subjects else test.title_phrase,
+            )
         # A test's own name and id can spell out what the catalog withholds.
         return Affected("", Phrase("unnamed_test"))
 

@@ -6,6 +6,7 @@ from sitegen.catalog.diff.pair import NodePair
 from sitegen.catalog.diff.report import Change
 from sitegen.catalog.phrases import Phrase
 from sitegen.lineage.dialects import rules_for
+from sitegen.phrases import phrase
 
 
 class Evidence:
@@ -98,7 +99,7 @@ class Evidence:
             return (
                 Phrase("would_fail")
                 if is_private
-                else Phrase("would_fail_because", cause=why[0].lower() + why[1:-1])
+                else Phrase("would_fail_because", cause=phrase("as_clause", sentence=why))
             )
         return None
 

@@ -17,11 +17,12 @@ from sitegen.catalog.readers.names import KEYWORDS, names_in
 from sitegen.lineage.edges import ColumnLineage, ColumnRef, IndirectEdge, Kind, NodeLineage, Role
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table
+from sitegen.phrases import phrase
 
 _METRIC_TIME = "metric_time"
 _IDENTIFYING = ("primary", "unique", "natural")
-_UNKNOWN_PART = "It names a measure, metric, dimension or entity that was not found."
-_UNKNOWN_COLUMN = "It uses a measure, dimension or entity that names no column of its model."
+_UNKNOWN_PART = phrase("unknown_semantic_part")
+_UNKNOWN_COLUMN = phrase("unknown_semantic_column")
 
 
 def trace_semantic_layer(
@@ -41,7 +42,7 @@ def _trace_semantic_model(
     """A field that names only columns that do not exist is left out: its inputs are unknown."""
     table = layer.table_of(node)
     if table is None:
-        return NodeLineage(status="untraced", reason="Its model was not found.")
+        return NodeLineage(status="untraced", reason=phrase("model_not_found"))
     names, is_complete = columns_of(table.unique_id, tables, lineage)
     spelled = {name.lower(): name for name in names}
     columns = {}

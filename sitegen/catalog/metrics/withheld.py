@@ -12,9 +12,10 @@ from sitegen.catalog.privacy.masking import VALUE_MASK
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.nodes import Manifest
 from sitegen.manifest.results import Table
+from sitegen.phrases import phrase
 
-WITHHELD = "Part of its definition came from the environment or --vars, and is withheld."
-_FROM_A_DOUBT = "It is made from a metric that is only partly traced."
+WITHHELD = phrase("definition_withheld")
+_FROM_A_DOUBT = phrase("from_partial_metric")
 _HIDES_NO_EDGE = re.compile(r"details\.\w+\.\d+\.(expr|description|label|config|meta)\b")
 
 

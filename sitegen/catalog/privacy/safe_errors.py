@@ -5,34 +5,35 @@ import re
 from sitegen.manifest.faults import unset_name
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Result
+from sitegen.phrases import phrase
 
-NO_SUCH_TABLE = "The SQL names a table or function that does not exist."
-# Only these fixed sentences are published. The first pattern that matches wins.
+NO_SUCH_TABLE = phrase("no_such_table")
+_NO_SUCH_COLUMN = phrase("no_such_column")
+# Only these fixed phrases are published. The first pattern that matches wins.
 _KINDS = [
-    (re.compile(pattern, re.IGNORECASE), sentence)
-    for pattern, sentence in [
-        (r"environment variable '[^']+' is not set", "An environment variable that it needs is not set."),
-        (r"variable '[^']+' is not set", "A variable that it needs is not set."),
-        (r"needs the database", "Its Jinja needs the rows of a query, and no warehouse was opened."),
+    (re.compile(pattern, re.IGNORECASE), kind)
+    for pattern, kind in [
+        (r"environment variable '[^']+' is not set", phrase("environment_unset")),
+        (r"variable '[^']+' is not set", phrase("variable_unset")),
+        (r"needs the database", phrase("needs_rows")),
         (r"conversion error|invalid input syntax|could not (convert|cast|parse)|is not recognized",
-         "A value could not be converted to its type."),
-        (r"constraint error|violates .{0,20}constraint", "A row broke a constraint."),
-        (r"enforced contract", "The model's columns do not match its contract."),
-        (r"division by zero", "A number was divided by zero."),
-        (r"out of range|overflow", "A value was out of range."),
-        (r"permission denied|access denied|insufficient privileges", "The warehouse refused permission."),
-        (r"read.only|only reads?\b", "It needs to write, and the connection only reads."),
-        (r"parser error|syntax error", "The SQL has a syntax error."),
+         phrase("conversion_failed")),
+        (r"constraint error|violates .{0,20}constraint", phrase("constraint_broken")),
+        (r"enforced contract", phrase("contract_broken")),
+        (r"division by zero", phrase("division_by_zero")),
+        (r"out of range|overflow", phrase("out_of_range")),
+        (r"permission denied|access denied|insufficient privileges", phrase("no_permission")),
+        (r"read.only|only reads?\b", phrase("read_only")),
+        (r"parser error|syntax error", phrase("syntax_error")),
         (r"referenced column|column.{0,200} does not exist|not have a column|invalid identifier"
-         r"|unrecognized name", "The SQL names a column that does not exist."),
+         r"|unrecognized name", _NO_SUCH_COLUMN),
         (r"catalog error|does not exist|not found: ", NO_SUCH_TABLE),
-        (r"binder error", "The SQL does not fit the columns or types that it reads."),
-        (r"out of memory|resources exceeded", "The warehouse ran out of memory."),
-        (r"time(d )?out|cancell?ed|interrupt", "The query was cancelled or timed out."),
-        (r"\bio error", "A file could not be read or written."),
-        (r"\bconnection\b", "The connection to the warehouse failed."),
-        (r"compilation error|is undefined|no macro or variable is called",
-         "The Jinja could not be rendered."),
+        (r"binder error", phrase("does_not_bind")),
+        (r"out of memory|resources exceeded", phrase("out_of_memory")),
+        (r"time(d )?out|cancell?ed|interrupt", phrase("cancelled")),
+        (r"\bio error", phrase("file_error")),
+        (r"\bconnection\b", phrase("connection_failed")),
+        (r"compilation error|is undefined|no macro or variable is called", phrase("jinja_error")),
     ]
 ]  # fmt: skip
 _MISSING_COLUMN = re.compile(
@@ -46,7 +47,7 @@ _LOOKED_AT = 2000  # characters: the cause comes first, and the whole query may 
 def public_error(result: Result, node: Node) -> str:
     """A hook's source is not published, so none of its words are."""
     if node.fault and node.fault.cause in (result.message or ""):
-        return "It could not be fully read, so it was not run."
+        return phrase("unreadable")
     source_code = "" if node.resource_type == "operation" else node.raw_code
     return result.note or safe_error(result.message or "", source_code)
 
@@ -60,9 +61,9 @@ def safe_unset_name(message: str, source_code: str) -> str:
 def safe_error(message: str, source_code: str) -> str:
     """Describe the kind of error. A missing column is named only if the published source has that name."""
     message = message[:_LOOKED_AT]
-    sentence = next((sentence for pattern, sentence in _KINDS if pattern.search(message)), None)
-    if sentence is None:
-        return "The error's text is in the run's log."
-    named = _MISSING_COLUMN.search(message) if "names a column" in sentence else None
+    kind = next((kind for pattern, kind in _KINDS if pattern.search(message)), None)
+    if kind is None:
+        return phrase("other_error")
+    named = _MISSING_COLUMN.search(message) if kind == _NO_SUCH_COLUMN else None
     spelled = named and re.search(rf"\b{re.escape(named[1])}\b", source_code, re.IGNORECASE)
-    return f"The SQL names a column that does not exist: {spelled[0]}." if spelled else sentence
+    return phrase("no_such_column_named", name=spelled[0]) if spelled else kind

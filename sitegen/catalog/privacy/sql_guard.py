@@ -12,18 +12,17 @@ from sitegen.lineage.edges import OUTSIDE, ColumnRef, NodeLineage
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Node
+from sitegen.phrases import phrase, quoted_in
 from sitegen.sqltext import may_pivot
 
 _PATH_LITERAL = re.compile(r"'(?:~?/|[A-Za-z]:[\\/])[^'\n/\\]+[/\\][^'\n]+'")
 _FIELD = re.compile(r"""(?<=[(<,])( ?["`]?)((?<=["`])[^"`]+|\w+)(?=["`]?[ :])""")  # in a struct's type
 # Where several apply, the first is given.
 _WHY_MASKED = {
-    "environment": (
-        "Values are masked, because this was rendered with environment variables, --vars or the profile."
-    ),
-    "path": "Values are masked, because this names a private location.",
-    "column": "Values are masked, because this names a column that is left out.",
-    "rows": "Values are masked, because this was rendered with the results of a query.",
+    "environment": phrase("masked_environment"),
+    "path": phrase("masked_path"),
+    "column": phrase("masked_column"),
+    "rows": phrase("masked_rows"),
 }
 
 
@@ -88,9 +87,9 @@ class SqlGuard:
         """Return the SQL that may be shown, and a note on what is missing from it."""
         compiled = self._facts.compiled.get(node_id)
         if compiled is None:
-            return "", "It was not compiled."
+            return "", phrase("uncompiled")
         if node_id in self._inlines_hidden:
-            return "", "It is withheld, because it contains a model that is hidden from the catalog."
+            return "", phrase("inlines_hidden")
         if node_id in self._masked:
             return self.text(node_id, compiled.sql), _WHY_MASKED[self._masked[node_id]]
         return compiled.sql, ""
@@ -118,8 +117,9 @@ class SqlGuard:
 
     def reason(self, node_id: str, reason: str) -> str:
         """Return a publishable reason for incomplete lineage. The original may name private columns."""
-        if reason and (node_id in self._masked or self.text(node_id, reason) != reason):
-            return "Its SQL, which holds values that are left out, could not be fully traced."
+        names = " ".join(quoted_in(reason))
+        if reason and (node_id in self._masked or self.text(node_id, names) != names):
+            return phrase("private_untraced")
         return reason
 
     def _own_reason(self, node: Node, withheld_above: set[str]) -> str | None:

@@ -40,6 +40,7 @@ from sitegen.lineage.syntax.functions import (
 from sitegen.lineage.syntax.identifiers import gives_a_name, is_about_no_column
 from sitegen.lineage.syntax.parsing import line_of
 from sitegen.lineage.syntax.rewrites import WITH_EXPRESSION
+from sitegen.phrases import phrase
 
 _VOLATILE = (exp.Window, exp.Rand, exp.Uuid, exp.NextValueFor)
 _NAMED_BY_TEXT = (exp.Anonymous, exp.Var, exp.Identifier)  # compared without regard to case
@@ -300,7 +301,7 @@ def _positional(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> Va
 
 def _dynamic_name(node: exp.Expr, scope: NameScope, mentions: list[Mention]) -> None:
     """Doubt `identifier($name)`. One with a string was replaced before parsing."""
-    scope.doubt(f"A name on line {line_of(node)} is only known when the query runs.")
+    scope.doubt(phrase("dynamic_name", line=line_of(node)))
 
 
 def _slice_end(node: exp.Placeholder, scope: NameScope, mentions: list[Mention]) -> Value | None:

@@ -12,6 +12,7 @@ from sitegen.lineage.resolution.nested import members
 from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import Field, Value, hide
 from sitegen.lineage.syntax.parsing import line_of
+from sitegen.phrases import phrase
 
 Evaluate = Callable[[exp.Expr, NameScope], Value]
 Columns = list[tuple[Source | None, Field]]
@@ -186,7 +187,7 @@ def _filtered(
     try:
         chosen = [field for field in fields if field.rest or wanted(field.name)]
     except name_patterns.UnknownPattern:
-        scope.doubt(f"Only the database can tell which columns are picked on line {line_of(node)}.")
+        scope.doubt(phrase("unknown_pattern", line=line_of(node)))
         chosen = fields
     for field in chosen:
         if field.rest:

@@ -23,6 +23,7 @@ from sitegen.lineage.resolution.values import (
     map_field,
 )
 from sitegen.lineage.syntax.parsing import line_of
+from sitegen.phrases import phrase
 
 _JOIN_WORDS = ("method", "side", "kind", "on", "using")
 
@@ -190,7 +191,7 @@ def _using_pairs(
             scope.doubt(rest.why)
         names = [field.name for field in left.fields if not field.rest and field.key in right.by_key]
         if not (names or left.rests or right.rests):
-            scope.effects.misfits.append("The two sides of its natural join have no column in common.")
+            scope.effects.misfits.append(phrase("nothing_in_common"))
     else:
         names = [
             scope.name_of(key.this if isinstance(key, exp.Column) else key) for key in join.args["using"]
@@ -204,7 +205,7 @@ def _using_pairs(
         if ours is None and scope.context.rules.is_clickhouse:
             ours = scope.definition(name)
         if ours is None or theirs is None:
-            scope.refuse(f"A key of the join on line {line_of(join)} is not a column of both sides.")
+            scope.refuse(phrase("join_key_missing", line=line_of(join)))
         pairs.append((name, ours or OPAQUE, theirs or OPAQUE))
     return pairs
 

@@ -7,6 +7,7 @@ from sitegen.lineage.request import Request
 from sitegen.lineage.resolution.names import column_of
 from sitegen.lineage.resolution.scope import NameScope
 from sitegen.lineage.resolution.values import OPAQUE, Derivation, Field, Rowset, Value, abridged, computed
+from sitegen.phrases import phrase
 
 _NAMES_SHOWN = 3
 _ANY_NAME = "\0"
@@ -92,10 +93,11 @@ def _match(fields: list[Field], actual: list[str], is_open: bool) -> tuple[dict[
 
 
 def _mismatch(missing: list[str], extra: int) -> str | None:
-    problems = []
+    names = ", ".join(missing[:_NAMES_SHOWN])
+    if len(missing) > _NAMES_SHOWN:
+        names = phrase("and_more", names=names, count=len(missing) - _NAMES_SHOWN)
+    if missing and extra:
+        return phrase("relation_differs", names=names, count=extra)
     if missing:
-        more = f" and {len(missing) - _NAMES_SHOWN} more" if len(missing) > _NAMES_SHOWN else ""
-        problems.append(f"has columns that its SQL does not give ({', '.join(missing[:_NAMES_SHOWN])}{more})")
-    if extra:
-        problems.append(f"lacks {extra} of the columns that its SQL gives")
-    return f"Its relation {' and '.join(problems)}. It may need to be built again." if problems else None
+        return phrase("relation_has_more", names=names)
+    return phrase("relation_has_fewer", count=extra) if extra else None

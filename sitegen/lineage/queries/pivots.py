@@ -26,6 +26,7 @@ from sitegen.lineage.resolution.values import (
     rest_field,
 )
 from sitegen.lineage.syntax.parsing import line_of
+from sitegen.phrases import phrase
 
 _COUNT = Value(frozenset(), Derivation.AGGREGATE, "count", "count(*)")
 
@@ -60,9 +61,7 @@ def _pivot(pivot: exp.Pivot, scope: NameScope) -> list[Field]:
     if not on:
         return keys + [field for node in aggregates for field in project(node, scope, [])]
     if any(find_columns_call(node, scope) for node in aggregates):
-        scope.doubt(
-            f"The PIVOT on line {line_of(pivot)} aggregates COLUMNS(), whose cells cannot be told apart."
-        )
+        scope.doubt(phrase("pivot_of_columns", line=line_of(pivot)))
     chooser = [evaluate(node, scope) for node in on]
     totals = [evaluate(node.unalias(), scope) for node in aggregates] or [_COUNT]
     if default := pivot.args.get("default_on_null"):
@@ -160,9 +159,7 @@ def _cells_named_by_data(
             [cell for cell, fit in zip(cells, fits or [0], strict=True) if fit == max(fits or [0])], "or"
         )
 
-    rest = UnknownColumns(
-        column, f"The columns of the PIVOT on line {line} depend on the data.", either(cells, "or")
-    )
+    rest = UnknownColumns(column, phrase("pivot_from_data", line=line), either(cells, "or"))
     if aggregates and all(node.alias for node in aggregates):
         return replace(rest, endings=tuple(f"_{node.alias.lower()}" for node in aggregates))
     return rest

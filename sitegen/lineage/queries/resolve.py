@@ -13,6 +13,7 @@ from sitegen.lineage.request import EPHEMERAL_PREFIX
 from sitegen.lineage.resolution.scope import Effects, NameScope, Source
 from sitegen.lineage.resolution.values import Derivation, Rowset, Value, computed, either
 from sitegen.lineage.syntax.parsing import Untraceable, line_of
+from sitegen.phrases import phrase
 
 
 def resolve_query(query: exp.Expr, outer: NameScope) -> Rowset:
@@ -34,9 +35,7 @@ def resolve_query(query: exp.Expr, outer: NameScope) -> Rowset:
             result = inner.result([field for _, field in inner.columns], inner.tables)
     else:
         line = line_of(query)
-        raise Untraceable(
-            f"The statement{f' on line {line}' if line else ''} is not a query that can be traced."
-        )
+        raise Untraceable(phrase("not_a_query_at", line=line) if line else phrase("not_a_query"))
     return _ordered(query, result, scope)
 
 

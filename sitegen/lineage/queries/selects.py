@@ -19,6 +19,7 @@ from sitegen.lineage.resolution.values import Derivation, Field, Rowset, Value, 
 from sitegen.lineage.syntax.functions import aggregates_in, is_aggregated
 from sitegen.lineage.syntax.pipes import PIPED
 from sitegen.lineage.syntax.rewrites import TIME_WINDOWS
+from sitegen.phrases import phrase
 
 _GROUPINGS = (exp.Group, exp.GroupingSets, exp.Rollup, exp.Cube, exp.Tuple)
 _ALIASED = (exp.Alias, exp.Subquery)
@@ -95,9 +96,9 @@ def _definitions(select: exp.Select, scope: NameScope) -> dict[str, exp.Expr]:
         any(own[scope.key_of(alias.args["alias"])] != alias.this for alias in aliases)
         or _inner_alias_clashes(select, found, own, scope)
     ):
-        scope.doubt("One of its aliases has two definitions.")
+        scope.doubt(phrase("alias_defined_twice"))
     if is_clickhouse and _form_a_cycle([*found.items(), *own.items()], scope):
-        scope.doubt("Its aliases are defined in terms of each other.")
+        scope.doubt(phrase("circular_aliases"))
     return found | own
 
 

@@ -18,6 +18,7 @@ from sitegen.lineage.resolution.values import (
     either,
     rest_field,
 )
+from sitegen.phrases import phrase
 
 Operand = tuple[exp.SetOperation, Rowset]  # an operator and what stands to its right
 
@@ -88,7 +89,7 @@ def _combine(operator: exp.SetOperation, branches: list[Rowset], outer: NameScop
 
 def _by_position(operator: exp.SetOperation, branches: list[Rowset], scope: NameScope) -> list[Field]:
     if len({len(branch.fields) for branch in branches}) > 1:
-        scope.refuse(f"The branches of its {operator.key.upper()} do not have the same number of columns.")
+        scope.refuse(phrase("uneven_branches", operator=operator.key.upper()))
     return [
         replace(same[0], value=either([field.value for field in same], operator.key))
         for same in zip(*[branch.fields for branch in branches], strict=False)

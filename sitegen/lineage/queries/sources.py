@@ -16,6 +16,7 @@ from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import OPAQUE, Field, Rowset
 from sitegen.lineage.syntax.parsing import line_of, parse
 from sitegen.lineage.syntax.pipes import PIPED
+from sitegen.phrases import phrase
 
 _FILE_NAME = re.compile(r"[/\\]|\.(csv|tsv|parquet|jsonl?|ndjson|xlsx|gz|zst|db|duckdb)$", re.IGNORECASE)
 _CHANGE_COLUMNS = ("METADATA$ACTION", "METADATA$ISUPDATE", "METADATA$ROW_ID")
@@ -150,7 +151,7 @@ def with_column_list(relation: Rowset, alias: exp.Expr | None, scope: NameScope)
     elif relation.rests:
         values += values[-1:] * (len(names) - len(values))
     elif len(values) < len(names):
-        scope.refuse(f"The list of columns on line {line_of(alias)} is longer than its table.")
+        scope.refuse(phrase("too_many_aliases", line=line_of(alias)))
     fields = [
         scope.field(
             scope.name_of(name.this if isinstance(name, exp.ColumnDef) else name),

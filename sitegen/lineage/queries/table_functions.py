@@ -20,6 +20,7 @@ from sitegen.lineage.resolution.values import (
     rest_field,
 )
 from sitegen.lineage.syntax.parsing import line_of
+from sitegen.phrases import phrase
 
 _JSON_EACH = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
 _FLATTEN = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")
@@ -75,7 +76,7 @@ def read_function(node: exp.Expr, scope: NameScope) -> Source:
         outside = scope.context.tables.outside(shown.lower())
         return Source(name, Rowset(outside.fields, value.digest, outside.tables))
     if fields is None:
-        why = f"The columns of the function on line {line_of(node)} are not known."
+        why = phrase("function_columns_unknown", line=line_of(node))
         if call.find(exp.Table, exp.Query):
             scope.doubt(why)
         fields = [
@@ -169,7 +170,7 @@ def _unnested_fields(items: list[Value], listed: int, node: exp.Expr, scope: Nam
             fields.append(scope.field(_table_alias(node, scope) or "unnest", item))
     if listed > len(fields) and not rules.is_duckdb:  # maps or rows whose types are not known
         if len(items) > 1:
-            scope.doubt(f"The types of what is unnested on line {line_of(node)} are not known.")
+            scope.doubt(phrase("unnested_types_unknown", line=line_of(node)))
         return [
             scope.field("", items[0] if len(items) == 1 else computed("unnest", items, items[0].formula))
         ] * listed

@@ -9,6 +9,7 @@ from sitegen.lineage.request import EPHEMERAL_PREFIX
 from sitegen.lineage.resolution.scope import NameScope
 from sitegen.lineage.syntax.identifiers import gives_a_name, is_about_no_column
 from sitegen.lineage.syntax.parsing import ParsedQuery, line_of
+from sitegen.phrases import phrase
 
 
 def doubt_what_is_left_over(statement: ParsedQuery, scope: NameScope) -> None:
@@ -20,8 +21,8 @@ def doubt_what_is_left_over(statement: ParsedQuery, scope: NameScope) -> None:
         if id(node) not in resolved and node.arg_key != "alias" and _may_be_read(node, resolved)
     ]
     if lines:
-        place = f" on line {min(lines)}" if min(lines) else ""
-        scope.doubt(f"A name{place} is used in a way that the tracer does not follow.")
+        line = min(lines)
+        scope.doubt(phrase("name_not_followed_at", line=line) if line else phrase("name_not_followed"))
 
 
 def _may_be_read(node: exp.Expr, resolved: set[int]) -> bool:

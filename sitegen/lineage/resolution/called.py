@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
 from sitegen.lineage.request import ARGUMENTS, Called, Request
 from sitegen.lineage.resolution.values import Derivation, Value, digest_of
+from sitegen.phrases import phrase
 
 
 class Body(NamedTuple):
@@ -37,5 +38,5 @@ def trace_body(function: Called, trace: Callable[[Request], NodeLineage]) -> Bod
         [edge for form in forms for edge in form.indirect if edge.node != ARGUMENTS],
         reads,
         tables,
-        None if is_known else "It calls a function whose code could not be fully traced.",
+        None if is_known else phrase("function_untraced"),
     )

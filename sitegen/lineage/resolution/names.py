@@ -10,6 +10,7 @@ from sitegen.lineage.resolution.nested import member
 from sitegen.lineage.resolution.scope import NameScope, Source
 from sitegen.lineage.resolution.values import OPAQUE, Derivation, Field, Rowset, Value, computed, either
 from sitegen.lineage.syntax.parsing import line_of
+from sitegen.phrases import phrase
 
 # Words that the parser may take for columns: functions without parentheses, and units of time.
 _NILADIC = words(
@@ -117,7 +118,7 @@ def _find_here(parts: Sequence[exp.Expr], keys: list[str], scope: NameScope) -> 
     if column:
         if len(scope.sources) > 1 and not alias and _is_ambiguous(key, scope):
             # Still fully traced: a warehouse that accepts this uses the first table.
-            scope.effects.misfits.append(f"A name on line {line_of(parts[0])} is a column of two tables.")
+            scope.effects.misfits.append(phrase("name_in_two_tables", line=line_of(parts[0])))
         hidden = alias and scope.hides_column and scope.hides_column(parts[0], column)
         return (alias if alias and hidden else column), 1
     if alias:
@@ -157,11 +158,11 @@ def _before_columns(name: exp.Expr, is_column: bool, scope: NameScope) -> Value 
         if owner and key in owner.definitions and scope.sources and key not in owner.being_defined:
             scope.definitions[key] = owner.definitions[key]
             if key in scope.bare_names(owner.definitions[key]):
-                scope.doubt("Its aliases are defined in terms of each other.")
+                scope.doubt(phrase("circular_aliases"))
     value = scope.definition(key)
     alias = scope.definitions[key].parent if value and is_column else None
     if isinstance(alias, exp.Alias) and not isinstance(alias.parent, exp.Select | exp.Star):
-        scope.doubt(f"A name on line {line_of(name)} is both a column and an alias inside an expression.")
+        scope.doubt(phrase("column_and_alias", line=line_of(name)))
     return value
 
 
@@ -272,7 +273,7 @@ def _unresolved(parts: Sequence[exp.Expr], scope: NameScope) -> Value:
         or is_sequence
         or any(map(scope.context.rules.is_pseudo_column, names))
     ):
-        scope.refuse(f"A name on line {line_of(parts[0])} is not a column of any table that it reads.")
+        scope.refuse(phrase("no_such_name", line=line_of(parts[0])))
     return replace(OPAQUE, digest=".".join(names))
 
 
@@ -283,7 +284,4 @@ def _members(value: Value, parts: Sequence[exp.Expr], scope: NameScope) -> Value
 
 
 def doubt_name(parts: Sequence[exp.Expr], scope: NameScope) -> None:
-    scope.doubt(
-        f"A name on line {line_of(parts[0])} could mean more than one thing, "
-        "since the columns of a table are not known."
-    )
+    scope.doubt(phrase("ambiguous_name", line=line_of(parts[0])))

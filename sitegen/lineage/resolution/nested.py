@@ -15,6 +15,7 @@ from sitegen.lineage.resolution.values import (
     map_field,
     rest_field,
 )
+from sitegen.phrases import phrase
 
 
 def _declared(value: Value, rules: DialectRules, kind: exp.DType) -> exp.DataType | None:
@@ -77,7 +78,7 @@ def members(value: Value, rules: DialectRules) -> list[Field]:
     """Resolve `value.*`."""
     found = _built_or_declared(value, rules)
     if found is None:
-        why = "The fields of a struct that it expands are not known."
+        why = phrase("struct_unknown")
         return [rest_field(UnknownColumns(lambda name: member(value, name, rules), why, known=value))]
     return [
         map_field(field, lambda part: _as_part_of(value, part, f".{rules.spell(field.name)}"))  # noqa: B023

@@ -13,6 +13,7 @@ from sitegen.lineage.edges import ColumnRef, Role
 from sitegen.lineage.resolution.formulas import FormulaWriter
 from sitegen.lineage.resolution.tables import Tables
 from sitegen.lineage.resolution.values import Condition, Derivation, Field, Rowset, Value, digest_of
+from sitegen.phrases import phrase
 
 
 @dataclass(eq=False, slots=True)
@@ -166,7 +167,7 @@ class NameScope:
         """Return the value of one of `definitions`. Inside itself, the name is not the alias."""
         if key in self.being_defined:
             if key != self.being_defined[-1] and self.context.rules.is_clickhouse:
-                self.doubt("Its aliases are defined in terms of each other.")
+                self.doubt(phrase("circular_aliases"))
             return None
         if key in self.definitions and key not in self.defined:
             self.account_for(self.definitions[key].parent)

@@ -9,6 +9,7 @@ from sitegen.lineage.dialects import DialectRules
 from sitegen.lineage.edges import OUTSIDE, ColumnRef
 from sitegen.lineage.request import Input, Name
 from sitegen.lineage.resolution.values import Derivation, Field, Rowset, UnknownColumns, Value, rest_field
+from sitegen.phrases import phrase
 
 SELF = "this"  # stands for the node's own relation, which is never its parent
 
@@ -89,7 +90,7 @@ class Tables:
         shown = table.node.split(".", 1 if table.node.startswith(OUTSIDE) else 2)[-1]
         return UnknownColumns(
             column,
-            f"The columns of {'its own table' if shown == SELF else shown} are not known.",
+            phrase("own_columns_unknown") if shown == SELF else phrase("columns_unknown", name=shown),
             likely=table.documented,
         )
 

@@ -15,12 +15,13 @@ from sitegen.lineage.syntax.lost_arguments import lost_arguments
 from sitegen.lineage.syntax.repairs import call_closed_at, keep_arguments, repaired
 from sitegen.lineage.syntax.rewrites import for_the_parser, with_names_spelled_out
 from sitegen.lineage.syntax.tokens import CLOSING, OPENING
+from sitegen.phrases import phrase
 
 # Silence sqlglot's warnings: they quote the SQL, and the lineage status already reports the problem.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 MAX_DEPTH = 1000
-TOO_DEEP = "Its SQL is nested too deeply."
+TOO_DEEP = phrase("too_deep")
 _ARGUMENT_ERRORS = ("Required keyword", "The number of provided arguments")
 _ENDS_A_JOIN = (TokenType.ON, TokenType.USING, TokenType.UNION, TokenType.WHERE)
 
@@ -48,7 +49,7 @@ def parse(sql: str, rules: DialectRules, columns: Container[str] = ()) -> Parsed
         if rules.names_in_strings and ("identifier" in text or "table" in text):
             tokens = with_names_spelled_out(tokens, dialect)
     except TokenError:
-        raise Untraceable("Its SQL could not be parsed.") from None
+        raise Untraceable(phrase("unparsed")) from None
     _check_depth(tokens)
     if any(name in text for name in rules.misread_calls):
         keep_arguments(tokens, rules.misread_calls)
@@ -70,7 +71,7 @@ def _parse_query(
     parsed, trees = _parse_tokens(rewritten, sql, dialect, may_repair=rules.is_duckdb)
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1:
-        raise Untraceable("Its SQL is not a single query.")
+        raise Untraceable(phrase("several_queries"))
     (tree,) = statements
     references, chains = references_in(tree)
     restore_receivers(chains)
@@ -96,7 +97,7 @@ def _parse_tokens(
             tokens, may_repair = repaired(tokens), False
         else:
             line = place.get("line")
-            raise Untraceable(f"Its SQL could not be parsed{f' at line {line}' if line else ''}.")
+            raise Untraceable(phrase("unparsed_at", line=line) if line else phrase("unparsed"))
 
 
 def _check_depth(tokens: list[Token]) -> None:

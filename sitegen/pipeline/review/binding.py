@@ -129,7 +129,7 @@ def _check_text(sides: Sides, node_id: str, functions: KnownFunctions, found: Bi
     old = _read(sides.older, node_id) if sides.older else None
     if not sides.older and (recorded := sides.base.nodes.get(node_id)):
         old = Binding(is_checked=recorded.status in ("traced", "partial") and not recorded.has_failed)
-    if "parse" in new.refusal and not (old and old.is_accepted):
+    if "unparsed" in new.refusal and not (old and old.is_accepted):
         return  # sqlglot does not know all of any dialect's syntax
     calls = frozenset(name for name in new.unchecked_calls if name not in functions)
     found.read[node_id] = old, new._replace(unchecked_calls=calls)

@@ -12,6 +12,7 @@ from sitegen.manifest.binding import Binder, Binding, Columns, EmptyTable
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.nodes import RELATIONS, Node
 from sitegen.manifest.results import Table
+from sitegen.phrases import phrase
 from sitegen.pipeline.review.seed_types import SeedTypes
 
 _UNTRACED = NodeLineage(status="untraced")
@@ -58,7 +59,7 @@ class ProjectBinder:
     def _bind(self, node: Node) -> Binding:
         if node.resource_type == "seed" and self._seeds:
             columns = self._seeds.of(node)
-            refusal = "" if columns else "its file is not valid CSV"
+            refusal = "" if columns else phrase("invalid_csv")
             return Binding(self._spelled(columns), bool(columns), is_checked=True, refusal=refusal)
         unbound, forms = self._without_binding(node), self._forms(node)
         if not forms:
@@ -180,13 +181,13 @@ class ProjectBinder:
             name, promised = _unquoted(column.name), self._binder.type_name(column.data_type or "")
             kind = given.pop(name.lower(), None)
             if not column.data_type:
-                return f'its contract gives no data_type for "{name}"'
+                return phrase("contract_untyped", name=name)
             if kind is None and found.is_complete:
-                return f'its contract has "{name}", and its query does not'
+                return phrase("contract_has_more", name=name)
             if kind and promised and kind != promised:
-                return f'its contract has "{name}" as {promised}, and its query gives {kind}'
+                return phrase("contract_type", name=name, promised=promised, given=kind)
         extra = next(iter(given), None) if found.is_complete else None
-        return f'its query has "{extra}", and its contract does not' if extra else ""
+        return phrase("contract_has_fewer", name=extra) if extra else ""
 
     def _spelled(self, columns: Columns) -> Columns:
         return tuple((name, self._binder.type_name(kind)) for name, kind in columns)

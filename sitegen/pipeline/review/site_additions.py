@@ -19,6 +19,7 @@ from sitegen.pipeline.options import DataRequest, DocsRequest, Options
 from sitegen.pipeline.paths import Paths
 from sitegen.progress import Progress
 from sitegen.site.pages.page import Additions
+from sitegen.site.text.catalog_words import with_english_reasons
 
 # The code that compares is imported only with --base.
 if TYPE_CHECKING:
@@ -78,9 +79,13 @@ def site_additions(
 ) -> Additions:
     head = StateMaker(facts, lineage, catalog, "artifacts" if request.artifacts else "warehouse")
     additions = _changes_page(base, head) if base else Additions()
-    additions.files[BASELINE_FILE] = lambda: msgspec.json.encode(published_baseline(head, options.target))
+    additions.files[BASELINE_FILE] = lambda: _encoded(published_baseline(head, options.target))
     additions.files[HISTORY_FILE] = lambda: encode_history(catalog.history)
     return additions
+
+
+def _encoded(baseline: Baseline) -> bytes:
+    return msgspec.json.encode(msgspec.structs.replace(baseline, nodes=with_english_reasons(baseline.nodes)))
 
 
 def _changes_page(base: ReadBase, head: StateMaker) -> Additions:

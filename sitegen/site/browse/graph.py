@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from sitegen.catalog.entries import TROUBLE, Catalog, ColumnEntry, Entry, Former
 from sitegen.catalog.readers.uses import ANY_TABLE, ConfigUse, Readers, TestUse
+from sitegen.phrases import phrase
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
 from sitegen.site.text.ageing import Ageing, ageing_of_health, ageing_of_result
@@ -19,6 +20,7 @@ from sitegen.site.text.formatting import VERDICT_WORDS
 from sitegen.site.text.long_names import short_names
 from sitegen.site.text.markdown import shortened
 from sitegen.site.text.metric_words import metric_sentence
+from sitegen.site.text.phrase_words import said
 from sitegen.site.urls import anchor_of_test
 
 NODES_PER_SHARD = 16
@@ -192,7 +194,7 @@ def _details(
     return {
         "summary": shortened(plain(entry.description), LONGEST_SUMMARY),
         "lineage": _lineage_status(entry),
-        "reason": entry.lineage_reason,
+        "reason": said(entry.lineage_reason),
         "columns": [
             (
                 column.name,
@@ -216,7 +218,7 @@ def _details(
         "tests": [_test(test, test_ageing.get(test.id), numbers) for test in readers.tests.get(entry.id, ())],
         "configs": [_config(use, numbers) for use in readers.configs.get(entry.id, ())],
         "problems": [
-            (numbers.get(problem.node), problem.state, problem.summary)
+            (numbers.get(problem.node), problem.state, said(problem.summary))
             for problem in (*entry.health.problems, *entry.health.upstream)
         ],
         "unlisted": entry.health.upstream_count - len(entry.health.upstream),
@@ -245,7 +247,7 @@ def _uses(entry: Entry, columns: list[ColumnEntry]) -> list[tuple[str, str, str]
 
 
 def _test(test: TestUse, ageing: Ageing | None, numbers: Mapping[str, int]) -> tuple[object, ...]:
-    label = f"{test.kind} on {test.column}" if test.column else test.name
+    label = said(phrase("test_on_column", kind=test.kind, column=test.column)) if test.column else test.name
     return numbers.get(test.home), label, test.columns, test.status, ageing, anchor_of_test(test.id)
 
 

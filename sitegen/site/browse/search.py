@@ -11,6 +11,7 @@ from sitegen.catalog.details import as_text
 from sitegen.catalog.entries import Catalog, ColumnEntry, Entry, MacroEntry, Test
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
+from sitegen.site.text.catalog_words import test_title
 from sitegen.site.urls import anchor_of_test
 
 ITEMS_PER_SHARD = 4000
@@ -62,7 +63,7 @@ def _page(thing: Entry | MacroEntry, url: str, project: str) -> _Page:
 
 def _test_page(test: Test, catalog: Catalog, urls: Mapping[str, str]) -> _Page:
     """A name that dbt made up repeats the model's, so it is searched only as part of the id."""
-    name = test.title if test.kind.rpartition(".")[2] in test.name else test.name
+    name = test_title(test) if test.kind.rpartition(".")[2] in test.name else test.name
     url = f"{urls[test.nodes[0]]}#{anchor_of_test(test.id)}" if test.nodes else "tests.html"
     subjects = ", ".join(catalog.entries[key].title for key in test.nodes)
     return _Page(name, url, "test", "test", test.outcome.status, subjects, -1, "", test.id)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.dictionary.cells import CHECK, COLUMN, DESCRIPTION, ID, TABLE, cell_text, check_of
+from sitegen.site.text.catalog_words import test_title
 
 MOST_ORIGINS = 10
 _UNKNOWN = "unknown"
@@ -58,7 +59,7 @@ def _tests(entry: Entry) -> dict[str, str]:
     """By column, and under "" those of the whole table."""
     names = defaultdict(list)
     for test in entry.tests:
-        names[test.column].append(test.kind if test.column else test.title)
+        names[test.column].append(test.kind if test.column else test_title(test))
     return {column: cell_text(", ".join(sorted(set(own)))) for column, own in names.items()}
 
 

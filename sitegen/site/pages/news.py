@@ -7,6 +7,7 @@ from msgspec import Struct
 from sitegen.catalog.entries import Catalog, Test
 from sitegen.catalog.past.entries import ColumnChange, Event, RowCountNotice
 from sitegen.site.links import Link, Links
+from sitegen.site.text.catalog_words import test_title
 from sitegen.site.urls import anchor_of_test
 
 _LISTED = 50  # of each kind
@@ -64,5 +65,5 @@ def news_view(catalog: Catalog, links: Links) -> NewsView | None:
 def _event_row(event: Event, tests: Mapping[str, Test], links: Links) -> EventRow:
     nodes = [links[key] for key in event.nodes]
     if event.kind == "test" and (test := tests.get(event.test)):
-        return EventRow(event, nodes, f"#{anchor_of_test(test.id)}", test.title, test.kind == "unit")
+        return EventRow(event, nodes, f"#{anchor_of_test(test.id)}", test_title(test), test.kind == "unit")
     return EventRow(event, nodes, "#freshness" if event.kind == "freshness" else "", "", False)

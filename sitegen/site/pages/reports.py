@@ -17,6 +17,7 @@ from sitegen.site.pages.page import BriefRow, Page, paginated
 from sitegen.site.pages.personal_data import personal_data_pages
 from sitegen.site.pages.problems import ProblemRow, fold_by_source, problem_rows
 from sitegen.site.text.ageing import ageing_of_result
+from sitegen.site.text.catalog_words import test_title
 from sitegen.site.text.formatting import failures
 from sitegen.site.text.markdown import summary
 from sitegen.site.urls import anchor_of_test, listing_url
@@ -112,11 +113,11 @@ def _home(
 def _test_row(test: Test, links: Links) -> TestRow:
     return TestRow(
         test.id,
-        test.title,
+        test_title(test),
         [links[key] for key in test.nodes],
         test.outcome,
         None if test.nodes else test,
-        "" if test.name in (test.title, test.kind) else test.name,
+        "" if test.name in (test_title(test), test.kind) else test.name,
         test.kind == "unit",
         failures(test),
     )

@@ -32,6 +32,7 @@ from sitegen.site.plan import Site
 from sitegen.site.rendering.column_links import column_links
 from sitegen.site.rendering.environment import theme_environment
 from sitegen.site.text import ageing, data_words, formatting
+from sitegen.site.text.catalog_words import DETAIL_LABELS, entry_in_words, test_title
 from sitegen.site.text.highlight import Highlighter
 from sitegen.site.text.markdown import summary, to_html
 from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
@@ -77,7 +78,9 @@ class Renderer:
         return self._guarded(page.template, template.render, values).encode()
 
     def render_node(self, site: Site, page: NodePage) -> bytes:
-        values = msgspec.structs.asdict(page) | {"node_id": page.entry.id}
+        with speaking(self._templates.language):
+            entry = entry_in_words(page.entry)
+        values = msgspec.structs.asdict(page) | {"entry": entry, "node_id": entry.id}
         return self.render(site, Page(page.url, "node.html", values))
 
     def _guarded(self, name: str, call: Callable[[Argument], T], argument: Argument) -> T:
@@ -110,6 +113,7 @@ class Renderer:
             "highlight": self._highlight,
             "summary": summary,
             "text": as_text,
+            "test_title": test_title,
             "number": formatting.number,
             "counted": counted,
             "plural_form": lambda count, rule: plural_rule(rule)(count),
@@ -140,6 +144,7 @@ class Renderer:
             "ngettext": ngettext,
             "LANGUAGE": self._templates.language.code.replace("_", "-"),
             "MESSAGES_URL": MESSAGES_URL if self._templates.language.translations else "",
+            "DETAILS": DETAIL_LABELS,
             "STATUS": formatting.STATUS_WORDS,
             "BUILD": formatting.BUILD_WORDS,
             "FRESHNESS": formatting.FRESHNESS_WORDS,

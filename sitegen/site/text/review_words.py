@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from sitegen.catalog.diff.report import Severity
 from sitegen.catalog.phrases import Phrase
+from sitegen.site.text.phrase_words import said
 
 T = TypeVar("T")
 
@@ -174,6 +175,8 @@ def in_words(value: T) -> T:
     if isinstance(value, Phrase):
         arguments = {name: in_words(each) for name, each in value.arguments.items()}
         return cast(T, WORDS[value].format_map(arguments).strip())
+    if isinstance(value, str):
+        return cast(T, said(value))
     if isinstance(value, Struct):
         return replace(value, **{name: in_words(each) for name, each in asdict(value).items()})
     return cast(T, list(map(in_words, value))) if isinstance(value, list) else value

@@ -1,0 +1,37 @@
+"""Putting a phrase into the current language."""
+
+from sitegen.phrases import Arguments, read_phrases
+from sitegen.site.language.messages import N_, Np_, _, cached_by_language
+from sitegen.site.text.result_words import DOUBTS, ERRORS, PROBLEMS, SUBJECTS
+from sitegen.site.text.sql_words import COMPILED, LINEAGE, REFUSALS
+
+_DETAILS = {
+    "enforced": Np_("contract", "enforced"),
+    "latest_version": N_("{version} (the latest)"),
+    "other_version": N_("{version} (the latest is {latest})"),
+}
+WORDS = LINEAGE | COMPILED | REFUSALS | PROBLEMS | ERRORS | SUBJECTS | _DETAILS
+
+
+@cached_by_language
+def said(text: str) -> str:
+    """Text that is no phrase stays as it is, such as a name, or a note that an earlier release stored."""
+    whole, sentences = read_phrases(text)
+    for sentence in filter(None, (_sentence(*each) for each in sentences)):
+        whole += sentence if not whole or whole.endswith("。") else f" {sentence}"
+    return whole
+
+
+def _sentence(code: str, arguments: Arguments) -> str:
+    values = {name: said(str(value)) for name, value in arguments.items()}
+    if code == "as_clause":
+        return _as_clause(values["sentence"])
+    if forms := DOUBTS.get(code):
+        otherwise = "" if values["result"] == "trouble" else next(iter(forms.values()))
+        return _(forms.get(values["result"], otherwise), **values)
+    return _(WORDS.get(code, code), **values)  # a later release's history may hold a code that is new
+
+
+def _as_clause(sentence: str) -> str:
+    clause = sentence.rstrip(".。")
+    return clause[:1].lower() + clause[1:] if clause.isascii() else clause
