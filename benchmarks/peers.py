@@ -8,7 +8,8 @@ from pathlib import Path
 
 from benchmarks.measure import Tool
 
-HOME = Path(__file__).parent.parent / ".venv-peers"
+ROOT = Path(__file__).parent.parent
+HOME = ROOT / ".venv-peers"
 DUCKDB_OF_DBT_2 = "1.5.1"
 
 
@@ -21,13 +22,13 @@ class Peers:
 
 
 def install() -> Peers:
-    dbt_1 = _environment("dbt-1", "dbt-core>=1.11,<1.12", "dbt-duckdb>=1.12,<1.13", "pytz")
+    subprocess.run(["make", "--silent", ".venv-dbt/.installed"], cwd=ROOT, check=True)
     dbt_2 = _environment("dbt-2", "dbt-core==2.0.0a4", f"duckdb=={DUCKDB_OF_DBT_2}", "pyyaml")
     colibri = _environment("colibri", "dbt-colibri==0.3.7", "sqlglot==30.17.*")
     driver = _duckdb_driver()
     env = {"LD_LIBRARY_PATH": str(driver / "lib"), "ADBC_DRIVER_PATH": str(driver)}
     return Peers(
-        Tool([dbt_1 / "dbt"]),
+        Tool([ROOT / ".venv-dbt/bin/dbt"]),
         Tool([dbt_2 / "dbt"], env),
         Tool([dbt_2 / "python"]),
         Tool([colibri / "colibri"]),
