@@ -49,6 +49,9 @@ class Trial(Protocol):
 
     def note_side_effects(self) -> None: ...
 
+    def allow_unmerged_log(self) -> None:
+        """Closing may leave the changes in the write-ahead log, for each reader to replay."""
+
     @property
     def id(self) -> str: ...
 

@@ -116,6 +116,8 @@ class DocsRun:
         trial = self._trial if self._plan.mode == "trial" else None
         if trial and self._runner.runtime.database.has_side_effects:
             trial.note_side_effects()
+        elif trial and trial is not self._plan.trial:
+            trial.allow_unmerged_log()  # a new trial, in which only our own kinds of change were made
         first_build = trial if trial and trial.is_first_build else None
         closer = ThreadPoolExecutor(1)
         self._closed = closer.submit(self._close, first_build)

@@ -68,6 +68,13 @@ def _open(profile: DuckDBProfile, access: Access, trial: DuckDBTrial | None) -> 
     return database
 
 
+def close_database(database: duckdb.DuckDBPyConnection, trial: DuckDBTrial | None) -> None:
+    if trial and trial.skips_checkpoint:
+        with suppress(duckdb.Error):  # under `lock_configuration`
+            database.execute("pragma disable_checkpoint_on_shutdown")
+    database.close()
+
+
 def _settings_left_out(access: Access, trial: DuckDBTrial | None) -> frozenset[str]:
     """Documenting writes none of a profile's logs. Its spill folder is used, unless Python is confined."""
     if access is Access.WRITE and trial is None:

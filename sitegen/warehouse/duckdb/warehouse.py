@@ -140,7 +140,9 @@ class DuckDB(Warehouse):
         if self._prefetch:
             self._prefetch.wait()
         if self._database:
-            self._database.close()
+            from sitegen.warehouse.duckdb.connection import close_database
+
+            close_database(self._database, self._trial)
             self._database = self._referenced = None
 
     def adapter_methods(self, session: Callable[[], Session | None]) -> Mapping[str, Callable[..., object]]:

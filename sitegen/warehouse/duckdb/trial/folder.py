@@ -19,6 +19,7 @@ from sitegen.warehouse.duckdb.profile import DuckDBProfile, is_remote
 from sitegen.warehouse.duckdb.trial.copying import Stamp, copy_databases, copy_files, database_stamps, stamp
 
 _RECORD_FILE = "trial.json"
+_LARGEST_UNMERGED_LOG = 64 * 2**20  # bytes; each later reader replays it
 
 
 class _TrialRecord(msgspec.Struct, kw_only=True):
@@ -41,6 +42,7 @@ class DuckDBTrial:
         self._writable = [path for path, is_writable in profile.database_files().items() if is_writable]
         self._created: set[str] = set()  # in place, by a first build
         self._lock = threading.RLock()
+        self._allows_unmerged_log = False
 
     @classmethod
     def begin(cls, folder: Path, root: Path, profile: DuckDBProfile) -> Self:
@@ -96,6 +98,17 @@ class DuckDBTrial:
     def note_side_effects(self) -> None:
         self._record.has_side_effects = True
         self._save()
+
+    def allow_unmerged_log(self) -> None:
+        self._allows_unmerged_log = True
+
+    @property
+    def skips_checkpoint(self) -> bool:
+        """A checkpoint writes a whole block for each table: for small tables, ten times their log."""
+        if not self._allows_unmerged_log or self.runs_python or self.is_first_build:
+            return False
+        logs = (stamp(f"{self._stand_in(canonical(str(path)))}.wal") for path in self._writable)
+        return sum(log[0] for log in logs if log) <= _LARGEST_UNMERGED_LOG
 
     def keep_apart(self, clock: datetime) -> None:
         """For a comparison: even with no database to copy, it creates no file in the project."""
