@@ -22,7 +22,7 @@ import msgspec
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
-Work = Literal["parse", "compile", "trace", "render", "first run", "whole project"]
+Work = Literal["parse", "compile", "trace", "render", "first run", "artifacts", "whole project"]
 # How many items repay starting one process.
 ITEMS_PER_PROCESS: dict[Work, int] = {
     "parse": 300,  # families; a worker must first read the project itself
@@ -30,6 +30,7 @@ ITEMS_PER_PROCESS: dict[Work, int] = {
     "trace": 120,  # models
     "render": 120,  # pages
     "first run": 40,  # models and macro files; the worker imports its libraries during the build
+    "artifacts": 2_000_000,  # bytes of manifest; the worker imports its libraries while that is read
     "whole project": sys.maxsize,  # one task with a copy of everything, for a worker that is running
 }
 FEWEST_SHARED: dict[Work, int] = {"parse": 300}  # with fewer, even a running worker would finish last

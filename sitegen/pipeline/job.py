@@ -25,6 +25,7 @@ from sitegen.pipeline.plan import Earlier
 from sitegen.pipeline.published_history import read_published_history
 from sitegen.pipeline.review.site_additions import read_base, site_additions
 from sitegen.pipeline.trace import Tracer
+from sitegen.pipeline.warm_up import warm_up_for_artifacts
 from sitegen.pipeline.write_site import SiteReport, write_site
 from sitegen.progress import Progress
 from sitegen.site.language.messages import speaking
@@ -74,6 +75,7 @@ def generate_site(
     # The database closes, and the artifacts are written, while the site is made.
     with ExitStack() as finishing:
         if request.artifacts:
+            warm_up_for_artifacts(workers, request.artifacts, settings)
             found = from_artifacts(paths, request.artifacts, published, progress)
         else:
             found = finishing.enter_context(

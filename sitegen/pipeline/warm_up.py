@@ -1,7 +1,8 @@
 """Having the workers import their libraries while the main process parses and builds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from sitegen.parallel import ITEMS_PER_PROCESS, Workers
 from sitegen.pipeline.artifact_writer import load_artifact_writer
@@ -27,3 +28,9 @@ def warm_up(workers: Workers, project: Project, paths: Paths, settings: Settings
         libraries.insert(0, load_tracer)
     parses_first = not paths.has_cache("parse") and workers.shares("parse", models)
     workers.preload(libraries, after_next_map=parses_first)
+
+
+def warm_up_for_artifacts(workers: Workers, folders: Sequence[Path], settings: Settings) -> None:
+    manifests = [path for folder in folders if (path := folder / "manifest.json").is_file()]
+    workers.start_for("artifacts", max((path.stat().st_size for path in manifests), default=0))
+    workers.preload([load_tracer, partial(load_renderer, read_templates(settings))])

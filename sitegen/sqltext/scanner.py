@@ -6,7 +6,7 @@ It accepts any text, and does not import sqlglot, which is slow to load.
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from sitegen.sqltext.syntax import Syntax, syntax_of
 
@@ -46,7 +46,7 @@ def scan(sql: str, dialect: str = "") -> Iterator[Token]:
         if kind == "block_comment":
             end = _comment_end(sql, position, syntax.nests_comments)
             kind, position = ("comment", end) if end else ("unclosed", len(sql))
-        yield Token(sql[start:position], cast(Kind, kind), start)
+        yield tuple.__new__(Token, (sql[start:position], kind, start))  # Token() is twice as slow
 
 
 def code_tokens(sql: str, dialect: str = "") -> Iterator[Token]:

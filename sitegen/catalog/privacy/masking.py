@@ -20,11 +20,14 @@ def mask_literals(sql: str, adapter_type: str) -> str:
     everything from the first string on is masked.
     """
     tokens = list(scan(sql, adapter_type))
-    if any(_shows_unpaired_quote(token, sql) for token in tokens):
-        start = next(token.start for token in tokens if token.kind in ("string", "unclosed"))
+    quoted = [token for token in tokens if token.kind in ("string", "unclosed")]
+    if any(_shows_unpaired_quote(token, sql) for token in quoted):
+        start = quoted[0].start
         return mask_literals(sql[:start], adapter_type) + STRING_MASK + "\n" * sql.count("\n", start)
     pieces, position, in_number = [], 0, False
     for token in tokens:
+        if not in_number and (token.kind == "symbol" or (token.kind == "word" and not _is_boolean(token))):
+            continue
         # `10L` and `10.0.0.1` are several tokens, but one value.
         in_number = (
             in_number and token.start == position and (token.kind in ("word", "number") or token.text == ".")
@@ -38,7 +41,11 @@ def mask_literals(sql: str, adapter_type: str) -> str:
 def _shows_unpaired_quote(token: Token, sql: str) -> bool:
     if token.kind == "unclosed":
         return not token.text.startswith("/*")
-    return token.kind == "string" and _STRAY_WORD.match(sql, token.end) is not None
+    return _STRAY_WORD.match(sql, token.end) is not None
+
+
+def _is_boolean(token: Token) -> bool:
+    return token.text.lower() in ("true", "false")
 
 
 def _masked(token: Token) -> str:
@@ -50,4 +57,4 @@ def _masked(token: Token) -> str:
         return (" " if text.startswith("/*") else "") + line_breaks
     if token.kind == "quoted_name" and _LOOKS_LIKE_A_PATH.search(text):
         return text[0] + VALUE_MASK + text[-1] + line_breaks
-    return VALUE_MASK if token.kind == "number" or token.keyword in ("true", "false") else text
+    return VALUE_MASK if token.kind == "number" or _is_boolean(token) else text
