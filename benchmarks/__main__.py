@@ -20,6 +20,13 @@ def main() -> None:
     parser.add_argument(
         "real", nargs="*", metavar="ROOT[:FOLDER]", help="a real project, with packages and profile"
     )
+    parser.add_argument(
+        "--large",
+        type=Path,
+        action="append",
+        default=[],
+        help="a real project to time beside the last release",
+    )
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="the generated parts to run")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="by default a fresh one")
     parser.add_argument("--rounds", type=int, default=3, help="the median of this many runs is shown")
@@ -48,6 +55,10 @@ def main() -> None:
             )
         for project in args.real:
             bench.real(project)
+        if args.large:
+            bench.report.section("Large real projects, beside the last release")
+        for folder in args.large:
+            bench.real_beside_earlier(folder)
     print(f"\n{len(bench.report.missed)} targets missed.")
 
 

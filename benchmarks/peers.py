@@ -1,8 +1,10 @@
 """Installing the other tools, each in an environment of its own."""
 
+import io
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from benchmarks.measure import Tool
 ROOT = Path(__file__).parent.parent
 HOME = ROOT / ".venv-peers"
 DUCKDB_OF_DBT_2 = "1.5.1"
+EARLIER_RELEASE, _EARLIER_COMMIT = "0.2.0", "73505fc"
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Peers:
     dbt_2: Tool
     python_of_dbt_2: Tool  # makes projects in a format that its DuckDB can open
     colibri: Tool
+    earlier: Tool  # sitegen's last release
 
 
 def install() -> Peers:
@@ -32,7 +36,17 @@ def install() -> Peers:
         Tool([dbt_2 / "dbt"], env),
         Tool([dbt_2 / "python"]),
         Tool([colibri / "colibri"]),
+        earlier_release(),
     )
+
+
+def earlier_release() -> Tool:
+    """Its code from git, on today's libraries."""
+    folder = HOME / f"sitegen-{EARLIER_RELEASE}"
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", "--format=zip", _EARLIER_COMMIT], cwd=ROOT)
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+    return Tool([sys.executable, "-P", "-m", "sitegen"], {"PYTHONPATH": str(folder)})
 
 
 def _environment(name: str, *requirements: str) -> Path:

@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +18,15 @@ import duckdb
 
 from benchmarks.measure import Cost, Tool
 from benchmarks.past import lengthen
-from benchmarks.peers import Peers
+from benchmarks.peers import EARLIER_RELEASE, Peers
 from benchmarks.report import Report, shown
 from sitegen.manifest.history.records import HISTORY_FILE, decode_history
 
 HERE = Path(__file__).parent
 SITEGEN = Tool([Path(sys.executable).with_name("sitegen")])
 PYTHON = Tool([sys.executable])
+EARLIER = f"sitegen {EARLIER_RELEASE}"
+DBT_1 = "dbt 1.12"
 
 
 def require(condition: object, what: str) -> None:
@@ -47,6 +50,20 @@ class OwnShare(NamedTuple):
 
 def _median(costs: Sequence[Cost]) -> Cost:
     return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+
+def _edited_file(project: Path) -> Path:
+    return min(project.glob("models/marts/*/*.yml"))
+
+
+def _edited_page(project: Path) -> str:
+    return f"models/{_edited_file(project).stem}.html"
+
+
+def _edit_a_description(project: Path) -> str:
+    file, mark = _edited_file(project), f"edit{time.time_ns()}"
+    file.write_text(file.read_text().replace("One row per", f"One row per {mark}", 1))
+    return mark
 
 
 @dataclass
@@ -104,19 +121,19 @@ class Bench:
     def whole_job(self, models: int, rows: int = 200) -> tuple[Cost, Cost, Path]:
         """Our cost, the fastest peers' cost, and the project.
 
-        This alpha's `source freshness` parses the project and checks nothing, so both sums are shown.
+        This alpha's `source freshness` parses the project and checks nothing, so it is left out.
         """
         self.report.section(f"{models:,} models, {rows:,} rows a source")
         source = self.make("source", models, rows)
         their_source = self.make("source-dbt-2", models, rows, self.peers.python_of_dbt_2)
-        cold, peers, freshness = self.medians(
+        cold, peers, earlier = self.medians(
             lambda: self.generate(source, models),
             lambda: self.fastest_peers(their_source),
-            lambda: self.peers.dbt_2.run(self.scratch / "theirs", "source", "freshness"),
+            lambda: self.peers.earlier.run(self.fresh(source, "earlier"), "docs", "generate"),
         )
         target = 5 if models == 1000 else None
-        self.report.faster("Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers + freshness, target)
-        self.report.faster("The same", cold, "the same without `source freshness`", peers, target)
+        self.report.faster("Cold `docs generate`", cold, "dbt 2 then dbt-colibri", peers, target)
+        self.report.faster("The same", cold, EARLIER, earlier)
         return cold, peers, source
 
     def many_rows(self) -> None:
@@ -132,7 +149,7 @@ class Bench:
             theirs = self.fresh(source, "dbt-1")
             steps = (["build"], ["source", "freshness"], ["docs", "generate"])
             report.faster(
-                "The same", cold, "dbt 1.11", sum((peers.dbt_1.run(theirs, *step) for step in steps), Cost())
+                "The same", cold, DBT_1, sum((peers.dbt_1.run(theirs, *step) for step in steps), Cost())
             )
         build, alone, parse, their_parse = self.medians(
             lambda: SITEGEN.run(self.fresh(source, "built"), "build"),
@@ -156,34 +173,26 @@ class Bench:
 
         self.peers.dbt_2.run(project, "build", "--write-catalog")
         cost, theirs = self.medians(ours, lambda: self.peers.colibri.run(project, "generate"))
-        self.report.faster("`docs generate --from-artifacts`", cost, "dbt-colibri", theirs, 2)
+        self.report.faster("`docs generate --from-artifacts`", cost, "dbt-colibri", theirs, 4)
 
     def _edits(self, project: Path, source: Path) -> None:
-        file = sorted(project.glob("models/marts/*/*.yml"))[0]
-        page = project / "target/site/models" / f"{file.stem}.html"
-
-        def edit() -> str:
-            mark = f"edit{time.time_ns()}"
-            file.write_text(file.read_text().replace("One row per", f"One row per {mark}", 1))
-            return mark
-
         def regenerate() -> Cost:
-            mark = edit()
+            mark = _edit_a_description(project)
             cost = SITEGEN.run(project, "docs", "generate", "--no-build")
+            page = project / "target/site" / _edited_page(project)
             require(mark in page.read_text(), "the edit did not reach its page")
             return cost
 
         cold, warm = self.medians(lambda: self.generate(source, 1000), regenerate)
         self.report.within("`--no-build` after one edit", warm, "cold", cold, 0.2)
-        watched = self._watched(project, f"models/{page.name}", edit)
-        self.report.row(
-            "The edit under `--watch`, until Chromium shows it",
-            watched,
-            target="about 1 s",
-            holds=watched.seconds < 1.25,
-        )
+        self._watched(project, 0.3)
 
-    def _watched(self, project: Path, page: str, edit: Callable[[], str]) -> Cost:
+    def _watched(self, project: Path, target: float) -> None:
+        cost = self._until_shown(project)
+        work = "An edit under `--watch`, until Chromium shows it"
+        self.report.row(work, cost, target=f"{target} s", holds=cost.seconds <= target)
+
+    def _until_shown(self, project: Path) -> Cost:
         from playwright.sync_api import sync_playwright
 
         server = SITEGEN.start(
@@ -195,11 +204,11 @@ class Bench:
             next(word for word in words if word == "Updated")
             with sync_playwright() as playwright:
                 tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-                tab.goto(f"{url.rstrip('/')}/{page}")
+                tab.goto(f"{url.rstrip('/')}/{_edited_page(project)}")
 
                 def once() -> Cost:
                     tab.wait_for_timeout(2000)
-                    began, mark = time.perf_counter(), edit()
+                    began, mark = time.perf_counter(), _edit_a_description(project)
                     with tab.expect_event("domcontentloaded"):
                         pass
                     require(mark in tab.content(), "the edit did not reach the browser")
@@ -239,7 +248,21 @@ class Bench:
             at_thousand.without_build,
             11,
         )
-        self.report.row("`--no-build`, warm", SITEGEN.run(ours, "docs", "generate", "--no-build"))
+        earlier = self.fresh(source, "earlier")
+        self.peers.earlier.run(earlier, "docs", "generate")
+        self._warm_beside_earlier("`--no-build`, warm", ours, earlier, 3)
+        self._watched(ours, 1)
+
+    def _warm_beside_earlier(self, work: str, ours: Path, earlier: Path, target: float) -> None:
+        """Not the first run of each, which may still fill a cache."""
+        turns = [
+            partial(tool.run, project, "docs", "generate", "--no-build", worst_exit=1)
+            for tool, project in ((SITEGEN, ours), (self.peers.earlier, earlier))
+        ]
+        for turn in turns:
+            turn()
+        cost, before = self.medians(*turns)
+        self.report.faster(work, cost, EARLIER, before, target)
 
     def _without_build(self, built: Path) -> Cost:
         """All of the cold job but running the SQL."""
@@ -335,7 +358,7 @@ class Bench:
         self.report.faster(
             "A million-row `seed`",
             ours,
-            "dbt 1.11",
+            DBT_1,
             self.peers.dbt_1.run(self.fresh(source, "theirs"), "seed"),
         )
 
@@ -357,4 +380,17 @@ class Bench:
             return cost + self.peers.dbt_1.run(theirs, "docs", "generate", worst_exit=None)
 
         cost, theirs = self.medians(ours, with_dbt)
-        self.report.faster(Path(root).name, cost, "dbt 1.11", theirs, 10)
+        self.report.faster(Path(root).name, cost, DBT_1, theirs, 10)
+
+    def real_beside_earlier(self, source: Path) -> None:
+        """For a project that dbt takes too long on."""
+        ours, earlier = self.scratch / "ours", self.scratch / "earlier"
+        cost, before = self.medians(
+            lambda: SITEGEN.run(self.fresh(source, ours.name), "docs", "generate", worst_exit=1),
+            lambda: self.peers.earlier.run(
+                self.fresh(source, earlier.name), "docs", "generate", worst_exit=1
+            ),
+        )
+        require(results(ours)["model", "success"] >= results(earlier)["model", "success"], "it built less")
+        self.report.faster(f"{source.name}, cold", cost, EARLIER, before, 2)
+        self._warm_beside_earlier(f"{source.name}, warm `--no-build`", ours, earlier, 4)
