@@ -1,6 +1,5 @@
 """`docs diff`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from sitegen.catalog.diff.report import Report
@@ -15,7 +14,7 @@ from sitegen.pipeline.review.compare import Comparer
 from sitegen.pipeline.review.find_base import find_base
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import find_project_root
-from sitegen.site.settings import read_settings
+from sitegen.site.settings import Settings, read_settings
 from sitegen.site.text.review_words import in_words
 
 
@@ -44,7 +43,9 @@ def diff(
     if not base:
         raise SitegenError("Pass --base, with a git ref, a folder of dbt's artifacts or a generated site.")
     with Workers() as workers:
-        comparer = Comparer(find_base(base, options), progress or Progress(), workers, _pii_markers(options))
+        comparer = Comparer(
+            find_base(base, options), progress or Progress(), workers, project_settings(options).pii_markers
+        )
         if from_artifacts:
             return in_words(comparer.with_facts(read_artifacts(from_artifacts), "artifacts", options).report)
         return in_words(comparer.with_working_tree(resolve_paths(options), options).report)
@@ -59,9 +60,9 @@ def _with_data(options: Options, base: str | None, request: DataRequest, progres
         return in_words(found.settled(comparison).report)
 
 
-def _pii_markers(options: Options) -> Sequence[str]:
+def project_settings(options: Options) -> Settings:
     try:
         root = find_project_root(options.project_dir)
     except SitegenError:  # artifacts need no project
-        return ()
-    return read_settings(root).pii_markers
+        return Settings()
+    return read_settings(root)

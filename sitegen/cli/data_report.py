@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import click
 
-from sitegen.catalog.data_diff.report import DataReport, ModelData
+from sitegen.catalog.data_diff.report import ColumnFigures, DataReport, ModelData
 from sitegen.manifest.row_diff import RowSample
+from sitegen.site.language.messages import _, ngettext, number
 from sitegen.site.text import data_words as words
 from sitegen.site.text.data_words import Style
+from sitegen.site.text.formatting import join_list
 from sitegen.site.text.review_words import HEADINGS
 
 _COLOURS = {"failed": "red", "changed": "yellow", "unstable": "magenta", "not_compared": "magenta"}
@@ -38,13 +40,14 @@ def as_markdown(data: DataReport, code: Style, prose: Style) -> str:
     told = _worth_telling(data)
     for model in told:
         if (room := room - len((text := _model_as_markdown(model, code, prose)).encode())) < 0:
-            models.append(f"And {len(told) - len(models):,} more, which `--format json` lists.\n")
+            left = number(len(told) - len(models))
+            models.append(_("And {count} more, which `--format json` lists.", count=left) + "\n")
             break
         models.append(text)
     rest = "".join(f"- {line}\n" for line in _the_rest(data, code))
     return "\n".join(
         [
-            f"\n#### Data: {words.tally(data)}\n",
+            f"\n#### {_('Data')}: {words.tally(data)}\n",
             *models,
             *filter(None, ["---\n" * bool(models and rest), rest]),
         ]
@@ -52,14 +55,19 @@ def as_markdown(data: DataReport, code: Style, prose: Style) -> str:
 
 
 def _model_as_markdown(model: ModelData, code: Style, prose: Style) -> str:
-    rows = f", {words.row_changes(model.rows)}" if model.rows else ""
-    parts = [f"**{code(model.name)}** {words.STATUSES[model.status].lower()}{rows}\n"]
+    rows = [words.row_changes(model.rows)] if model.rows else []
+    parts = [f"**{code(model.name)}** {join_list([words.STATUSES[model.status].lower(), *rows])}\n"]
     if model.columns:
-        table = [("Column", "Changed", "Sum", "Nulls", "Type"), (":--", "--:", "--:", "--:", ":--")]
+        table = [
+            (_("Column"), _("Changed"), _("Sum"), _("Nulls"), _("Type")),
+            (":--", "--:", "--:", "--:", ":--"),
+        ]
         table += [
             (
                 code(words.name(each.name)),
-                f"{'≥ ' * each.is_least}{each.changed:,} ({words.share(each.share)})" if each.changed else "",
+                f"{'≥ ' * each.is_least}{number(each.changed)} ({words.share(each.share)})"
+                if each.changed
+                else "",
                 words.sum_change(each.sum_change),
                 words.before_and_after(each.nulls_before, each.nulls_after),
                 f"{code(each.type_before)} → {code(each.type_after)}" if each.type_after else "",
@@ -79,15 +87,28 @@ def _worth_telling(data: DataReport) -> list[ModelData]:
 
 def _details(model: ModelData, code: Style, prose: Style, with_columns: bool) -> Iterator[tuple[str, str]]:
     for column in model.columns[:_COLUMNS_LISTED] if with_columns else ():
-        yield "Column", f"{code(words.name(column.name))}: {words.column_changes(column, code)}"
+        yield "Column", f"{code(words.name(column.name))}: {_column_changes(column, code)}"
     if len(model.columns) > _COLUMNS_LISTED:
-        yield "Column", f"and {len(model.columns) - _COLUMNS_LISTED:,} more"
+        yield _("Column"), _("and {count} more", count=number(len(model.columns) - _COLUMNS_LISTED))
     if model.causes:
         causes = [f"{code(cause.subject)} {prose(cause.summary)}" for cause in model.causes]
-        yield "Because", _listed(causes, _CAUSES_LISTED, "; ")
-    yield from (("Sample", f"{_SIGNS[row.change]} {code(_sample(row))}") for row in model.samples)
+        yield _("Because"), listed(causes, _CAUSES_LISTED, "; ")
+    yield from ((_("Sample"), f"{_SIGNS[row.change]} {code(_sample(row))}") for row in model.samples)
     if remarks := " ".join(words.remarks(model, code)):
-        yield "Note", remarks
+        yield _("Note"), remarks
+
+
+def _column_changes(column: ColumnFigures, code: Style) -> str:
+    """For the terminal. Markdown has a table."""
+    changed = f"{'at least ' * column.is_least}{column.changed:,} changed ({words.share(column.share)})"
+    parts = [changed] if column.changed else []
+    if column.sum_change is not None:
+        parts.append(f"sum {words.sum_change(column.sum_change)}")
+    if column.nulls_before != column.nulls_after:
+        parts.append(f"nulls {words.before_and_after(column.nulls_before, column.nulls_after)}")
+    if column.type_after:
+        parts.append(f"type {code(column.type_before)} → {code(column.type_after)}")
+    return ", ".join(parts)
 
 
 def _sample(row: RowSample) -> str:
@@ -102,14 +123,19 @@ def _the_rest(data: DataReport, code: Style) -> Iterator[str]:
     told = set() if data.is_all_the_same else {model.id for model in _worth_telling(data)}
     if same := [code(model.name) for model in data.models if model.status == "same" and model.id not in told]:
         label = HEADINGS["same"] if data.is_all_the_same else words.STATUSES["same"]
-        yield f"{label}: {_listed(same, _NAMES_LISTED)}"
+        yield f"{label}: {listed(same, _NAMES_LISTED)}"
     for test in data.failing_tests[:_NAMES_LISTED]:
-        yield f"The test {code(test.name)} {words.test_failure(test)}."
+        yield _("The test {name} {outcome}.", name=code(test.name), outcome=words.test_failure(test))
     if len(data.failing_tests) > _NAMES_LISTED:
-        yield f"And {len(data.failing_tests) - _NAMES_LISTED:,} more tests."
+        yield ngettext(
+            "And {count} more test.", "And {count} more tests.", len(data.failing_tests) - _NAMES_LISTED
+        )
     if method := " ".join(words.method(data, code)):
         yield method
 
 
-def _listed(items: list[str], limit: int, separator: str = ", ") -> str:
-    return separator.join(items[:limit]) + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
+def listed(items: list[str], limit: int, separator: str = "") -> str:
+    first = separator.join(items[:limit]) if separator else join_list(items[:limit])
+    if len(items) <= limit:
+        return first
+    return _("{items} and {count} more", items=first, count=number(len(items) - limit))

@@ -9,25 +9,33 @@ import msgspec
 
 from sitegen.catalog.diff.report import WORST_FIRST, Affected, Change, Report, Severity
 from sitegen.cli import data_report
+from sitegen.site.language.messages import N_, Np_, Words, _, current_language, number
 from sitegen.site.text.data_words import VERDICTS
+from sitegen.site.text.formatting import join_list
 from sitegen.site.text.review_words import HEADINGS
 
 MARKER = "<!-- sitegen docs diff -->"  # the review workflow finds its earlier comment by this
 MAX_MARKDOWN_BYTES = 60_000  # GitHub takes 65,536 characters in a comment
 _LISTED = 6
 _BREAKS_LISTED = 30
+_UNCOMPARED_LISTED = 20
 _MAX_SHARED = 60
 _MAX_CODE = 300
 _COLOURS = {"breaking": "red", "values": "yellow", "unknown": "magenta", "same": "green", "safe": "green"}
 _TALLIED = {
-    "breaking": "breaking",
-    "values": "changing values",
-    "unknown": "of unknown effect",
-    "same": "with the same data today",
-    "safe": "safe",
+    "breaking": N_("{count} breaking"),
+    "values": N_("{count} changing values"),
+    "unknown": N_("{count} of unknown effect"),
+    "same": N_("{count} with the same data today"),
+    "safe": N_("{count} safe"),
 }
+_GROUNDS = Words(
+    {"text": Np_("rests on", "text"), "binder": Np_("rests on", "binder"), "data": Np_("rests on", "data")}
+)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _PLAIN_WORD = re.compile(r"(?!www\.)(--)?[A-Za-z]+([-'][A-Za-z]+)*[.,]?|\d+[.,]?", re.IGNORECASE)
+# Nothing outside ASCII is markup, nor is such punctuation beside it.
+_FOREIGN = re.compile(r"\(?[^\x00-\x7f]+[.,:()]*")
 _Style = Callable[[str], str]
 T = TypeVar("T")
 
@@ -60,14 +68,15 @@ def as_markdown(report: Report) -> str:
     closing = "".join(f"\n{_prose(note)}\n" for note in report.notes)
     if report.not_compared:
         nodes = [f"- {_code(node.name)}: {_prose(node.how)}\n" for node in report.not_compared]
-        more = f"- and {len(nodes) - 20:,} more\n" if len(nodes) > 20 else ""
-        closing = f"\n#### Not compared, so unknown ({len(nodes):,})\n\n{''.join(nodes[:20])}{more}{closing}"
+        more = _("and {count} more", count=number(len(nodes) - _UNCOMPARED_LISTED))
+        items = "".join(nodes[:_UNCOMPARED_LISTED]) + (f"- {more}\n" if nodes[_UNCOMPARED_LISTED:] else "")
+        closing = f"\n#### {_('Not compared, so unknown')} ({number(len(nodes))})\n\n{items}{closing}"
     closing = (data_report.as_markdown(report.data, _code, _prose) if report.data else "") + closing
     room = MAX_MARKDOWN_BYTES - len((opening + closing).encode())
     sections = []
     for severity, changes in _by_severity(report):
         items, room = _items_that_fit(changes, room)
-        heading = f"{HEADINGS[severity]} ({len(changes):,})"
+        heading = f"{HEADINGS[severity]} ({number(len(changes))})"
         folded = f"\n<details><summary>{heading}</summary>\n\n{items}\n</details>\n"
         sections.append(folded if severity == "safe" else f"\n#### {heading}\n\n{items}")
     return (opening + "".join(sections) + closing).rstrip()
@@ -75,12 +84,13 @@ def as_markdown(report: Report) -> str:
 
 def _items_that_fit(changes: list[Change], room: int) -> tuple[str, int]:
     items = []
-    for number, change in enumerate(changes):
-        item = f"- {_code(change.subject)} {_prose(change.summary)} ({change.rests_on})\n"
+    for done, change in enumerate(changes):
+        item = f"- {_code(change.subject)} {_prose(change.summary)} ({_GROUNDS[change.rests_on]})\n"
         if room > MAX_MARKDOWN_BYTES // 3:
             item += "".join(f"  - {label}: {text}\n" for label, text in _details(change, _code, _prose))
         if (size := len(item.encode())) > room:
-            items.append(f"- and {len(changes) - number:,} more, which `--format json` lists\n")
+            more = _("and {count} more, which `--format json` lists", count=number(len(changes) - done))
+            items.append(f"- {more}\n")
             break
         items.append(item)
         room -= size
@@ -94,16 +104,20 @@ def _by_severity(report: Report) -> Iterator[tuple[Severity, list[Change]]]:
 
 
 def _verdict(report: Report, code: _Style) -> str:
-    counts = ", ".join(
-        f"{count:,} {_TALLIED[severity]}" for severity, count in report.counts.items() if count
+    counts = join_list(
+        _(_TALLIED[severity], count=number(count)) for severity, count in report.counts.items() if count
     )
     doubts = {node.id for node in report.not_compared} | (report.data.not_compared if report.data else set())
-    unknown = f" ({len(doubts):,} could not be compared)" if doubts else ""
     if counts:
-        return f"Changes since {code(report.base)}: {counts}{unknown}"
-    if report.data and report.data.counts.keys() == {"not_compared"}:
-        return f"No data could be compared with {code(report.base)}{unknown}"
-    return f"No changes {'found ' if unknown else ''}since {code(report.base)}{unknown}"
+        message = N_("Changes since {base}: {counts}")
+    elif report.data and report.data.counts.keys() == {"not_compared"}:
+        message = N_("No data could be compared with {base}")
+    else:
+        message = N_("No changes found since {base}") if doubts else N_("No changes since {base}")
+    verdict = _(message, base=code(report.base), counts=counts)
+    if not doubts:
+        return verdict
+    return _("{verdict} ({count} could not be compared)", verdict=verdict, count=number(len(doubts)))
 
 
 def _details(change: Change, code: _Style, prose: _Style) -> Iterator[tuple[str, str]]:
@@ -112,27 +126,26 @@ def _details(change: Change, code: _Style, prose: _Style) -> Iterator[tuple[str,
 
     below = change.downstream
     if change.before != change.after:
-        yield from [("Before", code(change.before)), ("After", code(change.after))]
+        yield from [(_("Before"), code(change.before)), (_("After"), code(change.after))]
     # The binder's words are too long to share a line.
     is_long = any(len(node.how) > _MAX_SHARED for node in change.breaks) and len(change.breaks) <= _LISTED
     for nodes in [[node] for node in change.breaks] if is_long else [change.breaks]:
-        yield from _listed("Breaks", nodes, named, limit=_BREAKS_LISTED)
-    yield from _listed("Columns", below.columns, code)
-    yield from _listed("Models", change.models_below, named)
-    yield from _listed("Metrics", [metric.name for metric in below.metrics], code)
-    yield from _listed("Tests", below.tests, code)
-    yield from _listed("Exposures", below.exposures, named, limit=_BREAKS_LISTED)
-    yield from _listed("Owners", below.owners, code)
-    yield from [("Data", VERDICTS[change.data])] if change.data in VERDICTS else []
-    yield from (("Note", prose(note)) for note in change.notes)
+        yield from _listed(_("Breaks"), nodes, named, limit=_BREAKS_LISTED)
+    yield from _listed(_("Columns"), below.columns, code)
+    yield from _listed(_("Models"), change.models_below, named)
+    yield from _listed(_("Metrics"), [metric.name for metric in below.metrics], code)
+    yield from _listed(_("Tests"), below.tests, code)
+    yield from _listed(_("Exposures"), below.exposures, named, limit=_BREAKS_LISTED)
+    yield from _listed(_("Owners"), below.owners, code)
+    yield from [(_("Data"), VERDICTS[change.data])] if change.data in VERDICTS else []
+    yield from ((_("Note"), prose(note)) for note in change.notes)
 
 
 def _listed(
     label: str, items: list[T], show: Callable[[T], str], limit: int = _LISTED
 ) -> Iterator[tuple[str, str]]:
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     if items:
-        yield label, ", ".join(map(show, items[:limit])) + more
+        yield label, data_report.listed(list(map(show, items)), limit)
 
 
 def one_line(text: str) -> str:
@@ -150,4 +163,10 @@ def _code(text: str) -> str:
 
 def _prose(text: str) -> str:
     """Escape a sentence that holds names, by putting each word that is not plain in a code span."""
-    return " ".join(word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in one_line(text).split())
+    return " ".join(word if _is_plain(word) else _code(word) for word in one_line(text).split())
+
+
+def _is_plain(word: str) -> bool:
+    """In an English report, a word that is not ASCII can only be a name."""
+    pieces = [word] if current_language().code == "en" else _FOREIGN.split(word)
+    return all(map(_PLAIN_WORD.fullmatch, filter(None, pieces)))

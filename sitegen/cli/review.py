@@ -40,20 +40,24 @@ def diff(
 ) -> None:
     """Report what changed since BASE, and what each change affects."""
     import sitegen
+    from sitegen.api.diff import project_settings
     from sitegen.cli import diff_report
     from sitegen.cli.terminal import Terminal
+    from sitegen.site.language.messages import ENGLISH, speaking
 
-    report = sitegen.diff(
-        options_from(flags),
-        base,
-        Terminal(to_stderr=True),
-        from_artifacts=from_artifacts,
-        data=data,
-        against=against,
-        samples=samples,
-    )
+    options = options_from(flags)
     writers = {"text": diff_report.as_text, "markdown": diff_report.as_markdown, "json": diff_report.as_json}
-    click.echo(writers[form](report))
+    with speaking(project_settings(options).language if form == "markdown" else ENGLISH):
+        report = sitegen.diff(
+            options,
+            base,
+            Terminal(to_stderr=True),
+            from_artifacts=from_artifacts,
+            data=data,
+            against=against,
+            samples=samples,
+        )
+        click.echo(writers[form](report))
     if fail_on and report.reaches(fail_on):
         sys.exit(1)
 

@@ -4,8 +4,10 @@ from xml.etree.ElementTree import Element
 
 from sitegen.catalog.entries import Catalog, Verdict
 from sitegen.site.drawing.diagram import label_width
+from sitegen.site.language.messages import _, current_language
 from sitegen.site.links import Links
-from sitegen.site.text.formatting import VERDICT_WORDS, language_of, moment
+from sitegen.site.text.formatting import join_list, language_of, time_text
+from sitegen.site.text.status_words import VERDICT_WORDS
 from sitegen.site.text.xml import add, xml_file
 
 _HEIGHT, _PADDING, _WIDEST_NAME = 20, 7, 240
@@ -29,24 +31,26 @@ def badge_files(catalog: Catalog, links: Links) -> dict[str, bytes]:
 def _badge(name: str, verdict: Verdict, made_at: float) -> bytes:
     name, words = " ".join(name.split()), VERDICT_WORDS[verdict.status]
     date = (
-        f"data as of {moment(verdict.data_as_of).striptags()}"
+        _("data as of {time}", time=time_text(verdict.data_as_of))
         if verdict.data_as_of
-        else f"as of {moment(verdict.checked_at or made_at).striptags()}, data age unknown"
+        else _("as of {time}, data age unknown", time=time_text(verdict.checked_at or made_at))
     )
     parts = [
         (_shortened(name), _NAME_COLOR),
         (words, _COLORS.get(verdict.status, _NEUTRAL)),
         (date, _DATE_COLOR),
     ]
-    widths = [round(label_width(text, "") * _SCALE) for text, _ in parts]
+    widths = [round(label_width(text, "") * _SCALE) for text, color in parts]
     total = sum(widths) + 2 * _PADDING * len(parts)
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img", viewBox=f"0 0 {total} {_HEIGHT}")
     svg.attrib |= {"width": str(total), "height": str(_HEIGHT)}
-    add(svg, "title", f"{name}: {words}, {date}")
+    add(svg, "title", f"{name}: {join_list([words, date])}")
     add(add(svg, "clipPath", id="corners"), "rect", width=total, height=_HEIGHT, rx=4)
     group = add(
         svg, "g", clip_path="url(#corners)", font_family="Verdana,DejaVu Sans,sans-serif", font_size=11
     )
+    if (language := current_language().tag) != "en":
+        svg.set("lang", language)
     if language := language_of(name):
         group.set("lang", language)
     left = 0

@@ -10,6 +10,7 @@ from sitegen.catalog.diff.baseline import Baseline, NodeState
 from sitegen.catalog.diff.report import Affected, Change, Downstream, Report
 from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.data_changes import data_section
+from sitegen.site.language.messages import _, ngettext, pgettext
 from sitegen.site.links import Link, Links
 from sitegen.site.pages.page import Additions, paginated
 from sitegen.site.text.review_words import HEADINGS, in_words
@@ -66,7 +67,7 @@ def change_additions(report: Report, base: Baseline, compared: Catalog, catalog:
         NodeChanges(
             links[node_id]
             if node_id in links
-            else Link(name=changes[0].name, caption="Removed" if node_id in base.nodes else "Project"),
+            else Link(name=changes[0].name, caption=_("Removed") if node_id in base.nodes else _("Project")),
             [_card(change, links) for change in changes],
             _diffs(base.nodes.get(node_id), compared.entries.get(node_id)),
         )
@@ -75,7 +76,7 @@ def change_additions(report: Report, base: Baseline, compared: Catalog, catalog:
     values = {
         "base": report.base,
         "counts": report.counts,
-        "headings": HEADINGS,
+        "headings": dict(HEADINGS),
         "notes": report.notes,
         "data": report.data and data_section(report.data, catalog.entries, links, URL),
         "not_compared": [(links[affected.id], affected.how) for affected in report.not_compared],
@@ -93,13 +94,13 @@ def _card(change: Change, links: Links) -> ChangeCard:
 
     below = change.downstream
     groups: dict[str, list[tuple[Link | None, str]]] = {
-        "Breaks": linked(change.breaks),
-        "Columns": [(None, name) for name in below.columns],
-        "Models": linked(change.models_below),
-        "Metrics": linked(below.metrics),
-        "Tests": [(None, name) for name in below.tests],
-        "Exposures": linked(below.exposures),
-        "Owners": [(None, name) for name in below.owners],
+        _("Breaks"): linked(change.breaks),
+        _("Columns"): [(None, name) for name in below.columns],
+        _("Models"): linked(change.models_below),
+        _("Metrics"): linked(below.metrics),
+        _("Tests"): [(None, name) for name in below.tests],
+        _("Exposures"): linked(below.exposures),
+        _("Owners"): [(None, name) for name in below.owners],
     }
     lists = [Listed(title, items[:LISTED], len(items[LISTED:])) for title, items in groups.items() if items]
     return ChangeCard(replace(change, breaks=[], downstream=Downstream()), lists)
@@ -110,15 +111,15 @@ def _diffs(old: NodeState | None, new: Entry | None) -> list[SqlDiff]:
     if old is None or new is None or new.code is None or old.hidden:
         return []
     if lines := _lines(old.source_sql, new.code.source):
-        return [SqlDiff("Source", lines)]
+        return [SqlDiff(pgettext("SQL as it was written", "Source"), lines)]
     lines = _lines(old.compiled_sql, new.code.compiled) if old.compiled_sql and new.code.compiled else []
-    return [SqlDiff("Compiled SQL", lines)] if lines else []
+    return [SqlDiff(_("Compiled SQL"), lines)] if lines else []
 
 
 def _lines(before: str, after: str) -> list[Line]:
     old, new = before.strip().splitlines(), after.strip().splitlines()
     if len(old) + len(new) > MAX_COMPARED_LINES:
-        return [Line("gap", None, None, "Too long to compare here")] if old != new else []
+        return [Line("gap", None, None, _("Too long to compare here"))] if old != new else []
     lines: list[Line] = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
         lines += [Line("gap", None, None, "")] if lines else []
@@ -129,5 +130,6 @@ def _lines(before: str, after: str) -> list[Line]:
                 lines += [Line("removed", n + 1, None, old[n]) for n in range(start, end)]
                 lines += [Line("added", None, n + 1, new[n]) for n in range(new_start, new_end)]
     if len(lines) > MAX_DIFF_LINES:
-        lines[MAX_DIFF_LINES:] = [Line("gap", None, None, f"{len(lines) - MAX_DIFF_LINES:,} more lines")]
+        more = ngettext("{count} more line", "{count} more lines", len(lines) - MAX_DIFF_LINES)
+        lines[MAX_DIFF_LINES:] = [Line("gap", None, None, more)]
     return lines

@@ -9,6 +9,7 @@ from sitegen.catalog.data_diff.report import WORST_FIRST, DataReport, ModelData
 from sitegen.catalog.entries import Entry
 from sitegen.manifest.graph import reachable
 from sitegen.site.drawing.diagram import Arrow, Box, Diagram
+from sitegen.site.language.messages import _
 from sitegen.site.links import Link, Links
 from sitegen.site.text import data_words as words
 
@@ -104,7 +105,7 @@ def _diagram(
 def _box(model: ModelData, link: Link, figures_url: str | None) -> Box:
     caption = words.STATUSES[model.status]
     if model.status == "changed" and model.rows and model.rows.share:
-        caption = f"{words.share(model.rows.share)} of rows"
+        caption = _("{share} of rows", share=words.share(model.rows.share))
     return Box(
         title=link.name, caption=caption, url=figures_url or link.url, layer=link.layer, shade=_shade(model)
     )

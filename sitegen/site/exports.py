@@ -1,7 +1,6 @@
 """The site for programs: JSON for each node, and an `llms.txt` that lists them."""
 
 import re
-import time
 from collections.abc import Iterator
 
 import msgspec
@@ -9,20 +8,23 @@ import msgspec
 from sitegen.catalog.entries import Catalog, Entry, Problem
 from sitegen.site.language.messages import ENGLISH, speaking
 from sitegen.site.text.catalog_words import entry_in_words
-from sitegen.site.text.formatting import STATUS_WORDS, VERDICT_WORDS
+from sitegen.site.text.formatting import time_text
 from sitegen.site.text.markdown import summary
+from sitegen.site.text.node_words import SECTION_WORDS
 from sitegen.site.text.phrase_words import said
-from sitegen.site.urls import SECTIONS, json_url, title_of
+from sitegen.site.text.status_words import STATUS_WORDS, VERDICT_WORDS
+from sitegen.site.urls import SECTIONS, json_url
 
 JSON_VERSION = 1
 _MARKDOWN_PUNCTUATION = re.compile(r"[\\`*<>\[\]&]")
 
 
+@speaking(ENGLISH)
 def node_json(entry: Entry) -> bytes:
-    with speaking(ENGLISH):
-        return msgspec.json.encode({"version": JSON_VERSION, "node": entry_in_words(entry)})
+    return msgspec.json.encode({"version": JSON_VERSION, "node": entry_in_words(entry)})
 
 
+@speaking(ENGLISH)
 def llms_txt(catalog: Catalog, title: str, urls: dict[str, str]) -> bytes:
     lines = [
         f"# {_text(title)}",
@@ -38,7 +40,7 @@ def llms_txt(catalog: Catalog, title: str, urls: dict[str, str]) -> bytes:
     lines += ["", "## Problems", "", *problems] if problems else []
     for node_type, section in SECTIONS.items():
         entries = sorted(catalog.shown(node_type), key=lambda entry: entry.name)
-        lines += ["", f"## {title_of(section)}", ""] if entries else []
+        lines += ["", f"## {SECTION_WORDS[section]}", ""] if entries else []
         for entry in entries:
             lines += _node(entry, urls)
     return "\n".join([*lines, ""]).encode()
@@ -47,7 +49,7 @@ def llms_txt(catalog: Catalog, title: str, urls: dict[str, str]) -> bytes:
 def _results(catalog: Catalog) -> Iterator[str]:
     totals = catalog.totals
     if totals.newest_result:
-        at = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(totals.newest_result))
+        at = time_text(totals.newest_result)
         yield f"Health is as of {at}. Checks that passed: {totals.passed:,} of {totals.checks:,}."
     if catalog.from_trial:
         yield "Results and row counts are from a trial build on a copy of the database."

@@ -1,6 +1,5 @@
 """Atom feeds (RFC 4287) of the problems that began and ended: one for the project, and one for each owner."""
 
-import time
 import uuid
 from collections.abc import Sequence
 from urllib.parse import quote
@@ -9,9 +8,10 @@ from xml.etree.ElementTree import Element
 from sitegen.catalog.entries import Catalog
 from sitegen.catalog.owners import all_owners, event_owners
 from sitegen.catalog.past.entries import Event
+from sitegen.site.language.messages import N_, _, current_language
 from sitegen.site.links import Links
 from sitegen.site.text.catalog_words import test_title
-from sitegen.site.text.formatting import duration, moment
+from sitegen.site.text.formatting import duration, full_stop, join_list, time_text, timestamp
 from sitegen.site.text.xml import add, xml_file
 from sitegen.site.urls import anchor_of_test, listing_url, root_of, slug
 
@@ -19,20 +19,20 @@ FEED = "feed.xml"
 MOST_ENTRIES = 200
 _ID_NAMESPACE = uuid.UUID("5b0c1f7e-6d0a-4a53-9c58-3f4e8a7d21b6")  # changing it would repeat every entry
 _TROUBLES = {
-    "build": {"warn": "Build warns", "fail": "Build fails", "error": "Build fails"},
-    "test": {"warn": "Test warns", "fail": "Test fails", "error": "Test cannot run"},
+    "build": {"warn": N_("Build warns"), "fail": N_("Build fails"), "error": N_("Build fails")},
+    "test": {"warn": N_("Test warns"), "fail": N_("Test fails"), "error": N_("Test cannot run")},
     "freshness": {
-        "warn": "Source is going stale",
-        "fail": "Source is stale",
-        "error": "Freshness check cannot run",
+        "warn": N_("Source is going stale"),
+        "fail": N_("Source is stale"),
+        "error": N_("Freshness check cannot run"),
     },
-    "hook": {"warn": "Hook warns", "fail": "Hook fails", "error": "Hook fails"},
+    "hook": {"warn": N_("Hook warns"), "fail": N_("Hook fails"), "error": N_("Hook fails")},
 }
 _RECOVERIES = {
-    "build": "Builds again",
-    "test": "Test passes again",
-    "freshness": "Source is fresh again",
-    "hook": "Hook runs again",
+    "build": N_("Builds again"),
+    "test": N_("Test passes again"),
+    "freshness": N_("Source is fresh again"),
+    "hook": N_("Hook runs again"),
 }
 
 
@@ -65,9 +65,12 @@ class _FeedWriter:
         root = self._address or root_of(url)
         began = runs[0].started_at if runs else self._catalog.generated_at
         feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
+        if (language := current_language().tag) != "en":
+            feed.set("xml:lang", language)
+        title = N_("{site}: problems for {owner}") if owner else N_("{site}: problems")
         add(feed, "id", self._id(url))
-        add(feed, "title", f"{self._title}: problems" + (f" for {owner}" if owner else ""))
-        add(feed, "updated", _timestamp(events[0].at if events else began))
+        add(feed, "title", _(title, site=self._title, owner=owner))
+        add(feed, "updated", timestamp(events[0].at if events else began))
         add(add(feed, "author"), "name", self._title)
         add(feed, "generator", "sitegen")  # `--history` knows a site that had a history by this
         add(feed, "link", rel="self", type="application/atom+xml", href=root + quote(url))
@@ -77,23 +80,30 @@ class _FeedWriter:
         return xml_file(feed)
 
     def _add_entry(self, feed: Element, event: Event, root: str) -> None:
-        what = _TROUBLES[event.kind][event.status] if event.began else _RECOVERIES[event.kind]
+        what = _(_TROUBLES[event.kind][event.status] if event.began else _RECOVERIES[event.kind])
         title, entry = ": ".join(filter(None, [what, self._subject(event)])), add(feed, "entry")
-        when = f"The problem began at {moment(event.since).striptags()}"
-        if not event.began:
-            when += f" and ended at {moment(event.at).striptags()}, after {duration(event.at - event.since)}"
+        when = _(
+            N_("The problem began at {start}.")
+            if event.began
+            else N_("The problem began at {start} and ended at {end}, after {duration}."),
+            start=time_text(event.since),
+            end=time_text(event.at),
+            duration=duration(event.at - event.since),
+        )
         add(entry, "id", self._id(event.id))
         add(entry, "title", title)
-        add(entry, "updated", _timestamp(event.at))
-        add(entry, "published", _timestamp(event.at))
+        add(entry, "updated", timestamp(event.at))
+        add(entry, "published", timestamp(event.at))
         add(entry, "link", href=root + quote(self._page(event), safe="/#"))
         add(entry, "category", term="began" if event.began else "ended")
-        add(entry, "content", f"{title}. {when}.", type="text")
+        add(entry, "content", f"{full_stop(title)} {when}", type="text")
 
     def _subject(self, event: Event) -> str:
-        nodes = ", ".join(self._links[node].name for node in event.nodes)
+        nodes = join_list(self._links[node].name for node in event.nodes)
         check = test_title(self._tests[event.test]) if event.test in self._tests else ""
-        return event.test if event.kind == "hook" else " in ".join(filter(None, [check, nodes]))
+        if event.kind == "hook":
+            return event.test
+        return _("{test} in {nodes}", test=check, nodes=nodes) if check and nodes else check or nodes
 
     def _page(self, event: Event) -> str:
         page = next(filter(None, (self._links[node].url for node in event.nodes)), "")
@@ -104,7 +114,3 @@ class _FeedWriter:
     def _id(self, name: str) -> str:
         """It does not depend on the site's address, so a move repeats no entry."""
         return uuid.uuid5(_ID_NAMESPACE, f"{self._catalog.project}/{name}").urn
-
-
-def _timestamp(at: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))

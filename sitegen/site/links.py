@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from sitegen.catalog.entries import TROUBLE, Catalog, Entry, Problem, State, Status
 from sitegen.site.drawing.diagram import Box, label_width
+from sitegen.site.language.messages import _
 from sitegen.site.text.long_names import short_names
+from sitegen.site.text.node_words import CHANGE_WORDS, KIND_WORDS
 from sitegen.site.urls import anchor_of_test, node_urls
 
 
@@ -27,7 +29,7 @@ class Link(Struct, kw_only=True, frozen=True, gc=False, array_like=True):
         return Box(
             title=self.name,
             short_title=self.short_name,
-            caption=f"{self.caption} · {self.change}" if self.change else self.caption,
+            caption=f"{self.caption} · {CHANGE_WORDS[self.change].lower()}" if self.change else self.caption,
             url=self.url,
             layer=self.layer,
             status=status,
@@ -46,10 +48,10 @@ class Links(dict[str, Link]):
         for entry in catalog.entries.values():
             self[entry.id] = _link(entry, self.urls.get(entry.id, ""), short.get(entry.title, ""))
         for macro in catalog.macros.values():
-            self[macro.id] = Link(name=macro.name, url=self.urls[macro.id], layer="macro", caption="Macro")
+            self[macro.id] = Link(name=macro.name, url=self.urls[macro.id], layer="macro", caption=_("Macro"))
 
     def __missing__(self, node_id: str) -> Link:
-        return Link(name=node_id.partition(".")[2], layer="source", caption="Outside the project")
+        return Link(name=node_id.partition(".")[2], layer="source", caption=_("Outside the project"))
 
 
 def problem_anchor(problem: Problem) -> str:
@@ -71,10 +73,10 @@ def url_part(text: str) -> str:
 
 
 def _link(entry: Entry, url: str, short_name: str) -> Link:
-    kind = entry.layer if entry.type == "model" else entry.type.replace("_", " ")
+    kind = KIND_WORDS[entry.layer if entry.type == "model" else entry.type]
     how = entry.materialized.replace("_", " ") or entry.details.get("Type")
     statuses = [problem.status for problem in (*entry.health.problems, *entry.health.upstream)]
-    caption = "Hidden" if entry.hidden else " · ".join(filter(None, [kind.capitalize(), how]))
+    caption = _("Hidden") if entry.hidden else " · ".join(filter(None, [kind, how]))
     return Link(
         name=entry.title,
         short_name=short_name,

@@ -13,6 +13,7 @@ from sitegen.site.browse.lists import list_files
 from sitegen.site.exports import llms_txt
 from sitegen.site.feeds import feed_files
 from sitegen.site.inert_assets import inert_content
+from sitegen.site.language.messages import N_, _
 from sitegen.site.language.scripts import messages_file
 from sitegen.site.links import Links
 from sitegen.site.pages.listings import FACETS, listing_pages
@@ -22,18 +23,19 @@ from sitegen.site.pages.page import Additions, Page
 from sitegen.site.pages.reports import report_pages
 from sitegen.site.settings import Settings
 from sitegen.site.text.catalog_words import catalog_in_words
+from sitegen.site.text.node_words import SECTION_WORDS
 from sitegen.site.theme import Look, read_look
-from sitegen.site.urls import SECTIONS, listing_url, title_of
+from sitegen.site.urls import SECTIONS, listing_url
 
 _REPORTS = {
-    "index.html": "Home",
-    "changes.html": "Changes",
-    "lineage.html": "Lineage",
-    "tests.html": "Tests",
-    "runs.html": "Runs",
-    "coverage.html": "Coverage",
-    "erd.html": "ERD",
-    "personal-data.html": "Personal data",
+    "index.html": N_("Home"),
+    "changes.html": N_("Changes"),
+    "lineage.html": N_("Lineage"),
+    "tests.html": N_("Tests"),
+    "runs.html": N_("Runs"),
+    "coverage.html": N_("Coverage"),
+    "erd.html": N_("ERD"),
+    "personal-data.html": N_("Personal data"),
 }
 
 
@@ -89,17 +91,17 @@ def plan_site(
 
 def _site(catalog: Catalog, settings: Settings, look: Look, urls: set[str]) -> Site:
     types = SECTIONS | {"macro": "macros"}
-    sections = [(listing_url(name), title_of(name), layer_of_type(kind)) for kind, name in types.items()]
-    facets = [(listing_url(name), title_of(name)) for name in ("folders", *FACETS)]
+    sections = [(listing_url(name), SECTION_WORDS[name], layer_of_type(kind)) for kind, name in types.items()]
+    facets = [(listing_url(name), SECTION_WORDS[name]) for name in ("folders", *FACETS)]
     return Site(
-        title=settings.title or catalog.project or "Catalog",
+        title=settings.title or catalog.project or _("Catalog"),
         project=catalog.project,
         url=settings.site_url,
         logo=look.logo,
         logo_dark=look.logo_dark,
         file_url=settings.file_url,
         styles=look.styles,
-        reports=tuple((url, label) for url, label in _REPORTS.items() if url in urls),
+        reports=tuple((url, _(label)) for url, label in _REPORTS.items() if url in urls),
         sections=tuple(section for section in sections if section[0] in urls),
         facets=tuple(facet for facet in facets if facet[0] in urls),
     )

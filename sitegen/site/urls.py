@@ -51,10 +51,6 @@ def listing_url(section: str, *names: str) -> str:
     return f"{section}/{'/'.join(map(slug, names)) or 'index'}.html"
 
 
-def title_of(section: str) -> str:
-    return section.replace("-", " ").capitalize()
-
-
 def listed_folders(entry: Entry, project: str) -> list[str]:
     """Return the entry's folders, with a package's under its name."""
     return [*([] if entry.package == project else [entry.package]), *filter(None, entry.folder.split("/"))]

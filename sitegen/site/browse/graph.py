@@ -16,11 +16,11 @@ from sitegen.phrases import phrase
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
 from sitegen.site.text.ageing import Ageing, ageing_of_health, ageing_of_result
-from sitegen.site.text.formatting import VERDICT_WORDS
 from sitegen.site.text.long_names import short_names
 from sitegen.site.text.markdown import shortened
 from sitegen.site.text.metric_words import metric_sentence
 from sitegen.site.text.phrase_words import said
+from sitegen.site.text.status_words import VERDICT_WORDS
 from sitegen.site.urls import anchor_of_test
 
 NODES_PER_SHARD = 16

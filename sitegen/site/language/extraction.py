@@ -1,5 +1,6 @@
 """Bringing a `.po` file up to date with the messages in sitegen's code and in the themes."""
 
+import ast
 import re
 from collections.abc import Iterator
 from io import BytesIO
@@ -18,12 +19,7 @@ from sitegen.site.language.templates import Marked, marked_message
 from sitegen.site.settings import DEFAULT_THEME
 
 _PACKAGE = Path(__file__).parent.parent.parent
-_PLAIN, _PLURAL, _IN_CONTEXT = None, (1, 2), ((1, "c"), 2)
-_KEYWORDS: Any = {
-    **dict.fromkeys(("_", "N_"), _PLAIN),
-    **dict.fromkeys(("ngettext", "Nn_"), _PLURAL),
-    **dict.fromkeys(("pgettext", "Np_"), _IN_CONTEXT),
-}
+_SCRIPT_FUNCTIONS: Any = {"_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
 # Babel's stand-ins and time stamps, which would only make noise in a diff.
 _NOISE = re.compile(
     rb'^"(POT-Creation-Date|Generated-By|.*(PROJECT VERSION|EMAIL@ADDRESS|YEAR-MO-DA|LL@li.org)).*\n', re.M
@@ -78,8 +74,23 @@ def _marked_in(name: str, path: Path) -> Iterator[Marked]:
         except jinja2.TemplateSyntaxError as error:
             raise SitegenError(f"The template cannot be read: {error.message}", name, error.lineno) from None
         yield from filter(None, map(marked_message, calls))
+    elif path.suffix == ".py":
+        yield from _marked_in_python(text)
     else:
-        method = "python" if path.suffix == ".py" else "javascript"
         options = {"jsx": False, "parse_template_string": True}
-        for _line, id, _comments, context in extract(method, BytesIO(text.encode()), _KEYWORDS, (), options):
-            yield Marked(context or "", forms_of(id))
+        for found in extract("javascript", BytesIO(text.encode()), _SCRIPT_FUNCTIONS, (), options):
+            yield Marked(found[3] or "", forms_of(found[1]))
+
+
+def _marked_in_python(text: str) -> Iterator[Marked]:
+    """Babel's extractor misses a call inside an f-string before Python 3.12."""
+    calls = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        literals = [each.value if isinstance(each, ast.Constant) else None for each in call.args]
+        match call.func.id if isinstance(call.func, ast.Name) else "", literals:
+            case "_" | "N_", [str(message)]:
+                yield Marked("", [message])
+            case "pgettext" | "Np_", [str(context), str(message)]:
+                yield Marked(context, [message])
+            case "ngettext" | "Nn_", [str(singular), str(plural), *_]:
+                yield Marked("", [singular, plural])

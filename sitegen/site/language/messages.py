@@ -33,6 +33,11 @@ class Language(msgspec.Struct, frozen=True, dict=True, cache_hash=True):
         """Each message's plural forms, or its one text."""
         return msgspec.json.decode(self.encoded, type=dict[str, list[str]])
 
+    @property
+    def tag(self) -> str:
+        """For a `lang` attribute."""
+        return self.code.replace("_", "-")
+
 
 ENGLISH = Language()
 _current = ContextVar("language", default=ENGLISH)
@@ -93,16 +98,19 @@ class Words(Mapping[str, str]):
     """A table of marked messages, which translates each as it is looked up."""
 
     def __init__(self, messages: Mapping[str, str]) -> None:
-        self.messages = dict(messages)
+        self._messages = dict(messages)
 
     def __getitem__(self, key: str) -> str:
-        return _(self.messages[key])
+        return _(self._messages[key])
+
+    def __or__(self, messages: Mapping[str, str]) -> "Words":
+        return Words({**self._messages, **messages})
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.messages)
+        return iter(self._messages)
 
     def __len__(self) -> int:
-        return len(self.messages)
+        return len(self._messages)
 
 
 def cached_by_language(function: Callable[Arguments, T]) -> Callable[Arguments, T]:

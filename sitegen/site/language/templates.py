@@ -23,6 +23,14 @@ class Marked(NamedTuple):
     context: str
     english: list[str]  # the message, and its plural if it has one
 
+    @property
+    def key(self) -> str:
+        return Np_(self.context, self.english[0]) if self.context else self.english[0]
+
+    @property
+    def is_plural(self) -> bool:
+        return len(self.english) > 1
+
 
 def marked_message(call: nodes.Call) -> Marked | None:
     name = call.node.name if isinstance(call.node, nodes.Name) else ""
@@ -40,41 +48,45 @@ class TranslatingCode(CodeGenerator):
 
 
 class _Translator(NodeTransformer):
-    def visit_Output(self, node: nodes.Output) -> nodes.Output:
-        """A message that is written out joins the text around it."""
+    def visit_Output(self, node: nodes.Output) -> nodes.Node:
+        """A message that is written out, and has one form, joins the text around it."""
         written: list[nodes.Expr] = []
         for child in node.nodes:
-            is_message = isinstance(child, nodes.Call) and marked_message(child)
-            translated = self.visit(child)
-            if is_message and isinstance(translated, nodes.Concat):
-                written += map(_as_output, translated.nodes)
+            if isinstance(child, nodes.Call) and (marked := marked_message(child)) and not marked.is_plural:
+                self.generic_visit(child)
+                written += map(_as_output, _forms(child, marked)[0])
             else:
-                written.append(translated)
-        return nodes.Output(written, lineno=node.lineno)
+                written.append(self.visit(child))
+        return nodes.Output(written).set_lineno(node.lineno)
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         self.generic_visit(node)
-        marked = marked_message(node)
-        return _translated(node, marked).set_lineno(node.lineno) if marked else node
-
-
-def _translated(call: nodes.Call, marked: Marked) -> nodes.Expr:
-    context, english = marked
-    forms = current_language().translations.get(Np_(context, english[0]) if context else english[0])
-    arguments = {keyword.key: keyword.value for keyword in call.kwargs}
-    if len(english) > 1:
-        arguments.setdefault("count", _filter(call.args[-1], "number"))
-    tags = set(TAG.findall(" ".join(english)))
-    choices = [nodes.Concat(list(_pieces(text, tags, arguments))) for text in forms or english]
-    chosen: nodes.Expr = choices[0]
-    if len(english) > 1:
-        rule = nodes.Const((current_language() if forms else ENGLISH).plural_rule)
-        form = _filter(call.args[-1], "plural_form", rule)
-        for index, choice in enumerate(choices[1:], 1):
+        if not (marked := marked_message(node)):
+            return node
+        chosen, *others = map(_joined, _forms(node, marked))
+        language = current_language() if marked.key in current_language().translations else ENGLISH
+        for index, other in enumerate(others, 1):
+            form = _filter(node.args[-1], "plural_form", nodes.Const(language.plural_rule))
             chosen = nodes.CondExpr(
-                nodes.Compare(form, [nodes.Operand("eq", nodes.Const(index))]), choice, chosen
+                nodes.Compare(form, [nodes.Operand("eq", nodes.Const(index))]), other, chosen
             )
-    return chosen
+        return chosen.set_lineno(node.lineno)
+
+
+def _forms(call: nodes.Call, marked: Marked) -> list[list[nodes.Expr]]:
+    """The pieces of each plural form of the translation."""
+    arguments = {keyword.key: keyword.value for keyword in call.kwargs}
+    if marked.is_plural:
+        arguments.setdefault("count", _filter(call.args[-1], "number"))
+    tags = set(TAG.findall(" ".join(marked.english)))
+    texts = current_language().translations.get(marked.key, marked.english)
+    return [list(_pieces(text, tags, arguments)) for text in texts]
+
+
+def _joined(pieces: list[nodes.Expr]) -> nodes.Expr:
+    """Plain text, or markup if any piece is. Jinja's `~` would forget that a constant piece is markup."""
+    has_tags = any(isinstance(piece, nodes.TemplateData) for piece in pieces)
+    return _filter(nodes.List(pieces), "join") if has_tags else nodes.Concat(pieces)
 
 
 def _pieces(text: str, tags: set[str], arguments: dict[str, nodes.Expr]) -> Iterator[nodes.Expr]:
@@ -88,7 +100,7 @@ def _pieces(text: str, tags: set[str], arguments: dict[str, nodes.Expr]) -> Iter
 
 def _as_output(piece: nodes.Expr) -> nodes.Expr:
     if isinstance(piece, nodes.Const) and isinstance(piece.value, str):
-        return nodes.TemplateData(piece.value.translate(_ENTITIES), lineno=piece.lineno)
+        return nodes.TemplateData(piece.value.translate(_ENTITIES))
     return piece
 
 

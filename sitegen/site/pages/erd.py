@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from sitegen.catalog.entries import TROUBLE, Entry, Relationship
 from sitegen.manifest.graph import reachable
 from sitegen.site.drawing.diagram import Arrow, Box, Diagram
+from sitegen.site.language.messages import _
 from sitegen.site.links import Link, Links
 
 KEYS_PER_DIAGRAM = 20
@@ -61,13 +62,13 @@ def _cluster(keys: list[Relationship], entries: Mapping[str, Entry], links: Link
         for key in keys
     ]
     boxes = [_table(entries[node_id], links[node_id], list(names)) for node_id, names in rows.items()]
-    [(hub, _)] = Counter(node_id for key in keys for node_id in (key.parent, key.child)).most_common(1)
+    hub = Counter(node_id for key in keys for node_id in (key.parent, key.child)).most_common(1)[0][0]
     listed = [(links[key.child], links[key.parent], key) for key in keys]
     return Cluster(links[hub].name, Diagram(boxes, arrows), listed)
 
 
 def _joined(columns: tuple[str, ...]) -> str:
-    return ", ".join(columns) or "primary key"
+    return ", ".join(columns) or _("primary key")
 
 
 def _table(entry: Entry, link: Link, names: list[str]) -> Box:

@@ -12,7 +12,8 @@ from sitegen.site.pages.local_links import LocalLinks
 from sitegen.site.pages.page import BriefRow, Page, paginated
 from sitegen.site.text.ageing import Ageing, ageing_of_health
 from sitegen.site.text.markdown import summary
-from sitegen.site.urls import SECTIONS, listed_folders, listing_url, title_of
+from sitegen.site.text.node_words import SECTION_WORDS
+from sitegen.site.urls import SECTIONS, listed_folders, listing_url
 
 FACETS: Mapping[str, Callable[[Entry], Iterable[str]]] = {
     "schemas": lambda entry: filter(None, [entry.schema]),
@@ -73,7 +74,7 @@ def listing_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator
 
     for node_type, members in _by(entries, lambda entry: [entry.type]).items():
         section = SECTIONS[node_type]
-        yield from listing(listing_url(section), title_of(section), members)
+        yield from listing(listing_url(section), SECTION_WORDS[section], members)
     for section, names_of in FACETS.items():
         groups = _by(entries, names_of)
         if section == "owners":  # one may own only tests of no node
@@ -82,17 +83,17 @@ def listing_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator
             names = sorted({*groups, *catalog.package_overviews})
             is_alone = names == [catalog.project] and not catalog.package_overviews
             groups = {name: groups.get(name, []) for name in names if not is_alone}
-        crumbs = [(title_of(section), listing_url(section))]
+        crumbs = [(SECTION_WORDS[section], listing_url(section))]
         for name, members in groups.items():
             yield from listing(
                 listing_url(section, name), name, members, crumbs=crumbs, **about(section, name)
             )
         index = [_group(name, listing_url(section, name), members) for name, members in groups.items()]
-        yield from listing(listing_url(section), title_of(section), [], groups=index) if index else ()
+        yield from listing(listing_url(section), SECTION_WORDS[section], [], groups=index) if index else ()
     for folders, members, inner in _folders(entries, catalog.project):
         above = [(name, listing_url("folders", *folders[: n + 1])) for n, name in enumerate(folders[:-1])]
-        crumbs = [("Folders", listing_url("folders")), *above] if folders else []
-        title = folders[-1] if folders else "Folders"
+        crumbs = [(SECTION_WORDS["folders"], listing_url("folders")), *above] if folders else []
+        title = folders[-1] if folders else SECTION_WORDS["folders"]
         yield from listing(listing_url("folders", *folders), title, members, crumbs=crumbs, groups=inner)
 
 

@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from sitegen.catalog.entries import TROUBLE, Entry
-from sitegen.site.drawing.diagram import (
-    FITS,
-    Arrow,
-    Box,
-)
+from sitegen.site.drawing.diagram import FITS, Arrow, Box
 from sitegen.site.drawing.neighbourhood import GAP, Neighbourhood
+from sitegen.site.language.messages import _, number
 from sitegen.site.links import Links, explorer_url
 
 NEIGHBOURS_DRAWN = 8  # on each side
@@ -34,9 +31,8 @@ def neighbourhood_of(entry: Entry, entries: Mapping[str, Entry], links: Links) -
         if more := len(ids) - diagram.ranks.count(rank):
             place = len(diagram.boxes)
             diagram.arrows.append(Arrow(place, 0) if rank < 0 else Arrow(0, place))
-            diagram.boxes.append(
-                Box(title=f"{more:,} more", caption="In the explorer", url=explorer_url(entry.id))
-            )
+            title = _("{count} more", count=number(more))
+            diagram.boxes.append(Box(title=title, caption=_("In the explorer"), url=explorer_url(entry.id)))
             diagram.ranks.append(rank)
     return diagram
 

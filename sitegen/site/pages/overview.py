@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 
 from sitegen.catalog.entries import STATES, TROUBLE, Entry
 from sitegen.catalog.health import worst
-from sitegen.plurals import counted
 from sitegen.site.drawing.diagram import Arrow, Box, Diagram
+from sitegen.site.language.messages import _, number
 from sitegen.site.links import Links
-from sitegen.site.urls import SECTIONS, listed_folders, listing_url, title_of
+from sitegen.site.text.node_words import SECTION_WORDS, counted_nodes
+from sitegen.site.urls import SECTIONS, listed_folders, listing_url
 
 _COUNTABLE = ("model", "source", "seed", "snapshot", "exposure", "metric")
 _WHOLE_DAG = 48
@@ -35,10 +36,10 @@ def overviews(entries: Mapping[str, Entry], links: Links, project: str) -> list[
 def _grouping(depth: int, project: str) -> Callable[[Entry], tuple[str, str]]:
     def title_and_url(entry: Entry) -> tuple[str, str]:
         if entry.hidden:
-            return "Hidden", ""
+            return _("Hidden"), ""
         if entry.type != "model":
             section = SECTIONS[entry.type]
-            return title_of(section), listing_url(section)
+            return SECTION_WORDS[section], listing_url(section)
         folders = listed_folders(entry, project)[: depth + (entry.package != project)]
         return "/".join(folders[entry.package == project :] or folders), listing_url("folders", *folders)
 
@@ -70,9 +71,9 @@ def _group_box(title: str, url: str, members: list[Entry]) -> Box:
     troubled = [entry.health for entry in members if entry.health.status in TROUBLE]
     changed = sum(bool(entry.change) for entry in members)
     notes = [
-        counted(len(members), members[0].type if url and members[0].type in _COUNTABLE else "node"),
-        *([f"{len(troubled):,} in trouble"] if troubled else []),
-        *([f"{changed:,} changed"] if changed else []),
+        counted_nodes(len(members), members[0].type if url and members[0].type in _COUNTABLE else "node"),
+        *([_("{count} in trouble", count=number(len(troubled)))] if troubled else []),
+        *([_("{count} changed", count=number(changed))] if changed else []),
     ]
     layers = {entry.layer for entry in members}
     return Box(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sitegen.catalog.entries import Catalog, Problem, Reach, ResultEntry
 from sitegen.catalog.reach import Dag
 from sitegen.site.links import Link, Links
-from sitegen.site.text.formatting import failures
+from sitegen.site.text.status_words import failures
 
 _FEWEST_FOLDED, _MOST_LISTED = 3, 50
 

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from sitegen.catalog.coverage import Coverage, Share, measure_coverage
 from sitegen.catalog.entries import WORST_FIRST, Catalog, Entry, ResultEntry, Status, Test
 from sitegen.site.drawing import charts
+from sitegen.site.language.messages import _
 from sitegen.site.links import Link, Links
 from sitegen.site.pages import erd, overview
 from sitegen.site.pages.code_links import macro_links
@@ -18,8 +19,8 @@ from sitegen.site.pages.personal_data import personal_data_pages
 from sitegen.site.pages.problems import ProblemRow, fold_by_source, problem_rows
 from sitegen.site.text.ageing import ageing_of_result
 from sitegen.site.text.catalog_words import test_title
-from sitegen.site.text.formatting import failures
 from sitegen.site.text.markdown import summary
+from sitegen.site.text.status_words import failures
 from sitegen.site.urls import anchor_of_test, listing_url
 
 PROBLEMS_AT_HOME, _FLAKY_AT_HOME = 12, 6
@@ -71,10 +72,10 @@ def report_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator[
 
 def _shares(coverage: Coverage) -> list[tuple[str, Share]]:
     return [
-        ("Models described", coverage.models_described),
-        ("Columns described", coverage.columns_described),
-        ("Models tested", coverage.models_tested),
-        ("Models fully traced", coverage.models_traced),
+        (_("Models described"), coverage.models_described),
+        (_("Columns described"), coverage.columns_described),
+        (_("Models tested"), coverage.models_tested),
+        (_("Models fully traced"), coverage.models_traced),
     ]
 
 
@@ -143,7 +144,7 @@ def _tests(catalog: Catalog, links: Links) -> Iterator[Page]:
 def _brief_test(row: TestRow) -> BriefRow:
     url = f"{row.subjects[0].url}#{anchor_of_test(row.id)}" if row.subjects else ""
     subjects, outcome = ", ".join(link.name for link in row.subjects), row.outcome
-    marks = ["Unit test" * row.is_unit_test, "Flaky" * outcome.flaky]
+    marks = [_("Unit test") * row.is_unit_test, _("Flaky") * outcome.flaky]
     keywords = " ".join(filter(None, [row.name, row.found, outcome.note, *marks]))
     return BriefRow(row.title, url, subjects, keywords, outcome.status, ageing_of_result(outcome))
 
@@ -213,5 +214,5 @@ def _macros(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator[Page]
 
 
 def _brief_macro(row: tuple[Link, str, str, int]) -> BriefRow:
-    link, package, description, _ = row
+    link, package, description, _callers = row
     return BriefRow(link.name, link.url, description, package)

@@ -6,11 +6,21 @@ from typing import Protocol
 
 from markupsafe import Markup
 
+from sitegen.site.language.messages import Np_, Words, _, cached_by_language, number
 from sitegen.site.links import Link
+from sitegen.site.text.formatting import join_list
 from sitegen.site.urls import column_anchor
 
 LISTED = 24  # the explorer and the JSON have them all
-_VERBS = {"filter": "filters", "join": "joins", "group": "groups", "sort": "sorts", "read": "read by"}
+_VERBS = Words(
+    {
+        "filter": Np_("before a model's name", "filters"),
+        "join": Np_("before a model's name", "joins"),
+        "group": Np_("before a model's name", "groups"),
+        "sort": Np_("before a model's name", "sorts"),
+        "read": Np_("before a model's name", "read by"),
+    }
+)
 
 
 class NamesColumn(Protocol):
@@ -31,26 +41,33 @@ def column_links(
     items = [_column(root, links[ref.node], ref.column) for ref in refs[:LISTED]]
     total = len(refs)
     if shapes:
-        verbs = _verbs_by_node(shapes)
-        total += len(verbs)
-        for node_id in list(verbs)[: LISTED - len(items)]:
-            label = f"<i>{', '.join(verbs[node_id])}</i> {escape(links[node_id].name)}"
+        roles = _roles_by_node(shapes)
+        total += len(roles)
+        for node_id in list(roles)[: LISTED - len(items)]:
+            label = f"<i>{_verbs(tuple(roles[node_id]))}</i> {escape(links[node_id].name)}"
             items.append(_item(root, links[node_id], "#lineage", label))
     if total <= unfolded + 1:
         return Markup(f'<span class="refs">{"".join(items)}</span>' if items else "")
     if total > len(items):
-        items.append(f"<span>and {total - len(items):,} more, in the explorer</span>")
+        rest = _("and {count} more, in the explorer", count=number(total - len(items)))
+        items.append(f"<span>{escape(rest)}</span>")
+    more = escape(_("{count} more", count=number(total - unfolded)))
     return Markup(
         f'<span class="refs">{"".join(items[:unfolded])}</span><details class="refs">'
-        f"<summary>{total - unfolded:,} more</summary>{''.join(items[unfolded:])}</details>"
+        f"<summary>{more}</summary>{''.join(items[unfolded:])}</details>"
     )
 
 
-def _verbs_by_node(shapes: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
-    verbs: dict[str, list[str]] = {}
+def _roles_by_node(shapes: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    roles: dict[str, list[str]] = {}
     for node_id, role in shapes:
-        verbs.setdefault(node_id, []).append(_VERBS[role])
-    return verbs
+        roles.setdefault(node_id, []).append(role)
+    return roles
+
+
+@cached_by_language
+def _verbs(roles: tuple[str, ...]) -> str:
+    return escape(join_list(_VERBS[role] for role in roles))
 
 
 def _column(root: str, link: Link, column: str) -> str:

@@ -22,7 +22,16 @@ from sitegen.site.drawing import charts, history
 from sitegen.site.drawing.diagram import draw, draw_best
 from sitegen.site.drawing.neighbourhood import Neighbourhoods
 from sitegen.site.feeds import feed_url
-from sitegen.site.language.messages import ENGLISH, Language, _, ngettext, pgettext, plural_rule, speaking
+from sitegen.site.language.messages import (
+    ENGLISH,
+    Language,
+    _,
+    ngettext,
+    number,
+    pgettext,
+    plural_rule,
+    speaking,
+)
 from sitegen.site.language.scripts import MESSAGES_URL
 from sitegen.site.links import explorer_url, problem_anchor, source_explorer_url, url_part
 from sitegen.site.pages.neighbourhood import NEIGHBOURS_DRAWN
@@ -31,7 +40,7 @@ from sitegen.site.pages.page import Page
 from sitegen.site.plan import Site
 from sitegen.site.rendering.column_links import column_links
 from sitegen.site.rendering.environment import theme_environment
-from sitegen.site.text import ageing, data_words, formatting
+from sitegen.site.text import ageing, data_words, formatting, node_words, status_words
 from sitegen.site.text.catalog_words import DETAIL_LABELS, entry_in_words, test_title
 from sitegen.site.text.highlight import Highlighter
 from sitegen.site.text.markdown import summary, to_html
@@ -102,7 +111,7 @@ class Renderer:
         numbers = _cached(lambda last: "\n".join(map(str, range(1, last + 1))))
         return {
             # `pass_context` stops Jinja from folding a constant URL, which differs from page to page.
-            "page": jinja2.pass_context(lambda _, url: self._root + url),
+            "page": jinja2.pass_context(lambda context, url: self._root + url),
             "column_links": lambda *arguments: column_links(self._root, *arguments),
             "csp_hash": lambda text: f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}",
             "by_column": _by_column,
@@ -114,18 +123,19 @@ class Renderer:
             "summary": summary,
             "text": as_text,
             "test_title": test_title,
-            "number": formatting.number,
-            "counted": counted,
+            "number": number,
+            "counted": counted,  # English only, for themes that use it
+            "full_stop": formatting.full_stop,
             "plural_form": lambda count, rule: plural_rule(rule)(count),
-            "tallied": formatting.tallied,
+            "tallied": status_words.tallied,
             "breakable": _cached(formatting.breakable),
-            "duration": formatting.duration,
+            "duration": _cached(formatting.duration),
             "size": formatting.size,
             "percent": formatting.percent,
             "moment": formatting.moment,
             "date": formatting.date,
-            "failures": formatting.failures,
-            "reach": formatting.reach,
+            "failures": status_words.failures,
+            "reach": node_words.reach,
             "ages": ageing.attributes,
             "result_ageing": ageing.ageing_of_result,
             "column_anchor": _cached(column_anchor),
@@ -142,17 +152,20 @@ class Renderer:
             "_": _,  # these three are called only for a message that is not a literal
             "pgettext": pgettext,
             "ngettext": ngettext,
-            "LANGUAGE": self._templates.language.code.replace("_", "-"),
+            "LANGUAGE": self._templates.language.tag,
             "MESSAGES_URL": MESSAGES_URL if self._templates.language.translations else "",
             "DETAILS": DETAIL_LABELS,
-            "STATUS": formatting.STATUS_WORDS,
-            "BUILD": formatting.BUILD_WORDS,
-            "FRESHNESS": formatting.FRESHNESS_WORDS,
-            "VERDICT": formatting.VERDICT_WORDS,
-            "MAY_BE_STALE": ageing.MAY_BE_STALE,
+            "STATUS": dict(status_words.STATUS_WORDS),
+            "BUILD": dict(status_words.BUILD_WORDS),
+            "FRESHNESS": dict(status_words.FRESHNESS_WORDS),
+            "VERDICT": dict(status_words.VERDICT_WORDS),
+            "MAY_BE_STALE": _(ageing.MAY_BE_STALE),
+            "KIND": dict(node_words.KIND_WORDS),
+            "FACET": {listing_url(name): word for name, word in node_words.FACET_WORDS.items()},
+            "CHANGE": dict(node_words.CHANGE_WORDS),
             "DATA_WORDS": data_words,
             "SECTIONS": SECTIONS,
-            "RUN": formatting.RUN_WORDS,
+            "RUN": dict(status_words.RUN_WORDS),
             "NEIGHBOURS_DRAWN": NEIGHBOURS_DRAWN,
             "listing_url": _cached(listing_url),
             "feed_url": feed_url,

@@ -9,10 +9,11 @@ from markupsafe import Markup
 
 from sitegen.catalog.entries import Entry, ResultEntry
 from sitegen.catalog.health import SHELF_LIFE
-from sitegen.site.text.formatting import VERDICT_WORDS
+from sitegen.site.language.messages import N_, _, number
+from sitegen.site.text.status_words import VERDICT_WORDS
 
-MAY_BE_STALE = "May be stale"
-_PASSED = "Passed {age} ago"
+MAY_BE_STALE = N_("May be stale")
+_PASSED = N_("Passed {age} ago")
 
 
 class Ageing(NamedTuple):
@@ -35,25 +36,27 @@ def ageing_of_health(entry: Entry) -> Ageing | None:
         return ageing(verdict.checked_at, "", (verdict.expires_at, VERDICT_WORDS["outdated"]))
     if health.expires_at is None:
         return None
-    when_old = _PASSED if health.status == "pass" and entry.tests else ""
+    when_old = _(_PASSED) if health.status == "pass" and entry.tests else ""
     rows_expire_at = entry.freshness.expires_at if entry.freshness else None
-    return ageing(health.checked_at, when_old, (rows_expire_at, MAY_BE_STALE))
+    return ageing(health.checked_at, when_old, (rows_expire_at, _(MAY_BE_STALE)))
 
 
 def ageing_of_result(result: ResultEntry) -> Ageing | None:
-    return ageing(result.at, _PASSED) if result.status == "pass" else None
+    return ageing(result.at, _(_PASSED)) if result.status == "pass" else None
 
 
 @lru_cache(maxsize=1024)  # many results are of the same second
 def attributes(ageing: Ageing | None) -> Markup:
     if ageing is None or not ageing.steps:
         return Markup()
-    return Markup(' data-at="{}" data-later="{}"').format(ageing.at, json.dumps(ageing.steps))
+    return Markup(' data-at="{}" data-later="{}"').format(
+        ageing.at, json.dumps(ageing.steps, ensure_ascii=False)
+    )
 
 
 def tally_attributes(counts: Mapping[str, int], newest: float | None) -> Markup:
     """For the element around a tally of tests, whose last count, that of the passes, ages."""
     if not (newest and counts.get("pass")):
         return Markup()
-    aged = ageing(newest, f"{counts['pass']:,} passed {{age}} ago")
+    aged = ageing(newest, _("{count} passed {age} ago", count=number(counts["pass"])))
     return Markup(" data-tally") + attributes(aged)

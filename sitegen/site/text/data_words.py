@@ -2,56 +2,63 @@
 
 from collections.abc import Callable, Iterator
 
-from sitegen.catalog.data_diff.report import (
-    ColumnFigures,
-    DataReport,
-    FailingTest,
-    ModelData,
-    Obstacle,
-    RowFigures,
-    Status,
-    Verdict,
-)
-from sitegen.plurals import counted
+from sitegen.catalog.data_diff.report import DataReport, FailingTest, ModelData, RowFigures
+from sitegen.site.language.messages import N_, Words, _, ngettext, number
+from sitegen.site.text.formatting import join_list
+from sitegen.site.text.status_words import tallied
 
 Style = Callable[[str], str]  # how a name is written
 
-STATUSES: dict[Status, str] = {
-    "failed": "Failing to build",
-    "changed": "Changed",
-    "unstable": "Unstable",
-    "not_compared": "Not compared",
-    "added": "New",
-    "same": "Identical",
+STATUSES = Words(
+    {
+        "failed": N_("Failing to build"),
+        "changed": N_("Changed"),
+        "unstable": N_("Unstable"),
+        "not_compared": N_("Not compared"),
+        "added": N_("New"),
+        "same": N_("Identical"),
+    }
+)
+VERDICTS = Words(
+    {
+        "unstable": N_("The rows that it affects differ between two builds of the same code."),
+        "not_compared": N_("The data does not settle this."),
+        "incremental_untried": N_("No row differs, but what an incremental run would do was not tried."),
+        "branch_untried": N_(
+            "No row differs, but a branch that another target, var or run may take was edited too."
+        ),
+    }
+)
+_OBSTACLES = Words(
+    {
+        "base_failed": N_("It fails to build on the base."),
+        "both_failed": N_("It builds on neither side."),
+        "skipped": N_("Its build was skipped."),
+        "refused": N_("It does something that a trial refuses."),
+        "missing_input": N_("A table that it reads does not exist."),
+        "no_rows": N_("It has no rows on either side."),
+        "empty_input": N_("A table that it reads has no rows, so the edit was not put to the test."),
+        "no_columns": N_("The two sides have no column in common."),
+        "unreadable": N_("Its rows could not be read."),
+        "missing_here": N_("It is not built in this target."),
+        "missing_there": N_("It is not built in the other target."),
+        "behind": N_("It has not been built in this target since a model above it was."),
+        "same_relation": N_("Both targets keep it in the same table."),
+        "other_code_here": N_("This target holds a build of other code, or of only some rows."),
+        "other_code_there": N_(
+            "The other target holds a build of other code than the base's, or of only some rows."
+        ),
+    }
+)
+_TEST_FAILURES = {
+    "warn": (N_("now warns"), N_("is new, and warns")),
+    "error": (N_("now cannot run"), N_("is new, and cannot run")),
+    "fail": (N_("now fails"), N_("is new, and fails")),
 }
-VERDICTS: dict[Verdict, str] = {
-    "unstable": "The rows that it affects differ between two builds of the same code.",
-    "not_compared": "The data does not settle this.",
-    "incremental_untried": "No row differs, but what an incremental run would do was not tried.",
-    "branch_untried": "No row differs, but a branch that another target, var or run may take was edited too.",
-}
-_OBSTACLES: dict[Obstacle, str] = {
-    "base_failed": "It fails to build on the base.",
-    "both_failed": "It builds on neither side.",
-    "skipped": "Its build was skipped.",
-    "refused": "It does something that a trial refuses.",
-    "missing_input": "A table that it reads does not exist.",
-    "no_rows": "It has no rows on either side.",
-    "empty_input": "A table that it reads has no rows, so the edit was not put to the test.",
-    "no_columns": "The two sides have no column in common.",
-    "unreadable": "Its rows could not be read.",
-    "missing_here": "It is not built in this target.",
-    "missing_there": "It is not built in the other target.",
-    "behind": "It has not been built in this target since a model above it was.",
-    "same_relation": "Both targets keep it in the same table.",
-    "other_code_here": "This target holds a build of other code, or of only some rows.",
-    "other_code_there": "The other target holds a build of other code than the base's, or of only some rows.",
-}
-_UNNAMED = "(not published)"
 
 
 def name(column: str) -> str:
-    return column or _UNNAMED
+    return column or _("(not published)")
 
 
 def share(value: float) -> str:
@@ -65,70 +72,69 @@ def share(value: float) -> str:
 
 def sum_change(value: float | None) -> str:
     if not value:
-        return "" if value is None else "same"
-    sign, size = "+" if value > 0 else "-", share(abs(value))
-    return f"{sign}{size}" if size[0].isdigit() else f"{'up' if value > 0 else 'down'} {size}"
+        return "" if value is None else _("same")
+    size = share(abs(value))
+    if size[0].isdigit():
+        return f"{'+' if value > 0 else '-'}{size}"
+    return _("up {share}", share=size) if value > 0 else _("down {share}", share=size)
 
 
 def before_and_after(before: int, after: int) -> str:
-    return f"{after:,}" if before == after else f"{before:,} → {after:,}"
+    return number(after) if before == after else f"{number(before)} → {number(after)}"
 
 
 def tally(data: DataReport) -> str:
-    counts = (f"{count:,} {STATUSES[status].lower()}" for status, count in data.counts.items())
-    return ", ".join(counts) or "no model can have changed"
+    counts = (tallied(count, STATUSES[status]) for status, count in data.counts.items())
+    return join_list(counts) or _("no model can have changed")
 
 
 def row_changes(rows: RowFigures) -> str:
-    counts = {"added": rows.added, "removed": rows.removed, "changed": rows.changed}
-    listed = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
-    total = (
-        f"{before_and_after(rows.before, rows.after)} {'row' if rows.before == rows.after == 1 else 'rows'}"
+    counts = {_("Added"): rows.added, _("Removed"): rows.removed, _("Changed"): rows.changed}
+    listed = join_list(tallied(count, word) for word, count in counts.items() if count)
+    figures = before_and_after(rows.before, rows.after)
+    # Two figures take the plural, even `0 → 1`.
+    total = ngettext(
+        "{count} row", "{count} rows", max(rows.after, 2 * (rows.before != rows.after)), count=figures
     )
     return f"{total}: {listed}" if listed else total
-
-
-def column_changes(column: ColumnFigures, code: Style) -> str:
-    parts = [f"{'at least ' * column.is_least}{column.changed:,} changed ({share(column.share)})"] * bool(
-        column.changed
-    )
-    if column.sum_change is not None:
-        parts.append(f"sum {sum_change(column.sum_change)}")
-    if column.nulls_before != column.nulls_after:
-        parts.append(f"nulls {before_and_after(column.nulls_before, column.nulls_after)}")
-    if column.type_after:
-        parts.append(f"type {code(column.type_before)} → {code(column.type_after)}")
-    return ", ".join(parts)
 
 
 def remarks(model: ModelData, code: Style) -> Iterator[str]:
     """Whole sentences: all that there is to say of a model beside its figures."""
 
     def names(columns: list[str]) -> str:
-        return ", ".join(code(name(column)) for column in columns)
+        return join_list(code(name(column)) for column in columns)
 
     yield from filter(None, [_OBSTACLES.get(model.obstacle), model.error])
-    if model.unstable_columns:
-        yield f"Left out, as two builds of the same code differ in them: {names(model.unstable_columns)}."
+    if unstable := names(model.unstable_columns):
+        yield _("Left out, as two builds of the same code differ in them: {columns}.", columns=unstable)
     elif model.status == "unstable":
-        yield "Two builds of the same code give other rows."
+        yield _("Two builds of the same code give other rows.")
     if (rows := model.rows) and model.status == "changed":
         yield (
-            f"Rows are matched by {names(rows.key)}."
+            _("Rows are matched by {columns}.", columns=names(rows.key))
             if rows.key
-            else "It has no key, so a changed row counts as one removed and one added."
+            else _("It has no key, so a changed row counts as one removed and one added.")
         )
         if rows.repeated_keys:
-            yield f"Rows that share a key ({counted(rows.repeated_keys, 'value')}) are only added or removed."
+            yield ngettext(
+                "Rows that share a key ({count} value) are only added or removed.",
+                "Rows that share a key ({count} values) are only added or removed.",
+                rows.repeated_keys,
+            )
     if model.rows and model.rows.noise:
-        yield f"Floating-point noise in {counted(model.rows.noise, 'row')} is not counted."
+        yield ngettext(
+            "Floating-point noise in {count} row is not counted.",
+            "Floating-point noise in {count} rows is not counted.",
+            model.rows.noise,
+        )
     if model.added_columns:
-        yield f"New columns: {names(model.added_columns)}."
+        yield _("New columns: {columns}.", columns=names(model.added_columns))
     if model.removed_columns:
-        yield f"Removed columns: {names(model.removed_columns)}."
+        yield _("Removed columns: {columns}.", columns=names(model.removed_columns))
     if model.renamed_columns:
         renames = (f"{code(name(old))} → {code(name(new))}" for old, new in model.renamed_columns)
-        yield f"Compared across a rename: {', '.join(renames)}."
+        yield _("Compared across a rename: {columns}.", columns=join_list(renames))
 
 
 def is_worth_telling(model: ModelData) -> bool:
@@ -137,20 +143,34 @@ def is_worth_telling(model: ModelData) -> bool:
 
 
 def test_failure(test: FailingTest) -> str:
-    verb = {"warn": "warns", "error": "cannot run"}.get(test.status, "fails")
-    count = f" ({counted(test.failures, 'failure')})" if test.failures else ""
-    return f"{'is new, and' if test.is_new else 'now'} {verb}{count}"
+    """It follows the test's name."""
+    outcome = _(_TEST_FAILURES.get(test.status, _TEST_FAILURES["fail"])[test.is_new])
+    if not test.failures:
+        return outcome
+    return ngettext(
+        "{outcome} ({count} failure)", "{outcome} ({count} failures)", test.failures, outcome=outcome
+    )
 
 
 def method(data: DataReport, code: Style) -> Iterator[str]:
     """Whole sentences on how the figures were had."""
     if data.against:
-        yield f"This target's relations were compared with those of {code(data.against)}."
+        yield _("This target's relations were compared with those of {target}.", target=code(data.against))
     elif data.models:
-        yield "Both sides were built on copies of the database."
+        yield _("Both sides were built on copies of the database.")
     if data.skipped:
-        yield f"Lineage shows that {counted(data.skipped, 'other model')} below cannot have changed."
+        yield ngettext(
+            "Lineage shows that {count} other model below cannot have changed.",
+            "Lineage shows that {count} other models below cannot have changed.",
+            data.skipped,
+        )
     if data.unverified:
-        yield f"Taken as up to date, with no record of the build: {counted(data.unverified, 'relation')}."
+        yield ngettext(
+            "Taken as up to date, with no record of the build: {count} relation.",
+            "Taken as up to date, with no record of the build: {count} relations.",
+            data.unverified,
+        )
     if data.failed_hooks:
-        yield f"{counted(data.failed_hooks, 'hook')} of the project failed."
+        yield ngettext(
+            "{count} hook of the project failed.", "{count} hooks of the project failed.", data.failed_hooks
+        )

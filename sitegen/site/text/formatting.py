@@ -1,75 +1,25 @@
-"""Formatting numbers, times and statuses for pages."""
+"""Numbers, times, lists and names, as the current language writes them."""
 
 import re
 import time
-from functools import lru_cache
+from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from markupsafe import Markup, escape
 
-from sitegen.catalog.entries import Reach, Test
-from sitegen.manifest.failure_units import counted_failures
-from sitegen.plurals import counted
+from sitegen.site.language.messages import _, cached_by_language, current_language, ngettext, number, pgettext
 
-STATUS_WORDS = {
-    "error": "Error",
-    "fail": "Failing",
-    "stale": "Stale",
-    "warn": "Warning",
-    "ageing": "Going stale",
-    "skipped": "Skipped",
-    "outdated": "Outdated",
-    "not_run": "Not run",
-    "untested": "Untested",
-    "pass": "Passing",
-}
-BUILD_WORDS = STATUS_WORDS | {"pass": "Built"}
-RUN_WORDS = STATUS_WORDS | {"pass": "Succeeded", "error": "Errored", "fail": "Failed", "warn": "Warned"}
-FRESHNESS_WORDS = STATUS_WORDS | {
-    "pass": "Fresh",
-    "warn": "Going stale",
-    "fail": "Stale",
-    "not_run": "Not checked",
-    "untested": "Unmonitored",
-}
-VERDICT_WORDS = {
-    "fail": "Failing checks",
-    "warn": "Warnings",
-    "not_run": "Unknown",
-    "untested": "Built, not tested",
-    "outdated": "Out of date",
-    "pass": "Checks passed",
-}
-_PLURALS = {"analysis": "analyses", "saved query": "saved queries"}
 _UNBROKEN = 16
 _KOREAN, _JAPANESE = re.compile("[가-힣]"), re.compile("[ぁ-ヿ]")
 
 
-def number(value: int) -> str:
-    return f"{value:,}"
+def join_list(items: Iterable[str]) -> str:
+    return pgettext("between the items of a list", ", ").join(items)
 
 
-def tallied(count: int, word: str) -> str:
-    """`3 errors`, but `3 skipped`."""
-    word = word.lower()
-    return counted(count, word) if word in ("error", "warning") else f"{count:,} {word}"
-
-
-def failures(test: Test) -> str:
-    """`2 repeated values`; nothing for a test that counted none."""
-    count = test.outcome.failures
-    return counted_failures(count, test.unit, test.at_limit) if count else ""
-
-
-def reach(reach: Reach) -> str:
-    """`2 models, 1 metric and 1 exposure`."""
-    others = {kind.replace("_", " "): count for kind, count in reach.others.items()}
-    counts = {"model": reach.models, **others, "metric": reach.metrics, "exposure": reach.exposures}
-    parts = [
-        f"{count:,} {_PLURALS[noun]}" if count > 1 and noun in _PLURALS else counted(count, noun)
-        for noun, count in counts.items()
-        if count
-    ]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+def full_stop(statement: str) -> str:
+    """The result is markup if the statement is."""
+    return statement + pgettext("ends a sentence", ".")
 
 
 def breakable(name: str) -> Markup:
@@ -80,13 +30,15 @@ def breakable(name: str) -> Markup:
 def duration(seconds: float) -> str:
     """To about two figures: `40 ms`, `1.5 s`, `3 min`, `26 h`, `4.5 days`."""
     if seconds < 0.9995:
-        return f"{max(seconds, 0) * 1000:.0f} ms"
-    if seconds == 86400:
-        return "1 day"
-    for limit, size, unit in ((120, 1, "s"), (3600, 60, "min"), (172800, 3600, "h")):
-        if seconds < limit:
-            return f"{_two_figures(seconds / size)} {unit}"
-    return f"{_two_figures(seconds / 86400)} days"
+        return _("{number} ms", number=round(max(seconds, 0) * 1000))
+    if seconds < 120:
+        return _("{number} s", number=_two_figures(seconds))
+    if seconds < 3600:
+        return _("{number} min", number=_two_figures(seconds / 60))
+    if seconds < 172800 and seconds != 86400:
+        return _("{number} h", number=_two_figures(seconds / 3600))
+    days = seconds / 86400
+    return ngettext("{count} day", "{count} days", round(days), count=_two_figures(days))
 
 
 def size(byte_count: float) -> str:
@@ -112,10 +64,28 @@ def date(at: float) -> Markup:
     return _time(int(at), " data-fixed")
 
 
-@lru_cache(maxsize=4096)
+@cached_by_language
 def _time(at: int, attribute: str) -> Markup:
-    pattern = f'<time datetime="%Y-%m-%dT%H:%M:%SZ"{attribute}>%Y-%m-%d %H:%M UTC</time>'
-    return Markup(time.strftime(pattern, time.gmtime(at)))
+    return Markup('<time datetime="{}"{}>{}</time>').format(timestamp(at), attribute, time_text(at))
+
+
+def timestamp(at: float) -> str:
+    """For programs."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
+
+
+def time_text(at: float) -> str:
+    return f"{day_text(at)} {time.strftime('%H:%M', time.gmtime(at))} UTC"
+
+
+def day_text(at: float) -> str:
+    """`2025-01-31` in English, whose readers order a date in several ways. `2025년 1월 31일` in Korean."""
+    day, code = datetime.fromtimestamp(at, UTC).date(), current_language().code
+    if code == "en":
+        return day.isoformat()
+    from babel.dates import format_date
+
+    return format_date(day, "long", code)
 
 
 def type_name(name: str) -> str:
@@ -131,4 +101,4 @@ def language_of(text: str) -> str:
 
 
 def _two_figures(value: float) -> str:
-    return f"{value:,.0f}" if value >= 9.95 else f"{value:.1f}".removesuffix(".0")
+    return number(value, 0 if value >= 9.95 or round(value, 1) % 1 == 0 else 1)
