@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import replacefrom itertools import islice
+
 from sqlglot import exp
 
 from sitegen.lineage.dialects import words
@@ -247,17 +248,20 @@ def _is_plain_level(part: exp.Expr) -> bool:
 
 def _outer_guesses(part: exp.Expr, level: NameScope, own: list[Value], scope: NameScope) -> list[Value]:
     """What else a name in a subquery could be. One that is all that the subquery selects is its own."""
-    select = part.find_ancestor(exp.Select)
-    selected = [each for item in select.expressions for each in item.find_all(exp.Column)] if select else []
-    if any(_is_known_to_exist(guess, scope) for guess in own) or (
-        len(selected) == 1 and selected[0] is part.parent
-    ):
+    if any(_is_known_to_exist(guess, scope) for guess in own):
         return []
     while level.outer and not level.is_closed:
         level = level.outer
         if found := [each for each in _guesses(part, level) if all(each.inputs != one.inputs for one in own)]:
-            return found
+            return [] if _is_all_that_is_selected(part) else found
     return []
+
+
+def _is_all_that_is_selected(part: exp.Expr) -> bool:
+    select = part.find_ancestor(exp.Select)
+    items = select.expressions if select else []
+    selected = list(islice((each for item in items for each in item.find_all(exp.Column)), 2))
+    return len(selected) == 1 and selected[0] is part.parent
 
 
 def _unresolved(parts: Sequence[exp.Expr], scope: NameScope) -> Value:
