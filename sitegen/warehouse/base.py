@@ -105,6 +105,7 @@ class Warehouse(Dialect, ABC):
     has_transactional_ddl: ClassVar[bool] = True
     has_sessions: ClassVar[bool] = True  # in which what a `sql_header` sets up lasts for later requests
     has_query_tags: ClassVar[bool] = False
+    drops_leading_comments: ClassVar[bool] = False  # from its query history
     drops_table_for_view: ClassVar[bool] = True  # otherwise that takes a full refresh
     session_configs: ClassVar[tuple[str, ...]] = ()  # those that change how a node's queries are sent
     comments_view_columns_on_create: ClassVar[bool] = False  # and at no later time

@@ -10,7 +10,7 @@ from typing import Self
 from sitegen.warehouse.base import Warehouse
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.relation import Relation
-from sitegen.warehouse.session import CommitLog, Session, SqlLog
+from sitegen.warehouse.session import Commenter, CommitLog, Session, SqlLog
 
 
 class Database:
@@ -22,6 +22,7 @@ class Database:
         self.warehouse = warehouse
         self.access = access
         self.commit_log: CommitLog = lambda label, may_have_committed: None
+        self.commenter: Commenter | None = None
         self.has_side_effects = False  # a hook or a template has sent SQL that may change rows
         self._log = log
         self._sessions: list[Session] = []
@@ -43,7 +44,7 @@ class Database:
         """A session for this thread alone. What it leaves uncommitted is rolled back."""
         with self._lock:
             if not self._idle:
-                self._sessions.append(Session(self.warehouse, self.access, self._log))
+                self._sessions.append(Session(self.warehouse, self.access, self._log, self.commenter))
                 self._idle.append(self._sessions[-1])
             session = self._idle.pop()
         session.reset(label, self.commit_log)

@@ -45,3 +45,5 @@ class FunctionSupport:
     languages: Mapping[str, Sequence[str]]  # for each `type` of function that it has
     volatilities: Mapping[str, Mapping[str, str]]  # by language: the words for each that it can declare
     statements: Callable[[Function], list[str]]
+    # A query for the signature of every function of its name, where an edit can leave an old one behind.
+    signatures_sql: Callable[[Function], str] | None = None

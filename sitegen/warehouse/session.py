@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sitegen.warehouse.base import Warehouse
 
 SqlLog = Callable[[str, str], None]  # (who sent it, the statement)
+Commenter = Callable[[str, str], str]  # (who sends it, the statement) -> with the project's `query-comment`
 CommitLog = Callable[[str, bool], None]  # (who is building, whether that build may have committed)
 _BuildState = Literal["none", "uncommitted", "committing", "committed"]
 T = TypeVar("T")
@@ -23,14 +24,16 @@ _NO_LASTING_CHANGE = re.compile(r"\s*(select|describe|show|create\s+(or\s+replac
 class Session:
     """Connects when it is first used, and again after a connection is lost."""
 
-    def __init__(self, warehouse: "Warehouse", access: Access, log: SqlLog) -> None:
+    def __init__(
+        self, warehouse: "Warehouse", access: Access, log: SqlLog, commenter: Commenter | None = None
+    ) -> None:
         self.warehouse = warehouse
         self.access = self._opens_with = access
         self.label = "sitegen"
         self.in_transaction = False
         self.cancelled = False
         self.transaction_scope = ExitStack()  # closed when the transaction ends
-        self._log = log
+        self._log, self._commenter = log, commenter
         self._commit_log: CommitLog = lambda label, may_have_committed: None
         self._build: _BuildState = "none"
         self._connection: Connection | None = None
@@ -54,11 +57,13 @@ class Session:
         self.connection  # noqa: B018 (having no database comes before any refusal)
         if self.access is Access.READ:
             self.warehouse.check_allowed(sql, self.access)
-        self.log(sql)
+        # With bindings, a client would take a `%` or `?` in the comment for a placeholder.
+        sent = self._commenter(self.label, sql) if self._commenter and bindings is None else sql
+        self.log(sent)
         if self.access is Access.READ:
-            return self._repeatable(lambda connection: connection.read(sql, bindings))
+            return self._repeatable(lambda connection: connection.read(sent, bindings))
         with self._committing() if self._build != "none" and self._could_commit(sql) else nullcontext():
-            return self._attempt(lambda connection: connection.execute(sql, bindings))
+            return self._attempt(lambda connection: connection.execute(sent, bindings))
 
     def configure(self, sql: str) -> Reply:
         """Send one statement of sitegen's own that sets up the session. It is allowed while reading."""

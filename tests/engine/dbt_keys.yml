@@ -5,9 +5,9 @@ project:
   read: >
     analyses analysis-paths asset-paths clean-targets data_tests dispatch docs-paths exposures flags function-paths
     functions log-path macro-paths metrics model-paths models name on-run-end on-run-start packages-install-path profile
-    quoting require-dbt-version restrict-access saved-queries seed-paths seeds semantic-models snapshot-paths snapshots
+    query-comment quoting require-dbt-version restrict-access saved-queries seed-paths seeds semantic-models snapshot-paths snapshots
     sources target-path test-paths tests unit_tests vars version source-paths data-paths
-  warned: query-comment osi-paths
+  warned: osi-paths
   idle: config-version dbt-cloud sync packages project-root
 flags:
   read: >

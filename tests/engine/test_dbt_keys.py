@@ -76,7 +76,12 @@ def test_what_is_said_to_be_read_is_in_the_code():
 
 
 def test_what_is_not_acted_on_is_named_every_time(project):
-    settings = {"name": "shop", "profile": "shop", "query-comment": "hello", "osi-paths": ["open"]}
+    settings = {
+        "name": "shop",
+        "profile": "shop",
+        "query-comment": {"job-label": True},
+        "osi-paths": ["open"],
+    }
     settings["flags"] = {name: not same for name, same in unused.FLAGS.items()}
     settings["models"] = {"+concurrent_batches": True, "+on_configuration_change": "fail", "+sorted_by": "a"}
     project.write(
@@ -98,7 +103,7 @@ def test_what_is_not_acted_on_is_named_every_time(project):
         }
     )
     named = [*unused.FLAGS, *keys(VERDICTS["configs"], "warned"), *keys(VERDICTS["files"], "warned")]
-    named += ["query-comment", "open/sales.json", "sorted_by", "keep_open", "`rate`", "other.sql.j2"]
+    named += ["job-label", "open/sales.json", "sorted_by", "keep_open", "`rate`", "other.sql.j2"]
     named += ["g.yml, line 1", "`data_tests`", "`grants`"]
     for _ in ("parsed", "cached"):
         said = project.run("parse", "--warn-error", env={"HOME": str(project.root / "home")}).stderr

@@ -35,6 +35,13 @@ def test_postgres_has_defaults_overloads_and_volatility(postgres):
     assert postgres.rows("select n from @.m") == [(8,)]  # no form is replaced unless all are
 
 
+def test_postgres_names_the_signature_that_an_edit_leaves_behind(postgres):
+    postgres.write(described(function("Twice", ["n"])) | {"functions/Twice.sql": "n * 2"})
+    assert "more functions" not in postgres.run("build").output
+    said = postgres.write(described(function("Twice", ["n"], "bigint"))).run("build").output
+    assert f'"Twice"(integer), {postgres.schema}."Twice"(bigint)' in said
+
+
 PYTHON = {"runtime_version": "3.11", "entry_point": "main", "packages": ["numpy"]}
 STATEMENTS = {
     "snowflake": [

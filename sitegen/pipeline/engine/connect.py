@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import REFABLE, Node
+from sitegen.pipeline.engine.query_comment import commenter
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import read_state
 from sitegen.runner.sql_log import sql_log
@@ -31,6 +32,7 @@ def connect(
         warehouse.using(trial, runs_python),
         Database(warehouse, access, log) as database,
     ):
+        database.commenter = commenter(parsed)
         yield Runtime(
             invocation=parsed.invocation,
             manifest=parsed.manifest,

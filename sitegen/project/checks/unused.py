@@ -15,7 +15,6 @@ from sitegen.project.settings.package import JINJA_SUFFIXES
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import YamlEntry
 
-PROJECT_KEYS = ("query-comment",)
 CONFIGS = ("concurrent_batches", "on_configuration_change")
 # For each flag, the value under which sitegen does what dbt does. One that it reads is not listed.
 FLAGS = {
@@ -54,7 +53,8 @@ USER_SETTINGS = "user_settings.yml"
 
 def unused_settings(manifest: Manifest, project: Project) -> Iterator[SitegenError]:
     settings, warehouse = project.own.settings, project.warehouse
-    yield from _keys(settings, PROJECT_KEYS)
+    if isinstance(comment := settings.get("query-comment"), dict) and comment.get("job-label"):
+        yield from _keys(settings.child("query-comment"), ["job-label"])
     flags = settings.child("flags")
     yield from _keys(flags, [name for name, same in FLAGS.items() if flags.get(name, same) != same])
     yield from _keys(project.profile.output, warehouse.idle_fields)

@@ -23,6 +23,10 @@ class ProfileNotFound(SitegenError):
     pass
 
 
+class TypeNotRendered(SitegenError):
+    """The target's `type` reads a variable that is not set."""
+
+
 @dataclass(frozen=True)
 class TargetChoice:
     profiles_dir: Path | None = None
@@ -116,7 +120,12 @@ def _default_target(profile: YamlEntry, renderer: SettingsRenderer, offline: boo
 def _class_of(written: YamlEntry, renderer: SettingsRenderer) -> type[Warehouse]:
     text = written.required("type")
     try:
-        return warehouse_class(str(renderer.render(text)))
+        name = str(renderer.render(text))
+    except SitegenError as error:
+        located = written.error(error.cause, "type", "Set it, or go offline by passing --warehouse.")
+        raise TypeNotRendered(located.cause, located.path, located.line, located.hint) from None
+    try:
+        return warehouse_class(name)
     except SitegenError as error:
         raise written.error(error.cause, "type", error.hint) from None
 

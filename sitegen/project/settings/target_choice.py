@@ -10,6 +10,7 @@ from sitegen.project.settings.profiles import (
     Profile,
     ProfileNotFound,
     TargetChoice,
+    TypeNotRendered,
     find_profile,
     own_profile,
     placeholder_profile,
@@ -28,10 +29,11 @@ def choose_profile(
     root: Path, settings: YamlEntry, choice: TargetChoice, cli_vars: Mapping[str, object]
 ) -> Profile:
     """The dialect is never guessed: SQL that is read in the wrong one hides breaking changes."""
-    name, missing = choice.profile or _setting(settings, "profile", cli_vars), None
+    name = choice.profile or _setting(settings, "profile", cli_vars)
+    missing: SitegenError | None = None
     try:
         found = find_profile(name, choice, root, cli_vars) if name else None
-    except ProfileNotFound as error:
+    except (ProfileNotFound, TypeNotRendered) as error:
         found, missing = None, error
     if found and choice.warehouse in (None, found.warehouse_class.type):
         return found
@@ -40,6 +42,8 @@ def choose_profile(
     if found and not choice.offline:
         cause = f"--warehouse is '{choice.warehouse}', but the target is on {found.warehouse_class.type}."
         raise SitegenError(cause, hint="Leave it out, or add --offline to do without the profile.")
+    if isinstance(missing, TypeNotRendered) and not kind:
+        raise missing
     if missing and not kind:
         raise settings.error(missing.cause, "profile", _without_a_profile(missing, choice.offline))
     own = own_profile(root, _setting(settings, "name", cli_vars))
@@ -53,7 +57,7 @@ def choose_profile(
     return placeholder_profile(root, name or own.name, choice.target, kind)
 
 
-def _without_a_profile(missing: ProfileNotFound, offline: bool) -> str:
+def _without_a_profile(missing: SitegenError, offline: bool) -> str:
     ways = [
         missing.hint,
         not offline and "Add it there, or remove `profile:` to get a DuckDB file of the project's own.",

@@ -30,6 +30,14 @@ def build_function(context: Context, body: str) -> tuple[None, None]:
         context.session.begin_for_ddl()
     for statement in statements:
         context.session.execute(statement)
+    found = context.session.rows(support.signatures_sql(function)) if support.signatures_sql else ()
+    if len(found) > len(forms):  # none is dropped, since something outside the project may call it
+        cause = (
+            f"The database has more functions called '{node.name}' than the project declares: "
+            f"{', '.join(signature for (signature,) in found)}. A call may reach an old one."
+        )
+        hint = "Remove those that you no longer want with `drop function`."
+        context.invocation.progress.warn(str(SitegenError(cause, node.properties_path, hint=hint)))
     return None, None
 
 

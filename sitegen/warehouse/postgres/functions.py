@@ -21,8 +21,17 @@ def _query(body: str) -> str:
     return f"select {body}" if is_expression else body
 
 
+def _signatures_sql(function: Function) -> str:
+    name = f"parse_ident({function.literal(function.name.include(database=False).render())})"
+    return (
+        "select p.oid::regprocedure::text from pg_proc p join pg_namespace n on n.oid = p.pronamespace\n"
+        f"where n.nspname = ({name})[1] and p.proname = ({name})[2] order by p.oid"
+    )
+
+
 FUNCTIONS = FunctionSupport(
     languages={"scalar": ("sql",)},
     volatilities={"sql": {"deterministic": "immutable", "stable": "stable", "non-deterministic": "volatile"}},
     statements=_statements,
+    signatures_sql=_signatures_sql,
 )

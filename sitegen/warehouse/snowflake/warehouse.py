@@ -54,7 +54,7 @@ class Snowflake(SnowflakeDialect, ServerWarehouse):
     constraint_types = ("not_null", "unique", "primary_key", "foreign_key")
     unbuildable_configs = ("catalog_name", "catalog", "external_volume")
     session_configs = ("query_tag", "snowflake_warehouse")
-    has_query_tags = autocommits = True
+    has_query_tags = drops_leading_comments = autocommits = True
 
     def __init__(self, profile: Config, base_dir: Path, flags: Config, quoting: Config) -> None:
         super().__init__(profile, base_dir, flags, quoting)

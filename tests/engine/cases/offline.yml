@@ -188,3 +188,13 @@ an offline site can be continued, and its home page names the faults:
     run: docs generate --offline --output first
     file_has: {first/index.html: could not fully read 1 node}
   - {run: docs generate --offline --history first, never_says: [another database]}
+a named dialect stands in for a profile whose type is not set:
+  - files:
+      profiles.yml: "shop: {target: dev, outputs: {dev: {type: \"{{ env_var('KIND') }}\"}}}"
+      models/m.sql: select 1 as id
+    run: docs generate --offline
+    exit: 2
+    says: ["profiles.yml, line 1", KIND, --warehouse]
+  - {run: docs generate --offline --warehouse postgres, column_names: {models/m: [id]}}
+  - {run: build --warehouse postgres, exit: 2, says: [KIND]}
+  - {files: {sitegen.yml: "warehouse: snowflake"}, run: docs generate, column_names: {models/m: [ID]}}
