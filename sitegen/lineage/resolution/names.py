@@ -1,9 +1,9 @@
 """Resolving a name to a column, searching in the same order as the database."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-from msgspec.structs import replacefrom itertools import islice
-
+from msgspec.structs import replace
 from sqlglot import exp
 
 from sitegen.lineage.dialects import words
