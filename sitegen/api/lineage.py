@@ -92,7 +92,7 @@ def _trace(
     """Nothing is built. A project shares its cache of traces with `docs generate`."""
     with Workers() as workers:
         if from_artifacts:
-            folders = [from_artifacts] if isinstance(from_artifacts, Path) else from_artifacts
+            folders = [Path(from_artifacts)] if isinstance(from_artifacts, str | Path) else from_artifacts
             facts, tracer = read_artifacts(*folders), Tracer(Cache(), workers)
         else:
             paths = resolve_paths(options)

@@ -75,11 +75,15 @@ _IDLE_SWITCHES = (
     "partial-parse static-parser use-experimental-parser populate-cache cache-selected-only print "
     "send-anonymous-usage-stats use-colors use-colors-file write-json show-all-deprecations single-threaded "
     "use-fast-test-edges show-resource-report log-cache-events hints-enabled use-v2-parser "
-    "snowflake-projects-otel"
+    "snowflake-projects-otel macro-debugging partial-parse-file-diff"
 )
 _IDLE_SETTINGS = (
     "log-level log-level-file log-format-file log-file-max-bytes printer-width maximum-seed-size-mib "
-    "sqlparse v2-parser"
+    "sqlparse v2-parser partial-parse-file-path"
+)
+_GLOBAL_FLAGS = (
+    *(("--state",), ("--defer/--no-defer",), ("--defer-state",), ("--favor-state/--no-favor-state",)),
+    *(("--indirect-selection",), ("--fail-fast/--no-fail-fast", "-x"), ("--quiet/--no-quiet", "-q")),
 )
 
 project_flags = together(
@@ -120,6 +124,12 @@ offline_flag = together(
 quiet_flag = together(switch("quiet", "-q", help="Print only failures and results."))
 _SELECT_HELP = "The nodes to include, such as +orders or tag:daily."
 _MODELS = ("--models", "-m", "--model")
+state_flags = together(
+    flag("--state", type=FOLDER, env="STATE", help="An earlier run's target folder, for state: and result:."),
+    switch("defer", help="Read nodes that are not built here from --state's environment."),
+    flag("--defer-state", type=FOLDER, env="DEFER_STATE", help="The folder to defer to, if not --state."),
+    switch("favor-state", help="Defer even where an unselected node exists here."),
+)
 _other_selection_flags = together(
     flag("--exclude", multiple=True, metavar="SELECTOR...", help="The nodes to leave out."),
     flag("--selector", help="A selector of selectors.yml."),
@@ -147,10 +157,7 @@ _other_selection_flags = together(
         env="INDIRECT_SELECTION",
         help="Which tests come along with the selected nodes.",
     ),
-    flag("--state", type=FOLDER, env="STATE", help="An earlier run's target folder, for state: and result:."),
-    switch("defer", help="Read nodes that are not built here from --state's environment."),
-    flag("--defer-state", type=FOLDER, env="DEFER_STATE", help="The folder to defer to, if not --state."),
-    switch("favor-state", help="Defer even where an unselected node exists here."),
+    state_flags,
 )
 selection_flags = together(
     flag("--select", "-s", *_MODELS, "select", multiple=True, metavar="SELECTOR...", help=_SELECT_HELP),
@@ -161,14 +168,17 @@ listing_flags = together(  # for `ls` alone, --models is more than another name 
     flag(*_MODELS, "models", multiple=True, metavar="SELECTOR...", help="As --select, but only models."),
     _other_selection_flags,
 )
-running_flags = together(
+full_refresh_flag = together(
     flag(
         "--full-refresh",
         "-f",
         is_flag=True,
         env="FULL_REFRESH",
         help="Rebuild incremental models from nothing.",
-    ),
+    )
+)
+running_flags = together(
+    full_refresh_flag,
     flag(
         "--store-failures",
         is_flag=True,
@@ -181,6 +191,15 @@ running_flags = together(
     flag("--event-time-start", env="EVENT_TIME_START", metavar="TIME", help="The first microbatch to run."),
     flag("--event-time-end", env="EVENT_TIME_END", metavar="TIME", help="Where microbatches stop."),
 )
+
+
+def with_global_flags(command: click.Command) -> click.Command:
+    """dbt takes these with any command, so scripts pass them to all. Those that it lacks do nothing."""
+    taken = {name for parameter in command.params for name in parameter.opts}
+    for names in _GLOBAL_FLAGS:
+        if names[0].partition("/")[0] not in taken:
+            without_effect(*names)(command)
+    return command
 
 
 def options_from(given: dict[str, Any]) -> Options:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sitegen.cli.flags import (
+    full_refresh_flag,
     listing_flags,
     offline_flag,
     options_from,
@@ -13,6 +14,7 @@ from sitegen.cli.flags import (
     quiet_flag,
     running_flags,
     selection_flags,
+    with_global_flags,
     without_effect,
 )
 from sitegen.errors import SitegenError
@@ -28,6 +30,7 @@ _JSON_KEYS = (
 _TEXT_OR_JSON = click.Choice(["text", "json"])
 
 
+@with_global_flags
 @click.command()
 @project_flags
 @quiet_flag
@@ -80,6 +83,7 @@ def compile(inline: str | None, output: str, quiet: bool, **given: Any) -> None:
         terminal.note(f"Compiled {what} in {terminal.elapsed}")
 
 
+@with_global_flags
 @click.command()
 @listing_flags
 @click.option(
@@ -128,6 +132,7 @@ def _at(value: Any, path: list[str]) -> list[Any]:
     return _at(value[path[0]], path[1:]) if isinstance(value, dict) and path[0] in value else []
 
 
+@with_global_flags
 @click.command()
 @selection_flags
 @click.option(
@@ -135,6 +140,7 @@ def _at(value: Any, path: list[str]) -> list[Any]:
 )
 @click.option("--limit", default=5, help="How many rows; -1 for all.")
 @click.option("--output", type=_TEXT_OR_JSON, default="text", help="A table, or JSON.")
+@full_refresh_flag
 @project_flags
 @quiet_flag
 def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any) -> None:
@@ -165,6 +171,7 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
         (console if console.is_terminal else Console(width=10_000)).print(table)
 
 
+@with_global_flags
 @click.command()
 @without_effect("--connection", is_flag=True)
 @project_flags

@@ -4,15 +4,24 @@ from typing import Any
 
 import click
 
-from sitegen.cli.flags import options_from, project_flags, quiet_flag, yaml_mapping
+from sitegen.cli.flags import (
+    options_from,
+    project_flags,
+    quiet_flag,
+    state_flags,
+    with_global_flags,
+    yaml_mapping,
+)
 
 
+@with_global_flags
 @click.command("run-operation")
 @click.argument("macro", required=False)
 @click.option(
     "--args", callback=yaml_mapping, metavar="YAML", help="The macro's arguments, such as '{days: 7}'."
 )
 @click.option("--sql", metavar="TEXT", help="SQL to run instead, which may hold Jinja.")
+@state_flags
 @project_flags
 @quiet_flag
 def run_operation(

@@ -36,10 +36,11 @@ def _command(name: str, function: str, summary: str, selects: bool = True) -> cl
     return command
 
 
-build = _command("build", "build", "Run seeds, models, snapshots and tests in DAG order.")
+_show_seeds = without_effect("--show", is_flag=True)
+build = _show_seeds(_command("build", "build", "Run seeds, models, snapshots and tests in DAG order."))
 run = _command("run", "run", "Build the models.")
 test = _command("test", "test", "Run the data tests and unit tests.")
-seed = without_effect("--show", is_flag=True)(_command("seed", "seed", "Load the CSV seeds."))
+seed = _show_seeds(_command("seed", "seed", "Load the CSV seeds."))
 snapshot = _command("snapshot", "snapshot", "Record changed rows in the snapshots.")
 retry = _command("retry", "retry", "Run what the last run failed, skipped or never reached.", selects=False)
 retry.params.insert(

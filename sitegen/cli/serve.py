@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitegen.cli.flags import FOLDER, offline_flag, options_from, project_flags, quiet_flag
+from sitegen.cli.flags import FOLDER, offline_flag, options_from, project_flags, quiet_flag, with_global_flags
 from sitegen.errors import SitegenError
 from sitegen.plurals import counted
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sitegen.site.serving.live import LiveState
 
 
+@with_global_flags
 @click.command()
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 takes any free port."

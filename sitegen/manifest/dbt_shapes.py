@@ -41,11 +41,15 @@ def section_of(node: Node) -> str:
     return SECTIONS.get(node.resource_type, "nodes")
 
 
+def version_suffix(unit_test: Node) -> str:
+    return "" if unit_test.version is None else f"_v{unit_test.version}"
+
+
 def compiled_path(node: Node) -> str:
     """Return the path within the target folder. A file that declares several nodes becomes a folder."""
     path = node.original_file_path
     if node.resource_type == "unit_test":
-        path += f"/{path.rpartition('/')[0]}/{node.alias}.sql"
+        path += f"/{path.rpartition('/')[0]}/{node.alias or node.name}{version_suffix(node)}.sql"
     elif node.resource_type == "snapshot":
         path += f"/{node.name}.sql"
     elif path.rpartition("/")[2] != node.path.rpartition("/")[2]:

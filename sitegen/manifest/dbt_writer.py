@@ -23,7 +23,7 @@ def encode(artifact: object) -> bytes:
 
 def _plain(value: object) -> object:
     """Encode a value that JSON has no type for. A template can pass anything to `config()`."""
-    return getattr(value, "plain_value", None) or str(value)
+    return getattr(value, "plain_value", str(value))
 
 
 def _timestamp(seconds: float) -> str:

@@ -41,7 +41,7 @@ class Matcher:
             "path": lambda: self._in_path(value),
             "file": lambda: lambda node: _in_file(node, value),
             "package": lambda: self._in_package(value),
-            "group": lambda: lambda node: fnmatchcase(node.group or "", value),
+            "group": lambda: lambda node: node.group is not None and fnmatchcase(node.group, value),
             "access": lambda: lambda node: node.resource_type == "model" and node.access == value,
             "resource_type": lambda: _of_type(_one_of(method, value, RESOURCE_TYPES)),
             "test_type": lambda: _TEST_TYPES[_one_of(method, value, tuple(_TEST_TYPES))],

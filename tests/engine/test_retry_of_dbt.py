@@ -25,7 +25,8 @@ FILES = {
     "tests/warning.sql": "{{ config(severity='warn') }} from {{ ref('events') }}",
     "macros/note.sql": """
         {% macro note(text) %}
-        {% do run_query("create table notes as select '" ~ text ~ "' " ~ env_var('STAGE').replace('broken', '(')) %}
+        {% set ending = '(' if env_var('STAGE') == 'broken' else '' %}
+        {% do run_query("create table notes as select '" ~ text ~ "'" ~ ending) %}
         {% endmacro %}
     """,
 }

@@ -3,21 +3,15 @@
 from collections.abc import Collection
 
 from sitegen.errors import SitegenError
-from sitegen.files import read_text
 from sitegen.manifest.config import NodeConfig
 from sitegen.manifest.faults import PLACE, Fault
 from sitegen.manifest.nodes import Node, Ref
+from sitegen.project.settings.locate import optional_file
 from sitegen.project.settings.project import Project
-from sitegen.project.yaml_entry import YamlEntry
-from sitegen.yamlfile import parse_mapping
-
-_FILE = "dependencies.yml"
 
 
 def declared_projects(project: Project) -> Collection[str]:
-    if not (file := project.root / _FILE).is_file():
-        return ()
-    declared = YamlEntry(parse_mapping(read_text(file, _FILE), _FILE), _FILE)
+    declared = optional_file(project.root, "dependencies.yml")
     return [entry.required("name") for entry in declared.entries("projects")]
 
 

@@ -76,6 +76,8 @@ _NEVER_UNSET = frozenset(
     {"enabled", "materialized", "severity", "fail_calc", "warn_if", "error_if", "lookback", "delimiter"}
 )
 _BOOLEANS = frozenset({"enabled", "full_refresh", "store_failures", "quote_columns"})
+_INNER_BOOLEANS = {"docs": ("show",), "contract": ("enforced", "alias_types")}
+_NOT_TEXT = "Text does not count. In YAML add `| as_bool`; in `config()` compare it: `x == 'true'`."
 _TEXTS = frozenset(
     {"materialized", "schema", "database", "alias", "group", "incremental_strategy", "strategy"}
 )
@@ -132,9 +134,8 @@ def merge_layers(kind: ResourceType, layers: Iterable[Config], aliases: Mapping[
                 raise InvalidConfig(written, value, f"agree with `{key}`, which is another name for it")
             if key != written and isinstance(value, dict | list):
                 raise InvalidConfig(written, value, "be text")
-            is_custom = (
-                key not in known and key not in _MAPPINGS and key != "on_error"
-            )  # so it may hold anything
+            # A custom config may hold anything.
+            is_custom = key not in known and key not in _MAPPINGS and key != "on_error"
             config[key] = _merged(key, config.get(key), _plain(value) if is_custom else _checked(key, value))
     return config
 
@@ -176,8 +177,7 @@ def _checked(key: str, value: object) -> object:
             raise InvalidConfig(key, value, "be text")
         return str(value)
     if key in _BOOLEANS and not isinstance(value, bool):
-        hint = "Text does not count. In YAML add `| as_bool`; in `config()` compare it: `x == 'true'`."
-        raise InvalidConfig(key, value, "be true or false", hint if isinstance(value, str) else None)
+        raise InvalidConfig(key, value, "be true or false", _NOT_TEXT if isinstance(value, str) else None)
     return _plain(value)
 
 
@@ -195,6 +195,9 @@ def _checked_mapping(key: str, value: object) -> Config:
         raise InvalidConfig(key, value, "hold `key: value` pairs")
     if key == "column_types" and not all(isinstance(each, str) for each in value.values()):
         raise InvalidConfig(key, value, "give each column's type as text")
+    for name in _INNER_BOOLEANS.get(key, ()):
+        if not isinstance(value.get(name), bool | None):
+            raise InvalidConfig(key, value, f"give `{name}` as true or false", _NOT_TEXT)
     return {_text(name): item for name, item in value.items()}
 
 

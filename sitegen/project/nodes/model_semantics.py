@@ -29,8 +29,8 @@ def semantic_model_of(model: YamlEntry) -> YamlEntry:
     columns = [column for column in model.entries("columns") if "name" in column]
     for each in (*derived.entries("entities"), *derived.entries("dimensions")):
         each.required("expr")
-    entities = [of_column(column, "entity") for column in columns if column.get("entity")]
-    dimensions = [of_column(column, "dimension") for column in columns if column.get("dimension")]
+    entities = [_of_column(column, "entity") for column in columns if column.get("entity")]
+    dimensions = [_of_column(column, "dimension") for column in columns if column.get("dimension")]
     group = {"group": settings.text("group")} if settings.get("group") else {}
     return model.updated(
         dict.fromkeys(("meta", "tags", "label", "measures"))
@@ -46,7 +46,7 @@ def semantic_model_of(model: YamlEntry) -> YamlEntry:
     )
 
 
-def of_column(column: YamlEntry, key: str) -> YamlEntry:
+def _of_column(column: YamlEntry, key: str) -> YamlEntry:
     """The column's `entity` or `dimension`, which is given as its type alone or as a mapping."""
     given = column.child(key) if isinstance(column.get(key), dict) else None
     element = given or column.updated({"type": column.text(key), "label": None, "config": None})

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.dbt_shapes import version_suffix
 from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.typed_mapping import JsonObject
@@ -35,9 +36,8 @@ def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: Node
         node = declared_node("unit_test", described, model_name, entry.text("name"))
         builder.configure(node, [entry.mapping("config")])
         node.config.enabled &= model.config.enabled
-        suffix = "" if model.version is None else f"_v{model.version}"
-        node.unique_id += suffix
-        node.version, node.alias = model.version, node.name + suffix
+        node.version = model.version
+        node.unique_id += version_suffix(node)
         node.details, node.schema, node.attached_node = details, model.schema, model.unique_id
         node.checksum = hashlib.sha256(repr(details).encode()).hexdigest()
         node.depends_on.nodes = [model.unique_id]
@@ -47,11 +47,11 @@ def unit_tests(described: PropertiesEntry, models: Sequence[Node], builder: Node
 
 
 def separate_compiled_files(tests: Sequence[Node]) -> None:
-    """A test's `alias` names its compiled file. Where one YAML file repeats it, the model's name is added."""
-    uses = Counter((test.package_name, test.original_file_path, test.alias) for test in tests)
-    for test in tests:
-        if uses[test.package_name, test.original_file_path, test.alias] > 1:
-            test.alias = f"{test.details.model}.{test.alias}"
+    """Where one YAML file repeats a test's name, give each an `alias`, which names its compiled file."""
+    places = [(test.package_name, test.original_file_path, test.name, test.version) for test in tests]
+    uses = Counter(places)
+    for test, place in zip(tests, places, strict=True):
+        test.alias = f"{test.details.model}.{test.name}" if uses[place] > 1 else ""
 
 
 def _versions_tested(entry: YamlEntry, models: Sequence[Node]) -> Sequence[Node]:

@@ -6,10 +6,9 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.files import read_text
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.deps.versions import admits_our_dbt
-from sitegen.project.settings.locate import PROJECT_FILE, read_project_file
+from sitegen.project.settings.locate import PROJECT_FILE, optional_file, read_project_file
 from sitegen.project.settings.package import Package
 from sitegen.project.settings.profiles import Profile, TargetChoice
 from sitegen.project.settings.target_choice import choose_profile
@@ -21,7 +20,6 @@ from sitegen.templating.jinja.templates import Templates
 from sitegen.templating.settings import SettingsRenderer
 from sitegen.version import DBT_VERSION
 from sitegen.warehouse.base import Warehouse
-from sitegen.yamlfile import parse_mapping
 
 DEFAULT_THREADS = 1  # as in dbt, where hooks that write to one table can count on it
 
@@ -156,9 +154,8 @@ def _check_requirements(packages: list[Package]) -> None:
 
 def check_installed(project: Project) -> None:
     for name in ("packages.yml", "dependencies.yml"):
-        if (file := project.root / name).is_file():
-            declared = YamlEntry(parse_mapping(read_text(file, name), name), name)
-            if len(declared.items("packages")) >= len(project.packages):
-                raise declared.error(
-                    "Some of these packages are not installed.", "packages", "Run `sitegen deps`."
-                )
+        declared = optional_file(project.root, name)
+        if len(declared.items("packages")) >= len(project.packages):
+            raise declared.error(
+                "Some of these packages are not installed.", "packages", "Run `sitegen deps`."
+            )

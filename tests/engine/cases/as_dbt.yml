@@ -351,3 +351,23 @@ state:modified sees a saved query's exports, and a measure's metric follows its 
       models/q.yml: "saved_queries: [{name: q, query_params: {metrics: [n]}, exports: [{name: e, config: {export_as: table}}]}]"
     run: ls -s state:modified --state before
     prints: saved_query:shop.q
+text is no boolean within a config either, so it cannot reveal a hidden model:
+  - {files: {models/m.sql: "{{ config(contract={'enforced': 'false'}) }} select 1"}, run: parse, exit: 2, says: [enforced]}
+  - files:
+      models/m.sql: select 1 as id
+      models/s.yml: "models: [{name: m, description: zebra, config: {docs: {show: \"{{ env_var('SHOW') }}\"}}}]"
+    env: {SHOW: "false"}
+    run: docs generate --offline
+    says: [as_bool]
+    site_lacks: [zebra]
+dbt's global flags go with every command:
+  - {files: {models/m.sql: select 1}, run: -q --defer --state old deps, never_says: [packages]}
+  - {run: -q -x --no-favor-state clean, never_says: [delete]}
+  - {run: parse --state old --indirect-selection empty}
+  - {run: "ls -x -s group:*", says: [matches nothing]}
+an operation can defer:
+  - files:
+      models/m.sql: "{{ config(schema=var('s', none)) }} select 1"
+      macros/w.sql: "{% macro w() %}{{ print(ref('m').schema) }}{% endmacro %}"
+    run: "parse --target-path prod --vars 's: prod'"
+  - {run: run-operation w --defer --state prod, prints: main_prod}
