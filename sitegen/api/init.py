@@ -9,6 +9,7 @@ from sitegen.project.scaffold.starter import starter_files
 from sitegen.project.scaffold.warehouse_setting import warehouse_to_write, write_warehouse
 from sitegen.project.scaffold.workflows import SOURCE_VARIABLE, workflow_files
 from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
+from sitegen.version import VERSION
 from sitegen.warehouse.registry import warehouse_class
 
 
@@ -62,7 +63,7 @@ def _github_steps(source: str | None, has_profile: bool) -> list[str]:
         f"The workflows install sitegen from {source}."
         if source
         else f"Set the repository variable {SOURCE_VARIABLE} to where the workflows can get sitegen, such as "
-        "git+https://example.com/org/sitegen.git@v0.1.0. (--install-from writes it into them.)",
+        f"git+https://example.com/org/sitegen.git@v{VERSION}. (--install-from writes it into them.)",
         'Under Settings > Pages, set Source to "GitHub Actions".',
         "GitHub Pages sites are public by default, even when the repository is private.",
     ]

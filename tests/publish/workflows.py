@@ -8,7 +8,7 @@ import yaml
 
 from tests.support import NO_TELEMETRY, Project
 
-SOURCE = "https://example.com/org/sitegen.git@v0.1.0"
+SOURCE = "https://example.com/org/sitegen.git@v0.3.0"
 
 
 def workflows(root):

@@ -11,6 +11,7 @@ from urllib.request import url2pathname
 from sitegen.errors import SitegenError
 from sitegen.git import Git, without_credentials
 from sitegen.project.scaffold.file_templates import TEMPLATES, filled
+from sitegen.version import VERSION
 
 SOURCE_VARIABLE = "SITEGEN_SOURCE"
 _EXTRAS = ("bigquery", "postgres", "snowflake", "trino")
@@ -71,7 +72,7 @@ def _checked(source: str, top: Path) -> str:
         return _pip_address(source)
     if not (Path(source).exists() and (inside := _inside(Path(source), top))):
         hint = (
-            "Give a git address (https://example.com/org/sitegen.git@v0.1.0), or a path in this repository."
+            f"Give a git address (https://example.com/sitegen.git@v{VERSION}), or a path in this repository."
         )
         raise SitegenError(f"A workflow could not install from '{source}'.", hint=hint)
     return inside
