@@ -99,6 +99,7 @@ def site_days(project):
 
 
 @pytest.mark.parametrize("command", DAY_TWO, ids=" ".join)
+@pytest.mark.slow
 def test_killed_at_random_moments(day_one, tmp_path, command):
     timed = copy_of(day_one, tmp_path / "timed")
     process = start(timed, command)

@@ -90,6 +90,7 @@ def top(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(PROJECTS))
+@pytest.mark.slow
 def test_random_projects(top, seed):
     def is_kept():
         """Where there was no database, files may be added."""

@@ -2,6 +2,7 @@ import os
 import random
 
 import duckdb
+import pytest
 
 from tests.lineage.queries import Generator
 from tests.lineage.support import traced
@@ -9,6 +10,7 @@ from tests.lineage.support import traced
 QUERIES = int(os.environ.get("SITEGEN_TEST_QUERIES", 150))
 
 
+@pytest.mark.slow
 def test_duckdb_shows_no_dependency_that_the_edges_lack(oracle):
     checked, faults = 0, []
     for seed in range(QUERIES * 3):

@@ -71,6 +71,7 @@ def damage(folder, chance):
     chance.choice([path.unlink, lambda: path.write_bytes(content), lambda: path.write_bytes(content[:40])])()
 
 
+@pytest.mark.slow
 def test_after_any_edits_a_warm_site_equals_a_cold_one(facts, tmp_path):
     chance = random.Random(7)
     with Workers(0) as workers:
