@@ -129,11 +129,38 @@ def test_the_manual_names_every_command_flag_and_function():
     assert sorted(text for text in wanted if not re.search(rf"{re.escape(text)}(?![\w-])", manual)) == []
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def anchors_of(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.+)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_manuals_links_lead_somewhere():
-    for page in [REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")]:
-        text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+    pages, broken = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")], []
+    for page in pages:
+        text = re.sub(r"`[^`\n]*`", "", prose_of(page))
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / (name or page.name)
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    readme = prose_of(REPOSITORY / "README.md")
+    assert [page.name for page in REPOSITORY.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_files_that_the_manual_names_exist():
+    manual = "".join(map(prose_of, REPOSITORY.glob("docs/*.md")))
+    named = re.findall(r"`((?:sitegen|tests|themes|benchmarks)/[\w./-]+)`", manual)
+    assert [
+        name for name in named if "/sizes." not in name and not (REPOSITORY / name).exists()
+    ] == []  # an example
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -1,4 +1,4 @@
-"""Follows docs/tutorial.md: runs its `console` blocks, applies its `diff` blocks, and plays GitHub on a push."""
+"""Follows docs/tutorial.md: runs its `console` blocks, applies its `diff` blocks, and plays GitHub."""
 
 import re
 import shutil
