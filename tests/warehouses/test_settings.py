@@ -73,7 +73,7 @@ def test_what_has_no_effect_gives_a_warning(engine):
 @each_engine
 def test_the_manual_lists_what_is_refused_or_has_no_effect(engine):
     manual = (REPOSITORY / "docs/warehouses.md").read_text("utf-8")
-    section = re.search(rf"^## {engine}\w*\n(.*?)^## ", manual, re.I | re.S | re.M)[1]
+    section = re.search(rf"^## {engine}\w*\n(.*?)(?=^## |\Z)", manual, re.I | re.S | re.M)[1]
     for verdict, label in (("refused", "Refused"), ("no effect", "No effect")):
         row = "".join(re.findall(rf"^\| {label} \|.*", section, re.M))
         assert set(listed(engine, verdict)) <= set(re.findall(r"`(\w+)", row))
