@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -41,15 +41,16 @@ class Cache:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
-        self._saved: dict[str, bytes] = {}
         self._used: dict[str, bytes] = {}
-        if path is None:
-            return
+
+    @cached_property
+    def _saved(self) -> dict[str, bytes]:
         with suppress(OSError, msgspec.DecodeError):
-            content = memoryview(path.read_bytes())
+            content = memoryview(self._path.read_bytes() if self._path else b"")
             seal, payload = content[:_DIGEST_LENGTH], content[_DIGEST_LENGTH:]
-            if seal == _seal(payload):
-                self._saved = msgspec.msgpack.decode(payload, type=dict[str, bytes])
+            if seal and seal == _seal(payload):
+                return msgspec.msgpack.decode(payload, type=dict[str, bytes])
+        return {}
 
     @property
     def is_empty(self) -> bool:

@@ -37,13 +37,14 @@ class _Loader(yaml.CSafeLoader):
     descend_resolver, ascend_resolver = staticmethod(operator.is_), staticmethod(tuple)  # type: ignore[assignment]
 
 
-def parse_yaml(text: str, path: str) -> Any:
+def parse_yaml(text: str, path: str, lines_before: int = 0) -> Any:
+    """`lines_before` is added to the lines of its mappings, where the text is a part of the file."""
     loader = _Loader(text)
     try:
         _refuse_deep_nesting(text)
         root = loader.get_single_node()
         refuse_structure_read_as_text(text)
-        return None if root is None else _Builder(loader).build(root, 0)
+        return None if root is None else _Builder(loader, lines_before).build(root, 0)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         near = [each.line + step for each in (mark, error.context_mark) if each for step in (1, 0)]
@@ -63,9 +64,9 @@ def parse_yaml(text: str, path: str) -> Any:
         loader.dispose()
 
 
-def parse_mapping(text: str, path: str) -> YamlMapping:
+def parse_mapping(text: str, path: str, lines_before: int = 0) -> YamlMapping:
     """Parse a file whose top level is `key: value` pairs. An empty file gives {}."""
-    content = parse_yaml(text, path)
+    content = parse_yaml(text, path, lines_before)
     if not isinstance(content, dict | None):
         raise SitegenError("The top level of this file must be `key: value` pairs.").at(path, 1, text)
     return content or {}
@@ -89,15 +90,15 @@ def _too_deep(line: int) -> SitegenError:
 class _Builder:
     """Builds a fresh copy for every alias, counting values so that an alias bomb stops early."""
 
-    def __init__(self, loader: yaml.CSafeLoader) -> None:
-        self.loader = loader
+    def __init__(self, loader: yaml.CSafeLoader, lines_before: int) -> None:
+        self.loader, self.first_line = loader, lines_before + 1
         self.values = 0
 
     def build(self, node: yaml.Node, depth: int) -> Any:
         self.values += 1
         if node.tag == _TEXT and node.value.__class__ is str:
             return node.value
-        line = node.start_mark.line + 1
+        line = node.start_mark.line + self.first_line
         if isinstance(node, yaml.ScalarNode):
             try:
                 return self.loader.construct_object(node)
@@ -118,7 +119,7 @@ class _Builder:
         mapping = MappingWithLines()
         mapping.line, mapping.lines = line, {}
         for key_node, value_node in node.value:
-            key_line = key_node.start_mark.line + 1
+            key_line = key_node.start_mark.line + self.first_line
             value = self.build(value_node, depth)
             if key_node.tag == _MERGE:
                 for merged in value if isinstance(value, list) else [value]:

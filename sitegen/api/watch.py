@@ -2,31 +2,28 @@
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
-from threading import Event, Timer
+from threading import Event
 
 from sitegen.env_file import find_env_file
 from sitegen.errors import SitegenError
 from sitegen.interpreter import tuned
-from sitegen.manifest.facts import Facts
-from sitegen.manifest.faults import LIMITS
-from sitegen.manifest.results import Result
 from sitegen.parallel import Workers
-from sitegen.pipeline.faults import faults_in
 from sitegen.pipeline.job import Generated, generate_site
 from sitegen.pipeline.lock import project_lock
+from sitegen.pipeline.open_tabs import OpenTabs, Superseded
 from sitegen.pipeline.options import DocsRequest, Options
+from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.paths import resolve_paths
-from sitegen.pipeline.plan import LastSave
+from sitegen.pipeline.plan import LastSave, current_trial, outside_stamps
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import find_project_root
-from sitegen.secrecy import mask_secrets, secret_values
 from sitegen.site.serving.live import LiveState
-from sitegen.site.serving.watcher import WatchedPaths, watch_changes
+from sitegen.site.serving.watcher import WatchedPaths, Watcher
 
-_ERRORS_SHOWN = 5
-_RELOAD_SECONDS = 0.5
+_PAUSE_SECONDS = 0.5
 
 
 def watch(
@@ -39,24 +36,33 @@ def watch(
     """Writes the site to `folder`, at once and after each save, and tells the open tabs.
 
     Yields what came of each attempt. After an error the last good site stays as it is. Between saves it holds
-    no lock and no connection.
+    no lock and no connection. An attempt that a later save overtakes yields nothing.
     """
     root = find_project_root(options.project_dir)
-    last: Generated | None = None
+    last: LastSave | None = None
     environment: dict[str, str] = {}  # under which `last` was made
-    errors: dict[str, Result] = {}
-    with Workers() as workers:
-        for _ in watch_changes(lambda: _watched(root, folder, options, last), stop or Event()):  # noqa: B023
-            outdated = [last]
-            attempt = _attempt(options, folder, progress or Progress(), workers, last, environment)
-            if isinstance(attempt, Generated):
-                last, environment, errors = attempt, dict(os.environ), _standing_errors(attempt, errors)
-                error = _banner(attempt.facts, errors.values())
-            else:
-                error = str(attempt)
-            live.announce(rebuilt=attempt is last, error=mask_secrets(error, secret_values()))
-            yield attempt
-            _free_soon(outdated)
+    watcher = Watcher(_watched(root, folder, options, None), stop or Event())
+    tabs = OpenTabs(live, watcher)
+    with closing(watcher), Workers() as workers:
+        while watcher.take_changes():
+            _check_is_there(root)
+            try:
+                attempt = _attempt(options, folder, progress or Progress(), workers, tabs, last, environment)
+            except Superseded:
+                continue
+            if isinstance(attempt, SitegenError):
+                tabs.show_error(attempt)
+                yield attempt
+                continue
+            generated, saved = attempt
+            is_new_outline = not last or last.outline is not saved.outline
+            last, environment = saved, dict(os.environ)
+            tabs.show_written(generated)
+            watcher.follow(_watched(root, folder, options, saved.parsed))
+            yield generated
+            # Collecting a big project's garbage holds up every thread, so it waits for a pause.
+            if is_new_outline and not watcher.has_changes(_PAUSE_SECONDS):
+                gc.collect()
 
 
 @tuned()
@@ -65,74 +71,39 @@ def _attempt(
     folder: Path,
     progress: Progress,
     workers: Workers,
-    last: Generated | None,
+    tabs: OpenTabs,
+    last: LastSave | None,
     environment: Mapping[str, str],
-) -> Generated | SitegenError:
-    earlier = LastSave(last.facts, last.parsed.project.templates) if last and last.parsed else None
+) -> tuple[Generated, LastSave] | SitegenError:
     try:
-        paths = resolve_paths(options, folder)
+        paths, request = resolve_paths(options, folder), DocsRequest(output=folder.absolute(), is_save=True)
         if os.environ != environment:  # .env was saved, and any node may read it
-            earlier = None
+            last = None
         with project_lock(paths.root):
-            return generate_site(
-                paths,
-                options,
-                DocsRequest(output=folder.absolute(), is_save=True),
-                progress,
-                workers,
-                earlier,
-            )
+            generated = generate_site(paths, options, request, progress, workers, last, tabs)
+            parsed = generated.parsed
+            assert parsed
+            stamps = outside_stamps(parsed, current_trial(parsed.project, paths))
+        return generated, LastSave(parsed, generated.facts, generated.outline, stamps)
     except SitegenError as error:
         return error
     except OSError as error:  # such as a file that an editor replaced just as it was read
         return SitegenError(f"{error.strerror or error}.", error.filename and str(error.filename))
 
 
-def _watched(root: Path, site: Path, options: Options, last: Generated | None) -> WatchedPaths:
-    """The project, and any package or profile outside it, without the folders that sitegen writes."""
+def _check_is_there(root: Path) -> None:
     if not root.is_dir():
         raise SitegenError("The project's folder is gone, so there is nothing left to watch.")
+
+
+def _watched(root: Path, site: Path, options: Options, parsed: ParsedProject | None) -> WatchedPaths:
+    """The project, and any package or profile outside it, without the folders that sitegen writes."""
     watched, ignored = [root], [root / (options.target_path or "target"), root / "logs"]
     if (env_file := find_env_file()) and not env_file.is_relative_to(root):
         watched.append(env_file)
-    if last and last.parsed:
-        project, paths = last.parsed.project, last.parsed.paths
+    if parsed:
+        project, paths = parsed.project, parsed.paths
         places = [*(package.root.resolve() for package in project.packages), project.profile.file or root]
         watched += [place for place in places if not place.is_relative_to(root)]
         ignored = [paths.target, paths.logs]
     return WatchedPaths(frozenset(map(Path.resolve, watched)), frozenset(map(Path.resolve, [*ignored, site])))
-
-
-def _free_soon(outdated: list[Generated | None]) -> None:
-    """Freeing a big project's objects holds up every thread, so it waits until the tabs have reloaded."""
-
-    def free() -> None:
-        outdated.clear()
-        gc.collect()
-
-    timer = Timer(_RELOAD_SECONDS, free)
-    timer.daemon = True
-    timer.start()
-
-
-def _standing_errors(generated: Generated, earlier: dict[str, Result]) -> dict[str, Result]:
-    """A save runs only what it touches, so an error stands until its node runs again, changes or goes.
-
-    Failing tests and stale sources are the catalog's content, and no errors.
-    """
-    nodes = generated.facts.manifest.nodes
-    kept = {key: r for key, r in earlier.items() if key in nodes and nodes[key].fingerprint == r.fingerprint}
-    latest = kept | {result.unique_id: result for result in generated.outcome.results}
-    return {
-        key: result for key, result in latest.items() if result.status == "error" and not result.freshness
-    }
-
-
-def _banner(facts: Facts, results: Iterable[Result]) -> str:
-    """The errors, and the faults other than limits of sitegen's, which no edit would remove."""
-    nodes = facts.manifest.nodes
-    failed = {r.message: nodes[r.unique_id] for r in results if not nodes[r.unique_id].fault}
-    errors = [text for text, kind in faults_in(facts).items() if kind not in LIMITS and text not in failed]
-    errors += [f"{node.display_name}\n{message or ''}" for message, node in failed.items()]
-    more = [f"… and {len(errors) - _ERRORS_SHOWN} more."] if len(errors) > _ERRORS_SHOWN else []
-    return "\n\n".join(errors[:_ERRORS_SHOWN] + more)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 from sitegen.catalog import details, health
+from sitegen.catalog.clock import Clock
 from sitegen.catalog.column_edges import link_columns
 from sitegen.catalog.columns import ColumnMaker, ColumnsByName
 from sitegen.catalog.conditions import published_conditions
 from sitegen.catalog.data_tests import foreign_keys, make_test, subjects_of
+from sitegen.catalog.descriptions import with_descriptions
 from sitegen.catalog.entries import (
     WORST_FIRST,
     Catalog,
@@ -25,7 +27,6 @@ from sitegen.catalog.former_entries import FormerEntries
 from sitegen.catalog.macros import macro_entries
 from sitegen.catalog.metrics.published import add_semantic_layer
 from sitegen.catalog.outcomes import Outcomes
-from sitegen.catalog.overviews import package_overviews, project_overview
 from sitegen.catalog.owners import distinct, owners_of
 from sitegen.catalog.past.summary import summarise_past
 from sitegen.catalog.past.timelines import Timelines
@@ -41,6 +42,7 @@ from sitegen.catalog.runs import run_entries
 from sitegen.catalog.vanished import Restored
 from sitegen.catalog.verdicts import count_totals, judge_exposures
 from sitegen.lineage.edges import NodeLineage
+from sitegen.manifest.descriptions import without_descriptions
 from sitegen.manifest.facts import NOT_COMPILED, Facts
 from sitegen.manifest.functions import signatures_of
 from sitegen.manifest.graph import Graph
@@ -58,17 +60,32 @@ def make_catalog(
     restored: Restored | None = None,
 ) -> Catalog:
     """Build the Catalog. A test's sample rows are published only if `lineage` also holds that test."""
-    return _Assembler(facts, lineage, pii_markers).catalog(restored)
+    bare = msgspec.structs.replace(facts, manifest=without_descriptions(facts.manifest))
+    catalog = make_undescribed_catalog(bare, lineage, pii_markers, restored, Clock(facts.judged_at))
+    return with_descriptions(catalog, facts.manifest, lineage)
+
+
+def make_undescribed_catalog(
+    facts: Facts,
+    lineage: Mapping[str, NodeLineage],
+    pii_markers: Iterable[str],
+    restored: Restored | None,
+    clock: Clock,
+) -> Catalog:
+    """All but the last step, from facts whose manifest has no descriptions."""
+    return _Assembler(facts, lineage, pii_markers, clock).catalog(restored)
 
 
 class _Assembler:
-    def __init__(self, facts: Facts, lineage: Mapping[str, NodeLineage], pii_markers: Iterable[str]) -> None:
-        self.facts, self.lineage = facts, lineage
+    def __init__(
+        self, facts: Facts, lineage: Mapping[str, NodeLineage], pii_markers: Iterable[str], clock: Clock
+    ) -> None:
+        self.facts, self.lineage, self.clock = facts, lineage, clock
         self.public = publishable(facts.manifest)
         self.graph = Graph(facts.manifest)
         self.order = self.graph.in_order()
         self.timelines = Timelines(facts.history, facts.from_trial)
-        self.outcomes = Outcomes(facts, self.order, self.timelines)
+        self.outcomes = Outcomes(facts, self.order, self.timelines, clock)
         self.guard = SqlGuard(facts, lineage, self.graph, self.order)
         personal = pii_columns(facts, lineage, pii_markers, lambda n: self.outcomes.of(n).status == "pass")
         self.column_maker = ColumnMaker(facts, self.public, lineage, self.order, self.guard, personal)
@@ -94,8 +111,6 @@ class _Assembler:
             generated_at=self.facts.generated_at,
             warehouse_read=self.facts.tables is not None,
             from_trial=self.facts.from_trial,
-            overview=project_overview(self.public),
-            package_overviews=package_overviews(self.public, entries.values()),
             entries=entries,
             tests=list(tests.values()),
             macros=macro_entries(self.public, entries, tests),
@@ -126,7 +141,7 @@ class _Assembler:
             entry.health, entry.reach = health.own_health(entry), dag.reach(entry.id)
         problems = find_problems(entries, tested, hooks, dag)
         assign_problems(entries, problems, dag)
-        for key, verdict in judge_exposures(entries, problems, dag, self.facts.judged_at).items():
+        for key, verdict in judge_exposures(entries, problems, dag, self.clock).items():
             entries[key].verdict = verdict
         return problems
 
@@ -151,11 +166,9 @@ class _Assembler:
 
     def _add_declared(self, entry: Entry, node: Node) -> None:
         entry.label = node.label or ""
-        entry.fqn, entry.line = node.fqn, node.line
+        entry.fqn = node.fqn
         entry.path = published_path(node.original_file_path)
         entry.properties_path = published_path(node.properties_path)
-        entry.description = node.description or node.source_description
-        entry.source_description = node.source_description
         entry.tags, entry.meta = list(dict.fromkeys(node.tags)), details.plain_meta(node.meta)
         entry.group = node.group or ""
         if owners := owners_of(node, self.public):
@@ -179,7 +192,7 @@ class _Assembler:
     def _add_observed(self, entry: Entry, node: Node) -> None:
         if table := (self.facts.tables or {}).get(entry.id):
             entry.row_count, entry.size_bytes = table.row_count, table.size_bytes
-            if not entry.description and not node.environment_keys:
+            if not node.environment_keys:
                 entry.description = table.comment or ""
         entry.charts = self.timelines.charts(entry.id)
         self.columns[entry.id] = self.column_maker.columns(node)

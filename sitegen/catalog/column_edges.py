@@ -35,9 +35,6 @@ def link_columns(
         used = {ref for column in entry.columns for ref in column.inputs}
         used.update(ColumnRef(edge.node, edge.column) for edge in entry.indirect)
         for column in entry.columns:
-            if column.inherited_from:
-                follow(origin := [column.inherited_from])
-                [column.inherited_from] = origin
             if column.inputs:
                 own = ColumnRef(entry.id, column.name)
                 for parent in filter(None, follow(column.inputs)):

@@ -8,7 +8,7 @@ from msgspec import structs
 from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
 from sitegen.catalog.entries import ColumnEntry
-from sitegen.catalog.inheritance import column_key, inherited_descriptions
+from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.privacy.row_values import RowValues
 from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
@@ -54,7 +54,6 @@ class ColumnMaker:
         self._tables, self._lineage, self._guard = facts.known_tables, lineage, guard
         self._used = facts.used_columns or {}
         self._hidden = {node_id for node_id, node in public.nodes.items() if node.is_hidden}
-        self._inherited = inherited_descriptions(public, lineage)
         self._personal = personal
         self.row_values = RowValues(facts, lineage, order, self._personal, guard)
         self._profiled = bool(facts.profiles)
@@ -82,7 +81,7 @@ class ColumnMaker:
             column.inputs = self.edges(source.inputs)
         complete = table is not None or (traced.status == "traced" and traced.all_columns)
         for documented in node.columns.values():
-            _describe(columns, documented, complete)
+            _add_declared(columns, documented, complete)
         for name in self._used.get(node_id, ()):
             if not columns.find(name):
                 columns.infer(name)
@@ -107,22 +106,18 @@ class ColumnMaker:
         return structs.replace(edge, node=masked) if masked else edge
 
     def _annotate(self, node_id: str, column: ColumnEntry) -> None:
-        key = ColumnRef(node_id, column.name.lower())
-        if not column.description and (inherited := self._inherited.get(key)):
-            column.description, column.inherited_from = inherited.description, inherited.origin
         if self._personal and (origins := self._personal.get(column_key(node_id, column.name))):
             column.pii, column.pii_origins = True, self.edges(origins)
         if self._profiled:
             column.profile = self.row_values.profile(node_id, column.name)
 
 
-def _describe(columns: ColumnsByName, documented: declared.DeclaredColumn, complete: bool) -> None:
+def _add_declared(columns: ColumnsByName, documented: declared.DeclaredColumn, complete: bool) -> None:
     column = columns.find(documented.name)
     if column is None:
         is_nested_field = "." in documented.name and columns.find(documented.name.partition(".")[0])
         column = columns.add(documented.name)
         column.missing = complete and not is_nested_field
-    column.description = documented.description or column.description
     column.tags, column.meta = documented.tags, plain_meta(documented.meta)
     column.constraints = list(map(_constraint, documented.constraints))
     if documented.data_type and column.type and types_disagree(documented.data_type, column.type):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from sitegen.catalog.clock import Clock
 from sitegen.catalog.entries import Reason
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
@@ -45,9 +46,9 @@ class _Rows(NamedTuple):
 
 
 class Judge:
-    def __init__(self, facts: Facts, order: Iterable[str]) -> None:
+    def __init__(self, facts: Facts, order: Iterable[str], clock: Clock) -> None:
         """`order` has parents before children."""
-        self._facts, self._nodes = facts, facts.manifest.nodes
+        self._facts, self._nodes, self._clock = facts, facts.manifest.nodes, clock
         self._inputs = Inputs(facts.manifest)
         self._results = results_by_node(facts.history, facts.trial_id)
         self._standing = {key: standing(results) for key, results in self._results.items()}
@@ -225,7 +226,7 @@ class Judge:
         if rows.rebuilt.until > self._place(result):
             return Doubt("rebuilt", rows.rebuilt.node)
         expires_at = self.expires_at(source, result)
-        return Doubt("aged") if expires_at is not None and expires_at < self._facts.judged_at else None
+        return Doubt("aged") if expires_at is not None and self._clock.has_passed(expires_at) else None
 
     def _rows_through_views(self, node_id: str) -> _Rows:
         """A view in the warehouse reads what it read when it was built, whatever its file says now."""

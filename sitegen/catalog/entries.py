@@ -408,7 +408,7 @@ class Catalog(Struct, kw_only=True):
     generated_at: float
     warehouse_read: bool
     from_trial: bool = False  # the tables and results are from a build on a copy of the database
-    overview: str  # Markdown
+    overview: str = ""  # Markdown
     package_overviews: dict[str, str] = {}
     entries: dict[str, Entry]  # parents before children
     tests: list[Test]

@@ -8,6 +8,8 @@ from msgspec import Struct
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.nodes import Manifest
 
+_COPIES = ("passthrough", "rename")
+
 
 class Inherited(Struct, frozen=True, gc=False):
     description: str
@@ -17,6 +19,18 @@ class Inherited(Struct, frozen=True, gc=False):
 def column_key(node_id: str, column: str) -> ColumnRef:
     """Return a lookup key that ignores case and quotes, which differ between YAML, SQL and the warehouse."""
     return ColumnRef(node_id, column.strip('"`').lower())
+
+
+def copied_from(node_id: str, lineage: Mapping[str, NodeLineage]) -> set[str]:
+    """The node, and every node from which it could inherit a description."""
+    found, waiting = {node_id}, [node_id]
+    while waiting:
+        if traced := lineage.get(waiting.pop()):
+            copies = (column for column in traced.columns.values() if column.kind in _COPIES)
+            new = {source.node for column in copies for source in column.inputs} - found
+            found |= new
+            waiting += new
+    return found
 
 
 def inherited_descriptions(
@@ -34,7 +48,7 @@ def inherited_descriptions(
         key: [column_key(source.node, source.column) for source in column.inputs]
         for node_id, traced in lineage.items()
         for name, column in traced.columns.items()
-        if column.kind in ("passthrough", "rename") and (key := column_key(node_id, name)) not in written
+        if column.kind in _COPIES and (key := column_key(node_id, name)) not in written
     }
     heirs: dict[ColumnRef, list[ColumnRef]] = defaultdict(list)
     for key, inputs in sources.items():

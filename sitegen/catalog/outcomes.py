@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from sitegen.catalog.clock import Clock
 from sitegen.catalog.doubts import Doubt, Judge
 from sitegen.catalog.entries import FreshnessEntry, Reason, ResultEntry, Status
 from sitegen.catalog.past.timelines import Timelines
@@ -27,8 +28,8 @@ def status_of(result: Result) -> Status:
 
 
 class Outcomes:
-    def __init__(self, facts: Facts, order: list[str], timelines: Timelines) -> None:
-        self._facts, self._judge, self._timelines = facts, Judge(facts, order), timelines
+    def __init__(self, facts: Facts, order: list[str], timelines: Timelines, clock: Clock) -> None:
+        self._facts, self._judge, self._timelines = facts, Judge(facts, order, clock), timelines
 
     def exists(self, node: Node) -> bool | None:
         return self._judge.exists(node.unique_id)

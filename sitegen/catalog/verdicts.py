@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from math import inf
 
+from sitegen.catalog.clock import Clock
 from sitegen.catalog.entries import TROUBLE, Entry, Problem, Status, Test, Totals, Verdict
 from sitegen.catalog.health import NO_CURRENT_RESULT, SHELF_LIFE, checks_of, lacks_build
 from sitegen.catalog.reach import Dag
@@ -38,13 +39,13 @@ def count_totals(entries: Mapping[str, Entry], tests: list[Test]) -> Totals:
 
 
 def judge_exposures(
-    entries: Mapping[str, Entry], problems: list[Problem], dag: Dag, now: float
+    entries: Mapping[str, Entry], problems: list[Problem], dag: Dag, clock: Clock
 ) -> dict[str, Verdict]:
     exposures = [entry for entry in entries.values() if entry.type == "exposure"]
     if not exposures:
         return {}
     upstream = _Upstream(entries, problems, dag)
-    return {entry.id: upstream.verdict(entry, now) for entry in exposures}
+    return {entry.id: upstream.verdict(entry, clock) for entry in exposures}
 
 
 class _Upstream:
@@ -68,7 +69,7 @@ class _Upstream:
         self._copies = self._where(self._is_copy)
         self._copied_at = self._earliest(lambda entry: _built_at(entry) if self._is_copy(entry) else None)
 
-    def verdict(self, exposure: Entry, now: float) -> Verdict:
+    def verdict(self, exposure: Entry, clock: Clock) -> Verdict:
         key, above = exposure.id, self._dag.above[exposure.id]
         verdict = Verdict(
             status=self._status(exposure, above),
@@ -88,7 +89,7 @@ class _Upstream:
             verdict.data_as_of, verdict.as_of_basis = self._built_at[key], "build"
         if verdict.checked_at and verdict.status in ("pass", "untested", "warn"):
             verdict.expires_at = min(verdict.checked_at + SHELF_LIFE, self._rows_expire_at[key])
-            if verdict.expires_at < now and verdict.status != "warn":
+            if clock.has_passed(verdict.expires_at) and verdict.status != "warn":
                 verdict.status = "outdated"
         return verdict
 

@@ -28,6 +28,7 @@ class Compiled(Struct, kw_only=True, gc=False):
     read_rows: bool = False  # the text may hold values from a query
     queries: list[str] = []  # those that its template sent, as with `run_query`; they are never published
     has_unseen_queries: bool = False  # it may have sent others: dbt rendered it, or one form failed to render
+    read_nodes: Literal["", "own", "whole graph"] = ""  # its template used `model`, or `graph`
     listed_columns: bool = False  # its template asked for a relation's columns
     guessed: str | None = None  # why the text may be made up: it looked into a missing relation
     inferred: Literal["", "all", "some"] = ""  # it was given a relation's columns by inference: all, or some

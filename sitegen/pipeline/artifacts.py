@@ -56,22 +56,27 @@ def writing_artifacts(
     """For `docs generate`. A worker may write them during the block. They are written even if it fails."""
     # dbt's results can be judged only beside dbt's own manifest, so only --build replaces either.
     keeps_dbts = plan.mode != "build" and holds_dbt_results(parsed.paths.target)
-    if keeps_dbts and not plan.reused_facts:
+    if keeps_dbts:
         parsed.progress.note(
             f"{parsed.paths.shown_target}/ holds dbt's results, so dbt's artifacts are left as they are."
         )
-    if keeps_dbts or plan.reused_facts:
         yield
         return
     task = DocsArtifacts(artifact_writer(parsed), facts.compiled, facts.tables, run)
     workers = workers.for_copy_of(len(facts.manifest.of_type(*RELATIONS)))
     written = workers.map("whole project", write_docs_artifacts, [AsJson(task, dbt_writer.encode)])
-    if not workers.running:  # better now, while any workers are still tracing
+    if not (workers.running or run.is_save):  # better now, while any workers are still tracing
         list(written)
     try:
         yield
     finally:
         list(written)
+
+
+def write_manifest(parsed: ParsedProject, facts: Facts) -> None:
+    """After a save that changed only descriptions, which the other artifacts do not hold."""
+    if not holds_dbt_results(parsed.paths.target):
+        artifact_writer(parsed).write_manifest(facts.compiled)
 
 
 def holds_dbt_results(target: Path) -> bool:

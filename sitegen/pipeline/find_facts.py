@@ -1,21 +1,26 @@
 """The first half of `docs generate`: the facts and their history, from a project or from dbt's artifacts."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.history.records import History
 from sitegen.manifest.results import Run
 from sitegen.parallel import Workers
-from sitegen.pipeline.artifacts import read_dbt_artifacts, writing_artifacts
+from sitegen.pipeline.artifacts import read_dbt_artifacts, write_manifest, writing_artifacts
 from sitegen.pipeline.engine.docs_run import DocsRun, prefetch_catalog, prepare_trial
+from sitegen.pipeline.engine.record import new_run
 from sitegen.pipeline.history import journal_for_artifacts, with_earlier_runs, with_published
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.parse import ParsedProject, open_to_describe, parse_project
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.plan import Earlier, LastSave, current_trial, make_plan
+from sitegen.pipeline.requests import DOCS_GENERATE
 from sitegen.pipeline.trace import Tracer
 from sitegen.pipeline.warm_up import warm_up
 from sitegen.progress import Progress
@@ -54,13 +59,23 @@ def from_project(
     workers: Workers,
 ) -> Iterator[Found]:
     """The database closes, and the artifacts are written, during the block."""
-    project = open_to_describe(paths, options, earlier.templates if isinstance(earlier, LastSave) else None)
-    warm_up(workers, project, paths, settings)
+    last = earlier.parsed if isinstance(earlier, LastSave) else None
+    project = open_to_describe(paths, options, last.project.templates if last else None)
+    if not last:
+        warm_up(workers, project, paths, settings)
     trial = current_trial(project, paths)
     with ExitStack() as finishing:
         finishing.enter_context(prefetch_catalog(project, options, request, trial))
-        parsed = parse_project(project, paths, options, "generate", progress, workers)
+        parsed = parse_project(
+            project, paths, options, "generate", progress, workers, is_save=request.is_save, last=last
+        )
         plan = make_plan(parsed, request, trial, earlier)
+        if plan.reused_facts:
+            facts = replace(plan.reused_facts, manifest=parsed.manifest, judged_at=time.time())
+            run = new_run(parsed, DOCS_GENERATE, facts.trial_id, is_save=True)
+            yield Found(facts, run, parsed, None if parsed.is_offline else parsed.journal, facts.history)
+            write_manifest(parsed, facts)
+            return
         # Offline, published passes are shown as they are. So they are not saved as this database's own.
         is_offline, recorded = plan.mode == "offline", parsed.journal.read(progress)
         is_local = project.warehouse.is_local and not is_offline

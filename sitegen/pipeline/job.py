@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
-from sitegen.catalog.assemble import make_catalog
+from sitegen.catalog.descriptions import with_descriptions
 from sitegen.catalog.entries import with_changes
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
@@ -12,19 +12,18 @@ from sitegen.parallel import Workers
 from sitegen.pipeline.artifacts import write_lineage
 from sitegen.pipeline.faults import faults_in, warn_of_faults
 from sitegen.pipeline.find_facts import from_artifacts, from_project
-from sitegen.pipeline.history import (
-    save_history,
-    with_this_look,
-)
+from sitegen.pipeline.history import save_history, with_this_look
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.outcome import Outcome
+from sitegen.pipeline.outline import Outline, make_outline
 from sitegen.pipeline.packages import install_missing
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.paths import Paths
-from sitegen.pipeline.plan import Earlier
+from sitegen.pipeline.plan import Earlier, LastSave
 from sitegen.pipeline.published_history import read_published_history
 from sitegen.pipeline.review.site_additions import read_base, site_additions
 from sitegen.pipeline.trace import Tracer
+from sitegen.pipeline.viewer import NOBODY, Viewer
 from sitegen.pipeline.warm_up import warm_up_for_artifacts
 from sitegen.pipeline.write_site import SiteReport, write_site
 from sitegen.progress import Progress
@@ -39,6 +38,7 @@ class Generated:
     facts: Facts
     outcome: Outcome  # of what this call ran
     parsed: ParsedProject | None = field(repr=False)  # None from dbt's artifacts
+    outline: Outline = field(repr=False)
 
     def succeeded(self, strict: bool = False) -> bool:
         """Failing tests and stale sources are the catalog's content, and count only when `strict`."""
@@ -61,6 +61,7 @@ def generate_site(
     progress: Progress,
     workers: Workers,
     earlier: Earlier | None = None,
+    viewer: Viewer = NOBODY,
 ) -> Generated:
     """`docs generate`. With `earlier`, `--watch` and `retry` run only what is left to do."""
     check_output(paths.site)
@@ -71,6 +72,7 @@ def generate_site(
     published = read_published_history(request.history, paths, progress)
     base = read_base(paths, options, request, settings.pii_markers, progress, workers)
     tracer = Tracer(paths.cache("lineage"), workers)
+    last_outline = earlier.outline if isinstance(earlier, LastSave) else None
 
     # The database closes, and the artifacts are written, while the site is made.
     with ExitStack() as finishing:
@@ -85,17 +87,19 @@ def generate_site(
             finishing.close()
         progress.stage("write the site")
         facts = with_this_look(found.facts, found.run, settings.history_days)
-        lineage, tests, restored = tracer.trace_with_tests(facts)
+        outline = make_outline(facts, settings.pii_markers, tracer, last_outline)
+        outcome, lineage = Outcome(facts.manifest, found.run), outline.lineage
+        viewer.show(outline, facts, outcome, settings, paths)
         write_lineage(paths, lineage)
-        catalog = make_catalog(facts, lineage | tests, settings.pii_markers, restored)
+        catalog = with_descriptions(outline.catalog, facts.manifest, lineage)
         with speaking(settings.language):
             additions = site_additions(facts, lineage, catalog, base, request, options)
             catalog = with_changes(catalog, additions.marks)
-            site = write_site(catalog, lineage, additions, settings, paths, workers)
+            site = write_site(catalog, lineage, additions, settings, paths, workers, viewer)
 
-    if found.journal:
+    if found.journal and outline is not last_outline:
         save_history(found.journal, found.recorded, facts, catalog)
     warn_of_faults(facts, progress, found.run.results)
     for warning in site.warnings:
         progress.warn(warning)
-    return Generated(site, facts, Outcome(facts.manifest, found.run), found.parsed)
+    return Generated(site, facts, outcome, found.parsed, outline)

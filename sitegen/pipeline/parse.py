@@ -14,11 +14,13 @@ from sitegen.parallel import Workers
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.paths import Paths, resolve_paths
 from sitegen.progress import Progress
-from sitegen.project.loader import begin_manifest, load_manifest
+from sitegen.project.families import Content
+from sitegen.project.file_stamps import stamp_files
+from sitegen.project.loader import Loaded, begin_loading, load_manifest
 from sitegen.project.parse_cache import CachedParse, ParseCache
+from sitegen.project.reloading import reload_descriptions
 from sitegen.project.settings.profiles import TargetChoice
 from sitegen.project.settings.project import Project, load_project
-from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.runner.journal import Journal
 from sitegen.secrecy import SECRET_PREFIX, secret_values
 from sitegen.templating.command import Command
@@ -36,8 +38,15 @@ class ParsedProject:
     paths: Paths
     options: Options
     project: Project
-    manifest: Manifest
-    invocation: Invocation
+    loaded: Loaded
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.loaded.manifest
+
+    @property
+    def invocation(self) -> Invocation:
+        return self.loaded.invocation
 
     @property
     def progress(self) -> Progress:
@@ -127,23 +136,30 @@ def parse_project(
     workers: Workers,
     saves_cache: bool = True,
     strict: bool = False,
+    is_save: bool = False,
+    last: ParsedProject | None = None,
 ) -> ParsedProject:
-    """Unless `strict`, a node that cannot be read gets a `fault`, and the rest of the project is parsed."""
+    """Unless `strict`, a node that cannot be read gets a `fault`, and the rest of the project is parsed.
+
+    The result of one save under `--watch` can be the `last` of the next.
+    """
     if options.offline or not project.warehouse.has_engine:
         command = "compile"  # under which packages do without the queries that they can
+    flags, warnings = _flags(project, options, command, progress)
+    stamps = stamp_files(project) if is_save else None
+    if last and stamps and (loaded := reload_descriptions(project, flags, warnings, last.loaded, stamps)):
+        return ParsedProject(paths, options, project, loaded)
     cache = paths.cache("parse")
     in_worker = partial(_parse_in_worker, options, project.offline, command, project.command)
 
-    def parse_in_workers(families: list[bytes]) -> Iterator[CachedParse | None]:
+    def parse_in_workers(families: list[Content]) -> Iterator[CachedParse | None]:
         """A family is a YAML file and the nodes that it names. None for each that is left to this process."""
         return workers.map("parse", in_worker, families, here=lambda _: None)
 
     if cache.is_empty:
         workers.start_for("parse", project.count_files("model", ".sql"))
-    manifest, invocation = load_manifest(
-        project, *_flags(project, options, command, progress), cache, parse_in_workers, strict
-    )
-    parsed = ParsedProject(paths, options, project, manifest, invocation)
+    loaded = load_manifest(project, flags, warnings, cache, parse_in_workers, strict, stamps)
+    parsed = ParsedProject(paths, options, project, loaded)
     if saves_cache:
         cache.save(parsed.secrets)
     return parsed
@@ -175,17 +191,13 @@ _worker_parser: dict[str, ParseCache] = {}
 
 
 def _parse_in_worker(
-    options: Options, offline: bool, which: str, command: Command, family: bytes
+    options: Options, offline: bool, which: str, command: Command, family: Content
 ) -> CachedParse | None:
     """None for a family that warns, prints or fails, so that the main process parses it and reports that."""
     if command.id not in _worker_parser:
-        project, collector = (
-            open_project(resolve_paths(options), options, offline, command=command),
-            ErrorCollector(),
-        )
-        manifest, invocation = begin_manifest(
-            project, *_flags(project, options, which, Progress()), collector
-        )
+        project = open_project(resolve_paths(options), options, offline, command=command)
+        flags, warnings = _flags(project, options, which, Progress())
+        manifest, invocation, collector = begin_loading(project, flags, warnings, strict=True)
         _worker_parser.clear()
         _worker_parser[command.id] = ParseCache(project, invocation, manifest.docs, collector)
     return _worker_parser[command.id].parse_for_cache(family)

@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Literal
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.descriptions import redescribed_nodes
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.pipeline.options import DocsRequest, Options
+from sitegen.pipeline.outline import Outline
 from sitegen.pipeline.parse import ParsedProject, journal_of
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.select import BUILT, runnable, select_nodes
 from sitegen.project.settings.project import Project
 from sitegen.runner.repeating import is_rebuilt_whole
 from sitegen.site.output import check_output
-from sitegen.templating.jinja.templates import Templates
 from sitegen.warehouse.base import Trial
 
 Mode = Literal[
@@ -35,7 +36,7 @@ class Plan:
     nodes: list[Node]  # to build and test
     sources: list[Node]  # to check
     trial: Trial | None  # to read or to continue; without one, the mode "trial" begins a new one
-    reused_facts: Facts | None = None  # the last save's, when no node was edited
+    reused_facts: Facts | None = None  # the last save's, when only descriptions were edited
 
     @property
     def runs_python(self) -> bool:
@@ -54,8 +55,10 @@ class UnfinishedRun:
 class LastSave:
     """What `--watch` continues."""
 
+    parsed: ParsedProject
     facts: Facts
-    templates: Templates  # compiled already
+    outline: Outline
+    stamps: object  # `outside_stamps`, as that save left them
 
     @property
     def trial_id(self) -> str:
@@ -101,10 +104,20 @@ def current_trial(project: Project, paths: Paths) -> Trial | None:
     return project.warehouse.current_trial(trial_folder(project, paths), paths.root)
 
 
+def outside_stamps(parsed: ParsedProject, trial: Trial | None) -> object:
+    """Changes when another command runs, or a program writes to a local database."""
+    return parsed.journal.stamp(), trial and trial.id, parsed.project.warehouse.files_stamp(trial)
+
+
 def make_plan(
     parsed: ParsedProject, request: DocsRequest, current: Trial | None, earlier: Earlier | None = None
 ) -> Plan:
     warehouse = parsed.project.warehouse
+    if isinstance(earlier, LastSave) and _facts_still_hold(earlier, parsed, current):
+        unopened: Mode = "offline" if parsed.is_offline else "read"
+        return Plan(
+            mode=unopened, request=request, nodes=[], sources=[], trial=current, reused_facts=earlier.facts
+        )
     if parsed.is_offline and not request.build:
         if flag := request.needs_the_warehouse:
             parsed.progress.warn(
@@ -133,8 +146,20 @@ def make_plan(
         nodes=nodes,
         sources=sources,
         trial=current if continues_trial or only_reads else None,
-        reused_facts=earlier.facts if isinstance(earlier, LastSave) and left == set() else None,
     )
+
+
+def _facts_still_hold(last: LastSave, parsed: ParsedProject, trial: Trial | None) -> bool:
+    """Whether only descriptions have changed, and none that a template may have read."""
+    if parsed.loaded.settings_digest != last.parsed.loaded.settings_digest:
+        return False
+    facts, edited = last.facts, redescribed_nodes(last.facts.manifest, parsed.manifest)
+    if edited is None or outside_stamps(parsed, trial) != last.stamps:
+        return False
+    readers = {key: code.read_nodes for key, code in facts.compiled.items() if code.read_nodes}
+    if edited and "whole graph" in readers.values():
+        return False
+    return {*readers, *facts.not_compiled}.isdisjoint(edited)
 
 
 def _left_to_run(

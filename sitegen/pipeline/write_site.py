@@ -16,6 +16,7 @@ from sitegen.files import read_text
 from sitegen.lineage.edges import NodeLineage
 from sitegen.parallel import AsJson, Workers
 from sitegen.pipeline.paths import Paths
+from sitegen.pipeline.viewer import NOBODY, Viewer
 from sitegen.site.browse import browsed_part, data_files
 from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
 from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
@@ -44,6 +45,8 @@ class SiteReport:
     coded_catalog: Catalog
     coded_lineage: dict[str, NodeLineage]
     warnings: list[str]
+    shared: Site
+    changed_files: list[str]  # scripts, styles, data and images, which an open page may have loaded
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -63,6 +66,7 @@ def write_site(
     settings: Settings,
     paths: Paths,
     workers: Workers,
+    viewer: Viewer = NOBODY,
 ) -> SiteReport:
     cache, templates = paths.cache("site"), read_templates(settings)
     # With an old site to draw on, the workers have few pages to render, and so make the data files.
@@ -76,6 +80,7 @@ def write_site(
         plan_site(catalog, settings, paths.root, additions),
         lru_cache(partial(Renderer, templates)),
     )
+    viewer.check()
     look = digest(encode([plan.site, templates], order="deterministic")).encode()
     with replacing(paths.site) as draft:
         folder = str(draft.folder)
@@ -87,6 +92,7 @@ def write_site(
         sheets = dictionary_sheets(catalog)
         changed = [] if old.reuse(digest(encode(sheets)), *DICTIONARY_FILES) else [sheets]
         dictionary = workers.map("whole project", partial(_write_dictionary, folder), changed)
+        viewer.check()
         nodes = [page for page in plan.nodes if not old.reuse(digest(look, encode(page)), *_files_of(page))]
         in_worker = partial(_write_node, partial(load_renderer, templates), plan.site, folder)
         here = partial(_write_node, renderer, plan.site, folder)
@@ -94,10 +100,14 @@ def write_site(
         pages = [page for page in plan.pages if not old.reuse(digest(look, encode(page)), page.url)]
         for page in pages:
             _write(f"{folder}/{page.url}", renderer().render(plan.site, page))
-        draft.expect(files := plan.make_files() | next(data))
-        for path, content in files.items():
-            if not old.reuse(digest(content), path):
-                _write(f"{folder}/{path}", content)
+        viewer.check()
+        files = plan.make_files()
+        viewer.check()
+        draft.expect(files := files | next(data))
+        changed_files = [path for path, content in files.items() if not old.reuse(digest(content), path)]
+        for path in changed_files:
+            _write(f"{folder}/{path}", files[path])
+        viewer.check()
         list(chain(written, dictionary))
         cache.put("files", old.new_records())
     cache.save()
@@ -108,6 +118,8 @@ def write_site(
         coded_catalog=catalog,
         coded_lineage=lineage,
         warnings=plan.warnings,
+        shared=plan.site,
+        changed_files=changed_files,
     )
 
 

@@ -2,27 +2,38 @@
 
 A family is the unit of caching and of parallel parsing. Before linking, files affect each other only
 through names: a YAML file describes a model, gives it a unit test, or overrides a source. So files that
-mention the same name belong to one family.
+mention the same name belong to one family. Each entry of a large YAML file counts as a file.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import msgspec
 
 from sitegen.cache import Cache, digest
+from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.project.nodes import code_nodes
 from sitegen.project.nodes.properties import PropertiesFile
 from sitegen.project.nodes.versions import file_stem
-from sitegen.project.settings.package import SourceFile
+from sitegen.project.settings.package import Package, SourceFile
 from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
+from sitegen.project.yaml_parts import yaml_parts
 from sitegen.templating.jinja.templates import has_jinja
 from sitegen.yamlfile import YamlMapping
 
 _NAMING_SECTIONS = (*code_nodes.SECTIONS.values(), "sources", "unit_tests")
+_CONTENT = msgspec.json.Decoder(tuple[list[Node], list[tuple[str, SourceFile, str, int]]])
+
+
+class Content(NamedTuple):
+    """A family, to compute its cache key or to send it to a worker process."""
+
+    encoded: bytes  # lines count from the origin, so that an edit further up the file leaves it the same
+    origin: int
 
 
 @dataclass
@@ -31,26 +42,43 @@ class Family:
     properties: list[PropertiesFile] = field(default_factory=list)
 
     @property
-    def content(self) -> bytes:
-        """The family as JSON, to compute its cache key or to send it to a worker process."""
-        files = [(each.package.name, each.file, each.text) for each in self.properties]
-        return msgspec.json.encode([self.nodes, files])
+    def origin(self) -> int:
+        """The lines before its first part, if all its YAML is in one file. Else 0."""
+        files = {each.file for each in self.properties}
+        return self.properties[0].lines_before if len(files) == 1 else 0
+
+    @property
+    def content(self) -> Content:
+        origin = self.origin
+        files = [
+            (each.package.name, each.file, each.text, each.lines_before - origin) for each in self.properties
+        ]
+        return Content(msgspec.json.encode([self.nodes, files]), origin)
 
     @classmethod
-    def of_content(cls, content: bytes, project: Project) -> Self:
-        nodes, files = msgspec.json.decode(content, type=tuple[list[Node], list[tuple[str, SourceFile, str]]])
+    def of_content(cls, content: Content, project: Project) -> Self:
+        nodes, files = _CONTENT.decode(content.encoded)
+        packages = project.packages_by_name
         return cls(
-            nodes, [PropertiesFile(project.packages_by_name[name], file, text) for name, file, text in files]
+            nodes,
+            [
+                PropertiesFile(packages[name], file, text, content.origin + at)
+                for name, file, text, at in files
+            ],
         )
+
+    def with_properties(self, properties: list[PropertiesFile], project: Project) -> Self:
+        """They may have been read for an earlier command."""
+        packages = project.packages_by_name
+        return replace(self, properties=[replace(p, package=packages[p.package.name]) for p in properties])
 
 
 def read_families(project: Project, cache: Cache, collector: ErrorCollector) -> list[Family]:
-    named: list[tuple[Node | PropertiesFile, list[str]]] = []
+    named: list[tuple[Node | PropertiesFile, Sequence[str]]] = []
     for package in project.packages:
         for file in package.files(package.all_folders, ".yml", ".yaml"):
             with collector.at(package.prefix + file.path):
-                properties = PropertiesFile(package, file, package.read(file).rstrip())
-                named.append((properties, _names_in(properties, cache)))
+                named += [(part, part.names) for part in read_parts(package, file, cache)]
     for package in project.packages:
         nodes = [*code_nodes.bare_nodes(package, collector), *code_nodes.operations(package)]
         named += [(node, [node.name]) for node in nodes]
@@ -65,7 +93,18 @@ def read_families(project: Project, cache: Cache, collector: ErrorCollector) -> 
     return list(families.values())
 
 
-def _leaders(names: list[list[str]]) -> list[int]:
+def read_parts(package: Package, file: SourceFile, cache: Cache) -> list[PropertiesFile]:
+    """A YAML file in parts, or else whole."""
+    text = package.read(file).rstrip()
+    with suppress(
+        SitegenError
+    ):  # the whole file shows whether that is its error, or a cut in the wrong place
+        if parts := yaml_parts(text):
+            return [_with_names(PropertiesFile(package, file, *part), cache) for part in parts]
+    return [_with_names(PropertiesFile(package, file, text), cache)]
+
+
+def _leaders(names: list[Sequence[str]]) -> list[int]:
     """Union-find: give each list a group number, so that lists with a name in common share a group."""
     leaders = list(range(len(names)))
 
@@ -82,13 +121,14 @@ def _leaders(names: list[list[str]]) -> list[int]:
     return list(map(leader_of, range(len(names))))
 
 
-def _names_in(properties: PropertiesFile, cache: Cache) -> list[str]:
+def _with_names(properties: PropertiesFile, cache: Cache) -> PropertiesFile:
     key = digest(properties.text.encode())
     if known := cache.get(key):
-        return msgspec.json.decode(known, type=list[str])
-    names = [name.removesuffix("\n") for name in _names(properties.content)]
-    cache.put(key, msgspec.json.encode(names))
-    return names
+        properties.names = msgspec.json.decode(known, type=list[str])
+    else:
+        properties.names = [name.removesuffix("\n") for name in _names(properties.content)]
+        cache.put(key, msgspec.json.encode(properties.names))
+    return properties
 
 
 def _names(content: YamlEntry) -> Iterator[str]:

@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from sitegen.cache import Cache
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
-from sitegen.manifest.faults import fault_of
+from sitegen.manifest.faults import Fault, fault_of
 from sitegen.manifest.lookup import ref_rank
 from sitegen.manifest.nodes import REFABLE, Manifest, Node
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.project.checks.warnings import report_warnings
+from sitegen.project.file_stamps import FileStamps
 from sitegen.project.graph.fingerprints import set_fingerprints
 from sitegen.project.graph.linking import Linker
 from sitegen.project.graph.primary_keys import infer_primary_keys
 from sitegen.project.macro_files import read_macros
 from sitegen.project.nodes.properties import read_docs, renderer_for
 from sitegen.project.nodes.unit_tests import separate_compiled_files
-from sitegen.project.parse_cache import ParseCache, ParseInWorkers
+from sitegen.project.parse_cache import ParseCache, ParsedFamily, ParseInWorkers
 from sitegen.project.settings.project import Project, check_installed
 from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
 from sitegen.templating.dbt_namespace import DBT_NAMESPACE
@@ -33,6 +35,22 @@ _ORDER_OF_TYPES = (
 )
 
 
+class Reading(NamedTuple):
+    """How a project was read, for the next save under `--watch`."""
+
+    stamps: FileStamps
+    families: list[ParsedFamily]
+    cache: Cache
+    faults_before_linking: set[Fault]
+
+
+class Loaded(NamedTuple):
+    manifest: Manifest
+    invocation: Invocation
+    settings_digest: bytes
+    reading: Reading | None
+
+
 def load_manifest(
     project: Project,
     flags: Flags,
@@ -40,19 +58,18 @@ def load_manifest(
     cache: Cache,
     parse_in_workers: ParseInWorkers,
     strict: bool,
-) -> tuple[Manifest, Invocation]:
+    stamps: FileStamps | None = None,
+) -> Loaded:
     """Parse and link the project. All the errors found are raised together.
 
-    Unless `strict`, an error that concerns only some nodes becomes their `fault` instead.
+    Unless `strict`, an error that concerns only some nodes becomes their `fault` instead. With `stamps`, the
+    result has a `reading`.
     """
-    check_installed(project)
-    collector = ErrorCollector(strict)
-    for gap in (gap for package in project.packages for gap in package.gaps):
-        collector.tolerate(fault_of(gap.error))
-    manifest, invocation = begin_manifest(project, flags, warnings, collector)
-    declared = list(
-        ParseCache(project, invocation, manifest.docs, collector).declarations(cache, parse_in_workers)
-    )
+    manifest, invocation, collector = begin_loading(project, flags, warnings, strict)
+    parser = ParseCache(project, invocation, manifest.docs, collector)
+    parsed = list(parser.declarations(cache, parse_in_workers))
+    declared = [declarations for declarations, _ in parsed]
+    reading = stamps and Reading(stamps, [family for _, family in parsed], cache, set(collector.faults))
     nodes = _in_order((node for each in declared for node in each.nodes), project)
     _add_nodes(manifest, nodes, invocation, collector)
     manifest.groups = {group.unique_id: group for each in declared for group in each.groups}
@@ -70,13 +87,17 @@ def load_manifest(
     set_fingerprints(
         manifest, invocation.macros, {k: v for each in declared for k, v in each.vars_read.items()}
     )
-    return manifest, invocation
+    return Loaded(manifest, invocation, parser.settings_digest, reading)
 
 
-def begin_manifest(
-    project: Project, flags: Flags, warnings: Warnings, collector: ErrorCollector
-) -> tuple[Manifest, Invocation]:
+def begin_loading(
+    project: Project, flags: Flags, warnings: Warnings, strict: bool
+) -> tuple[Manifest, Invocation, ErrorCollector]:
     """Return a manifest with only the macros and doc blocks, which parsing any family needs."""
+    check_installed(project)
+    collector = ErrorCollector(strict)
+    for gap in (gap for package in project.packages for gap in package.gaps):
+        collector.tolerate(fault_of(gap.error))
     library = read_macros(project, collector)
     invocation = Invocation(
         project_name=project.own.name,
@@ -98,7 +119,7 @@ def begin_manifest(
         docs=read_docs(project, collector),
         written_vars=project.written_vars,
     )
-    return manifest, invocation
+    return manifest, invocation, collector
 
 
 def _selectors(

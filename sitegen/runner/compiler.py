@@ -92,6 +92,7 @@ class Compiler:
             compiled.other_sql = other.sql if other.sql != compiled.sql else None
             compiled.read_environment |= other.context.record.read_environment
             compiled.read_rows |= other.context.record.read_rows
+            compiled.read_nodes = max(compiled.read_nodes, other.context.record.read_nodes)
             compiled.queries = list(dict.fromkeys([*compiled.queries, *other.context.record.queries]))
             compiled.has_unseen_queries = False
 
@@ -119,6 +120,7 @@ class Compiler:
             read_environment=found.read_environment,
             read_rows=found.read_rows,
             queries=list(dict.fromkeys(found.queries)),
+            read_nodes=found.read_nodes,
             listed_columns=found.listed_columns,
             guessed=found.guessed,
             inferred=found.inferred,

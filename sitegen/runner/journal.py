@@ -69,6 +69,11 @@ class Journal:
     def is_due_for_saving(self) -> bool:
         return len(self._files()) >= 2 * RUNS_KEPT
 
+    def stamp(self) -> object:
+        """Changes with anything that `read` would give."""
+        files = ((path.name, path.stat()) for path in self._folder.glob("*"))
+        return {name: (found.st_size, found.st_mtime_ns, found.st_ino) for name, found in files}
+
     def read(self, progress: Progress) -> History:
         """The whole history. What is damaged or lost stands in it as a damaged run."""
         return self.continued(self._saved_history(progress), progress)
@@ -114,7 +119,8 @@ class Journal:
 
     def detailed_runs(self, history: History, last: Run) -> list[Run]:
         """The last two runs and the biggest recent one, with every result. `last` may be the newest."""
-        recent = [run for run in history.runs if run.letters][-RUNS_KEPT:]
+        cited = {result.run_id for result in history.evidence}  # any other save is about to be forgotten
+        recent = [r for r in history.runs if r.letters and (r.id in cited or not r.is_save)][-RUNS_KEPT:]
         biggest = sorted(recent, key=lambda run: sum(run.letters.values()))[-1:]
         wanted = {run.id for run in recent[-2:] + biggest}
         paths = [path for path in self._files() if run_id_of(path) in wanted]

@@ -72,7 +72,7 @@ def plan_site(
     local = LocalLinks(links.urls, catalog.entries, project_root, settings.asset_paths)
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
     worded = catalog_in_words(catalog)  # a node's page is worded as it is rendered
-    pages = [*report_pages(worded, links, local), *listing_pages(worded, links, local), *additions.pages]
+    pages = [*project_pages(worded, links, local), *additions.pages]
     look = read_look(settings, project_root)
     site = _site(catalog, settings, look, {page.url for page in pages})
 
@@ -87,6 +87,11 @@ def plan_site(
         f"A description links to {target}, which is not in the site." for target in sorted(local.broken)
     ]
     return SitePlan(site, nodes, pages, make_files, [*look.warnings, *warnings])
+
+
+def project_pages(worded: Catalog, links: Links, local: LocalLinks) -> list[Page]:
+    """Those that are not a node's."""
+    return [*report_pages(worded, links, local), *listing_pages(worded, links, local)]
 
 
 def _site(catalog: Catalog, settings: Settings, look: Look, urls: set[str]) -> Site:

@@ -45,6 +45,7 @@ class RenderRecord(Struct):
     read_environment: bool = False  # or any other value from outside the files, such as `--vars`
     read_rows: bool = False
     queries: list[str] = []  # the SQL that it sent
+    read_nodes: Literal["", "own", "whole graph"] = ""
     listed_columns: bool = False
     guessed: str | None = None
     inferred: Literal["", "all", "some"] = ""

@@ -176,6 +176,10 @@ class Warehouse(Dialect, ABC):
         """The trial in `folder`, unless an original has changed since it was copied."""
         return None
 
+    def files_stamp(self, trial: Trial | None) -> object:
+        """Changes when the files of a local database, or the trial's copies, do. None on a server."""
+        return None
+
     def has_stored_tables(self, trial: Trial | None) -> bool:
         """False if the database, or the trial's copy, is in memory or does not exist."""
         return True

@@ -3,6 +3,7 @@
 import pickle
 import random
 import shutil
+import textwrap
 import time
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import yaml
 import sitegen
 from sitegen.cache import Cache
 from sitegen.parallel import Workers
-from sitegen.project import families
+from sitegen.project import families, yaml_parts
 from sitegen.project.nodes import declarations
 from sitegen.runner.compiler import Compiler
 from tests.stages import read_facts
@@ -99,6 +100,65 @@ def test_after_any_edits_a_warm_parse_equals_a_cold_one(edited, project):
             cache.write_bytes(content[: chance.choice([40, len(content)])])
         assert edited.parse() == edited.parse_as_one_family_with_no_cache()
     assert sound > 150
+
+
+def in_any_order(options, progress):
+    manifest = sitegen.parse(options, progress)
+    return sorted(map(repr, [*manifest.nodes.values(), *manifest.disabled, *manifest.macros.values()]))
+
+
+ENTRIES = [
+    "- name: a\n  description: |+\n    Kept\n\n  columns:\n  - {name: id, tests: [unique]}\n",
+    '- name: b\n  description: "One\n- name: c\n  string"\n',
+    "- name: d\n  columns: [\n- x, {name: id}]\n",
+    "-\n  name: e\n  descripton: Misspelt\n# - name: f\n",
+    "- name: f\n  meta: &shared {k: 1}\n- name: g\n  meta: *shared\n",
+    "- name: h\n  columns:\n  - name: id\n    description: >\n      - name: i\n    tests: [not_null]\n",
+    '- name: i\n  description: "Two\u2028lines"\n',
+    "- name: j\n  versions: [{v: 1, defined_in: j}]\n",
+    "- name: a\n",
+]
+SECTIONS = [
+    "version: 2\n",
+    "# a comment\n\n",
+    "sources:\n- name: s\n  tables:\n  - {name: t, columns: [{name: id, tests: [unique]}]}\n- name: r\n",
+    "exposures: # all\n\n- {name: x, type: ml, owner: {name: K}}\n- {name: y, type: ml, owner: {name: K}}\n",
+    "unit_tests:\n- {name: u, model: h, given: [], expect: {rows: []}}\n",
+    "groups: [{name: g, owner: {name: K}}]\n",
+    "note: 'Quoted\nseeds:\n- name: z\nend: text'\n",
+    "models: [{name: c}]\n",
+]
+
+
+def test_a_yaml_file_read_in_parts_gives_what_it_gives_whole(project, monkeypatch):
+    chance, edited, cut = random.Random(5), Edited.__new__(Edited), 0
+    edited.project, edited.monkeypatch, edited.options = project, monkeypatch, {}
+    project.write({f"models/{name}.sql": "select 1 as id" for name in "abcdefghij"})
+    for _ in range(60):
+        entries = textwrap.indent("".join(chance.sample(ENTRIES, 3)), chance.choice(["", "  "]))
+        sections = [*chance.sample(SECTIONS, 3), f"models:\n{entries}"]
+        text = chance.choice(["", "---\n"]) + "".join(chance.sample(sections, 4))
+        project.write({"models/all.yml": text})
+        whole = edited.parse_as_one_family_with_no_cache(in_any_order)
+        with monkeypatch.context() as patch:
+            patch.setattr(yaml_parts, "SMALLEST_CUT", 0)
+            assert edited.parse(in_any_order) == whole, text
+            cut += bool(yaml_parts.yaml_parts(text))
+    assert cut > 15
+
+
+def test_only_the_edited_entry_of_a_large_file_is_parsed_again(project, parsed):
+    entries = [f"  - name: m{n}\n    description: {'word ' * 1000}\n" for n in range(5)]
+    project.write({f"models/m{n}.sql": "select 1" for n in range(5)})
+    options = sitegen.Options(
+        project_dir=project.write({"models/all.yml": "models:\n" + "".join(entries)}).root
+    )
+    sitegen.parse(options)
+    entries[1] += "    columns: [{name: id}]\n"
+    project.write({"models/all.yml": "models:\n" + "".join(entries)})
+    parsed.clear()
+    assert [node.patch_line for node in sitegen.parse(options).nodes.values()] == [2, 4, 7, 9, 11]
+    assert parsed == {"m1"}
 
 
 @pytest.mark.parametrize(

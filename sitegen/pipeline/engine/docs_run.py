@@ -104,13 +104,6 @@ class DocsRun:
 
     def finish(self) -> Facts:
         """Runs the rest of the plan, compiles the other nodes, and reads the tables and results."""
-        if self._plan.reused_facts:
-            return replace(
-                self._plan.reused_facts,
-                manifest=self._parsed.manifest,
-                judged_at=time.time(),
-                history=self._history,
-            )
         list(self._results)
         facts = self._read_facts()
         trial = self._trial if self._plan.mode == "trial" else None

@@ -40,6 +40,7 @@ class Declarations(Struct, omit_defaults=True):
     groups: list[Group] = []
     vars_read: dict[str, Raw] = {}  # by node id
     ignored_keys: list[str] = []  # warnings
+    origin: int = 0  # the `Family.origin` for which its lines are right
 
 
 class FamilyParser:
@@ -54,6 +55,7 @@ class FamilyParser:
 
     def parse(self, family: Family) -> Declarations:
         builder, project = self.builder, self.builder.project
+        self.found.origin = family.origin
         renderers = [renderer_for(project, file.package, self.docs) for file in family.properties]
         for file, renderer in zip(family.properties, renderers, strict=True):
             with self.collector.at(file.shown):

@@ -1,7 +1,7 @@
 """The YAML files that describe models, sources and the rest, with their Jinja and doc blocks rendered."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -192,11 +192,15 @@ def renderer_for(project: Project, package: Package, docs: Mapping[str, Doc]) ->
     )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class PropertiesFile:
+    """A YAML file, or one part of a large one."""
+
     package: Package
     file: SourceFile
     text: str
+    lines_before: int = 0
+    names: Sequence[str] = ()  # of the nodes that it mentions, unrendered
 
     @property
     def shown(self) -> str:
@@ -204,7 +208,7 @@ class PropertiesFile:
 
     @cached_property
     def content(self) -> YamlEntry:
-        return YamlEntry(parse_mapping(self.text, self.shown), self.shown)
+        return YamlEntry(parse_mapping(self.text, self.shown, self.lines_before), self.shown)
 
     def items(
         self, renderer: SettingsRenderer, collector: ErrorCollector, later_gaps: list[Gap]

@@ -9,6 +9,11 @@ INDEX = "index.html"
 _SWAP_PAUSES = (0.0, 0.01, 0.05, 0.2, 0.5)
 
 
+def with_index(url_path: str) -> str:
+    """A path that ends in `/` names its index page."""
+    return url_path + INDEX if url_path.endswith("/") else url_path
+
+
 @dataclass(frozen=True)
 class SiteFile:
     name: str
@@ -24,8 +29,8 @@ class SiteFolder:
         return (self.root / INDEX).is_file()
 
     def read(self, url_path: str) -> SiteFile | None:
-        """Return the file at a percent-decoded URL path. A path that ends in `/` names its index page."""
-        url_path += INDEX if url_path.endswith("/") else ""
+        """Return the file at a percent-decoded URL path."""
+        url_path = with_index(url_path)
         for pause in _SWAP_PAUSES:
             time.sleep(pause)
             before = self._identity()

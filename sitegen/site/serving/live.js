@@ -1,13 +1,15 @@
 // @ts-check
-// Added to pages by `sitegen docs serve --watch`: reloads after a build, and shows errors over the page.
+// Added to pages by `sitegen docs serve --watch`: reloads one that has changed, and shows errors over the page.
 (() => {
   "use strict";
 
-  /** @typedef {{ build: string, revision: string, error: string }} State */
+  /** @typedef {{ revision: string, error: string, page: string, files: string[] }} State */
 
   const RETRY_MS = 1000;
   const DISMISSED = "sitegen.dismissed";
-  const build = document.currentScript?.dataset.build;
+  const { revision = "", page } = document.currentScript?.dataset ?? {};
+  /** The paths of the files that this page has loaded. */
+  const loaded = new Set();
   let seen = "";
   let waiting = false;
 
@@ -38,7 +40,7 @@
 
   /** @param {State} state */
   function sitegenLive(state) {
-    if (state.build !== build) location.reload();
+    if (state.page !== page || state.files.some((file) => loaded.has(`/${file}`))) location.reload();
     else if (![seen, sessionStorage.getItem(DISMISSED)].includes(state.revision)) show(state.error);
     seen = state.revision;
   }
@@ -47,7 +49,8 @@
   function ask() {
     if (waiting || document.hidden) return;
     waiting = true;
-    const script = Object.assign(document.createElement("script"), { src: `/.live/state.js?seen=${seen}` });
+    const query = new URLSearchParams({ seen, since: revision, page: location.pathname });
+    const script = Object.assign(document.createElement("script"), { src: `/.live/state.js?${query}` });
     /** @param {number} pause */
     const askAfter = (pause) => () => {
       script.remove();
@@ -59,6 +62,9 @@
     document.head.append(script);
   }
 
+  new PerformanceObserver((entries) => {
+    for (const { name } of entries.getEntries()) loaded.add(new URL(name).pathname);
+  }).observe({ type: "resource", buffered: true });
   Object.assign(window, { sitegenLive });
   document.head.append(
     Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/.live/live.css" }),

@@ -14,7 +14,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, quote, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 from sitegen.errors import SitegenError
 from sitegen.site.serving.folder import SiteFile, SiteFolder
@@ -82,33 +82,45 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.FORBIDDEN, _plain_page("This server answers only to localhost"))
             return
         quoted, _, query = self.path.partition("?")
-        path = unquote(quoted)
-        folder, live = self.server.folder, self.server.live
-        # Read the build id before the page: if a rebuild happens in between, the tab just reloads.
-        build = live.build if live else None
-        if found := self._live_file(path, query) or folder.read(path):
-            self._send(HTTPStatus.OK, found, build)
-        elif not folder.read("/"):
-            self._send(HTTPStatus.NOT_FOUND, _plain_page("The site has not been generated yet"), build)
-        elif not path.endswith("/") and folder.read(f"{path}/"):
+        path, live = unquote(quoted), self.server.live
+        # It is read before the page: if a save happens in between, the tab hears of it.
+        revision = live.revision if live else None
+        if found := self._live_file(path, query) or self._read(path):
+            self._send(HTTPStatus.OK, found, revision)
+        elif not path.endswith("/") and self._read(f"{path}/"):
             location = f"./{quote(path.rpartition('/')[2])}/"
             self._reply(HTTPStatus.FOUND, {"Location": location}, b"")
         else:
-            self._send(HTTPStatus.NOT_FOUND, folder.read("/404.html") or _plain_page("Not found"), build)
+            self._send(HTTPStatus.NOT_FOUND, self._not_found(), revision)
 
     do_HEAD = do_GET
+
+    def _read(self, path: str) -> SiteFile | None:
+        preview = self.server.live and self.server.live.preview
+        return (preview or self.server.folder).read(path)
+
+    def _not_found(self) -> SiteFile:
+        if not self.server.folder.read("/"):
+            return _plain_page("The site has not been generated yet")
+        return self.server.folder.read("/404.html") or _plain_page("Not found")
 
     def _live_file(self, path: str, query: str) -> SiteFile | None:
         if not (self.server.live and path.startswith(PREFIX)):
             return None
         name = path.removeprefix(PREFIX)
-        content = self.server.live.script(name, seen=parse_qs(query).get("seen", [""])[0])
+        content = self.server.live.script(
+            name, dict(parse_qsl(query)), lambda page: (self._read(page) or self._not_found()).content
+        )
         return None if content is None else SiteFile(name, content)
 
-    def _send(self, status: HTTPStatus, file: SiteFile, build: str | None = None) -> None:
+    def _send(self, status: HTTPStatus, file: SiteFile, revision: str | None = None) -> None:
         media_type = self.server.media_types.guess_type(f"/{file.name}")[0] or "application/octet-stream"
         is_text = media_type.startswith(_TEXT_TYPES)
-        body = with_live_script(file.content, build) if build and media_type == "text/html" else file.content
+        body = (
+            with_live_script(file.content, revision)
+            if revision and media_type == "text/html"
+            else file.content
+        )
         headers = {"Content-Type": f"{media_type}; charset=utf-8" if is_text else media_type}
         if status == HTTPStatus.OK:
             # By content, so that a file which was generated again unchanged is not sent again.

@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+import time
+from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
 import watchfiles
 
-_QUIET_MS = 30  # an editor's save, or a `git switch`, is over when nothing has changed for this long
-_IDLE_MS = 200
+_QUIET_MS = 15  # an editor's save, or a `git switch`, is over when nothing has changed for this long
 # An allow-list, because a build also writes into the project's folder: databases, exports, logs.
 _SOURCE_SUFFIX = re.compile(
     r"\.(sql|py|ya?ml|md|csv|jinja2?|j2|html|css|js|svg|png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf)", re.I
@@ -51,39 +51,68 @@ class WatchedPaths:
         return not (folder.name.startswith(".") or is_tools or folder in self.ignored)
 
 
-def watch_changes(places: Callable[[], WatchedPaths], stop: Event) -> Iterator[None]:
-    """Yield once when watching starts, and then whenever files have changed.
+class Watcher:
+    """Changes made while the caller is busy are reported next. It starts no thread. Close it when done."""
 
-    Changes made while the caller is busy are reported next. `places` is called again each time.
-    """
-    while not stop.is_set():
-        folders = places().folders()
-        # A folder may go away just as it is about to be watched.
-        with suppress(FileNotFoundError), closing(_changes(places, folders, stop)) as changes:
-            for _ in changes:
-                if places().folders() != folders:
+    def __init__(self, places: WatchedPaths, stop: Event) -> None:
+        self._stop, self._folders = stop, set[Path]()
+        self._batches: Generator[set[tuple[watchfiles.Change, str]], None, None] | None = None
+        self._places, self._has_changes = places, False
+        self._watch_folders()
+
+    def close(self) -> None:
+        if self._batches:
+            self._batches.close()
+
+    def follow(self, places: WatchedPaths) -> None:
+        if places != self._places:
+            self._places = places
+            if places.folders() != self._folders:
+                self._watch_folders()
+
+    def has_changes(self, seconds: float = 0) -> bool:
+        """Waits up to that long for one. It always takes a few milliseconds."""
+        until = time.monotonic() + seconds
+        while not (self._has_changes or self._stop.is_set()):
+            self._poll()
+            if time.monotonic() >= until:
+                break
+        return self._has_changes
+
+    def take_changes(self) -> bool:
+        """Waits until files have changed, which at the start they all have. False once told to stop."""
+        self.has_changes(float("inf"))
+        self._has_changes = False
+        return not self._stop.is_set()
+
+    def _poll(self) -> None:
+        assert self._batches
+        batch = next(self._batches, set())
+        self._has_changes |= bool(batch)
+        # A removed folder's watch goes with it, even if a new folder takes its name.
+        paths = [(change, Path(name)) for change, name in batch]
+        if any(
+            path in self._folders and change == watchfiles.Change.deleted for change, path in paths
+        ) or any(path not in self._folders and path.is_dir() for _, path in paths):
+            self._watch_folders()
+
+    def _watch_folders(self) -> None:
+        """It counts as a change, since one may be missed before the new watches are in place."""
+        while True:
+            self.close()
+            folders = self._folders = self._places.folders()
+            self._batches = watchfiles.watch(
+                *folders,
+                watch_filter=lambda _, name: Path(name) in self._folders or self._places.concern(Path(name)),
+                recursive=False,
+                step=_QUIET_MS,
+                rust_timeout=_QUIET_MS,
+                yield_on_timeout=True,
+                stop_event=self._stop,
+                ignore_permission_denied=True,
+            )
+            with suppress(FileNotFoundError):  # a folder may go away just as it is about to be watched
+                next(self._batches, None)
+                if self._places.folders() == folders:
                     break
-                yield
-                if places().folders() != folders:
-                    break
-
-
-def _changes(
-    places: Callable[[], WatchedPaths], folders: set[Path], stop: Event
-) -> Generator[None, None, None]:
-    """Ends when a watched folder is removed: its watch goes with it, even if a new folder takes its name."""
-    batches = watchfiles.watch(
-        *folders,
-        watch_filter=lambda _, name: Path(name) in folders or places().concern(Path(name)),
-        recursive=False,
-        step=_QUIET_MS,
-        rust_timeout=_IDLE_MS,
-        yield_on_timeout=True,
-        stop_event=stop,
-        ignore_permission_denied=True,
-    )
-    for number, batch in enumerate(batches):
-        if any(change == watchfiles.Change.deleted and Path(name) in folders for change, name in batch):
-            return
-        if batch or number == 0:
-            yield
+        self._has_changes = True

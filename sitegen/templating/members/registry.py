@@ -100,6 +100,7 @@ def _metadata_environment(context: Context) -> dict[str, object]:
 def _model(context: Context) -> JsonObject:
     context.record.read_environment |= bool(context.node.environment_keys)
     context.note_read("properties", context.node.unique_id)
+    context.record.read_nodes = context.record.read_nodes or "own"
     model: JsonObject = copied(node_json(context.node))
     if "sql" in context.names:
         model["compiled_code"] = model["compiled_sql"] = context.names["sql"]
@@ -112,6 +113,7 @@ def _graph(context: Context) -> JsonObject:
     context.invocation.mark_uncacheable()
     context.note_read("graph")
     runtime, record = context.runtime, context.record
+    record.read_nodes = "whole graph"
     if runtime.has_private_properties:
         context.note_private()
         context.note_read("private")

@@ -20,6 +20,7 @@ from sitegen.warehouse.duckdb.dialect import DuckDBColumn, DuckDBExpressions
 from sitegen.warehouse.duckdb.functions import FUNCTIONS
 from sitegen.warehouse.duckdb.prefetch import CatalogPrefetch
 from sitegen.warehouse.duckdb.profile import DuckDBProfile
+from sitegen.warehouse.duckdb.trial.copying import database_stamps
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial, discard
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.seed_file import SeedFile
@@ -88,6 +89,11 @@ class DuckDB(Warehouse):
 
     def current_trial(self, folder: Path, root: Path) -> DuckDBTrial | None:
         return DuckDBTrial.current(folder, root, self.settings) if self.is_local else None
+
+    def files_stamp(self, trial: Trial | None) -> object:
+        assert trial is None or isinstance(trial, DuckDBTrial)
+        files = self.settings.database_files() if self.is_local else []
+        return database_stamps(Path(trial.database(str(file))) if trial else file for file in files)
 
     def has_stored_tables(self, trial: Trial | None) -> bool:
         return self.settings.is_file and (trial is not None or Path(self.settings.path).exists())
