@@ -5,14 +5,13 @@ python -m benchmarks.data_diff [--rows 10000000]
 
 import argparse
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import duckdb
 
-from benchmarks.measure import Cost, Tool
+from benchmarks.measure import Cost, Tool, commit_all
 from benchmarks.report import Report, shown
 
 SITEGEN, PYTHON = Tool([sys.executable, "-m", "sitegen"]), Tool([sys.executable, "-c"])
@@ -60,8 +59,7 @@ def main() -> None:
         _write_project(project, args.rows)
         for key in (", unique_key='id'", ""):
             base_build = _build(project, "base", key, BASE)
-            _git(project, "add", "models", "*.yml")
-            _git(project, "commit", "--message", "Base")
+            commit_all(project)
             for name in args.only:
                 builds = base_build + _build(project, "head", key, EDITS[name])
                 bare = PYTHON.run(project, EXCEPT_ALL)
@@ -86,18 +84,12 @@ def _write_project(project: Path, rows: int) -> None:
     (project / "profiles.yml").write_text(PROFILES)
     with duckdb.connect(project / "dev.duckdb") as database:
         database.execute(RAW, [rows])
-    _git(project, "init")
 
 
 def _build(project: Path, target: str, key: str, amount: str) -> Cost:
     (project / "models/orders.sql").write_text(MODEL.format(key=key, amount=amount))
     shutil.copyfile(project / "dev.duckdb", project / f"{target}.duckdb")
     return SITEGEN.run(project, "run", "--target", target)
-
-
-def _git(project: Path, *args: str) -> None:
-    author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-    subprocess.run(["git", *author, *args], cwd=project, check=True, capture_output=True)
 
 
 if __name__ == "__main__":

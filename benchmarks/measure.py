@@ -61,6 +61,14 @@ class Tool:
         return Cost(seconds, _children_cpu() - cpu, max(peaks) / 2**20)
 
 
+def commit_all(project: Path) -> None:
+    """Its code, in a repository that is made if there is none."""
+    author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
+    (project / ".gitignore").write_text("target/\nlogs/\n.sitegen/\n*.duckdb\n")
+    for command in (["init"], ["add", "--all"], ["commit", "--message", "Base"]):
+        subprocess.run(["git", *author, *command], cwd=project, check=True, capture_output=True)
+
+
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

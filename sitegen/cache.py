@@ -14,7 +14,17 @@ import msgspec
 from sitegen.version import VERSION
 
 _DIGEST_LENGTH = 32
-_LIBRARIES = ("jinja2", "yaml", "sqlglot", "cmarkgfm", "nh3", "pygments", "pygraphviz", "xlsxwriter")
+_LIBRARIES = (
+    "jinja2",
+    "yaml",
+    "sqlglot",
+    "duckdb",
+    "cmarkgfm",
+    "nh3",
+    "pygments",
+    "pygraphviz",
+    "xlsxwriter",
+)
 
 
 def digest(*parts: bytes) -> str:
@@ -66,6 +76,10 @@ class Cache:
 
     def put(self, key: str, value: bytes) -> None:
         self._used[key] = value
+
+    def keep_all(self) -> None:
+        """The next save drops nothing."""
+        self._used = self._saved | self._used
 
     def save(self, secrets: Sequence[str] = ()) -> None:
         """A JSON value that holds one of `secrets` is left out."""

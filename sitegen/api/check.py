@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sitegen.cache import Cache
 from sitegen.catalog.assemble import make_catalog
 from sitegen.catalog.docs_check import Checked, Thresholds, check_catalog
 from sitegen.interpreter import tuned
@@ -31,7 +30,7 @@ def check(
     *,
     from_artifacts: Path | None = None,
 ) -> Checked:
-    """Writes nothing and opens no database."""
+    """Writes only caches, and opens no database."""
     if from_artifacts:
         paths = paths_for_artifacts(replace(options, project_dir=checked_root(options, from_artifacts)))
         facts = read_artifacts(from_artifacts)
@@ -41,7 +40,7 @@ def check(
             parsed = parse_offline(paths, complete)
             facts = offline_facts(parsed, last_seen_tables(paths, parsed.manifest))
     with Workers() as workers:
-        catalog = make_catalog(facts, Tracer(Cache(), workers).trace(facts))
+        catalog = make_catalog(facts, Tracer(paths.cache_if_kept("check-lineage"), workers).trace(facts))
     links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)
     checked = check_catalog(
         catalog, facts.manifest, located_faults(facts), paths.root, minimum or Thresholds(), links.urls_in

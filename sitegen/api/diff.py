@@ -31,7 +31,7 @@ def diff(
 ) -> Report:
     """`from_artifacts` takes the place of the working tree.
 
-    It opens no database and writes nothing, unless `data` or `against` asks for the rows to be compared.
+    It opens no database and writes only caches, unless `data` or `against` asks for the rows to be compared.
     """
     request = DataRequest.of(data, against, samples)
     if samples and not request:

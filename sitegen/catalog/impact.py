@@ -25,6 +25,8 @@ from sitegen.manifest.results import Compiled, Table
 # `value`, or inlines an affected ephemeral one.
 How = Literal["value", "filter", "join", "group", "sort", "reads", "unknown", "rows"]
 _ENDS = TESTS | {"exposure", "operation"}
+# Columns' keys, and nodes for their rows, that are listed if they are reached but not followed further.
+Ends = Container[ColumnRef | str]
 _Changed = Mapping[str, list[str]]  # columns, by node
 
 
@@ -115,12 +117,14 @@ class ColumnGraph:
     def upstream(self, *columns: ColumnRef) -> list[Step]:
         return upstream(self.lineage, *columns)
 
-    def impact(self, column: ColumnRef, if_dropped: bool = False, is_known: bool = True) -> Impact:
+    def impact(
+        self, column: ColumnRef, if_dropped: bool = False, is_known: bool = True, ends: Ends = ()
+    ) -> Impact:
         """Return what changing the column would affect and, `if_dropped`, all that would then fail.
 
         Tracing did not allow for a column that was not known, so any child may use such a one.
         """
-        reached, by_value, by_rows = self._follow(column)
+        reached, by_value, by_rows = self._follow(column, ends)
         changed: dict[str, list[str]] = defaultdict(list)
         for ref in reached:
             changed[ref.node].append(ref.column)
@@ -134,7 +138,7 @@ class ColumnGraph:
             if use.reshapes:
                 how: How = "reads" if use.is_certain else "unknown"
                 by_rows.setdefault(use.reshapes, Touch(how, touched.via, touched.column))
-        self._add_all_below(by_rows, list(by_rows))
+        self._add_all_below(by_rows, list(by_rows), ends)
         nodes = by_value | {
             node_id: touch
             for node_id, touch in by_rows.items()
@@ -149,12 +153,16 @@ class ColumnGraph:
         )
         return self._with_consumers(column.node, impact, {*by_rows, *broken}, changed)
 
-    def _follow(self, column: ColumnRef) -> tuple[list[ColumnRef], dict[str, Touch], dict[str, Touch]]:
+    def _follow(
+        self, column: ColumnRef, ends: Ends
+    ) -> tuple[list[ColumnRef], dict[str, Touch], dict[str, Touch]]:
         """Return the column with all computed from it, their nodes, and the nodes whose rows they decide."""
         reached, seen = [column], {column_key(column.node, column.column)}
         by_value: dict[str, Touch] = {}
         by_rows: dict[str, Touch] = {}
         for source in reached:
+            if source is not column and column_key(source.node, source.column) in ends:
+                continue
             for node_id, how in self._row_readers.get(column_key(source.node, source.column), {}).items():
                 by_rows.setdefault(node_id, Touch(how, source.node, source.column))
             for consumer in self.consumers(source):
@@ -187,17 +195,18 @@ class ColumnGraph:
                 if named := next((name for name in columns if use.names(name.lower())), None):
                     yield use, TouchedConfig(use.node, use.setting, table, named, use.is_certain)
 
-    def impact_of_rows(self, node_id: str) -> Impact:
+    def impact_of_rows(self, node_id: str, ends: Ends = ()) -> Impact:
         """Return what a change to the node's rows, or its removal, would affect."""
         impact = Impact()
-        self._add_all_below(impact.nodes, [node_id])
+        impact.nodes = dict.fromkeys(self._dependants(node_id), Touch("rows", node_id))
+        self._add_all_below(impact.nodes, list(impact.nodes), ends)
         tables = [] if node_id in self._semantic else [node_id, ANY_TABLE]
         uses = [use for key in tables for use in self._readers.configs.get(key, ()) if use.node != node_id]
         # A template adds nothing to a model that is already below.
         uses = [use for use in uses if not (use.is_of_template and use.node in impact.nodes)]
         chosen = list(dict.fromkeys(use.node for use in uses if use.is_of_template))
         impact.nodes |= dict.fromkeys(chosen, Touch("unknown", node_id))
-        self._add_all_below(impact.nodes, chosen)
+        self._add_all_below(impact.nodes, chosen, ends)
         configs = {
             (use.node, use.setting): TouchedConfig(use.node, use.setting, node_id, None, use.is_certain)
             for use in sorted(uses, key=lambda use: use.is_certain)
@@ -217,9 +226,9 @@ class ColumnGraph:
         ends = set(self._children_of_type(node_id, _ENDS))
         return [child for child in self._children.get(node_id, []) if child not in ends]
 
-    def _add_all_below(self, nodes: dict[str, Touch], starts: list[str]) -> None:
+    def _add_all_below(self, nodes: dict[str, Touch], starts: list[str], ends: Ends) -> None:
         for parent in starts:
-            for child in self._dependants(parent):
+            for child in () if parent in ends else self._dependants(parent):
                 if child not in nodes:
                     nodes[child] = Touch("rows", parent)
                     starts.append(child)

@@ -93,7 +93,7 @@ class RequestBuilder:
         self._by_words: dict[str, dict[str, list[Node]]] = defaultdict(lambda: defaultdict(list))
         for node in self._nodes.values():
             if node.has_relation:
-                self._by_words[_last_word(node.alias or node.name)][_last_word(node.schema)].append(node)
+                self._by_words[last_word(node.alias or node.name)][last_word(node.schema)].append(node)
 
     def is_known(self, node_id: str) -> bool:
         """Whether all its columns are, without tracing it."""
@@ -191,8 +191,8 @@ class RequestBuilder:
 
     def _mentioned(self, node: Node, sql: str) -> Iterator[Node]:
         """Yield nodes that the SQL may name without `ref`. The tracer decides whether it really does."""
-        words = _words(sql)
-        schemas = words | {_last_word(node.schema), *DEFAULT_SCHEMAS}
+        words = words_of(sql)
+        schemas = words | {last_word(node.schema), *DEFAULT_SCHEMAS}
         for word in sorted(filter(self._by_words.__contains__, words)):
             by_schema = self._by_words[word]
             for schema in sorted(by_schema.keys() & schemas):
@@ -226,19 +226,19 @@ def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | Non
     if node.materialized == "incremental" and compiled.other_sql is None:
         # dbt's artifacts hold one render. That matters if the other branch names a column that this does not.
         branches = " ".join(_INCREMENTAL_BRANCH.findall(node.raw_code))
-        unseen = _words(branches) - _words(compiled.sql)
+        unseen = words_of(branches) - words_of(compiled.sql)
         if any(name.lower() in unseen for table in inputs for name, _ in table.columns):
             return phrase("one_form_known")
     return None
 
 
-def _words(sql: str) -> set[str]:
+def words_of(sql: str) -> set[str]:
     """Return the words of the SQL in lower case. On ASCII, `translate` is faster than a regex."""
     text = sql.lower()
     return set(text.translate(_ONLY_WORDS).split() if text.isascii() else _WORD.findall(text))
 
 
-def _last_word(name: str) -> str:
+def last_word(name: str) -> str:
     return "".join(_WORD.findall(name.lower())[-1:])
 
 

@@ -1,4 +1,4 @@
-"""A project's facts without its database, and without writing anything."""
+"""A project's facts without its database. It writes nothing but caches, and none in a fresh clone."""
 
 import time
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ def parse_offline(paths: Paths, options: Options) -> ParsedProject:
         command_of("compile", options).flags, str(UUID(int=0)), datetime(2000, 1, 1, tzinfo=UTC)
     )
     project = open_project(paths, options, offline=True, command=command)
-    return parse_project(project, paths, options, "compile", Progress(), Workers(0), saves_cache=False)
+    return parse_project(project, paths, options, "compile", Progress(), Workers(0), paths.keeps_caches)
 
 
 def offline_facts(parsed: ParsedProject, last_seen: Mapping[str, Table]) -> Facts:
@@ -37,6 +37,10 @@ def offline_facts(parsed: ParsedProject, last_seen: Mapping[str, Table]) -> Fact
     known = with_known_columns(Facts(manifest=parsed.manifest, generated_at=time.time()), parsed, last_seen)
     with connect(parsed, Access.NONE) as runtime:
         facts = compile_the_rest(
-            parsed, Runner(runtime, both_renders=True), known, trace_each, saves_cache=False
+            parsed,
+            Runner(runtime, both_renders=True),
+            known,
+            trace_each,
+            saves_cache=parsed.paths.keeps_caches,
         )
     return replace(facts, tables=facts.inferred, inferred={})

@@ -46,6 +46,14 @@ class Paths:
     def cache(self, name: str) -> Cache:
         return Cache(self.target / _CACHE_FOLDER / name)
 
+    def cache_if_kept(self, name: str) -> Cache:
+        """For commands that leave a fresh clone untouched: on disk only if another has made the folder."""
+        return self.cache(name) if self.keeps_caches else Cache()
+
+    @property
+    def keeps_caches(self) -> bool:
+        return (self.target / _CACHE_FOLDER).is_dir()
+
     def has_cache(self, name: str) -> bool:
         return (self.target / _CACHE_FOLDER / name).exists()
 

@@ -10,7 +10,7 @@ from sitegen.errors import SitegenError, did_you_mean
 from sitegen.secrecy import PUBLIC_TARGET_KEYS, SECRET_PREFIX, private_keys
 from sitegen.templating.command import COMMAND_MEMBERS, Command
 from sitegen.templating.guarded import Guarded
-from sitegen.templating.jinja.basics import BASICS, MISSING, read_environment
+from sitegen.templating.jinja.basics import BASICS, MISSING, VARIABLES_ASKED, read_environment
 from sitegen.templating.jinja.templates import Templates, has_jinja
 from sitegen.yamlfile import MappingWithLines, line_of
 
@@ -187,5 +187,6 @@ class OfflineRenderer(SettingsRenderer):
     def _env_var(self, name: str, default: object = MISSING) -> object:
         if name.startswith(SECRET_PREFIX) if name in os.environ else default is MISSING:
             self.placeholders.append(name)
+            VARIABLES_ASKED.add(name)
             return name
         return super()._env_var(name, default)

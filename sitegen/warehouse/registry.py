@@ -50,7 +50,9 @@ def warehouse_class(type_name: str) -> type[Warehouse]:
 
 def binder_class(type_name: str) -> Callable[[KnowsFunction], Binder] | None:
     """Only a database that runs in this process can be asked without credentials."""
-    return resolve_name(_BINDERS[type_name]) if type_name in _BINDERS else None
+    if type_name not in _BINDERS:
+        return None
+    return lambda may_exist: resolve_name(_BINDERS[type_name])(may_exist)  # imported only if it is opened
 
 
 def _refuse_near_miss(type_name: str, known: list[str]) -> None:

@@ -94,7 +94,9 @@ def test_binding_reads_and_writes_no_file_and_no_database(shop):
     }
     before = contents(shop.write({f"models/{name}.sql": sql for name, sql in models.items()}).root)
     found = reported(shop, "HEAD")
-    assert contents(shop.root) == before and "MARKER" not in str(found)
+    kept = {path: each for path, each in contents(shop.root).items() if path.parent.name != "sitegen-cache"}
+    assert kept == {path: each for path, each in before.items() if path.parent.name != "sitegen-cache"}
+    assert "MARKER" not in str(found)
     assert {change["name"] for change in found if change["severity"] != "safe"} == set(models)
     assert not [
         change

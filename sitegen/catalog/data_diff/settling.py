@@ -117,5 +117,5 @@ class Settling:
             node=node_id,
             name=self._below.affected(node_id).name,
             summary=summary,
-            downstream=self._below.downstream([self._below.graph.impact_of_rows(node_id)]),
+            downstream=self._below.downstream([self._below.impact_of_rows(node_id)]),
         )

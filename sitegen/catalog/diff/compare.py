@@ -31,6 +31,7 @@ from sitegen.catalog.diff.settings import broken_setting
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES
 from sitegen.catalog.phrases import Phrase
+from sitegen.manifest.facts import Facts
 
 NO_WAREHOUSE = Phrase("no_warehouse")
 _NO_MOVES = ColumnMoves([], [], [])
@@ -42,6 +43,8 @@ class Sides(NamedTuple):
     older: StateMaker | None  # where the base is a commit, and so was compiled as the head was
     head: StateMaker
     changed_files: Sequence[str] = ()  # since that commit, from the project's folder
+    edited: frozenset[str] = frozenset()  # since that commit: the nodes and tests of either side
+    whole: tuple[Facts, Facts] | None = None  # both compiles, of which `older` and `head` may hold only part
 
 
 def compare(sides: Sides, bindings: Bindings, label: str, built: Built | None = None) -> Report:
@@ -85,7 +88,7 @@ class _Comparison:
             self._add(
                 node_id, self._head.maker.state(node_id), "file_changed", "unknown", Phrase("file_changed")
             )
-        if self._base.nodes:
+        if self._base.project:
             self._compare_projects()
         changes = self._findings.judged(self._bindings, self._moved_steps, built)
         return Report(base=label, changes=changes, not_compared=self._not_compared, notes=self._notes(built))
@@ -315,8 +318,8 @@ class _Comparison:
             self._findings.add(pair, change)
 
     def _notes(self, built: Built | None) -> list[str]:
-        notes: list[str] = []
-        if self._base.nodes and self._base.project != self._head.catalog.project:
+        notes: list[str] = [Phrase("abridged")] if self._findings.is_abridged else []
+        if self._base.project not in ("", self._head.catalog.project):
             notes.append(Phrase("other_project", name=self._base.project))
         if built and built.catalog.warehouse_read:
             return notes

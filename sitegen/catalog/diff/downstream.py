@@ -5,15 +5,44 @@ from typing import TypeVar
 
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.report import Affected, Change, Downstream
-from sitegen.catalog.impact import ColumnGraph, Impact, Touch
+from sitegen.catalog.impact import ColumnGraph, Ends, Impact, Touch
+from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.readers.tests import tests_to_trace
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_tests
 from sitegen.phrases import phrase
 
+LISTED_IN_FULL = 20_000  # columns and models, over all the changes of a report
 T = TypeVar("T")
 _SEMANTIC = ("semantic_model", "metric", "saved_query")
+
+
+class Followed:
+    """The columns and rows whose consequences have been listed.
+
+    A macro can change every model of a chain. Were each to list all below it, a report would grow with the
+    square of the project.
+    """
+
+    def __init__(self, after: int) -> None:
+        self._room = after
+        self._followed: set[ColumnRef | str] = set()
+        self.was_used = False
+
+    def ends(self) -> Ends:
+        self.was_used = self._room < 0
+        return self._followed if self.was_used else ()
+
+    def add(self, impact: Impact) -> Impact:
+        self._room -= len(impact.columns) + len(impact.nodes)
+        self._followed.update(column_key(ref.node, ref.column) for ref in impact.columns)
+        self._followed.update(
+            key
+            for key, touch in impact.nodes.items()
+            if touch.how != "value" and not key.startswith("semantic_model.")
+        )
+        return impact
 
 
 class DownstreamFinder:
@@ -28,12 +57,30 @@ class DownstreamFinder:
             for node_id, entry in self._entries.items()
         }
         models = {node_id: traced for node_id, traced in probed.items() if node_id in self._entries}
-        self.graph = ColumnGraph(
+        self._followed = Followed(LISTED_IN_FULL)
+        self._graph = ColumnGraph(
             head.facts.manifest,
             {**head.lineage, **models},
             _traced_tests(head, changed),
             compiled=head.facts.compiled,
         )
+
+    @property
+    def is_abridged(self) -> bool:
+        """Whether some change leaves out what another one lists."""
+        return self._followed.was_used
+
+    def impact(self, column: ColumnRef) -> Impact:
+        """For a listing. It may end early, so it cannot show that a change is safe."""
+        return self._followed.add(self._graph.impact(column, ends=self._followed.ends()))
+
+    def impact_of_rows(self, node_id: str) -> Impact:
+        return self._followed.add(self._graph.impact_of_rows(node_id, self._followed.ends()))
+
+    def impacts(self, columns: Iterable[ColumnRef]) -> list[Impact]:
+        """Together they are complete, but each ends where an earlier one has gone on."""
+        followed = Followed(after=0)
+        return [followed.add(self._graph.impact(column, ends=followed.ends())) for column in columns]
 
     def publish_name(self, node_id: str, column: str) -> None:
         """Allow a removed column's name in the report, because the base published it."""
@@ -64,7 +111,7 @@ class DownstreamFinder:
 
     def add_all_below(self, change: Change, node_id: str) -> None:
         """Add to the change all that lies below a node which it makes fail."""
-        more = self.downstream([self.graph.impact_of_rows(node_id)])
+        more = self.downstream([self.impact_of_rows(node_id)])
         listed = change.downstream
         for name in ("models", "metrics", "exposures"):
             known = {each.id for each in getattr(listed, name)}

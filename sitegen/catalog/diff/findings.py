@@ -29,6 +29,7 @@ class Findings:
         self._gone: defaultdict[str, dict[str, Finding]] = defaultdict(dict)
         self._arrived: defaultdict[str, dict[str, Finding]] = defaultdict(dict)
         self._probed: dict[str, NodeLineage] = {}
+        self.is_abridged = False  # known once they are judged
 
     def add(self, pair: NodePair, change: Change, column: ColumnState | None = None) -> Finding:
         self._findings.append(Finding(pair, change, column))
@@ -148,4 +149,5 @@ class Findings:
             changes = FailedBuilds(built, self._base, bindings, self._head.graph, consequences).added_to(
                 changes
             )
+        self.is_abridged = consequences.is_abridged
         return in_order(changes)

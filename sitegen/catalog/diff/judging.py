@@ -41,7 +41,7 @@ class Finding:
 class Judge:
     def __init__(self, base: Baseline, head: Head, consequences: DownstreamFinder) -> None:
         self._base, self._head, self._entries = base, head, head.catalog.entries
-        self._consequences, self._graph = consequences, consequences.graph
+        self._consequences = consequences
         self._former_children: dict[str, list[str]] = {}
         for node_id, state in base.nodes.items():
             for parent in state.parents:
@@ -61,7 +61,9 @@ class Judge:
         elif change.kind == "relation_moved" or change.kind.endswith("_renamed"):
             self._judge_new_name(finding)
         elif change.severity != "safe":
-            change.downstream = self._consequences.downstream([self._graph.impact_of_rows(change.node)])
+            change.downstream = self._consequences.downstream(
+                [self._consequences.impact_of_rows(change.node)]
+            )
         if change.kind in _KEPT_BY_OLD_ROWS:
             self._note_incremental_tables(change)
         untraced = next((state for state in (pair.new, pair.old) if not state.is_traced), None)
@@ -82,19 +84,16 @@ class Judge:
             )
             change.notes.append(Phrase(code, names=", ".join(kept)))
 
-    def _impact(self, finding: Finding, node_id: str, column: ColumnState) -> Impact:
-        """Return a column's impact.
-
-        A withheld name is recovered from the lineage or from SQL that reads it.
-        """
+    def _ref(self, finding: Finding, node_id: str, column: ColumnState) -> ColumnRef:
+        """A withheld name is recovered from the lineage or from SQL that reads it."""
         known = self._head.lineage[node_id].columns if node_id in self._head.lineage else ()
         named = [touch.column or "" for touch in finding.readers.values()]
         name = column.name or next((name for name in [*known, *named] if key_of(name) == column.key), "")
-        return self._graph.impact(ColumnRef(node_id, name))
+        return ColumnRef(node_id, name)
 
     def _judge_column(self, finding: Finding, column: ColumnState) -> None:
         change = finding.change
-        impact = self._impact(finding, change.node, column)
+        impact = self._consequences.impact(self._ref(finding, change.node, column))
         change.downstream = self._consequences.downstream([impact])
         is_read = impact.nodes or impact.exposures or finding.pair.old.promise
         if change.kind == "column_retyped" and finding.pair.old.promise == "contract":
@@ -107,7 +106,9 @@ class Judge:
     def _judge_move(self, finding: Finding) -> None:
         """Judge an added, removed or renamed column."""
         change = finding.change
-        impacts = [self._impact(finding, pair.node_id, column) for pair, column in finding.holders]
+        impacts = self._consequences.impacts(
+            self._ref(finding, pair.node_id, column) for pair, column in finding.holders
+        )
         self._add_breakage(finding, impacts)
         if change.breaks:
             change.severity = "breaking"
@@ -161,7 +162,7 @@ class Judge:
         carriers = [ColumnRef(pair.node_id, column.name) for pair, column in finding.holders[1:]]
         nearest = {ref.node: Touch("value", change.node, change.column) for ref in carriers}
         nearest |= {node_id: finding.readers.get(node_id, Touch("rows", change.node)) for node_id in broken}
-        below = map(self._graph.impact_of_rows, broken)
+        below = map(self._consequences.impact_of_rows, broken)
         change.downstream = self._consequences.downstream([Impact(nodes=nearest), *impacts, *below], carriers)
         change.breaks = [self._consequences.affected(key, touch) for key, touch in finding.readers.items()]
         change.breaks += [self._affected(node_id, why) for node_id, why in finding.misfits.items()]
@@ -176,7 +177,7 @@ class Judge:
             exposures=[exposure for exposure in exposures if exposure in self._entries],
         )
         change.downstream = self._consequences.downstream(
-            [nearest, *map(self._graph.impact_of_rows, readers)]
+            [nearest, *map(self._consequences.impact_of_rows, readers)]
         )
         if old.type in REFABLE and old.table:
             self._judge_lost_table(finding, [], is_exposed=bool(exposures))
@@ -192,7 +193,7 @@ class Judge:
 
     def _judge_new_name(self, finding: Finding) -> None:
         change, old, new = finding.change, finding.pair.old, finding.pair.new
-        below = map(self._graph.impact_of_rows, [change.node, *finding.misfits])
+        below = map(self._consequences.impact_of_rows, [change.node, *finding.misfits])
         change.downstream = self._consequences.downstream(list(below))
         if old.table and (change.kind == "relation_moved" or old.table != new.table):
             self._judge_lost_table(finding, self._exposures_of(change.node), is_exposed=False)

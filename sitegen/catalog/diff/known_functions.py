@@ -22,12 +22,12 @@ class KnownFunctions:
         return "\n".join(self._texts()).lower()
 
     def _texts(self) -> Iterable[str]:
-        base, older, head, _ = self._sides
-        if older:
-            yield from (f"{each.sql} {each.other_sql or ''}" for each in older.facts.compiled.values())
+        then, now = self._sides.whole or (None, self._sides.head.facts)
+        if then:
+            yield from (f"{each.sql} {each.other_sql or ''}" for each in then.compiled.values())
         else:
-            yield from (old.compiled_sql or old.source_sql for old in base.nodes.values())
-        manifest = head.facts.manifest
+            yield from (old.compiled_sql or old.source_sql for old in self._sides.base.nodes.values())
+        manifest = now.manifest
         yield from (
             macro.macro_sql for macro in manifest.macros.values() if "create" in macro.macro_sql.lower()
         )

@@ -84,6 +84,8 @@ def has_fixed_type(formula: str, bound_type: str) -> bool:
 
 def cast_type(formula: str, adapter_type: str = "") -> str:
     """Return the type of the formula's outermost cast, or "" if the outermost operation is not a cast."""
+    if "::" not in formula and "cast" not in formula.lower():
+        return ""
     text = " ".join(formula.split())
     if call := _CAST_CALL.fullmatch(_outline(text, adapter_type)):
         text = text[call.start("inside") : call.end("inside")]

@@ -154,7 +154,7 @@ class StateMaker:
 
     def _code(self, node: Node, entry: entries.Entry) -> str:
         if node.resource_type == "seed":
-            return node.checksum[:16] if re.fullmatch(r"[0-9a-f]{64}", node.checksum) else ""
+            return seed_digest(node)
         if node.resource_type == "metric":
             return digest(*entry.details.values())
         return digest(*self.source.of(node))
@@ -230,6 +230,11 @@ class StateMaker:
                 state = ColumnState("", key_of(name), "", "", "", fingerprint, False)
             states.append(state)
         return states
+
+
+def seed_digest(seed: Node) -> str:
+    """Empty for a file so large that it has no checksum."""
+    return seed.checksum[:16] if re.fullmatch(r"[0-9a-f]{64}", seed.checksum) else ""
 
 
 def source_settings(source: Node) -> dict[str, object]:

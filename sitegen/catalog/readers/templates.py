@@ -25,6 +25,7 @@ _MAY_VARY = re.compile(r"target|var\s*\(")
 _AFTER_FROM = re.compile(r"""\b(?:from|join)\s+(?:["`]?(\w+)["`]?\.)*["`]?(\w+)""", re.IGNORECASE)
 _CTE = re.compile(r"\b(\w+)\s+as\s*\(", re.IGNORECASE)
 _STAR = re.compile(r"(^|\bselect|\bdistinct|[.,])\s*\*\s*($|,|from\b|ex(clude|cept)\b)", re.IGNORECASE)
+_UNTRACED = NodeLineage(status="untraced")
 _Found = tuple[str, frozenset[str] | None]  # a table, and the names that may be its columns; None for any
 
 
@@ -44,8 +45,9 @@ class TemplateReader:
             found[OWN_QUERY] = self._of_unseen_queries(node, codes)
         elif compiled and compiled.queries and (traced is None or not traced.all_queries):
             found[OWN_QUERY] = self._of_untraced_queries(node, compiled.queries)
-        if compiled and traced and any(map(self._varies, codes)):
-            found[OTHER_BRANCH] = self._of_other_branches(node, macros, compiled, traced)
+        # Review traces only the models near a change, and any other may name a table in a skipped branch.
+        if compiled and (traced or node.resource_type != "test") and any(map(self._varies, codes)):
+            found[OTHER_BRANCH] = self._of_other_branches(node, macros, compiled, traced or _UNTRACED)
         for setting, tables in found.items():
             for table, names in tables:
                 if names is None or names:

@@ -1,15 +1,16 @@
 """Checking the nodes that changed, and those below them whose inputs changed, on both sides."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from sitegen.cache import Cache
 from sitegen.catalog.diff.baseline import NodeState, key_of
 from sitegen.catalog.diff.bindings import Bindings
 from sitegen.catalog.diff.compare import Sides
+from sitegen.catalog.diff.edits import edited_since
 from sitegen.catalog.diff.known_functions import KnownFunctions
-from sitegen.catalog.diff.nodes_to_trace import edited_between, edited_since
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.errors import SitegenError
 from sitegen.manifest.binding import Binding
@@ -21,6 +22,7 @@ from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.parse import open_project
 from sitegen.pipeline.paths import Paths
+from sitegen.pipeline.review.cached_binder import CachedBinder
 from sitegen.pipeline.review.project_binder import ProjectBinder
 from sitegen.pipeline.review.seed_types import SeedTypes
 from sitegen.warehouse.registry import binder_class
@@ -34,6 +36,8 @@ class Surroundings:
 
     seeds: SeedTypes | None = None  # None where the seeds' files are not at hand
     project: tuple[Paths, Options] | None = None
+    cache: Cache = field(default_factory=Cache)  # of the binder's answers
+    secrets: Sequence[str] = ()  # which it may not hold
 
     def last_seen(self, manifest: Manifest) -> Mapping[str, Table]:
         return last_seen_tables(self.project[0], manifest) if self.project else {}
@@ -53,13 +57,16 @@ class Surroundings:
 def check_sides(sides: Sides, surroundings: Surroundings, built: Mapping[str, Table] | None) -> Bindings:
     """`built` holds the relations as the same command found them, if it read the warehouse."""
     head, older = sides.head, sides.older
-    edited = edited_between(older.facts, head.facts) if older else edited_since(sides.base, head)
-    edited = {key for key in edited if key in head.facts.manifest.nodes}
+    edited = head.facts.manifest.nodes.keys() & (sides.edited if older else edited_since(sides.base, head))
     bindings, functions = Bindings(edited, has_older=older is not None), KnownFunctions(sides)
     if not edited:
         return bindings
     if open_binder := binder_class(head.facts.manifest.adapter_type):
-        with closing(open_binder(lambda name: name in functions or surroundings.loads_extensions)) as binder:
+
+        def may_exist(name: str) -> bool:
+            return name in functions or surroundings.loads_extensions
+
+        with closing(CachedBinder(open_binder, may_exist, surroundings.cache)) as binder:
             manifest, seeds, before = head.facts.manifest, surroundings.seeds, None
             tables = surroundings.last_seen(manifest) if built is None else built
             after = ProjectBinder(head.facts, head.lineage, binder, seeds, tables)
@@ -70,6 +77,7 @@ def check_sides(sides: Sides, surroundings: Surroundings, built: Mapping[str, Ta
                     tables |= {key: seen[key] for key in seen.keys() & moved}
                 before = ProjectBinder(older.facts, older.lineage, binder, seeds, tables)
             _bind_changes(sides, before, after, bindings)
+        surroundings.cache.save(surroundings.secrets)
     for node_id in edited:
         if not (bindings.after.get(node_id) or Binding()).is_checked:
             _check_text(sides, node_id, functions, bindings)

@@ -59,7 +59,7 @@ def read_with_data(
     """The caller holds the project's lock. Without a base's `label`, every relation is compared."""
     base, markers = find_base(label, options) if label else None, read_settings(paths.root).pii_markers
     refuse_what_cannot_be_compared(paths, options, base, request.against)
-    comparer = Comparer(base or Base(request.against or ""), progress, workers, markers)
+    comparer = Comparer(base or Base(request.against or ""), progress, workers, markers, describes_all=True)
     read = comparer.read_working_tree(paths, options) if base else comparer.read_alone(paths, options)
     comparison = read.compared()
     with ExitStack() as stack:

@@ -1,11 +1,12 @@
 """Compiling the project as it was at a git commit, away from the working tree."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ from sitegen.pipeline.offline import offline_facts, parse_offline
 from sitegen.pipeline.options import Options
 from sitegen.pipeline.packages import packages_of, with_packages
 from sitegen.pipeline.paths import Paths, resolve_paths
+from sitegen.pipeline.review.commit_cache import CommitCache, encoded_for_cache
 from sitegen.pipeline.review.find_base import Base
+from sitegen.pipeline.review.seed_types import SeedTypes, seeds_to_read
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import PROJECT_FILE
 from sitegen.project.settings.profiles import PROFILES_FILE
@@ -32,11 +35,51 @@ class Export(NamedTuple):
     options: Options
     env_file: Path | None
     files: int
+    tree: Path | None = None  # the commit's files, unless a link among them leads elsewhere
+
+
+class BothCompiled(NamedTuple):
+    then: Facts | None  # None if the project did not exist yet
+    now: Facts
+    seeds: SeedTypes
+    secrets: list[str]
+    was_cached: bool
+
+
+def compile_both(
+    base: Base, paths: Paths, options: Options, progress: Progress, workers: Workers
+) -> BothCompiled:
+    """The commit and the working tree."""
+
+    @cache
+    def working_tree() -> tuple[Facts, list[str]]:
+        parsed = parse_offline(paths, options)
+        return offline_facts(parsed, {}), parsed.secrets
+
+    commits = CommitCache(str(base.commit), paths, options)
+    if then := commits.find():
+        now, secrets = working_tree()
+        if not seeds_to_read(now.manifest, then.manifest):
+            return BothCompiled(then, now, SeedTypes(now.manifest), secrets, was_cached=True)
+    with _compiling(base, paths, options, progress, workers, commits) as compiled:
+        now, secrets = working_tree()
+        then = next(compiled, None)
+        return BothCompiled(
+            then, now, SeedTypes(now.manifest, then.manifest if then else None), secrets, False
+        )
+
+
+def compile_commit(base: Base, paths: Paths, options: Options, progress: Progress) -> Facts | None:
+    commits = CommitCache(str(base.commit), paths, options)
+    if then := commits.find():
+        return then
+    with _compiling(base, paths, options, progress, Workers(0), commits) as compiled:
+        return next(compiled, None)
 
 
 @contextmanager
-def compiling_at(
-    base: Base, paths: Paths, options: Options, progress: Progress, workers: Workers
+def _compiling(
+    base: Base, paths: Paths, options: Options, progress: Progress, workers: Workers, commits: CommitCache
 ) -> Iterator[Iterator[Facts]]:
     """Begins to compile the commit under the working tree's profile, in a worker if the project is big.
 
@@ -47,7 +90,10 @@ def compiling_at(
             yield iter(())
             return
         workers.start_for("compile", export.files)
-        yield _explained(base, workers.map("compile", partial(_compile, export.env_file), [export.options]))
+        may_keep = commits.is_kept and export.env_file == find_env_file()  # a kept one is checked under ours
+        covered = [export.tree, commits.packages] if export.tree and may_keep else []
+        compiled = workers.map("compile", partial(_compile, export.env_file, covered), [export.options])
+        yield _finished(base, compiled, commits)
 
 
 @contextmanager
@@ -56,8 +102,10 @@ def exported(base: Base, paths: Paths, options: Options, progress: Progress) -> 
     top = Git(paths.root).top_folder() or paths.root
     with ExitStack() as stack:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sitegen-base-"))
-        export = Path(scratch, "tree")
-        files = _export(Git(top, {"GIT_INDEX_FILE": str(Path(scratch, "index"))}), str(base.commit), export)
+        export = Path(scratch, "tree").resolve()
+        files, links = _export(
+            Git(top, {"GIT_INDEX_FILE": str(Path(scratch, "index"))}), str(base.commit), export
+        )
         old_root = export / paths.root.relative_to(top)
         if not (old_root / PROJECT_FILE).is_file():
             yield None
@@ -70,7 +118,8 @@ def exported(base: Base, paths: Paths, options: Options, progress: Progress) -> 
         lender = packages_of(paths, options, progress)
         with _as_it_was(base):
             then = stack.enter_context(with_packages(resolve_paths(then), then, progress, lender))
-        yield Export(then, _env_file(top, export), files)
+        is_closed = all(Path(os.path.realpath(export / link)).is_relative_to(export) for link in links)
+        yield Export(then, _env_file(top, export), files, export if is_closed else None)
 
 
 def _env_file(top: Path, export: Path) -> Path | None:
@@ -83,16 +132,20 @@ def _env_file(top: Path, export: Path) -> Path | None:
     return shared
 
 
-def _compile(env_file: Path | None, options: Options) -> Facts:
+def _compile(env_file: Path | None, covered: list[Path], options: Options) -> Facts | bytes:
+    """Encoded, if it may be cached."""
     paths = resolve_paths(options)
+    paths = replace(paths, target=paths.root / "target")  # an absolute one holds the working tree's caches
     with with_env_file(env_file):
-        return offline_facts(parse_offline(paths, options), {})
+        parsed = parse_offline(paths, options)
+        facts = offline_facts(parsed, {})
+        return encoded_for_cache(facts, parsed, covered) or facts
 
 
-def _explained(base: Base, compiled: Iterator[Facts]) -> Iterator[Facts]:
+def _finished(base: Base, compiled: Iterator[Facts | bytes], commits: CommitCache) -> Iterator[Facts]:
     with _as_it_was(base):
         facts = next(compiled)
-    yield facts
+    yield commits.keep(facts) if isinstance(facts, bytes) else facts
 
 
 @contextmanager
@@ -103,8 +156,11 @@ def _as_it_was(base: Base) -> Iterator[None]:
         raise SitegenError(f"The project cannot be read as it was at {base.label}:\n{error}") from None
 
 
-def _export(git: Git, commit: str, folder: Path) -> int:
-    """Every dbt project in the commit, and all that one could reach by a link or `../`. Counts the files."""
+def _export(git: Git, commit: str, folder: Path) -> tuple[int, list[str]]:
+    """Every dbt project in the commit, and all that one could reach by a link or `../`.
+
+    Returns how many files that is, and the links among them.
+    """
     entries = [entry.partition("\t") for entry in git("ls-tree", "-rz", commit).split("\0") if entry]
     projects = {
         PurePosixPath(path).parent for *_, path in entries if PurePosixPath(path).name == PROJECT_FILE
@@ -120,4 +176,4 @@ def _export(git: Git, commit: str, folder: Path) -> int:
     git(*plain, "read-tree", commit)
     listing = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
     git(*plain, "checkout-index", "-z", "--stdin", f"--prefix={folder.as_posix()}/", stdin=listing)
-    return len(paths)
+    return len(paths), [path for about, _, path in entries if about.startswith(_LINK_MODE)]

@@ -15,8 +15,7 @@ class SeedTypes:
         """The base's own files are read at once, since they will not last. The head's wait until needed."""
         self._adapter_type = head.adapter_type
         self._seeds = {_key(seed): seed for seed in head.of_type("seed")}
-        older = base.of_type("seed") if base and binder_class(head.adapter_type) else []
-        self._read = {_key(seed): self._columns(seed) for seed in older if _key(seed) not in self._seeds}
+        self._read = {_key(seed): self._columns(seed) for seed in (seeds_to_read(head, base) if base else ())}
 
     def of(self, seed: Node) -> Columns:
         """Empty if the file cannot be loaded."""
@@ -31,6 +30,13 @@ class SeedTypes:
                 return tuple((column.name, column.kind) for column in file.columns)
         except SitegenError:  # its words may quote a row
             return ()
+
+
+def seeds_to_read(head: Manifest, base: Manifest) -> list[Node]:
+    """Those of the base whose types a binder needs, and which the working tree does not have as they were."""
+    kept = set(map(_key, head.of_type("seed")))
+    others = [seed for seed in base.of_type("seed") if _key(seed) not in kept]
+    return others if others and binder_class(head.adapter_type) else []
 
 
 def _key(seed: Node) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from sitegen.cache import Cache
 from sitegen.catalog.diff.baseline import BASELINE_FILE, Baseline
 from sitegen.catalog.diff.published import published_baseline
 from sitegen.catalog.diff.states import StateMaker, errors_in
@@ -66,7 +67,9 @@ def read_base(
     if base.commit and not request.artifacts:
         read = comparer.read_working_tree(paths, options)
         return ReadBase(base.label, read.sides.base, None, read, build=build)
-    return ReadBase(base.label, comparer.baseline(options), None if request.artifacts else (paths, options))
+    return ReadBase(
+        base.label, comparer.baseline(options, Cache()), None if request.artifacts else (paths, options)
+    )
 
 
 def site_additions(

@@ -61,11 +61,17 @@ def placeholder_profile(root: Path, name: str, target: str | None, kind: type[Wa
     return Profile(name, target or "dev", kind, output, root, None)
 
 
+def profile_folders(given: Path | None, root: Path) -> list[Path]:
+    """Where dbt looks for profiles.yml, and then the project's folder."""
+    return list(dict.fromkeys([*_dbt_folders(given), *([] if given else [root])]))
+
+
+def _dbt_folders(given: Path | None) -> list[Path]:
+    return [given.resolve()] if given else [Path.cwd(), Path.home() / ".dbt"]
+
+
 def find_profile(name: str, choice: TargetChoice, root: Path, cli_vars: Mapping[str, object]) -> Profile:
-    """Look for the profile where dbt does, and then in the project's folder."""
-    given = choice.profiles_dir
-    dbt_folders = [given.resolve()] if given else [Path.cwd(), Path.home() / ".dbt"]
-    folders = list(dict.fromkeys(dbt_folders if given else [*dbt_folders, root]))
+    folders, dbt_folders = profile_folders(choice.profiles_dir, root), _dbt_folders(choice.profiles_dir)
     names: list[str] = []
     for folder in folders:
         if (file := folder / PROFILES_FILE).is_file():

@@ -113,6 +113,7 @@ WORDS = {
         "The base has commits that this branch lacks, and they show here as undone. To leave them out, "
         "use --base {base}..."
     ),
+    "abridged": N_("So much changed that some changes list only their direct readers. Others list the rest."),
     "base_fails_too": N_("It fails on the base too."),
     "base_not_proven": N_("The base's version could not be shown to work either."),
     "binds_on_trust": N_("It calls a function that could not be checked here."),

@@ -34,7 +34,12 @@ def _return(value: object) -> None:
     raise MacroReturn(value)
 
 
+# Every name that a template, profile or package file has asked for in this process, set or not.
+VARIABLES_ASKED: set[str] = set()
+
+
 def read_environment(name: str, default: object = MISSING, allow_secrets: bool = False) -> object:
+    VARIABLES_ASKED.add(name)
     if name.startswith(SECRET_PREFIX) and not allow_secrets:
         raise SitegenError(f"'{name}' is a secret, which only profiles.yml and package files may read.")
     if name not in os.environ and default is MISSING:

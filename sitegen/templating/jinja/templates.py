@@ -37,11 +37,12 @@ class Templates:
             for lenient in (False, True)
         }
         self._thread = _ThreadState()
+        self.has_varied = False  # a render has read the clock or drawn a random value
         standard = self._environments[False, False]
         self.globals: Mapping[str, object] = {
             **standard.globals,
             "lipsum": self._uncacheable(jinja2.utils.generate_lorem_ipsum),
-            "modules": Modules(self.mark_uncacheable),
+            "modules": Modules(self._mark_varied),
         }
         for environment in self._environments.values():
             environment.filters["random"] = self._uncacheable(jinja2.filters.do_random)
@@ -61,10 +62,14 @@ class Templates:
     def mark_uncacheable(self) -> None:
         self.observed.is_repeatable = False
 
+    def _mark_varied(self) -> None:
+        self.has_varied = True
+        self.mark_uncacheable()
+
     def _uncacheable(self, function: Callable[..., object]) -> Callable[..., object]:
         @wraps(function)
         def call(*args: object, **kwargs: object) -> object:
-            self.mark_uncacheable()
+            self._mark_varied()
             return function(*args, **kwargs)
 
         return call

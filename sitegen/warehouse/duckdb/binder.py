@@ -50,10 +50,7 @@ class DuckDBBinder:
         self._connection = duckdb.connect(":memory:", config=_SEALED)
         self._created: dict[tuple[str, ...], Columns] = {}
         self._schemas: set[str] = set()
-        self._bind, self._type_name = cache(self._bind_afresh), cache(self._parse_type)
-
-    def bind(self, sql: str, tables: Tables) -> Binding:
-        return self._bind(sql, tables)
+        self._type_name = cache(self._parse_type)
 
     def type_name(self, written: str) -> str:
         return self._type_name(written) if written else ""
@@ -67,7 +64,7 @@ class DuckDBBinder:
         except duckdb.Error:
             return ""
 
-    def _bind_afresh(self, sql: str, tables: Tables) -> Binding:
+    def bind(self, sql: str, tables: Tables) -> Binding:
         for table in tables:
             if table.location:
                 sql = sql.replace(table.location, ".".join(map(_quoted, table.name)))
