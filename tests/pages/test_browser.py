@@ -196,11 +196,16 @@ def test_under_a_sub_path_a_column_links_upstream_and_sql_is_copied(browser, exa
             server.shutdown()
 
 
-def test_a_model_page_with_all_that_it_loads_is_light(browser, example):
+def weight_of(browser, site, path):
+    """The gzipped bytes of a page and of all that it loads."""
     loaded = []
-    with from_disk(browser, example) as page:
+    with from_disk(browser, site) as page:
         page.on("request", lambda request: loaded.append(request.url))
-        page.open("models/fct_trips.html")
+        page.open(path)
         page.locator(".tree a[aria-current]").wait_for()
     paths = {Path(unquote(urlsplit(url).path)) for url in loaded if url.startswith("file:")}
-    assert 10_000 < sum(len(gzip.compress(path.read_bytes())) for path in paths) < 60_000
+    return sum(len(gzip.compress(path.read_bytes())) for path in paths)
+
+
+def test_a_model_page_with_all_that_it_loads_is_light(browser, example):
+    assert 10_000 < weight_of(browser, example, "models/fct_trips.html") < 60_000

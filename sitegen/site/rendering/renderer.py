@@ -118,6 +118,7 @@ class Renderer:
             "reasons_for_no_result": _reasons_for_no_result,
             "line_numbers": lambda code: numbers(code.count("\n") + 1),
             "type_name": _cached(formatting.type_name),
+            "field_type": node_words.field_type,
             "markdown": self._markdown,
             "highlight": self._highlight,
             "summary": summary,

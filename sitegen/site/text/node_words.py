@@ -66,6 +66,17 @@ _COUNTS = {
     "function": Nn_("{count} function", "{count} functions"),
     "node": Nn_("{count} node", "{count} nodes"),
 }
+_FIELDS = {
+    "entity": N_("{kind} entity"),
+    "dimension": N_("{kind} dimension"),
+    "measure": N_("{kind} measure"),
+}
+
+
+def field_type(declared: str) -> str:
+    """The type of a semantic model's field, such as `sum measure`, of which the first word is dbt's."""
+    kind, _space, role = declared.rpartition(" ")
+    return _(_FIELDS[role], kind=kind).strip() if role in _FIELDS else declared
 
 
 def counted_nodes(count: int, node_type: str) -> str:

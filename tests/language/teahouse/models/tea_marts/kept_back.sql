@@ -1,0 +1,1 @@
+{{ config(docs={'show': false}) }} select * from {{ ref('fct_sales') }}

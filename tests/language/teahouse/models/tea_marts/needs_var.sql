@@ -1,0 +1,1 @@
+select {{ var('no_such') }} as one_value from {{ ref('shop_totals') }}
