@@ -18,11 +18,10 @@ from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
 from sitegen.site.pages.local_links import LocalLinks
-from sitegen.site.text.check_words import checked_in_words
+from sitegen.site.text.phrase_words import said
 from sitegen.site.urls import node_urls
 
 
-@tuned()
 def check(
     options: Options,
     minimum: Thresholds | None = None,
@@ -31,21 +30,33 @@ def check(
     from_artifacts: Path | None = None,
 ) -> Checked:
     """Writes only caches, and opens no database."""
+    return in_words(coded_check(options, minimum or Thresholds(), progress or Progress(), from_artifacts))
+
+
+def in_words(checked: Checked) -> Checked:
+    return replace(
+        checked,
+        measures=[replace(each, title=said(each.title)) for each in checked.measures],
+        findings=[replace(each, message=said(each.message)) for each in checked.findings],
+    )
+
+
+@tuned()
+def coded_check(
+    options: Options, minimum: Thresholds, progress: Progress, from_artifacts: Path | None
+) -> Checked:
     if from_artifacts:
         paths = paths_for_artifacts(replace(options, project_dir=checked_root(options, from_artifacts)))
         facts = read_artifacts(from_artifacts)
     else:
         paths = resolve_paths(options)
-        with with_packages(paths, options, progress or Progress()) as complete:
+        with with_packages(paths, options, progress) as complete:
             parsed = parse_offline(paths, complete)
             facts = offline_facts(parsed, last_seen_tables(paths, parsed.manifest))
     with Workers() as workers:
         catalog = make_catalog(facts, Tracer(paths.cache_if_kept("check-lineage"), workers).trace(facts))
     links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)
-    checked = check_catalog(
-        catalog, facts.manifest, located_faults(facts), paths.root, minimum or Thresholds(), links.urls_in
-    )
-    return checked_in_words(checked)
+    return check_catalog(catalog, facts.manifest, located_faults(facts), paths.root, minimum, links.urls_in)
 
 
 def checked_root(options: Options, from_artifacts: Path | None) -> Path:

@@ -84,16 +84,21 @@ def check(
 ) -> None:
     """Fail on too little coverage, documented columns that do not exist, and broken links."""
     from sitegen.api import check as api
+    from sitegen.api.diff import project_settings
     from sitegen.catalog.docs_check import Thresholds
     from sitegen.cli import check_report
     from sitegen.cli.terminal import Terminal
+    from sitegen.site.language.messages import speaking
 
     options = options_from(flags)
     minimum = Thresholds(model_docs=min_model_docs, column_docs=min_column_docs, model_tests=min_model_tests)
-    checked = api.check(options, minimum, Terminal(to_stderr=True), from_artifacts=from_artifacts)
+    coded = api.coded_check(options, minimum, Terminal(to_stderr=True), from_artifacts)
+    checked = api.in_words(coded)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         root = api.checked_root(options, from_artifacts)
-        for finding in checked.findings:
+        with speaking(project_settings(options).language):  # a pull request shows these
+            findings = api.in_words(coded).findings
+        for finding in findings:
             click.echo(check_report.annotation(finding, root))
     click.echo(check_report.as_text(checked))
     if checked.findings:

@@ -61,6 +61,9 @@ class Settings:
         """Read on first use, since only the commands that write for readers need it."""
         return load_language(self.language_code, _catalogs(self.theme)[self.language_code])
 
+    def all_languages(self) -> list[Language]:
+        return [load_language(code, files) for code, files in _catalogs(self.theme).items()]
+
 
 def _catalogs(theme: Path | None) -> dict[str, list[Path]]:
     return catalog_files([DEFAULT_THEME, *filter(None, [theme])])

@@ -11,7 +11,6 @@ import pytest
 import sitegen
 from sitegen.catalog.entries import Reason
 from sitegen.phrases import phrase, quoted_in
-from sitegen.site.text import check_words
 from sitegen.site.text.phrase_words import WORDS, said
 from sitegen.site.text.result_words import DOUBTS
 from tests.support import PROFILES, PROJECT_FILE, Project
@@ -26,7 +25,7 @@ def phrases_in_the_source():
 
 
 def test_every_code_has_words_for_its_arguments():
-    words = WORDS | check_words._WORDS | {"as_clause": "{sentence}"}
+    words = WORDS | {"as_clause": "{sentence}"}
     found = list(phrases_in_the_source())
     assert len(found) > 80
     assert [(code, set(re.findall(r"\{(\w+)\}", words[code]))) for code, _ in found] == found

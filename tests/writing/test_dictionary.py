@@ -102,7 +102,7 @@ def test_no_cell_of_the_csv_starts_a_formula(shop):
 def test_the_files_are_linked_stable_and_hold_nothing_typed(shop, name):
     path = shop.root / "target/site" / name
     assert f'href="{name}"' in (path.parent / "index.html").read_text()
-    assert read_typed(path) == []
+    assert read_typed(path, []) == []
     shop.run("docs", "generate", "--no-build", "--output", "again", env=ENVIRONMENT | {"TZ": "Asia/Seoul"})
     assert (shop.root / "again" / name).read_bytes() == path.read_bytes()
 
@@ -113,4 +113,4 @@ def test_the_csv_saved_as_a_workbook_holds_nothing_typed(shop, tmp_path):
         book.active.append(row)
     book.active.append(["texts", "formula", "", "'=2+2"])
     book.save(tmp_path / "saved.xlsx")
-    assert [typed.description for typed in read_typed(tmp_path / "saved.xlsx")] == ["=2+2"]
+    assert [typed.description for typed in read_typed(tmp_path / "saved.xlsx", [])] == ["=2+2"]

@@ -20,6 +20,7 @@ from sitegen.progress import Progress
 from sitegen.project.editing.entries import EntryWriter, Wanted
 from sitegen.project.editing.files import FileChange, YamlFiles
 from sitegen.site.dictionary.reading import read_typed
+from sitegen.site.settings import read_settings
 from sitegen.warehouse.connection import Access
 
 
@@ -33,7 +34,7 @@ class Scaffolded:
 def plan_scaffold(
     paths: Paths, options: Options, dictionary: Path | None, overwrite: bool, progress: Progress
 ) -> Scaffolded:
-    typed = read_typed(dictionary) if dictionary else None
+    typed = read_typed(dictionary, read_settings(paths.root).all_languages()) if dictionary else None
     with Workers() as workers:
         tracer = Tracer(paths.cache("lineage"), workers)
         everything = replace(options, select=(), exclude=(), selector=None)

@@ -15,10 +15,12 @@ from sitegen.catalog.readers.uses import ANY_TABLE, ConfigUse, Readers, TestUse
 from sitegen.phrases import phrase
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
+from sitegen.site.language.messages import _
 from sitegen.site.text.ageing import Ageing, ageing_of_health, ageing_of_result
 from sitegen.site.text.long_names import short_names
 from sitegen.site.text.markdown import shortened
 from sitegen.site.text.metric_words import metric_sentence
+from sitegen.site.text.node_words import KIND_WORDS
 from sitegen.site.text.phrase_words import said
 from sitegen.site.text.status_words import VERDICT_WORDS
 from sitegen.site.urls import anchor_of_test
@@ -100,14 +102,17 @@ def _folders(entries: list[Entry], project: str) -> dict[str, tuple[str, ...]]:
     """Assign each node a folder. A crowded folder is split by layer, so that a flat project has structure."""
     inside: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for entry in entries:
-        inside[("outside the project",) if entry.type == "outside" else folder_of(entry, project)].append(
-            entry
-        )
+        folder = (_("outside the project"),) if entry.type == "outside" else folder_of(entry, project)
+        inside[folder].append(entry)
     folders: dict[str, tuple[str, ...]] = {}
     for folder, members in inside.items():
         divided = len(members) > CROWDED_FOLDER and len({entry.layer for entry in members}) > 1
-        folders |= {entry.id: (*folder, f"{entry.layer} layer") if divided else folder for entry in members}
+        folders |= {entry.id: (*folder, _layer_name(entry)) if divided else folder for entry in members}
     return folders
+
+
+def _layer_name(entry: Entry) -> str:
+    return _("{layer} layer", layer=KIND_WORDS[entry.layer].lower())
 
 
 def _traits(entry: Entry, folder: tuple[str, ...]) -> _Traits:

@@ -11,11 +11,11 @@ from sitegen.catalog.details import as_text
 from sitegen.catalog.entries import Catalog, ColumnEntry, Entry, MacroEntry, Test
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
+from sitegen.site.language.messages import _
 from sitegen.site.text.catalog_words import test_title
 from sitegen.site.urls import anchor_of_test
 
 ITEMS_PER_SHARD = 4000
-_PERSONAL = "PII (personal data)"
 
 
 class _Page(NamedTuple):
@@ -90,7 +90,7 @@ def _column_marks(column: ColumnEntry) -> str:
     if not (column.pii or column.tags or column.meta):
         return ""
     tags = [tag for tag in column.tags if not (column.pii and tag.lower() == "pii")]
-    return _lines(_PERSONAL * column.pii, *tags, *_pairs(column.meta))
+    return _lines(_("PII (personal data)") if column.pii else "", *tags, *_pairs(column.meta))
 
 
 def _pairs(meta: Mapping[str, object]) -> list[str]:
@@ -119,7 +119,7 @@ def _shard(batch: list[tuple[_Page, list[_Item]]]) -> dict[str, object]:
     """Build one shard. `items` is flat, four numbers an item: its page, column, description and marks."""
     texts = Interner({"": 0})
     items: list[int] = []
-    for number, (_, own) in enumerate(batch):
+    for number, (_page_row, own) in enumerate(batch):
         for column, description, marks in own:
             items += (number, texts[column], texts[description], texts[marks])
     names = {column for _, own in batch for column, _, _ in own if column}

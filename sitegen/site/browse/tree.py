@@ -15,6 +15,7 @@ import msgspec
 from sitegen.catalog.entries import STATES, TROUBLE, Catalog, Entry, MacroEntry
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import data_script
+from sitegen.site.language.messages import _
 from sitegen.site.urls import SECTIONS
 
 MOST_ROWS = 80  # a folder with more is divided into ranges of names
@@ -46,15 +47,16 @@ class _Folder:
 
 
 def tree_files(catalog: Catalog, urls: Mapping[str, str]) -> dict[str, bytes]:
-    views = {"Files": _Folder(), "Database": _Folder()}
+    files, database = _Folder(), _Folder()
     things: list[Entry | MacroEntry] = [*catalog.shown(), *catalog.macros.values()]
     for thing in things:
         row = _page_row(thing, urls[thing.id])
-        views["Files"].add(folder_of(thing, catalog.project), thing.id, row)
+        files.add(folder_of(thing, catalog.project), thing.id, row)
         if isinstance(thing, Entry) and thing.relation and thing.schema:
-            views["Database"].add([thing.schema], thing.id, row)
+            database.add([thing.schema], thing.id, row)
     table: defaultdict[str, list[object]] = defaultdict(list)
-    roots = [_enter(table, name, folder, []) for name, folder in views.items() if folder.folders]
+    views = [(_("Files"), files), (_("Database"), database)]
+    roots = [_enter(table, name, folder, []) for name, folder in views if folder.folders]
     return _sharded(table, roots)
 
 

@@ -3,7 +3,12 @@
 import re
 import zlib
 
-TABLE, COLUMN, DESCRIPTION, ID, CHECK = "Table", "Column", "Description", "ID", "Check"
+from sitegen.site.language.messages import Np_
+
+TABLE = Np_("dictionary", "Table")
+COLUMN = Np_("dictionary", "Column")
+DESCRIPTION = Np_("dictionary", "Description")
+ID, CHECK = "ID", "Check"  # for sitegen to read, and so never translated
 LONGEST_CELL = 32_767 // 2  # Excel's limit, which counts an emoji twice
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -16,5 +16,5 @@ def dictionary_files(sheets: tuple[Sheet, Sheet]) -> dict[str, bytes]:
 def _csv(sheet: Sheet) -> bytes:
     """Without the byte-order mark, Korean and Japanese Excel would read it in their own encodings."""
     field = cache(lambda text: '"' + guarded(text).replace('"', '""') + '"')  # most cells repeat
-    lines = [",".join(map(field, row)) for row in (tuple(sheet.widths), *sheet.rows)]
+    lines = [",".join(map(field, row)) for row in (sheet.headings, *sheet.rows)]
     return "\r\n".join([*lines, ""]).encode("utf-8-sig")

@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,19 +20,15 @@ from sitegen.site.dictionary.cells import (
     check_of,
     unguarded,
 )
+from sitegen.site.language.messages import ENGLISH, Language, _, speaking
 
 Rows = Sequence[Sequence[str]]
 _ROWS_ABOVE_HEADINGS = 20
-_HEADINGS = {
-    spelling: heading
-    for heading, others in {
-        TABLE: "model tablename modelname 테이블 테이블명 모델 テーブル テーブル名 モデル",
-        COLUMN: "columnname field 컬럼 컬럼명 칼럼 열 カラム カラム名 列 列名",
-        DESCRIPTION: "설명 説明",
-        ID: "",
-        CHECK: "",
-    }.items()
-    for spelling in (heading.lower(), *others.split())
+# What people call them in a spreadsheet of their own.
+_OTHER_SPELLINGS = {
+    TABLE: "model tablename modelname 테이블 테이블명 모델 テーブル テーブル名 モデル",
+    COLUMN: "columnname field 컬럼 컬럼명 칼럼 열 カラム カラム名 列 列名",
+    DESCRIPTION: "설명 説明",
 }
 
 
@@ -44,59 +40,72 @@ class Typed(NamedTuple):
     description: str
 
 
-def read_typed(path: Path) -> list[Typed]:
+class _Headings:
+    """Knows the headings in every language, since the site may have had another when the file was made."""
+
+    def __init__(self, languages: Iterable[Language]) -> None:
+        self._known = {other: key for key, others in _OTHER_SPELLINGS.items() for other in others.split()}
+        for language in (*languages, ENGLISH):
+            with speaking(language):
+                self._known |= {_plain(_(key)): key for key in (TABLE, COLUMN, DESCRIPTION, ID, CHECK)}
+
+    def of(self, text: str) -> str:
+        return self._known.get(_plain(text), "")
+
+    def row_in(self, rows: Rows) -> int:
+        """Return its number, or 0."""
+        first = enumerate(rows[:_ROWS_ABOVE_HEADINGS], 1)
+        return next((number for number, row in first if {TABLE, DESCRIPTION} <= set(map(self.of, row))), 0)
+
+
+def read_typed(path: Path, languages: Iterable[Language]) -> list[Typed]:
     """Leave out empty descriptions, and those that are still as the site wrote them."""
+    known = _Headings(languages)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         sheets = _workbook_sheets(path)
     elif path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        sheets = {str(path): _csv_rows(path)}
+        sheets = {str(path): _csv_rows(path, known)}
     else:
         raise SitegenError("Only .xlsx and .csv files are read.", str(path), hint="Save it as .xlsx.")
-    if not any(map(_headings_row, sheets.values())):
+    if not any(map(known.row_in, sheets.values())):
         hint = "Start from the site's dictionary.xlsx, and keep its first row."
-        raise SitegenError(f"No row has the headings {TABLE} and {DESCRIPTION}.", str(path), hint=hint)
-    return [typed for place, rows in sheets.items() for typed in _typed(place, rows)]
+        raise SitegenError(f"No row has the headings {_(TABLE)} and {_(DESCRIPTION)}.", str(path), hint=hint)
+    return [typed for place, rows in sheets.items() for typed in _typed(place, rows, known)]
 
 
-def _typed(place: str, rows: Rows) -> Iterator[Typed]:
-    if not (start := _headings_row(rows)):
+def _typed(place: str, rows: Rows, known: _Headings) -> Iterator[Typed]:
+    if not (start := known.row_in(rows)):
         return
-    headings = list(map(_heading, rows[start - 1]))
+    headings = list(map(known.of, rows[start - 1]))
     if twice := next((each for each in headings if each and headings.count(each) > 1), None):
-        raise SitegenError(f"Two columns are headed {twice}.", f"{place}, row {start}", hint="Rename one.")
+        raise SitegenError(f"Two columns are headed {_(twice)}.", f"{place}, row {start}", hint="Rename one.")
     for number, row in enumerate(rows[start:], start + 1):
         cells = {heading: cell_text(text) for heading, text in zip(headings, row, strict=False)}
         # A CSV file that is saved as a workbook keeps its apostrophes.
         table, node_id, column, said = (unguarded(cells.get(h, "")) for h in (TABLE, ID, COLUMN, DESCRIPTION))
         if said and cells.get(CHECK) not in (check_of(said), check_of(cells[DESCRIPTION])):
-            if (_heading(table), _heading(said)) == (TABLE, DESCRIPTION):  # the headings, repeated
+            if (known.of(table), known.of(said)) == (TABLE, DESCRIPTION):  # the headings, repeated
                 continue
             yield Typed(f"{place}, row {number}", table, node_id, column, said)
 
 
-def _heading(text: str) -> str:
-    return _HEADINGS.get("".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower())), "")
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
 
 
-def _headings_row(rows: Rows) -> int:
-    """Return its number, or 0."""
-    first = enumerate(rows[:_ROWS_ABOVE_HEADINGS], 1)
-    return next((number for number, row in first if {TABLE, DESCRIPTION} <= set(map(_heading, row))), 0)
-
-
-def _csv_rows(path: Path) -> Rows:
+def _csv_rows(path: Path, known: _Headings) -> Rows:
     """Excel separates cells as the region does, so the separator is the one that gives the headings."""
     text = read_text(path, str(path))
     csv.field_size_limit(MAX_SOURCE_BYTES)
     top = text.split("\n", _ROWS_ABOVE_HEADINGS)[:_ROWS_ABOVE_HEADINGS]
-    separator = next((s for s in ",;\t|" if _headings_row(list(csv.reader(top, delimiter=s)))), ",")
+    separator = next((s for s in ",;\t|" if known.row_in(list(csv.reader(top, delimiter=s)))), ",")
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         rows = list(reader)
     except csv.Error as error:
         hint = "Check its quotation marks, or save it as .xlsx."
         raise SitegenError(f"This is not valid CSV: {error}.", str(path), reader.line_num, hint) from None
-    start = _headings_row(rows)
+    start = known.row_in(rows)
     for number, row in enumerate(rows[start:] if start else (), start + 1):
         if any(row[len(rows[start - 1]) :]):  # a description would be cut short, or land on another column
             hint = f"Put quotation marks around text that holds '{separator}'."

@@ -6,35 +6,44 @@ from typing import NamedTuple
 
 from sitegen.catalog.entries import Catalog, Entry
 from sitegen.site.dictionary.cells import CHECK, COLUMN, DESCRIPTION, ID, TABLE, cell_text, check_of
+from sitegen.site.language.messages import Np_, _, pgettext
 from sitegen.site.text.catalog_words import test_title
+from sitegen.site.text.node_words import KIND_WORDS
 
 MOST_ORIGINS = 10
-_UNKNOWN = "unknown"
 _TYPES = ("model", "snapshot", "seed", "source")
 # Each heading with its width in characters. A width of 0 hides the column.
-_OF_COLUMNS = {TABLE: 30, COLUMN: 28, "Type": 16, DESCRIPTION: 60, "Origin": 64, "Tests": 22, "Owner": 18}
-_OF_COLUMNS |= {"Personal data": 16, ID: 0, CHECK: 0}
+_TESTS_AND_OWNER = {Np_("dictionary", "Tests"): 22, Np_("dictionary", "Owner"): 18}
+_OF_COLUMNS = {
+    TABLE: 30,
+    COLUMN: 28,
+    Np_("dictionary", "Type"): 16,
+    DESCRIPTION: 60,
+    Np_("dictionary", "Origin"): 64,
+    **_TESTS_AND_OWNER,
+    Np_("dictionary", "Personal data"): 16,
+}
 _OF_TABLES = {
     TABLE: 30,
-    "Kind": 12,
+    Np_("dictionary", "Kind"): 12,
     DESCRIPTION: 60,
-    "Relation": 44,
-    "Tests": 22,
-    "Owner": 18,
-    ID: 0,
-    CHECK: 0,
+    Np_("dictionary", "Relation"): 44,
+    **_TESTS_AND_OWNER,
 }
 
 
 class Sheet(NamedTuple):
     name: str
-    widths: dict[str, int]  # by heading
+    headings: tuple[str, ...]
+    widths: tuple[int, ...]
     rows: list[tuple[str, ...]]
 
 
 def dictionary_sheets(catalog: Catalog) -> tuple[Sheet, Sheet]:
     """Return the sheet of columns and the sheet of tables."""
-    columns, tables = Sheet("Columns", _OF_COLUMNS, []), Sheet("Tables", _OF_TABLES, [])
+    columns = _empty_sheet(pgettext("sheet", "Columns"), _OF_COLUMNS)
+    tables = _empty_sheet(pgettext("sheet", "Tables"), _OF_TABLES)
+    kinds, yes = {kind: KIND_WORDS[kind].lower() for kind in _TYPES}, pgettext("dictionary", "yes")
     origins, text, check = _origins(catalog), cache(cell_text), cache(check_of)
     origin_text = cache(lambda found: cell_text(_listed(found)))
     for entry in sorted(catalog.shown(*_TYPES), key=lambda e: (_TYPES.index(e.type), e.name, e.id)):
@@ -42,17 +51,21 @@ def dictionary_sheets(catalog: Catalog) -> tuple[Sheet, Sheet]:
         owner, tests = text(", ".join(each.name for each in entry.owners)), _tests(entry)
         said = text(entry.description)
         tables.rows.append(
-            (name, entry.type, said, text(entry.relation), tests.get("", ""), owner, key, check(said))
+            (name, kinds[entry.type], said, text(entry.relation), tests.get("", ""), owner, key, check(said))
         )
         for column in entry.columns:
             if not column.missing:
                 said = text(column.description)
                 own_name, kind, origin = text(column.name), text(column.type), origin_text(own[column.name])
-                tested, pii = tests.get(column.name, ""), "yes" if column.pii else ""
+                tested, pii = tests.get(column.name, ""), yes if column.pii else ""
                 columns.rows.append(
                     (name, own_name, kind, said, origin, tested, owner, pii, key, check(said))
                 )
     return columns, tables
+
+
+def _empty_sheet(name: str, widths: dict[str, int]) -> Sheet:
+    return Sheet(name, (*map(_, widths), ID, CHECK), (*widths.values(), 0, 0), [])
 
 
 def _tests(entry: Entry) -> dict[str, str]:
@@ -84,7 +97,7 @@ def _origins(catalog: Catalog) -> dict[str, dict[str, tuple[str, ...]]]:
                 above = {each for ref in column.inputs for each in of_input(ref.node, ref.column)}
                 own[column.name] = tuple(sorted(above)[: MOST_ORIGINS + 1])
             else:
-                own[column.name] = () if column.kind and entry.lineage_status == "traced" else (_UNKNOWN,)
+                own[column.name] = () if column.kind and entry.lineage_status == "traced" else (_("unknown"),)
     return found
 
 

@@ -31,15 +31,20 @@ def workbook(sheets: Sequence[Sheet]) -> bytes:
 
 def _add_sheet(book: "Workbook", sheet: Sheet) -> None:
     """The headings stay in view, and have filters. Hidden columns are inside those, and so sort along."""
-    page = book.add_worksheet(sheet.name)
+    from xlsxwriter.exceptions import XlsxInputError
+
+    try:
+        page = book.add_worksheet(sheet.name)
+    except XlsxInputError:  # a translation that Excel refuses as a name
+        page = book.add_worksheet()
     page.freeze_panes(1, 0)
     page.autofilter(0, 0, len(sheet.rows), len(sheet.widths) - 1)
     bold = book.add_format(_TEXT | {"bold": True, "bg_color": "#E8EAF6"})
-    for column, (heading, width) in enumerate(sheet.widths.items()):
+    for column, (heading, width) in enumerate(zip(sheet.headings, sheet.widths, strict=True)):
         style = book.add_format(_TEXT | {"text_wrap": width >= _WIDE})
         page.set_column(column, column, width or 20, style, {"hidden": not width})
         page.write_string(0, column, heading, bold)
-    wide = [(column, width) for column, width in enumerate(sheet.widths.values()) if width >= _WIDE]
+    wide = [(column, width) for column, width in enumerate(sheet.widths) if width >= _WIDE]
     height_of = cache(_height)
     for number, row in enumerate(sheet.rows, 1):
         if (height := max(height_of(row[column], width) for column, width in wide)) > _LINE_HEIGHT:

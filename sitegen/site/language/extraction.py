@@ -62,7 +62,9 @@ def extract_messages(theme: Path, code: str = "en") -> Catalog:
 
 def _sources(theme: Path) -> Iterator[tuple[str, Path]]:
     places = [(root, pattern) for root in (DEFAULT_THEME, theme) for pattern in ("**/*.html", "**/*.js")]
-    for root, pattern in dict.fromkeys([*places, (_PACKAGE, "site/**/*.py"), (_PACKAGE, "cli/*.py")]):
+    for root, pattern in dict.fromkeys(
+        [*places, (_PACKAGE, "site/**/*.py"), (_PACKAGE, "site/**/*.js"), (_PACKAGE, "cli/*.py")]
+    ):
         yield from ((path.relative_to(root).as_posix(), path) for path in sorted(root.glob(pattern)))
 
 

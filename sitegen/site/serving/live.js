@@ -13,6 +13,9 @@
   let seen = "";
   let waiting = false;
 
+  /** @type {(message: string) => string} Not that of `page.js`, which an error page or a theme may not load. */
+  const _ = (message) => /** @type {any} */ (window).MESSAGES?.texts[message]?.[0] ?? message;
+
   /** @type {HTMLElement | undefined} */
   let overlay;
 
@@ -26,15 +29,15 @@
   function show(error) {
     overlay?.remove();
     if (!error) return;
-    const dismiss = withText("button", "Dismiss");
+    const dismiss = withText("button", _("Dismiss"));
     dismiss.addEventListener("click", () => {
       overlay?.remove();
       sessionStorage.setItem(DISMISSED, seen);
     });
     const details = Object.assign(withText("pre", error), { tabIndex: 0 });
     overlay = Object.assign(document.createElement("div"), { id: "live-error", role: "alert" });
-    overlay.append(withText("strong", "The project has an error"), dismiss, details);
-    overlay.append(withText("p", "Save a fix and this page will update by itself."));
+    overlay.append(withText("strong", _("The project has an error")), dismiss, details);
+    overlay.append(withText("p", _("Save a fix and this page will update by itself.")));
     document.body.append(overlay);
   }
 

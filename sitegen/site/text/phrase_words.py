@@ -2,6 +2,7 @@
 
 from sitegen.phrases import Arguments, read_phrases
 from sitegen.site.language.messages import N_, Np_, _, cached_by_language
+from sitegen.site.text.check_words import CHECKS
 from sitegen.site.text.result_words import DOUBTS, ERRORS, PROBLEMS, SUBJECTS
 from sitegen.site.text.sql_words import COMPILED, LINEAGE, REFUSALS
 
@@ -10,7 +11,7 @@ _DETAILS = {
     "latest_version": N_("{version} (the latest)"),
     "other_version": N_("{version} (the latest is {latest})"),
 }
-WORDS = LINEAGE | COMPILED | REFUSALS | PROBLEMS | ERRORS | SUBJECTS | _DETAILS
+WORDS = LINEAGE | COMPILED | REFUSALS | PROBLEMS | ERRORS | SUBJECTS | CHECKS | _DETAILS
 
 
 @cached_by_language

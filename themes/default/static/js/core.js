@@ -8,16 +8,34 @@ const SITE_ROOT = document.documentElement.dataset.root ?? "";
 
 /** @type {Record<string, string>} */
 const STATUS_WORDS = {
-  error: "Error",
-  fail: "Failing",
-  stale: "Stale",
-  warn: "Warning",
-  ageing: "Going stale",
-  skipped: "Skipped",
-  outdated: "Outdated",
-  not_run: "Not run",
-  untested: "Untested",
-  pass: "Passing",
+  error: _("Error"),
+  fail: _("Failing"),
+  stale: _("Stale"),
+  warn: _("Warning"),
+  ageing: _("Going stale"),
+  skipped: _("Skipped"),
+  outdated: _("Outdated"),
+  not_run: _("Not run"),
+  untested: _("Untested"),
+  pass: _("Passing"),
+};
+
+/** @type {Record<string, string>} */
+const TYPE_WORDS = {
+  model: _("model"),
+  source: _("source"),
+  seed: _("seed"),
+  snapshot: _("snapshot"),
+  exposure: _("exposure"),
+  metric: _("metric"),
+  semantic_model: _("semantic model"),
+  saved_query: _("saved query"),
+  analysis: _("analysis"),
+  function: _("function"),
+  macro: _("macro"),
+  test: _("test"),
+  column: _("column"),
+  outside: _("outside table"),
 };
 
 const TROUBLES = ["error", "fail", "stale", "warn", "ageing"];
@@ -75,18 +93,18 @@ const wrappable = (pieces) => pieces.flatMap((piece) => [piece, h("wbr")]);
 /** @type {(name: string) => Child[]} */
 const breakable = (name) => wrappable(piecesOf(name));
 
-/** @type {(count: number, noun: string) => string} */
-const nounFor = (count, noun) => (count === 1 ? noun : `${noun}s`);
+/** @type {(count: number) => string} */
+const numeral = (count) => count.toLocaleString(LANGUAGE);
 
-/** @type {(count: number, noun: string) => string} */
-const counted = (count, noun) => `${count.toLocaleString("en")} ${nounFor(count, noun)}`;
+/** @type {(text: string, parts: Record<string, Child[]>) => Child[]} Puts elements in a message's placeholders. */
+const filledWith = (text, parts) => text.split(/\{(\w+)\}/).flatMap((piece, at) => (at % 2 ? parts[piece] : piece));
 
 /**
  * @template T
  * @param {T | null | undefined} value one that has to be there
  */
 function known(value) {
-  if (value === null || value === undefined) throw new Error("A part of this page is missing.");
+  if (value === null || value === undefined) throw new Error(_("A part of this page is missing."));
   return value;
 }
 
@@ -139,7 +157,7 @@ const providedData = new Map();
 /** @param {string} path Lets a script that failed be asked for again, and returns the error. */
 function forgetScript(path) {
   requestedScripts.delete(path);
-  return new Error(`${path} could not be loaded. Check the connection, or reload the page.`);
+  return new Error(_("{path} could not be loaded. Check the connection, or reload the page.", { path }));
 }
 
 /**

@@ -26,7 +26,7 @@ async function filterTable(table, input, note) {
   table.parentElement?.querySelector(".other-pages")?.remove();
   if (others.length) table.after(otherPagesList(others));
   document.querySelector(".pager")?.toggleAttribute("hidden", words.length > 0 && !!table.dataset.list);
-  note.textContent = isEmpty && !others.length ? "Nothing matches." : "";
+  note.textContent = isEmpty && !others.length ? _("Nothing matches.") : "";
 }
 
 /** @type {Map<HTMLTableElement, { row: BriefRow, text: string }[]>} */
@@ -60,10 +60,10 @@ function otherPagesList(found) {
       h("span", { class: "muted" }, note),
     );
   });
-  const count = found.length.toLocaleString("en");
+  const count = numeral(found.length);
   const heading =
     items.length < found.length
-      ? `Matches on other pages: the first ${items.length} of ${count}`
-      : `Matches on other pages: ${count}`;
+      ? _("Matches on other pages: the first {shown} of {count}", { shown: items.length, count })
+      : _("Matches on other pages: {count}", { count });
   return h("section", { class: "other-pages" }, h("h2", {}, heading), h("ul", {}, ...items));
 }

@@ -27,13 +27,16 @@ const ngettext = (singular, plural, count, values = {}) => {
 
 /** @typedef {[at: number, steps: [number, string][]]} Ageing From `sitegen/site/text/ageing.py`. */
 
+/** @type {(count: number, unit: string) => string} */
+const timeSpan = (count, unit) => count.toLocaleString(LANGUAGE, { style: "unit", unit, unitDisplay: "long" });
+
 /** @param {Ageing | null} ageing What a label says by now; nothing while it still holds. */
 function agedText(ageing) {
   if (!ageing) return;
   const [[at, steps], now] = [ageing, Date.now() / 1000];
   const hours = Math.floor((now - at) / 3600);
   const text = steps.findLast(([from]) => from < now)?.[1];
-  return text?.replace("{age}", hours < 48 ? `${hours} hours` : `${Math.floor(hours / 24)} days`);
+  return text?.replace("{age}", () => (hours < 48 ? timeSpan(hours, "hour") : timeSpan(Math.floor(hours / 24), "day")));
 }
 
 (() => {
@@ -59,7 +62,7 @@ function agedText(ageing) {
 
   /** A static page cannot know how old it will be when it is read. */
   function showAges() {
-    const relative = new Intl.RelativeTimeFormat("en");
+    const relative = new Intl.RelativeTimeFormat(LANGUAGE);
     /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
     const units = [["year", 31536e3], ["month", 2592e3], ["day", 86400], ["hour", 3600], ["minute", 60]];
     for (const time of /** @type {HTMLTimeElement[]} */ (all("time:not([data-fixed])"))) {
@@ -67,7 +70,7 @@ function agedText(ageing) {
       if (seconds < -60) continue;
       const [unit, length] = units.find(([, length]) => seconds >= length) ?? [];
       time.title ||= time.textContent ?? "";
-      time.textContent = unit && length ? relative.format(-Math.floor(seconds / length), unit) : "just now";
+      time.textContent = unit && length ? relative.format(-Math.floor(seconds / length), unit) : _("just now");
     }
   }
 
@@ -95,9 +98,9 @@ function agedText(ageing) {
     const fresh = tile.querySelector(".tally .is-pass");
     const expired = tile.querySelector(".expired") ?? document.createElement("span");
     expired.className = "status is-outdated expired";
-    expired.textContent = `${count} ${tile.dataset.expired}`;
+    expired.textContent = ngettext("{count} may be stale", "{count} may be stale", count);
     fresh?.before(expired);
-    if (count < times.length && fresh) fresh.textContent = `${times.length - count} fresh`;
+    if (count < times.length && fresh) fresh.textContent = ngettext("{count} fresh", "{count} fresh", times.length - count);
     else fresh?.remove();
     tile.classList.toggle("aged", count === times.length);
   }

@@ -29,7 +29,7 @@ function offerSearch() {
   if (!(button instanceof HTMLElement)) return;
   const dialog = /** @type {HTMLDialogElement} */ (part("search"));
   const start = lazySearch(dialog, {
-    hint: "Search names, columns, descriptions, owners, tests and files.",
+    hint: _("Search names, columns, descriptions, owners, tests and files."),
     leftOut: [],
     hrefOf: (hit) => SITE_ROOT + hit.url,
   });

@@ -56,7 +56,7 @@ class Tree {
     });
     return h(
       "div",
-      { class: "segmented", role: "radiogroup", "aria-label": "Arrange the tree by" },
+      { class: "segmented", role: "radiogroup", "aria-label": _("Arrange the tree by") },
       ...choices,
     );
   }
@@ -86,7 +86,7 @@ class Tree {
    * @param {string} key
    */
   async #folder(row, key) {
-    const count = h("span", { class: "tree-count" }, (row.count ?? 1).toLocaleString("en"));
+    const count = h("span", { class: "tree-count" }, numeral(row.count ?? 1));
     const folder = h("details", {}, h("summary", { title: row.label }, ...this.#label(row), count));
     /** @type {Promise<void> | undefined} */
     let filled;

@@ -3,6 +3,28 @@
 
 const ROW_LETTERS = 24;
 
+/** @type {Record<string, string>} */
+const CHANGE_WORDS = { added: _("added"), changed: _("changed"), breaking: _("breaking") };
+
+/** @type {Record<string, (count: number) => string>} */
+const TYPE_COUNTS = {
+  model: (count) => ngettext("{count} model", "{count} models", count),
+  source: (count) => ngettext("{count} source", "{count} sources", count),
+  seed: (count) => ngettext("{count} seed", "{count} seeds", count),
+  snapshot: (count) => ngettext("{count} snapshot", "{count} snapshots", count),
+  exposure: (count) => ngettext("{count} exposure", "{count} exposures", count),
+  metric: (count) => ngettext("{count} metric", "{count} metrics", count),
+  semantic_model: (count) => ngettext("{count} semantic model", "{count} semantic models", count),
+  saved_query: (count) => ngettext("{count} saved query", "{count} saved queries", count),
+  analysis: (count) => ngettext("{count} analysis", "{count} analyses", count),
+  function: (count) => ngettext("{count} function", "{count} functions", count),
+  outside: (count) => ngettext("{count} outside table", "{count} outside tables", count),
+  column: (count) => ngettext("{count} column", "{count} columns", count),
+};
+
+/** @type {(count: number) => string} */
+const nodeCount = (count) => ngettext("{count} node", "{count} nodes", count);
+
 /**
  * All that a card's contents depend on, so that an unchanged card is not built again.
  * @param {Card} card
@@ -76,9 +98,9 @@ function nodeBody(card, node, explorer) {
         h("span", { class: "node-kind" }, kind),
         word && h("span", { class: "node-health" }, word),
       ),
-      change && h("span", { class: `node-flag change-${change}` }, change),
-      isUncertain(node) && h("span", { class: "node-flag" }, node.url ? node.traits.lineage : "hidden"),
-      isTainted && h("span", { class: "node-trouble" }, "trouble upstream"),
+      change && h("span", { class: `node-flag change-${change}` }, CHANGE_WORDS[change]),
+      isUncertain(node) && h("span", { class: "node-flag" }, doubtOf(node)),
+      isTainted && h("span", { class: "node-trouble" }, _("trouble upstream")),
     ),
   );
   return h(
@@ -112,7 +134,7 @@ function sized(element, row) {
  */
 function rowElement(row, node, explorer) {
   const { key, label, sort, note, formula, lit } = row;
-  const name = h("span", { class: "node-row-name" }, ...breakable(label || "hidden column"));
+  const name = h("span", { class: "node-row-name" }, ...breakable(label || _("hidden column")));
   if (sort === "more")
     return control(key, { class: "node-row rest", click: () => explorer.inspect(node) }, name);
   if (sort === "role" || !label) return h("div", { class: "node-row role" }, name);
@@ -138,7 +160,7 @@ function rowElement(row, node, explorer) {
 function columnsToggle(node, explorer) {
   const click = () => explorer.go({ columns: toggled(explorer.state.columns, node.id) }, node);
   const attributes = { class: "node-foot", "aria-expanded": explorer.state.columns.includes(node.id), click };
-  return control("foot", attributes, counted(node.columnCount, "column"));
+  return control("foot", attributes, TYPE_COUNTS.column(node.columnCount));
 }
 
 /**
@@ -150,10 +172,12 @@ function columnsToggle(node, explorer) {
 function hopHandle({ nodes: [node], hidden }, side, explorer) {
   const added = explorer.state[side].includes(node.id) && !explorer.state.column;
   if (!added && !hidden[side]) return null;
-  const way = side === "inputs" ? "upstream" : "downstream";
-  const label = added
-    ? `Hide the hop ${way} of ${node.title}`
-    : `Show ${hidden[side]} more ${way} of ${node.title}`;
+  const values = { name: node.title, count: numeral(hidden[side]) };
+  const [hide, show] =
+    side === "inputs"
+      ? [_("Hide the hop upstream of {name}", values), _("Show {count} more upstream of {name}", values)]
+      : [_("Hide the hop downstream of {name}", values), _("Show {count} more downstream of {name}", values)];
+  const label = added ? hide : show;
   const click = () => explorer.go({ [side]: toggled(explorer.state[side], node.id) }, node);
   return control(
     side,
@@ -178,14 +202,14 @@ function folderBody(card, explorer) {
     troubled > 0 && statusMark(agedStatus(worst)),
     cardText(
       card,
-      h("span", {}, "folder"),
-      troubled > 0 && h("span", { class: "node-trouble" }, `${troubled} in trouble`),
+      h("span", {}, _("folder")),
+      troubled > 0 && h("span", { class: "node-trouble" }, _("{count} in trouble", { count: numeral(troubled) })),
     ),
   );
+  const label = _("Open {nodes}", { nodes: groupSize(card) });
   const foot = control(
     "foot",
-    { class: "node-foot", "aria-expanded": false, click: () => explorer.open(card) },
-    h("span", { class: "sr-only" }, "Open "),
+    { class: "node-foot", "aria-label": label, "aria-expanded": false, click: () => explorer.open(card) },
     groupSize(card),
   );
   return h("div", { class: `node-body folder layer-${layer} is-${worst}` }, head, foot);
@@ -194,12 +218,16 @@ function folderBody(card, explorer) {
 /** @type {(group: Group) => string} */
 const groupName = ({ folder }) =>
   (folder[0] === "models" && folder.length > 1 ? folder.slice(1) : folder).slice(-2).join("/") ||
-  "Several folders";
+  _("Several folders");
 
 /** @param {Group} group */
 function groupSize({ nodes, taken }) {
-  const types = [...tally(nodes, typeName).keys()];
-  return counted(nodes.length, `${taken ? "more " : ""}${types.length === 1 ? types[0] : "node"}`);
+  const types = new Set(nodes.map((node) => node.traits.type));
+  const type = types.size === 1 ? nodes[0].traits.type : "";
+  if (!taken) return (TYPE_COUNTS[type] ?? nodeCount)(nodes.length);
+  return type === "model"
+    ? ngettext("{count} more model", "{count} more models", nodes.length)
+    : ngettext("{count} more node", "{count} more nodes", nodes.length);
 }
 
 /**

@@ -127,7 +127,7 @@ class Explorer {
       [this.state, this.#scene, this.#trace] = [state, scene, trace];
       this.toolbar.show(state, scope, scene);
       this.#showPanel();
-      this.#notify(scope.notice || (scene.cards.length ? "" : "No node is selected."));
+      this.#notify(scope.notice || (scene.cards.length ? "" : _("No node is selected.")));
       this.viewport.measure();
       this.canvas.draw(scene, state);
       this.minimap.draw(scene);
@@ -152,7 +152,8 @@ class Explorer {
     const isSame = this.#trace?.start.node === node && this.#trace?.start.column === state.column;
     const trace = start ? (isSame ? this.#trace : await traceColumn(graph, start)) : undefined;
     const scope = trace ? traceScope(trace, state) : nodeScope(graph, state);
-    if (wanted && !start) scope.notice = `${wanted.node.title} has no column “${wanted.column}”.`;
+    if (wanted && !start)
+      scope.notice = _("{name} has no column “{column}”.", { name: wanted.node.title, column: wanted.column });
     return { state, scope, trace, scene: await makeScene(graph, scope, state) };
   }
 

@@ -161,7 +161,7 @@ class Graph {
   /** @param {number} shard */
   async #loadShard(shard) {
     const { stamp } = await loadData(`graph/${shard}`, this.stamp);
-    if (stamp !== this.stamp) throw new Error("The catalog has been generated again. Reload the page.");
+    if (stamp !== this.stamp) throw new Error(_("The catalog has been generated again. Reload the page."));
   }
 
   /**
@@ -256,5 +256,10 @@ const isExposure = ({ traits }) => traits.type === "exposure";
 const isConsumer = (node) => isExposure(node) || isSemantic(node);
 
 /** @type {(node: GraphNode) => string} */
-const typeName = ({ traits }) =>
-  traits.type === "outside" ? "outside table" : traits.type.replace("_", " ");
+const typeName = ({ traits }) => TYPE_WORDS[traits.type];
+
+/** @param {GraphNode} node A word for why its columns' uses are not known, or nothing if they are. */
+function doubtOf(node) {
+  if (!node.url) return _("hidden");
+  return { partial: _("partial"), untraced: _("untraced") }[node.traits.lineage] ?? "";
+}

@@ -107,7 +107,7 @@ function withoutPinned(group, pinned) {
   return rest.length < 2 ? singles : [...singles, { ...group, nodes: rest }];
 }
 
-const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
+const NATURAL_ORDER = new Intl.Collator(LANGUAGE, { numeric: true });
 
 /** @type {(nodes: Iterable<GraphNode>) => GraphNode[]} */
 const byName = (nodes) => [...nodes].sort((a, b) => NATURAL_ORDER.compare(a.title, b.title));

@@ -11,7 +11,7 @@ const LIST_PAGE = 20;
 function panelHead(title, facts, close) {
   const button = h(
     "button",
-    { type: "button", class: "panel-close", "aria-label": "Close the panel", click: close },
+    { type: "button", class: "panel-close", "aria-label": _("Close the panel"), click: close },
     "×",
   );
   return h(
@@ -56,7 +56,7 @@ function panelList(title, items, render, textOf) {
       .map((item) => h("li", {}, ...render(item)));
     list.append(...added);
     more.hidden = list.children.length === matching.length;
-    more.textContent = `Show more (${(matching.length - list.children.length).toLocaleString("en")} left)`;
+    more.textContent = _("Show more ({count} left)", { count: numeral(matching.length - list.children.length) });
     return added[0];
   };
   const narrow = () => {
@@ -69,12 +69,12 @@ function panelList(title, items, render, textOf) {
   const filter = h("input", {
     type: "search",
     class: "input",
-    placeholder: "Filter",
-    "aria-label": `Filter: ${title}`,
+    placeholder: pgettext("a list", "Filter"),
+    "aria-label": _("Filter: {title}", { title }),
     input: narrow,
   });
   extend(LIST_PAGE);
-  const heading = h("h3", {}, title, " ", h("span", {}, items.length.toLocaleString("en")));
+  const heading = h("h3", {}, title, " ", h("span", {}, numeral(items.length)));
   return h(
     "div",
     { class: "panel-list", role: "group", "aria-label": title },
@@ -130,10 +130,10 @@ function lineageCaveat(node, { reason }) {
       "p",
       { class: "panel-caveat" },
       node.traits.type === "outside"
-        ? "SQL names this table, but the project does not declare it."
-        : "The project hides this node from the catalog.",
+        ? _("SQL names this table, but the project does not declare it.")
+        : _("The project hides this node from the catalog."),
     );
-  const what = node.traits.lineage === "partial" ? "Only partly traced" : "Not traced";
+  const what = node.traits.lineage === "partial" ? _("Only partly traced") : _("Not traced");
   return (
     isUncertain(node) && h("p", { class: "panel-caveat" }, h("strong", {}, what), reason && `: ${reason}`)
   );
@@ -189,20 +189,24 @@ function nodePanel(node, explorer) {
     h(
       "div",
       { class: "panel-actions" },
-      node.url && h("a", { class: "button", href: pageOf(node) }, "Open page"),
+      node.url && h("a", { class: "button", href: pageOf(node) }, _("Open page")),
       isMetric &&
         details.columns.length > 0 &&
-        action("Trace", () => explorer.trace({ node, column: details.columns[0].name })),
-      action("Neighbours", () => explorer.centreOn(node)),
-      action("Whole lineage", () => explorer.centreOn(node, Infinity)),
+        action(pgettext("button", "Trace"), () => explorer.trace({ node, column: details.columns[0].name })),
+      action(_("Neighbours"), () => explorer.centreOn(node)),
+      action(_("Whole lineage"), () => explorer.centreOn(node, Infinity)),
     ),
-    panelList("Problems", details.problems, problemItem),
+    panelList(_("Problems"), details.problems, problemItem),
     details.unlisted > 0 &&
-      h("p", { class: "note" }, `And ${counted(details.unlisted, "more problem")} upstream.`),
-    !isMetric && panelList("Trace a column", details.columns, columnItem, (column) => column.name),
-    panelList("Columns that are gone", details.gone, (name) => columnItem({ name, type: "" }), String),
-    nodeList("Depends on", byName(node.inputs), inspect),
-    nodeList("Used by", byName(node.outputs), inspect),
+      h(
+        "p",
+        { class: "note" },
+        ngettext("And {count} more problem upstream.", "And {count} more problems upstream.", details.unlisted),
+      ),
+    !isMetric && panelList(_("Trace a column"), details.columns, columnItem, (column) => column.name),
+    panelList(_("Columns that are gone"), details.gone, (name) => columnItem({ name, type: "" }), String),
+    nodeList(_("Depends on"), byName(node.inputs), inspect),
+    nodeList(_("Used by"), byName(node.outputs), inspect),
   ];
 }
 
@@ -218,8 +222,8 @@ function groupPanel(card, explorer) {
     h(
       "div",
       { class: "panel-actions" },
-      action("Open in the graph", () => explorer.open(card)),
+      action(_("Open in the graph"), () => explorer.open(card)),
     ),
-    nodeList("Inside", members, (node) => explorer.inspect(node)),
+    nodeList(_("Inside"), members, (node) => explorer.inspect(node)),
   ];
 }

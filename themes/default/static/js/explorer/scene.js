@@ -25,7 +25,23 @@ const LONGEST_FORMULA = 160;
 const MORE_ROW = "more";
 
 /** @type {Record<string, string>} */
-const ROLE_WORDS = { filter: "Filter", join: "Join", group: "Group by", sort: "Sort", read: "Other use" };
+const ROLE_WORDS = {
+  filter: _("Filter"),
+  join: _("Join"),
+  group: _("Group by"),
+  sort: _("Sort"),
+  read: _("Other use"),
+};
+
+/** @type {Record<string, string>} How a column is made. */
+const KIND_WORDS = {
+  passthrough: _("passthrough"),
+  rename: _("rename"),
+  transform: _("transform"),
+  aggregate: _("aggregate"),
+  constant: _("constant"),
+  metric: _("metric"),
+};
 
 /**
  * @param {Graph} graph
@@ -120,8 +136,8 @@ function rowsOf(graph, node, traced, state) {
   // Values lie above the rows that filter and join, at both ends, so their wires need not cross.
   if (!isOpen) rows.sort((a, b) => Number(b.lit) - Number(a.lit));
   const plain = { note: "", formula: "", lit: false };
-  if (kept.size < names.length)
-    rows.push({ ...plain, key: MORE_ROW, sort: "more", label: `${names.length - kept.size} more…` });
+  const count = names.length - kept.size;
+  if (count) rows.push({ ...plain, key: MORE_ROW, sort: "more", label: _("{count} more…", { count }) });
   for (const [role, label] of Object.entries(ROLE_WORDS)) {
     if (traced?.roles.has(role))
       rows.push({ ...plain, key: known(rowKey(undefined, role)), sort: "role", label });
@@ -137,8 +153,9 @@ function rowsOf(graph, node, traced, state) {
  * @returns {Row}
  */
 function columnRow(node, name, details, lit) {
-  const kind = details?.kind || (isUncertain(node) ? "not traced" : "");
-  const note = (lit && kind) || (details?.type.toLowerCase() ?? "");
+  const kind = details?.kind ?? "";
+  const how = KIND_WORDS[kind] ?? (isUncertain(node) ? _("not traced") : "");
+  const note = (lit && how) || (details?.type.toLowerCase() ?? "");
   const formula = lit && kind !== "passthrough" ? (details?.formula.slice(0, LONGEST_FORMULA) ?? "") : "";
   return { key: known(rowKey(name)), sort: "column", label: name, note, formula, lit };
 }

@@ -44,9 +44,10 @@ function chosenNodes(graph, state) {
     const chosen = includedNodes(graph, state);
     const excluded = selectNodes(graph, state.exclude);
     for (const node of excluded.nodes) chosen.nodes.delete(node);
-    const notices = excluded.unmatched.map(
-      (value) => `Nothing is called “${value}”, so nothing is excluded by it.${didYouMean(graph, value)}`,
-    );
+    const notices = excluded.unmatched.flatMap((value) => [
+      _("Nothing is called “{value}”, so nothing is excluded by it.", { value }),
+      ...didYouMean(graph, value),
+    ]);
     return { ...chosen, notice: [chosen.notice, ...notices].filter(Boolean).join(" ") };
   } catch (error) {
     if (!(error instanceof SelectorError)) throw error;
@@ -64,11 +65,13 @@ function includedNodes(graph, { around, up, down, select }) {
     const relatives = [...reach([centre], "inputs", up).keys(), ...reach([centre], "outputs", down).keys()];
     return { nodes: new Set([centre, ...relatives]), centre, notice: "" };
   }
-  if (!select.trim())
-    return { nodes: new Set(graph.nodes), notice: around && `“${around}” is not in this catalog.` };
+  if (!select.trim()) {
+    const notice = around && _("“{name}” is not in this catalog.", { name: around });
+    return { nodes: new Set(graph.nodes), notice };
+  }
   const { nodes, named, unmatched } = selectNodes(graph, select);
   const notice = unmatched
-    .map((value) => `Nothing is called “${value}”.${didYouMean(graph, value)}`)
+    .flatMap((value) => [_("Nothing is called “{value}”.", { value }), ...didYouMean(graph, value)])
     .join(" ");
   return { nodes, centre: named.size === 1 ? [...named][0] : undefined, notice };
 }
@@ -83,7 +86,7 @@ function didYouMean(graph, value) {
     (word) => startsNearly(word.toLowerCase(), typed) || word.endsWith(`:${value}`),
   );
   const [best] = near.sort((a, b) => a.length - b.length);
-  return best ? ` Did you mean “${best}”?` : "";
+  return best ? [_("Did you mean “{name}”?", { name: best })] : [];
 }
 
 /** @param {Set<GraphNode> | Map<GraphNode, unknown>} nodes */

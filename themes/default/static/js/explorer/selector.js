@@ -5,6 +5,9 @@
 
 class SelectorError extends Error {}
 
+/** @type {(text: string) => SelectorError} */
+const tooManyDots = (text) => new SelectorError(_("“{text}” has too many dots.", { text }));
+
 const CRITERION = /^(@)?(?:(\d*)\+)?(?:([\w.]+):)?(.*?)(?:\+(\d*))?$/;
 const WILDCARD = /[*?[\]]/;
 
@@ -32,7 +35,7 @@ function globTest(pattern, isPath = false) {
     const expression = new RegExp(`^${globSource(pattern, isPath)}${isPath ? "(?:/|$)" : "$"}`, "su");
     return (text) => expression.test(text);
   } catch {
-    throw new SelectorError(`“${pattern}” is not a valid pattern.`);
+    throw new SelectorError(_("“{pattern}” is not a valid pattern.", { pattern }));
   }
 }
 
@@ -69,7 +72,7 @@ function fqnTest(value) {
  */
 function sourceTest(value) {
   const parts = value.split(".");
-  if (parts.length > 3) throw new SelectorError(`“source:${value}” has too many dots.`);
+  if (parts.length > 3) throw tooManyDots(`source:${value}`);
   const full = parts.length === 1 ? ["*", value, "*"] : ["*", ...parts].slice(-3);
   const [inPackage, inSource, named] = full.map((part) => globTest(part));
   return ({ traits, fqn }) =>
@@ -86,7 +89,7 @@ function sourceTest(value) {
  */
 function namedTest(type, value) {
   const parts = value.split(".");
-  if (parts.length > 2) throw new SelectorError(`“${type}:${value}” has too many dots.`);
+  if (parts.length > 2) throw tooManyDots(`${type}:${value}`);
   const [inPackage, named] = ["*", ...parts].slice(-2).map((part) => globTest(part));
   return ({ traits, fqn }) => traits.type === type && inPackage(fqn[0]) && named(fqn[fqn.length - 1]);
 }
@@ -150,12 +153,16 @@ function impliedMethod(value) {
  */
 function selectCriterion(graph, text) {
   const [, at, up, method, value, down] = CRITERION.exec(text) ?? [];
-  if (!value) throw new SelectorError(`“${text}” names nothing. Try +orders, tag:daily or staging.*`);
-  if (at && down !== undefined) throw new SelectorError(`“${text}” cannot both start with @ and end with +.`);
+  if (!value)
+    throw new SelectorError(_("“{text}” names nothing. Try +orders, tag:daily or staging.*", { text }));
+  if (at && down !== undefined)
+    throw new SelectorError(_("“{text}” cannot both start with @ and end with +.", { text }));
   const makeTest = SELECTOR_METHODS.get(method ?? impliedMethod(value));
   if (!makeTest) {
     const known = [...SELECTOR_METHODS.keys()].join(", ");
-    throw new SelectorError(`“${method}:” is not a method that the explorer knows. It has ${known}.`);
+    throw new SelectorError(
+      _("“{method}:” is not a method that the explorer knows. It has {known}.", { method, known }),
+    );
   }
   const named = graph.nodes.filter(makeTest(value, graph));
   const below = at || down !== undefined ? reach(named, "children", down ? +down : Infinity).keys() : [];

@@ -104,9 +104,12 @@ class Toolbar {
     part("collapse").hidden = ![state.inputs, state.outputs, state.open, state.columns].some(
       (list) => list.length,
     );
-    const folded = scene.cards.length < scope.lanes.size ? ` in ${counted(scene.cards.length, "card")}` : "";
-    part("unfold").hidden = !folded || scope.lanes.size > MOST_CARDS;
-    part("count").textContent = counted(scope.lanes.size, "node") + folded;
+    const [nodes, cards] = [nodeCount(scope.lanes.size), scene.cards.length];
+    const isFolded = cards < scope.lanes.size;
+    part("unfold").hidden = !isFolded || scope.lanes.size > MOST_CARDS;
+    part("count").textContent = isFolded
+      ? ngettext("{nodes} in {count} card", "{nodes} in {count} cards", cards, { nodes })
+      : nodes;
     part("legend").replaceChildren(...legendOf(state, scene));
   }
 
@@ -125,20 +128,26 @@ class Toolbar {
   }
 }
 
-const LAYERS = [
-  "source",
-  "seed",
-  "snapshot",
-  "staging",
-  "intermediate",
-  "model",
-  "mart",
-  "metric",
-  "exposure",
-];
+/** @type {Record<string, string>} */
+const LAYER_WORDS = {
+  source: _("source"),
+  seed: _("seed"),
+  snapshot: _("snapshot"),
+  staging: _("staging"),
+  intermediate: _("intermediate"),
+  model: _("model"),
+  mart: _("mart"),
+  metric: _("metric"),
+  exposure: _("exposure"),
+};
 
 /** @type {Record<string, string>} */
-const WIRE_WORDS = { value: "Value", shape: "Filter or join", unsure: "Not traced", whole: "Whole table" };
+const WIRE_WORDS = {
+  value: _("Value"),
+  shape: _("Filter or join"),
+  unsure: _("Not traced"),
+  whole: _("Whole table"),
+};
 
 /**
  * The colours and kinds of wire that are in the picture.
@@ -150,11 +159,13 @@ function legendOf(state, { cards, wires }) {
   const traits = [...new Set(nodes.map((node) => node.traits))];
   const shown = new Set(state.colour === "health" ? nodes.map((node) => statusOf(node).status) : []);
   const statuses = Object.keys(STATUS_WORDS).filter((status) => shown.has(status));
-  const layers = LAYERS.filter((layer) => !state.column && traits.some((own) => own.layer === layer));
+  const layers = Object.keys(LAYER_WORDS).filter(
+    (layer) => !state.column && traits.some((own) => own.layer === layer),
+  );
   const colours =
     state.colour === "health"
       ? statuses.map((status) => statusLabel(agedStatus(status)))
-      : layers.map((layer) => h("span", { class: "legend-layer" }, glyph(layer), layer));
+      : layers.map((layer) => h("span", { class: "legend-layer" }, glyph(layer), LAYER_WORDS[layer]));
   const kinds = Object.keys(WIRE_WORDS).filter(
     (kind) => state.column && wires.some((wire) => wire.kind === kind),
   );

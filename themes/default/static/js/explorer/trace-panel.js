@@ -11,7 +11,7 @@ function tracePanel({ start, origin, impact }, explorer) {
   const { node } = start;
   const column = known(explorer.graph.column(start));
   const isMetric = node.traits.type === "metric";
-  const facts = [!isMetric && `in ${node.title}`, column.type.toLowerCase(), column.kind]
+  const facts = [!isMetric && _("in {name}", { name: node.title }), column.type.toLowerCase(), KIND_WORDS[column.kind]]
     .filter(Boolean)
     .join(" · ");
   const uses = explorer.graph.details(node).uses.filter(({ role }) => role !== "read");
@@ -22,33 +22,28 @@ function tracePanel({ start, origin, impact }, explorer) {
       [facts],
       () => explorer.dismiss(),
     ),
-    explorer.graph.showsGone && h("p", { class: "panel-summary" }, "It is gone. This is what relied on it."),
+    explorer.graph.showsGone && h("p", { class: "panel-summary" }, _("It is gone. This is what relied on it.")),
     column.summary && h("p", { class: "panel-summary" }, column.summary),
     column.formula && column.kind !== "passthrough" && formulaBlock(column.formula),
     lineageCaveat(node, explorer.graph.details(node)),
     h(
       "div",
       { class: "panel-actions" },
-      h("a", { class: "button", href: pageOf(node, isMetric ? "definition" : column.anchor) }, "Open page"),
-      action(`Back to the ${typeName(node)}`, () => explorer.dismiss()),
+      h("a", { class: "button", href: pageOf(node, isMetric ? "definition" : column.anchor) }, _("Open page")),
+      action(_("Back to the {type}", { type: typeName(node) }), () => explorer.dismiss()),
     ),
-    h("h2", { class: "panel-section" }, "Impact"),
+    h("h2", { class: "panel-section" }, _("Impact")),
     ...impactLists(start, impact, explorer),
-    h("h2", { class: "panel-section" }, "Origin"),
+    h("h2", { class: "panel-section" }, pgettext("of a column", "Origin")),
     !origin.edges.length &&
       h(
         "p",
         { class: "panel-summary" },
-        column.kind === "constant" ? "It is made from no column." : "Nothing is known to lie above it.",
+        column.kind === "constant" ? _("It is made from no column.") : _("Nothing is known to lie above it."),
       ),
-    columnList("Made from", refsOf(origin.columns), explorer),
-    nodeList(
-      "Not fully traced",
-      unknownAbove,
-      (other) => explorer.centreOn(other),
-      (other) => other.traits.lineage,
-    ),
-    panelList("Rows shaped by", uses, (use) => [columnItem(use, ROLE_WORDS[use.role], "", explorer)]),
+    columnList(_("Made from"), refsOf(origin.columns), explorer),
+    nodeList(_("Not fully traced"), unknownAbove, (other) => explorer.centreOn(other), doubtOf),
+    panelList(_("Rows shaped by"), uses, (use) => [columnItem(use, ROLE_WORDS[use.role], "", explorer)]),
     ...conditionLists(start, origin, explorer),
   ];
 }
@@ -57,7 +52,7 @@ function tracePanel({ start, origin, impact }, explorer) {
 function formulaBlock(formula) {
   if (formula.length <= 1.2 * LONGEST_UNFOLDED_FORMULA) return h("code", { class: "panel-formula" }, formula);
   const start = h("code", {}, `${formula.slice(0, LONGEST_UNFOLDED_FORMULA)}…`);
-  const summary = h("summary", {}, start, h("span", {}, "Show all"), h("span", {}, "Show less"));
+  const summary = h("summary", {}, start, h("span", {}, _("Show all")), h("span", {}, _("Show less")));
   return h("details", { class: "long-sql panel-formula" }, summary, h("code", {}, formula));
 }
 
@@ -76,17 +71,22 @@ function conditionLists(start, { columns, carriers }, explorer) {
         () => explorer.inspect(node),
         glyph(node.traits.layer),
         itemName(node.title),
-        itemNote(someRows ? `${clause}, some rows` : clause),
+        itemNote(someRows ? _("{clause}, some rows", { clause }) : clause),
         h("code", {}, expression),
       ),
     ]);
   const others = [...reach(carriers, "inputs").keys()].filter(
     (node) => !carriers.has(node) && node.traits.lineage && !isSemantic(node),
   );
-  const label = `List the conditions of ${counted(others.length, "other model")} that it reads`;
+  const label = ngettext(
+    "List the conditions of {count} other model that it reads",
+    "List the conditions of {count} other models that it reads",
+    others.length,
+  );
   return [
-    listOf("Conditions that chose its rows", carriers),
-    others.length > 0 && listLater(label, others, graph, () => listOf("Conditions in other models", others)),
+    listOf(_("Conditions that chose its rows"), carriers),
+    others.length > 0 &&
+      listLater(label, others, graph, () => listOf(_("Conditions in other models"), others)),
   ];
 }
 
@@ -100,7 +100,7 @@ function conditionLists(start, { columns, carriers }, explorer) {
 function listLater(label, nodes, graph, makeList) {
   const show = async () => {
     await graph.load(nodes);
-    const list = makeList() ?? h("p", { class: "muted" }, "There are no others.");
+    const list = makeList() ?? h("p", { class: "muted" }, _("There are no others."));
     button.replaceWith(list);
     /** @type {HTMLElement | null} */ (list.querySelector("a, button"))?.focus();
   };
@@ -130,67 +130,63 @@ function impactLists(start, impact, explorer) {
   const ofType = (/** @type {string} */ type) => touched.filter((node) => node.traits.type === type);
   const isModel = (/** @type {GraphNode} */ node) => !isConsumer(node) && node.traits.type !== "analysis";
   const metrics = ofType("metric");
-  const figures = {
-    column: refs.length,
-    model: touched.filter(isModel).length,
-    ...(metrics.length ? { metric: metrics.length } : {}),
-    exposure: ofType("exposure").length,
-  };
+  const figures = [
+    figure(refs.length, "column"),
+    figure(touched.filter(isModel).length, "model"),
+    metrics.length > 0 && figure(metrics.length, "metric"),
+    figure(ofType("exposure").length, "exposure"),
+  ];
   const show = (/** @type {GraphNode} */ node) => explorer.pointOut(node);
   const rolesOf = (/** @type {GraphNode} */ node) =>
     [...(shaped.get(node) ?? [])].map((role) => ROLE_WORDS[role]).join(", ");
   const tests = testLists(start, impact, graph);
-  const what = start.node.traits.type === "metric" ? "metric" : "column";
+  const type = TYPE_WORDS[start.node.traits.type === "metric" ? "metric" : "column"];
   const verdict =
     configs.length || tests.some(Boolean)
-      ? `No other node uses this ${what}, but what follows does or may.`
-      : `Nothing in the project uses this ${what}.`;
+      ? _("No other node uses this {type}, but what follows does or may.", { type })
+      : _("Nothing in the project uses this {type}.", { type });
   return [
     touched.length
-      ? h(
-          "p",
-          { class: "panel-figures" },
-          ...Object.entries(figures).map(([noun, count]) => figure(count, noun)),
-        )
+      ? h("p", { class: "panel-figures" }, ...figures)
       : h("p", { class: "panel-summary" }, verdict),
-    nodeList("Exposures", ofType("exposure"), show, (node) => node.traits.owners.join(", ")),
-    nodeList("Metrics", metrics, show, (node) => (unsure.has(node) ? "may use it" : rolesOf(node))),
-    nodeList("Saved queries", ofType("saved_query"), show, rolesOf),
-    columnList("Columns made from it", refs, explorer),
-    columnList("Measures, dimensions and entities", fields, explorer),
+    nodeList(_("Exposures"), ofType("exposure"), show, (node) => node.traits.owners.join(", ")),
+    nodeList(_("Metrics"), metrics, show, (node) => (unsure.has(node) ? _("may use it") : rolesOf(node))),
+    nodeList(_("Saved queries"), ofType("saved_query"), show, rolesOf),
+    columnList(_("Columns made from it"), refs, explorer),
+    columnList(_("Measures, dimensions and entities"), fields, explorer),
     nodeList(
-      "Semantic models",
+      _("Semantic models"),
       ofType("semantic_model").filter((node) => !columns.has(node)),
       show,
     ),
     nodeList(
-      "Models that filter on it, join on it or name it",
+      _("Models that filter on it, join on it or name it"),
       [...shaped.keys()].filter(isModel),
       show,
       rolesOf,
     ),
-    nodeList("Models that may use it", [...unsure].filter(isModel), show, (node) =>
-      !node.url ? "hidden" : isUncertain(node) ? node.traits.lineage : "",
-    ),
-    nodeList("Analyses that may use it", ofType("analysis"), show),
-    nodeList("Models below those", [...below].filter(isModel), show),
+    nodeList(_("Models that may use it"), [...unsure].filter(isModel), show, doubtOf),
+    nodeList(_("Analyses that may use it"), ofType("analysis"), show),
+    nodeList(_("Models below those"), [...below].filter(isModel), show),
     ...[true, false].map((isCertain) =>
       panelList(
-        `Configs and hooks that ${isCertain ? "name" : "may read"} it`,
+        isCertain ? _("Configs and hooks that name it") : _("Configs and hooks that may read it"),
         configs.filter((config) => config.isCertain === isCertain),
         (config) => [configItem(config, explorer)],
       ),
     ),
     ...tests,
-    panelList("Owners", [...owners], ([owner, count]) => [
-      h("span", { class: "panel-item" }, h("span"), itemName(owner), itemNote(counted(count, "node"))),
+    panelList(_("Owners"), [...owners], ([owner, count]) => [
+      h("span", { class: "panel-item" }, h("span"), itemName(owner), itemNote(nodeCount(count))),
     ]),
   ];
 }
 
-/** @type {(count: number, noun: string) => HTMLElement} */
-const figure = (count, noun) =>
-  h("span", {}, h("strong", {}, count.toLocaleString("en")), ` ${nounFor(count, noun)} `);
+/** @type {(count: number, type: string) => HTMLElement} The number stands out from the words around it. */
+const figure = (count, type) => {
+  const text = TYPE_COUNTS[type](count).replace(numeral(count), "{count}");
+  return h("span", {}, ...filledWith(text, { count: [h("strong", {}, numeral(count))] }), " ");
+};
 
 /**
  * @param {Impact["configs"][number]} config
@@ -223,11 +219,15 @@ function testLists(start, impact, graph) {
     const rest = tested
       .flatMap((node) => graph.details(node).tests)
       .filter((test) => !listed.has(test.anchor));
-    return testList("Tests of rows that may change", rest);
+    return testList(_("Tests of rows that may change"), rest);
   };
-  const label = `List the tests of ${counted(tested.length, "model")} whose rows may change`;
+  const label = ngettext(
+    "List the tests of {count} model whose rows may change",
+    "List the tests of {count} models whose rows may change",
+    tested.length,
+  );
   return [
-    testList("Tests of these columns", direct),
+    testList(_("Tests of these columns"), direct),
     tested.length > 0 && listLater(label, tested, graph, listRest),
   ];
 }
@@ -265,7 +265,7 @@ function columnList(title, refs, explorer) {
   /** @param {ColumnRef} ref */
   const render = (ref) => {
     const { kind = "", formula = "" } = explorer.graph.column(ref) ?? {};
-    return [columnItem(ref, kind, kind === "passthrough" ? "" : formula, explorer)];
+    return [columnItem(ref, KIND_WORDS[kind] ?? "", kind === "passthrough" ? "" : formula, explorer)];
   };
   return panelList(title, refs, render, ({ node, column }) => `${node.title}.${column}`);
 }
@@ -281,7 +281,7 @@ function columnItem(ref, note, formula, explorer) {
     "span",
     { class: "item-name" },
     ref.node.traits.type !== "metric" && h("span", { class: "item-node" }, `${ref.node.title}.`),
-    ...breakable(ref.node.traits.type === "metric" ? ref.node.title : ref.column || "hidden column"),
+    ...breakable(ref.node.traits.type === "metric" ? ref.node.title : ref.column || _("hidden column")),
   );
   const click = () => (ref.column ? explorer.trace(ref) : explorer.pointOut(ref.node));
   return panelItem(

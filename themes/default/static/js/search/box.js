@@ -102,8 +102,11 @@ class SearchBox {
   #summary(query) {
     const total = this.#total;
     if (!query) return this.purpose.hint;
-    if (this.index.state === "loading") return total ? `${counted(total, "result")} so far…` : "Searching…";
-    return total ? counted(total, "result") : `Nothing matches “${query}”.`;
+    if (this.index.state === "loading")
+      return total ? ngettext("{count} result so far…", "{count} results so far…", total) : _("Searching…");
+    return total
+      ? ngettext("{count} result", "{count} results", total)
+      : _("Nothing matches “{query}”.", { query });
   }
 
   #apology() {
@@ -112,8 +115,8 @@ class SearchBox {
       this.load();
       this.#show();
     };
-    const text = "Part of the index could not be loaded, so results may be missing. ";
-    return [text, h("button", { type: "button", class: "search-retry", click }, "Try again")];
+    const text = _("Part of the index could not be loaded, so results may be missing.");
+    return [text, " ", h("button", { type: "button", class: "search-retry", click }, _("Try again"))];
   }
 
   /**
@@ -130,13 +133,7 @@ class SearchBox {
         this.input.focus();
       };
       const attributes = { type: "button", "aria-pressed": type === this.#type, click };
-      return h(
-        "button",
-        attributes,
-        type.replace("_", " ") || "all",
-        " ",
-        h("span", {}, count.toLocaleString("en")),
-      );
+      return h("button", attributes, TYPE_WORDS[type] ?? _("all"), " ", h("span", {}, numeral(count)));
     });
     this.types.replaceChildren(...(counts.size > 1 ? buttons : []));
   }
@@ -193,7 +190,7 @@ function searchResult(hit, typed, words) {
       { class: "result-type" },
       ...marks.map((mark) => h("span", { class: "chip" }, ...marked(snippetOf(mark, words), words))),
       !hit.column && TROUBLES.includes(hit.status) && statusLabel(agedStatus(hit.status)),
-      hit.column ? "column" : hit.type.replace("_", " "),
+      TYPE_WORDS[hit.column ? "column" : hit.type],
     ),
     text && h("span", { class: "result-text" }, ...marked(snippetOf(text, words), words)),
   ];
@@ -205,8 +202,9 @@ function searchResult(hit, typed, words) {
  * @param {string[]} words
  */
 function placeOf({ column, type, page, label, folder }, words) {
-  if (column) return ["in ", ...marked(label || page, words)];
-  if (type === "test") return folder ? ["in ", ...marked(folder, words)] : [];
+  const inside = (/** @type {string} */ name) => filledWith(_("in {name}"), { name: marked(name, words) });
+  if (column) return inside(label || page);
+  if (type === "test") return folder ? inside(folder) : [];
   return label ? marked(page, words) : [folder];
 }
 
