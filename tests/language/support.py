@@ -15,9 +15,9 @@ _CYRILLIC = "абцдефгхийклмнопярстувшжыз"
 _LETTERS = str.maketrans(string.ascii_letters, _CYRILLIC + _CYRILLIC.upper())
 # Names of products and formats, and the values of dbt's settings, which every language keeps.
 KEPT = set(
-    """csv excel json pii sql utc primary time sum table view snapshot seed check dashboard simple cumulative derived error
-    warn null unique relationships integer bigint varchar timestamp decimal date double models seeds
-    snapshots analyses values to field ref true""".split()  # noqa: SIM905
+    """csv excel json pii sql utc primary time sum table view snapshot seed check dashboard
+    simple cumulative derived error warn null unique relationships integer bigint varchar timestamp decimal
+    date double models seeds snapshots analyses values to field ref true""".split()  # noqa: SIM905
 )
 PAGES = [
     "index.html",

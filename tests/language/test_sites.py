@@ -13,7 +13,8 @@ from tests.pages.test_browser import PHONE, accessibility_faults, from_disk, wei
 # All that a reader sees or hears, but for code.
 READ = """() => {
   const page = document.documentElement.cloneNode(true);
-  for (const code of page.querySelectorAll("script, style, pre, code, kbd, datalist, .node-formula, .sql-diff table")) code.remove();
+  const code = "script, style, pre, code, kbd, datalist, .node-formula, .sql-diff table";
+  for (const element of page.querySelectorAll(code)) element.remove();
   const texts = [], walker = document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
   for (const place of page.querySelectorAll("wbr, mark")) place.replaceWith(place.textContent);
   page.normalize();
