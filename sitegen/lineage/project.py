@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 from sitegen.errors import NEEDS_THE_DATABASE
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.request import Request, RequestBuilder
+from sitegen.lineage.run_clock import without_stand_ins
 from sitegen.manifest.facts import Facts
 from sitegen.phrases import phrase
 
@@ -60,7 +61,8 @@ def trace_batch(
         else:
             requests[node_id] = builder.build(node_id, known)
     if requests:
-        found.update(zip(requests, trace_all(list(requests.values())), strict=True))
+        for node_id, lineage in zip(requests, trace_all(list(requests.values())), strict=True):
+            found[node_id] = without_stand_ins(lineage, builder.stand_ins(node_id))
     return found
 
 

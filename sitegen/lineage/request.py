@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from sitegen.lineage.dialects import rules_for
 from sitegen.lineage.edges import NodeLineage
+from sitegen.lineage.run_clock import stand_ins, with_stand_ins
 from sitegen.manifest.config import Names
 from sitegen.manifest.facts import BuiltModels, Facts
 from sitegen.manifest.functions import (
@@ -113,13 +114,11 @@ class RequestBuilder:
     def build(self, node_id: str, traced: Mapping[str, NodeLineage]) -> Request:
         """Build the request for a compiled node. `traced` must hold the nodes that `waits_for` returns."""
         node, compiled = self._nodes[node_id], self._facts.compiled[node_id]
-        inputs = self._inputs(
-            node, " ".join([compiled.sql, compiled.other_sql or "", *compiled.queries]), traced
-        )
+        inputs, fixed = self._inputs(node, _all_sql(compiled), traced), self.stand_ins(node_id)
         return Request(
-            sql=compiled.sql,
-            other_sql=compiled.other_sql,
-            queries=compiled.queries,
+            sql=with_stand_ins(compiled.sql, fixed),
+            other_sql=compiled.other_sql and with_stand_ins(compiled.other_sql, fixed),
+            queries=[with_stand_ins(query, fixed) for query in compiled.queries],
             adapter_type=self._facts.manifest.adapter_type,
             inputs=inputs,
             functions=self._called(node, traced),
@@ -131,6 +130,10 @@ class RequestBuilder:
             may_lack_columns=compiled.is_doubtful,
             doubt=_doubt(node, compiled, inputs),
         )
+
+    def stand_ins(self, node_id: str) -> dict[str, str]:
+        """What its request has in place of the run's time and id."""
+        return stand_ins(_all_sql(self._facts.compiled[node_id]), self._facts.clock)
 
     def _inputs(self, node: Node, sql: str, traced: Mapping[str, NodeLineage]) -> list[Input]:
         inputs = {
@@ -270,6 +273,10 @@ def _row_keys(node: Node) -> list[str]:
     if node.config.check_cols == "all":
         return ["*"]
     return _config_words(node.config.unique_key, node.config.check_cols, node.config.updated_at)
+
+
+def _all_sql(compiled: Compiled) -> str:
+    return " ".join([compiled.sql, compiled.other_sql or "", *compiled.queries])
 
 
 def _config_words(*configs: Names) -> list[str]:

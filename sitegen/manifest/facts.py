@@ -1,6 +1,7 @@
 """All that is known of a project. Times are Unix seconds, and keys are unique ids."""
 
 import time
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
@@ -21,12 +22,20 @@ class Absence(NamedTuple):
     at: float = 0  # when dbt ran it, or may have, if anything shows that. No earlier pass counts.
 
 
+class RunClock(NamedTuple):
+    """The `run_started_at` and `invocation_id` with which the SQL was compiled."""
+
+    started_at: datetime
+    id: str
+
+
 class BuiltModels(Struct):
     """What tracing needs, which is known as soon as the models are built and before their tests have run."""
 
     manifest: Manifest
     compiled: dict[str, Compiled]
     tables: dict[str, Table]
+    clock: RunClock
     inferred: dict[str, Table] = {}
     used_columns: None = None
 
@@ -38,6 +47,7 @@ class Facts(Struct, kw_only=True):
     generated_at: float
     judged_at: float = field(default_factory=lambda: time.time())  # dbt's artifacts may be much older
     compiled: dict[str, Compiled] = {}
+    clock: RunClock | None = None
     not_compiled: dict[str, str] = {}  # the reason, which may quote anything
     tables: dict[str, Table] | None = None  # None when the warehouse was not read; a missing key, not built
     inferred: dict[str, Table] = {}  # the columns of some that `tables` lacks, from a file or an earlier look

@@ -106,7 +106,7 @@ def open_project(
         choice,
         options.vars,
         options.packages_install_path,
-        templates or Templates(),
+        templates or Templates(paths.cache_file("jinja")),
     )
 
 

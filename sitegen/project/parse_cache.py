@@ -19,7 +19,7 @@ from sitegen.project.yaml_entry import ErrorCollector
 from sitegen.templating.invocation import Invocation
 from sitegen.templating.jinja.observed import Observed
 
-# Left out of the cache key. They affect parsing only if a template reads the flags, which is never cached.
+# Left out of the cache key. They affect parsing only if a template reads the flags, which `Observed` records.
 _FLAGS_NOT_IN_KEY = frozenset(
     {
         "which",
@@ -96,7 +96,7 @@ class ParseCache:
         if found and found.origin != content.origin:
             found = _moved(found, family)
             encoded = msgspec.json.encode(found)
-        if not (found and found.observed.still_holds(self._docs)):
+        if not (found and found.observed.still_holds(self._docs, self._invocation)):
             found, encoded = self._parse(family, node_names)
             if encoded:
                 cache.put(key, encoded)

@@ -52,11 +52,11 @@ def _reload(project: Project, flags: Flags, warnings: Warnings, last: Loaded, st
     for number, old in enumerate(families):
         parts = [new_parts.get((part.file.location, part.lines_before), part) for part in old.properties]
         # Nearly all are unchanged, so this test must be quick.
-        is_unobserved = are_docs_same and not old.observed.environment
+        is_unobserved = are_docs_same and not (old.observed.environment or any(old.observed.clock.values()))
         if (
             parts == old.properties
             and old.is_cached
-            and (is_unobserved or old.observed.still_holds(begun.docs))
+            and (is_unobserved or old.observed.still_holds(begun.docs, invocation))
         ):
             continue
         family = Family.of_content(old.content, project).with_properties(parts, project)

@@ -4,15 +4,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import structs
+
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import NO_OVERRIDES, Context, Overrides, RenderRecord
-from sitegen.templating.invocation import Runtime
+from sitegen.templating.invocation import Invocation, Runtime
 from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.node_code import evaluate, render_code
 from sitegen.templating.references import cte_relation
+from sitegen.templating.stamps import fill_stamps
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
 
@@ -30,13 +33,27 @@ class Rendered(NamedTuple):
         return with_ctes(self.own_sql, self.ctes, self.context.warehouse.type)
 
 
+class Repeatable(NamedTuple):
+    """A render that comes out the same again, but for its stamps, while `observed` still holds."""
+
+    observed: Observed
+    compiled: Compiled
+    stamped: list[str]
+
+    def in_run(self, invocation: Invocation) -> Compiled:
+        if not self.stamped:
+            return self.compiled
+        sql = without_final_semicolon(fill_stamps(self.stamped, invocation), invocation.warehouse.type)
+        return structs.replace(self.compiled, sql=sql)
+
+
 class Compiler:
     """Keeps what it compiles, for the artifacts and the catalog."""
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.compiled: dict[str, Compiled] = {}
-        self.repeatable: dict[str, tuple[Observed, Compiled]] = {}  # those that would come out the same again
+        self.repeatable: dict[str, Repeatable] = {}
         self._ephemerals: dict[str, Rendered] = {}
 
     def context(self, node: Node, session: Session, overrides: Overrides = NO_OVERRIDES) -> Context:
@@ -67,7 +84,9 @@ class Compiler:
         context, sql = rendered.context, rendered.sql
         self._keep(rendered, sql)
         if observed.is_repeatable and overrides is NO_OVERRIDES:
-            self.repeatable[node.unique_id] = observed, self.compiled[node.unique_id]
+            self.repeatable[node.unique_id] = Repeatable(
+                observed, self.compiled[node.unique_id], context.record.stamped
+            )
         context.names["sql"] = context.names["compiled_code"] = sql
         context.names.pop("model", None)  # it now has compiled code
         return context, sql

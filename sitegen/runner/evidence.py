@@ -41,7 +41,8 @@ class Evidence:
             self._inputs.named_in(node.unique_id, code.sql if code else None),
         )
         repeatable = self._compiler.repeatable.get(node.unique_id)
-        result.query = self._digest(node, repeatable[1].sql if repeatable else "", result.reads)
+        sql = repeatable.compiled.sql if repeatable and repeatable.observed.is_the_same_in_every_run else ""
+        result.query = self._digest(node, sql, result.reads)
         if result.is_build:
             result.is_view, result.rows = node.is_view, row_count(node, result)
             result.relation = node.relation_name or ""

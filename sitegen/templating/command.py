@@ -32,7 +32,7 @@ def _flags(command: Command, on_private: Callable[[], None]) -> Guarded:
     return guarded_flags(flags, on_private, str.upper)
 
 
-# These differ from one command to the next, so a render that uses one is never cached.
+# These differ from one command to the next, so a render that uses one must tell the caches.
 COMMAND_MEMBERS: Mapping[str, Callable[[Command, Callable[[], None]], object]] = {
     "flags": _flags,
     "invocation_id": lambda command, _: command.id,

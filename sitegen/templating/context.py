@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
+from sitegen.templating.clock import CLOCK_NAMES
 from sitegen.templating.invocation import Invocation, Runtime
 from sitegen.templating.jinja.basics import BASICS, MacroReturn
 from sitegen.templating.jinja.code_generator import BODY
@@ -44,6 +45,7 @@ class RenderRecord(Struct):
     was_incremental: bool = False
     read_environment: bool = False  # or any other value from outside the files, such as `--vars`
     read_rows: bool = False
+    stamped: list[str] = []  # the SQL, if it has stamps: text and clock templates in turn
     queries: list[str] = []  # the SQL that it sent
     read_nodes: Literal["", "own", "whole graph"] = ""
     listed_columns: bool = False
@@ -79,6 +81,7 @@ class _Names(dict[str, Any]):
         super().__init__(given)
         self._look_up = look_up
         self.unknown: set[str] = set()  # Jinja also asks for each variable that is set under an `if`
+        self.replaced: set[str] = set()  # by `context.update`
 
     def __missing__(self, name: str) -> object:
         if name in self.unknown:
@@ -140,6 +143,25 @@ class Context:
     def note_private(self) -> None:
         """The render has read a value that is not in the project's files."""
         self.record.read_environment = True
+
+    def note_var_asked(self, name: str) -> None:
+        self.note_read("var", name)
+        if name in self.invocation.private_vars:
+            self.note_read("private")
+
+    def note_var(self, name: str, value: object) -> None:
+        self.record.vars[name] = value
+        if name in self.invocation.private_vars:
+            self.note_private()
+
+    @property
+    def has_real_clock(self) -> bool:
+        """Whether `var` and the names of the clock mean what they usually do."""
+        library, package = self.invocation.macros, self.node.package_name
+        return self.overrides is NO_OVERRIDES and not any(
+            library.visible(name, package) or name in library.packages or name in self.names.replaced
+            for name in ("var", *CLOCK_NAMES)
+        )
 
     def render(self, text: str, native: bool = False) -> Any:
         try:
@@ -337,6 +359,7 @@ class TemplateScope(Mapping[str, Any]):
 
     def update(self, names: Mapping[str, object]) -> None:
         self._context.names.update(names)
+        self._context.names.replaced.update(names)
 
 
 class PackageScope(Mapping[str, BoundMacro]):

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
+from sitegen.cache import digest
 from sitegen.errors import SitegenError
 from sitegen.manifest import dbt_shapes
 from sitegen.manifest.lookup import NodeIndex
@@ -16,6 +17,7 @@ from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.progress import Progress
 from sitegen.secrecy import private_keys
 from sitegen.sqltext import as_list
+from sitegen.templating import clock
 from sitegen.templating.command import Command
 from sitegen.templating.event_time import Window, sample_window
 from sitegen.templating.flags import Flags
@@ -95,6 +97,29 @@ class Invocation:
     def mark_uncacheable(self) -> None:
         """Keep the current render out of the caches."""
         self.templates.mark_uncacheable()
+
+    def note_flags_read(self) -> None:
+        """The current render is reused only by a command with the same flags."""
+        self.templates.observed.flags = self.flags_digest
+
+    @cached_property
+    def flags_digest(self) -> str:
+        return digest(ascii(self.flags).encode())
+
+    def read_clock(self, template: str) -> str | None:
+        return clock.read_clock(template, self.templates, self.command)
+
+    @cached_property
+    def clock_vars(self) -> Mapping[str, Mapping[str, str]]:
+        """By package, the vars that hold a clock template."""
+        return {
+            package: {
+                name: value
+                for name, value in variables.items()
+                if isinstance(name, str) and isinstance(value, str) and clock.is_clock_template(value)
+            }
+            for package, variables in self.vars_by_package.items()
+        }
 
     def warn(self, kind: str, warning: SitegenError) -> None:
         self.mark_uncacheable()

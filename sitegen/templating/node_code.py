@@ -6,6 +6,7 @@ from typing import Any
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import GenericTest
 from sitegen.templating.context import BoundMacro, Context
+from sitegen.templating.stamps import render_with_stamps
 
 # In a test's arguments, a bare call such as ref('orders') is Jinja too.
 _BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$")
@@ -17,7 +18,7 @@ def render_code(context: Context) -> str:
     try:
         if node.test_metadata:
             return _render_generic_test(context, node.test_metadata)
-        return str(context.render(node.raw_code))
+        return render_with_stamps(context)
     except SitegenError as error:
         raise locate(error, context) from None
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Self
 
 from sitegen.warehouse.base import Warehouse
+from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Commenter, CommitLog, Session, SqlLog
@@ -28,6 +29,7 @@ class Database:
         self._sessions: list[Session] = []
         self._idle: list[Session] = []
         self._schemas: dict[tuple[str, ...], dict[str, Relation]] = {}
+        self._columns: dict[str, list[Column]] | None = None
         self._modified: dict[str, Mapping[tuple[str, ...], datetime]] = {}
         self._lock = threading.Lock()
 
@@ -66,6 +68,23 @@ class Database:
 
     def relations_in(self, session: Session, schema: Relation) -> list[Relation]:
         return list(self._listing(session, schema).values())
+
+    def columns(self, session: Session, relation: Relation) -> list[Column]:
+        """Within `unchanging`, each relation is described once."""
+        if self._columns is None:
+            return self.warehouse.columns(session, relation)
+        if (name := relation.render()) not in self._columns:
+            self._columns[name] = self.warehouse.columns(session, relation)
+        return list(self._columns[name])
+
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """Around work in which every session only queries."""
+        self._columns = {}
+        try:
+            yield
+        finally:
+            self._columns = None
 
     def record(self, relation: Relation) -> None:
         *schema, name = self.warehouse.stored_name(relation)

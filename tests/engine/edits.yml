@@ -13,6 +13,7 @@ options:
   warn_error: [null, true]
   select: [[], [orders]]
   threads: [null, 3]
+  fail_fast: [false, true]
 files:
   profiles.yml:
     - "shop: {target: dev, outputs: {dev: {type: duckdb, path: a.duckdb}, prod: {type: duckdb, schema: live}}}"
@@ -61,6 +62,7 @@ files:
     - "{% if execute %}select {{ graph.nodes | length }}{% endif %}"
     - "{% if execute %}select '{{ env_var('SHOP_LIMIT', 1) }}', '{{ model.description }}'{% endif %}"
     - "select * from {{ ref('inlined') }}"
+    - "{% if execute %}select '{{ flags.FAIL_FAST }}', {{ run_started_at.year }}{% endif %}"
   models/inlined.sql: ["{{ config(materialized='ephemeral') }} select * from {{ ref('orders') }}"]
   models/facts.yml:
     - |

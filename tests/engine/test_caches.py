@@ -200,11 +200,12 @@ def compiled(options, progress):
     return sorted(facts.compiled.items()), sorted(facts.not_compiled.items())
 
 
-@pytest.mark.parametrize("child", [0, 2, 3, 4, 5])
+@pytest.mark.parametrize("child", [0, 2, 3, 4, 5, 6])
 def test_after_any_edit_warm_compiling_equals_cold(edited, child):
     reader = ("files", "models/child.sql")
     near = [("files", name) for name in ("models/orders.sql", "models/sources.yml", "models/again.yml")]
     near += [("environment", "SHOP_LIMIT"), ("environment", "SHOP_SCHEMA"), ("options", "vars")]
+    near += [("options", "fail_fast")]
     edited.set(reader, FORMS[reader][child])
     for part in near if child else FORMS:
         for form in FORMS[part][1 : 4 if child else None]:
@@ -310,8 +311,9 @@ def test_the_clock_and_chance_are_asked_afresh(project, value):
 
 
 def test_no_secret_is_kept(project):
-    project.write({"models/a.sql": "select 'hunter22'", "models/b.sql": "select 'harmless'"})
+    secret = "select {% if true %}'hunter22'{% endif %}"
+    project.write({"models/a.sql": secret, "models/b.sql": secret.replace("hunter22", "harmless")})
     project.run("docs", "generate", env={"DBT_ENV_SECRET_KEY": "hunter22"})
-    for name in ("parse", "compile"):
+    for name in ("parse", "compile", "jinja"):
         kept = (project.root / "target/sitegen-cache" / name).read_bytes()
         assert b"harmless" in kept and b"hunter22" not in kept

@@ -18,6 +18,7 @@ from sitegen.lineage.dialects import rules_for
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.lineage.project import trace_each
 from sitegen.lineage.request import Input, Request, RequestBuilder
+from sitegen.lineage.run_clock import without_stand_ins
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.nodes import Node
@@ -145,7 +146,8 @@ class Head:
                 request.sql = request.other_sql or request.sql
             request.other_sql = None
             state.renders, state.only_form = [state.renders[is_incremental]], old.only_form
-        return self._with_trace(state, _trace(request), [node_id, *steps])
+        traced = without_stand_ins(_trace(request), self._builder.stand_ins(node_id))
+        return self._with_trace(state, traced, [node_id, *steps])
 
     def _with_trace(self, state: NodeState, traced: NodeLineage, node_ids: list[str]) -> NodeState:
         """Formulas reach into the other nodes only if all of their SQL is published."""

@@ -25,11 +25,11 @@ from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import COMPILED
 from sitegen.project.parse_cache import settings_digest
+from sitegen.runner.compiler import Repeatable
 from sitegen.runner.runner import Runner
 from sitegen.secrecy import mask_secrets
-from sitegen.templating.jinja.observed import Observed
 
-_DECODER = msgspec.json.Decoder(tuple[Observed, Compiled])
+_DECODER = msgspec.json.Decoder(Repeatable)
 
 
 def compile_the_rest(
@@ -56,6 +56,7 @@ def compile_the_rest(
         facts = _with_usage(parsed, runner, facts, last_seen, trace_all)
     if saves_cache:
         cache.save(runner.compiler.repeatable)
+        parsed.invocation.templates.stored.save(parsed.secrets)
     return facts
 
 
@@ -121,7 +122,8 @@ def _compile(
                 facts.not_compiled[result.unique_id] = mask_secrets(result.message or "", parsed.secrets)
 
     runner.runtime.infer = ColumnInference(facts, lambda node: compile_nodes([node]), trace_all, from_usage)
-    compile_nodes(nodes)
+    with runner.runtime.database.unchanging():
+        compile_nodes(nodes)
 
 
 class _CompileCache:
@@ -137,12 +139,12 @@ class _CompileCache:
         found = {}
         for node in nodes:
             if kept := self._cache.get(self._key(node)):
-                observed, compiled = _DECODER.decode(kept)
-                if observed.still_holds(self._parsed.manifest.docs):
-                    found[node.unique_id] = compiled
+                render = _DECODER.decode(kept)
+                if render.observed.still_holds(self._parsed.manifest.docs, self._parsed.invocation):
+                    found[node.unique_id] = render.in_run(self._parsed.invocation)
         return found
 
-    def save(self, fresh: Mapping[str, tuple[Observed, Compiled]]) -> None:
+    def save(self, fresh: Mapping[str, Repeatable]) -> None:
         for node_id, render in fresh.items():
             self._cache.put(self._key(self._parsed.manifest.nodes[node_id]), encode(render))
         self._cache.save(self._parsed.secrets)

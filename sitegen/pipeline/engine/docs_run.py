@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from sitegen.errors import SitegenError
 from sitegen.lineage.project import TraceAll
-from sitegen.manifest.facts import BuiltModels, Facts
+from sitegen.manifest.facts import BuiltModels, Facts, RunClock
 from sitegen.manifest.history.adding import with_trial_adopted
 from sitegen.manifest.history.records import History
 from sitegen.manifest.results import Table
@@ -74,6 +74,7 @@ class DocsRun:
         self.run = new_run(parsed, DOCS_GENERATE, trial.id if trial else "", plan.request.is_save)
         self._parsed, self._plan, self._trial, self._history = parsed, plan, trial, history
         self._trace_all = trace_all
+        self._clock = RunClock(parsed.invocation.started_at, parsed.invocation.id)
         self._database = ExitStack()
         self._closed: Future[None] | None = None
 
@@ -99,7 +100,7 @@ class DocsRun:
                 break
         manifest, compiled = self._parsed.manifest, self._runner.compiler.compiled.copy()
         with self._runner.runtime.database.session() as session, suppress(DatabaseError):
-            return BuiltModels(manifest, compiled, inspection.describe_tables(session, manifest))
+            return BuiltModels(manifest, compiled, inspection.describe_tables(session, manifest), self._clock)
         return None
 
     def finish(self) -> Facts:
@@ -162,6 +163,7 @@ class DocsRun:
         facts = Facts(
             manifest=manifest,
             generated_at=time.time(),
+            clock=self._clock,
             tables=tables,
             unreadable=unreadable,
             history=history,

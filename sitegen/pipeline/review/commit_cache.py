@@ -41,7 +41,7 @@ class CommitCache:
         if not (kept := self._cache.get(self._key)):
             return None
         observed, facts = _DECODER.decode(kept)
-        return facts if observed.still_holds({}) else None
+        return facts if observed.has_same_environment() else None
 
     def keep(self, encoded: bytes) -> Facts:
         self._cache.put(self._key, encoded)

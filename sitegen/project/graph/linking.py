@@ -1,7 +1,7 @@
 """Turning each node's `ref` and `source` calls into edges, and refusing a graph that cannot run."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -94,7 +94,7 @@ class Linker:
         if ref.package and ref.package not in self.packages:
             return self._outside(node, ref)
         return self.enabled.ref(ref, node.package_name) or self._missing(
-            node, ref.name, self.disabled.ref(ref, node.package_name), self.enabled.unknown_ref(ref)
+            node, ref.name, self.disabled.ref(ref, node.package_name), lambda: self.enabled.unknown_ref(ref)
         )
 
     def _outside(self, node: Node, ref: Ref) -> Node | None:
@@ -103,10 +103,10 @@ class Linker:
         if get_close_matches(str(ref.package), owners, 1, 0.85) and ref.package not in self._other_projects:
             unknown = self.enabled.unknown_ref(ref)
             unknown.hint = did_you_mean(str(ref.package), owners)
-            return self._missing(node, ref.name, None, unknown)
+            return self._missing(node, ref.name, None, lambda: unknown)
         error = self._at_call(outside.not_supported(ref), node, ref.name)
         if node.resource_type in TESTS:
-            return self._missing(node, ref.name, None, error)
+            return self._missing(node, ref.name, None, lambda: error)
         fault = replace(fault_of(error), kind="other_project", compiles=True)
         self.collector.tolerate(fault)
         if node.raw_code:  # an exposure or a semantic model needs only the edge
@@ -123,7 +123,7 @@ class Linker:
             node,
             table_name,
             self.disabled.source(source_name, table_name, node.package_name),
-            self.enabled.unknown_source(source_name, table_name),
+            lambda: self.enabled.unknown_source(source_name, table_name),
         )
 
     def _function(self, node: Node, names: Sequence[str]) -> Node | None:
@@ -131,14 +131,17 @@ class Linker:
             node,
             names[-1],
             self.disabled.function(names, node.package_name),
-            self.enabled.unknown_function(names),
+            lambda: self.enabled.unknown_function(names),
         )
 
-    def _missing(self, node: Node, name: str, disabled: Node | None, unknown: SitegenError) -> Node | None:
+    def _missing(
+        self, node: Node, name: str, disabled: Node | None, unknown: Callable[[], SitegenError]
+    ) -> Node | None:
+        """`unknown` is called only if needed, since its hint compares the name with every other."""
         error = (
             SitegenError(f"'{disabled.display_name}' is disabled, so nothing may depend on it.")
             if disabled
-            else unknown
+            else unknown()
         )
         self._at_call(error, node, name)
         if node.resource_type not in TESTS:

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -14,6 +15,7 @@ from sitegen.templating.jinja.errors import explain
 from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.jinja.pieces import Piece, split
 from sitegen.templating.jinja.sandbox import LenientUndefined, NativeSandbox, Sandbox
+from sitegen.templating.jinja.stored_code import StoredCode
 
 
 def has_jinja(text: str) -> bool:
@@ -28,7 +30,8 @@ class _ThreadState(threading.local):
 class Templates:
     """Compiles each distinct text once. The code is shared by the parsing pass and the running pass."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache_file: Path | None = None) -> None:
+        self.stored = StoredCode(cache_file)
         self._environments = {
             (native, lenient): (NativeSandbox if native else Sandbox)(
                 LenientUndefined if lenient else jinja2.Undefined
@@ -62,8 +65,11 @@ class Templates:
     def mark_uncacheable(self) -> None:
         self.observed.is_repeatable = False
 
-    def _mark_varied(self) -> None:
+    def note_varied(self) -> None:
         self.has_varied = True
+
+    def _mark_varied(self) -> None:
+        self.note_varied()
         self.mark_uncacheable()
 
     def _uncacheable(self, function: Callable[..., object]) -> Callable[..., object]:
@@ -80,7 +86,9 @@ class Templates:
             environment = self._environments[native, lenient]
             code = self._code.get((text, native))
             if code is None:
-                code = self._code[text, native] = _compile(environment, text)
+                code = self._code[text, native] = self.stored.get(
+                    text, native, partial(_compile, environment, text)
+                )
             template = self._templates[text, native, lenient] = jinja2.Template.from_code(
                 environment, code, {}
             )

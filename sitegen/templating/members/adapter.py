@@ -117,7 +117,7 @@ class Adapter:
     @property
     def config(self) -> SimpleNamespace:
         invocation = self._context.invocation
-        invocation.mark_uncacheable()  # `args` differs from command to command
+        invocation.note_flags_read()
         variables = invocation.vars_by_package[invocation.project_name]
         return SimpleNamespace(
             project_name=invocation.project_name,
@@ -244,7 +244,9 @@ class Adapter:
         session = self._context.session
         self._context.record.listed_columns = True
         offline = session.access is Access.NONE
-        columns = [] if offline or relation.is_cte else self._warehouse.columns(session, relation)
+        columns = (
+            [] if offline or relation.is_cte else self._context.runtime.database.columns(session, relation)
+        )
         if not columns and not relation.is_cte and (node := self._other_node_at(relation)):
             columns = self._inferred_columns(node)
         if not columns:

@@ -9,6 +9,7 @@ from sitegen.manifest.dbt_shapes import node_json
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.secrecy import PUBLIC_TARGET_KEYS, metadata_variables
 from sitegen.templating import references, statements
+from sitegen.templating.clock import is_clock_template
 from sitegen.templating.command import COMMAND_MEMBERS, guarded_flags
 from sitegen.templating.context import Context
 from sitegen.templating.guarded import Guarded
@@ -41,6 +42,14 @@ def _uncacheable(make: Member) -> Member:
     return member
 
 
+def _reading_flags(make: Member) -> Member:
+    def member(context: Context) -> object:
+        context.invocation.note_flags_read()
+        return make(context)
+
+    return member
+
+
 class Var(PlainCallable):
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -50,10 +59,9 @@ class Var(PlainCallable):
 
     def __call__(self, var_name: str, default: object = MISSING) -> object:
         if self.has_var(var_name):
-            value = self._context.record.vars[var_name] = self._vars[var_name]
-            if var_name in self._context.invocation.private_vars:
-                self._context.note_private()
-            return self._context.render(value) if isinstance(value, str) else copied(value)
+            value = self._vars[var_name]
+            self._context.note_var(var_name, value)
+            return self._rendered(value) if isinstance(value, str) else copied(value)
         if default is MISSING and not self._context.is_parsing:
             raise missing_var(var_name, self._vars)
         if default is MISSING:
@@ -61,10 +69,19 @@ class Var(PlainCallable):
         return None if default is MISSING else default
 
     def has_var(self, var_name: str) -> bool:
-        self._context.note_read("var", var_name)
-        if var_name in self._context.invocation.private_vars:
-            self._context.note_read("private")
+        self._context.note_var_asked(var_name)
         return var_name in self._vars
+
+    def _rendered(self, value: str) -> object:
+        context = self._context
+        if (
+            is_clock_template(value)
+            and context.has_real_clock
+            and (text := context.invocation.read_clock(value))
+        ):
+            context.invocation.templates.observed.note_clock(value, text)
+            return text
+        return context.render(value)
 
 
 class RefFunction(PlainCallable):
@@ -201,7 +218,7 @@ def _builtins(context: Context) -> JsonObject:
 
 def _of_command(name: str) -> Member:
     make = COMMAND_MEMBERS[name]
-    return _uncacheable(lambda context: make(context.invocation.command, context.note_private))
+    return lambda context: make(context.invocation.command, context.note_private)
 
 
 # Every member is in one of these two tables, and tests/privacy/test_context.py holds each to its claim.
@@ -213,19 +230,19 @@ PUBLIC_MEMBERS: Mapping[str, Member] = {
     "exceptions": _exceptions,
     "execute": lambda context: not context.is_parsing,
     "function": _with_context(references.function),
-    "invocation_id": _of_command("invocation_id"),
+    "invocation_id": _uncacheable(_of_command("invocation_id")),
     "load_agate_table": _unsupported("`load_agate_table`, for a custom seed materialization,"),
     "log": _with_context(_log),
     "metric": _unsupported("`metric()` in SQL"),
     "print": _with_context(_print),
     "project_name": lambda context: context.invocation.project_name,
-    "run_started_at": _of_command("run_started_at"),
+    "run_started_at": _uncacheable(_of_command("run_started_at")),
     "schema": lambda context: context.node.schema,
     "sql_now": lambda context: context.warehouse.expressions.current_timestamp(),
     "store_raw_result": _with_context(statements.store_raw_result),
     "store_result": _with_context(statements.store_result),
     "this": references.this,
-    "thread_id": _of_command("thread_id"),
+    "thread_id": _uncacheable(_of_command("thread_id")),
     "try_or_compiler_error": lambda _: _try_or_compiler_error,
     "validation": lambda _: {"any": _Validators()},
     "write": lambda _: lambda payload: "",
@@ -238,9 +255,9 @@ RECORDING_MEMBERS: Mapping[str, Member] = {
     "context": lambda context: context.scope,
     "dbt_metadata_envs": _uncacheable(_metadata_environment),
     "env_var": _with_context(_env_var),
-    "flags": _of_command("flags"),
+    "flags": _reading_flags(_of_command("flags")),
     "graph": _graph,
-    "invocation_args_dict": _uncacheable(
+    "invocation_args_dict": _reading_flags(
         lambda context: guarded_flags(context.invocation.flags, context.note_private)
     ),
     "load_result": _with_context(statements.load_result),
