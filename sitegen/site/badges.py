@@ -3,10 +3,10 @@
 from xml.etree.ElementTree import Element
 
 from sitegen.catalog.entries import Catalog, Verdict
-from sitegen.site.drawing.diagram import label_width
 from sitegen.site.language.messages import _, current_language
 from sitegen.site.links import Links
 from sitegen.site.text.formatting import join_list, language_of, time_text
+from sitegen.site.text.long_names import text_width
 from sitegen.site.text.status_words import VERDICT_WORDS
 from sitegen.site.text.xml import add, xml_file
 
@@ -40,7 +40,7 @@ def _badge(name: str, verdict: Verdict, made_at: float) -> bytes:
         (words, _COLORS.get(verdict.status, _NEUTRAL)),
         (date, _DATE_COLOR),
     ]
-    widths = [round(label_width(text, "") * _SCALE) for text, color in parts]
+    widths = [round(text_width(text) * _SCALE) for text, color in parts]
     total = sum(widths) + 2 * _PADDING * len(parts)
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img", viewBox=f"0 0 {total} {_HEIGHT}")
     svg.attrib |= {"width": str(total), "height": str(_HEIGHT)}
@@ -64,6 +64,6 @@ def _badge(name: str, verdict: Verdict, made_at: float) -> bytes:
 
 
 def _shortened(name: str) -> str:
-    ends = (end for end in range(len(name)) if label_width(name[: end + 1], "") > _WIDEST_NAME)
+    ends = (end for end in range(len(name)) if text_width(name[: end + 1]) > _WIDEST_NAME)
     end = next(ends, None)
     return name if end is None else name[:end].rstrip() + "…"

@@ -12,6 +12,7 @@ from sitegen.site.drawing.diagram import Arrow, Box, Diagram
 from sitegen.site.language.messages import _
 from sitegen.site.links import Link, Links
 from sitegen.site.text import data_words as words
+from sitegen.site.text.formatting import join_sentences
 
 MODELS_DRAWN = 40
 MODELS_TOLD = 100
@@ -52,7 +53,7 @@ def data_section(data: DataReport, entries: Mapping[str, Entry], links: Links, u
     urls = {key: f"{url}#{anchor}" for key, anchor in anchors.items()}
     return DataSection(
         tally=words.tally(data).capitalize(),
-        method=" ".join(words.method(data, str)),
+        method=join_sentences(words.method(data, str)),
         diagram=_diagram(drawn, entries, links, urls) if drawn else None,
         not_drawn=len(models) - len(drawn),
         cards=[_card(model, links[model.id], anchors[model.id]) for model in told[:MODELS_TOLD]],
@@ -72,7 +73,7 @@ def _card(model: ModelData, link: Link, anchor: str) -> ModelCard:
         status=words.STATUSES[model.status],
         shade=_shade(model),
         rows=words.row_changes(model.rows) if model.rows else "",
-        remarks=" ".join(words.remarks(model, str)),
+        remarks=join_sentences(words.remarks(model, str)),
         sample_columns=list(dict.fromkeys(name for row in model.samples for name in row.before | row.after)),
     )
 

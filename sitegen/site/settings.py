@@ -183,7 +183,7 @@ class _Reader:
             return None
         path = self._inside("theme", name)
         if not any((path / part).is_dir() for part in ("templates", "static", FOLDER)):
-            raise self._error("theme", f"The theme {name} has no templates/ or static/ folder.")
+            raise self._error("theme", f"The theme {name} has no templates/, static/ or {FOLDER}/ folder.")
         return path
 
     def _colors(self) -> str:

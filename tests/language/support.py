@@ -13,11 +13,12 @@ from sitegen.site.settings import DEFAULT_THEME
 PSEUDO = "ru"  # it has three plural forms, and dates and numbers of its own
 _CYRILLIC = "абцдефгхийклмнопярстувшжыз"
 _LETTERS = str.maketrans(string.ascii_letters, _CYRILLIC + _CYRILLIC.upper())
-# Names of products and formats, and the values of dbt's settings, which every language keeps.
+# What every language keeps: products, formats, SQL's words, dbt's settings and the file tree's folders.
 KEPT = set(
     """csv excel json pii sql utc primary time sum table view snapshot seed check dashboard
     simple cumulative derived error warn null unique relationships integer bigint varchar timestamp decimal
-    date double models seeds snapshots analyses values to field ref true""".split()  # noqa: SIM905
+    date double models seeds snapshots analyses values to field ref true where sources exposures metrics
+    macros semantic-models saved-queries""".split()  # noqa: SIM905
 )
 PAGES = [
     "index.html",

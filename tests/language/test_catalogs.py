@@ -53,11 +53,9 @@ def test_no_korean_particle_depends_on_how_an_argument_ends():
 
 
 def test_no_branch_of_a_template_has_unmarked_text():
-    found = {}
+    found, not_text = {}, re.compile(r"\{% set (style|script|attributes) %\}.*?\{% endset %\}", re.S)
     for path in (DEFAULT_THEME / "templates").rglob("*.html"):
-        source = re.sub(
-            r"\{% set (style|script) %\}.*?\{% endset %\}", "", path.read_text("utf-8"), flags=re.S
-        )
+        source = not_text.sub("", path.read_text("utf-8"))
         pieces = [text if kind == "data" else " " for _, kind, text in jinja2.Environment().lex(source)]
         page = Html(re.sub(r"<code[ >].*?</code>", "", "".join(pieces)))
         read = ("title", "aria-label", "placeholder", "alt", "data-label")

@@ -4,6 +4,7 @@ import json
 import re
 from xml.etree import ElementTree
 
+import openpyxl
 import pytest
 
 from tests.language.conftest import REVIEW
@@ -14,7 +15,9 @@ from tests.pages.test_browser import PHONE, accessibility_faults, from_disk, wei
 READ = """() => {
   const page = document.documentElement.cloneNode(true);
   const code = "script, style, pre, code, kbd, datalist, .node-formula, .sql-diff table";
+  for (const row of page.querySelectorAll(":has(> .node-formula)")) row.removeAttribute("title");
   for (const element of page.querySelectorAll(code)) element.remove();
+  for (const element of page.querySelectorAll("noscript")) element.outerHTML = element.textContent;
   const texts = [], walker = document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
   for (const place of page.querySelectorAll("wbr, mark")) place.replaceWith(place.textContent);
   page.normalize();
@@ -80,6 +83,31 @@ def test_no_feed_or_badge_has_stray_english(site_in):
     assert len(texts) > 10
     assert strays(texts) == set()
     assert b'xml:lang="ru"' in files["feed.xml"]
+
+
+def test_the_dictionary_has_no_stray_english(site_in):
+    site = site_in(PSEUDO)
+    book = openpyxl.load_workbook(site.folder / "dictionary.xlsx")
+    shown = [text for sheet in book for row in sheet.values for text in row[:-2] if text]  # two are hidden
+    assert pseudo("Personal data") in shown
+    assert strays([*book.sheetnames, *shown]) == set()
+    assert site.html("dictionary.csv").startswith(f'\ufeff"{pseudo("Table")}"')
+
+
+def test_a_translated_dictionary_is_read_back_under_another_language(teahouse, site_in, tmp_path):
+    typed = site_in("ja").html("dictionary.csv").replace("판매 번호", "販売番号")
+    (tmp_path / "typed.csv").write_text(typed, "utf-8")
+    teahouse.write({"sitegen.yml": "language: ko"})
+    assert (
+        "販売番号" in teahouse.run("docs", "scaffold", "--from", tmp_path / "typed.csv", "--overwrite").stdout
+    )
+
+
+def test_a_pull_requests_annotations_are_translated_and_the_terminals_are_not(teahouse):
+    teahouse.write({"sitegen.yml": "language: ko"})
+    output = teahouse.run("docs", "check", env={"GITHUB_ACTIONS": "true"}, code=1).stdout
+    assert re.search("^::error .*::fct_sales.long_gone 컬럼이 YAML에는 있지만", output, re.M)
+    assert "fct_sales.long_gone is documented, but there is no such column." in output
 
 
 def test_a_pull_requests_report_is_translated_and_the_terminals_is_not(teahouse):

@@ -73,7 +73,7 @@ def test_a_mistake_in_a_theme_is_explained(project, template, said):
         ("title: x\nlogo: profiles.yml", "must be a file of type"),
         ("title: x\nlogo: https://example.com/logo.png", "inside the project"),
         ("title: x\nextra_css: [../other.css]", "inside the project"),
-        ("title: x\ntheme: models", "has no templates/ or static/"),
+        ("title: x\ntheme: models", "has no templates/, static/ or locales/"),
         ("title: x\nrepository_url: javascript:alert(1)", "web address"),
         ("title: x\nrepository_url: https://token@example.com/a/b", "without credentials"),
         ("\ntitle: [a, b]", "one piece of text"),

@@ -17,6 +17,12 @@ def join_list(items: Iterable[str]) -> str:
     return pgettext("between the items of a list", ", ").join(items)
 
 
+def join_sentences(sentences: Iterable[str]) -> str:
+    """A full-width stop holds its own space."""
+    pieces = [text if text.endswith("。") else f"{text} " for text in sentences if text]
+    return "".join(pieces).removesuffix(" ")
+
+
 def full_stop(statement: str) -> str:
     """The result is markup if the statement is."""
     return statement + pgettext("ends a sentence", ".")

@@ -11,6 +11,7 @@ import nh3
 from cmarkgfm.cmark import Options
 from markupsafe import Markup
 
+from sitegen.site.language.messages import _, pgettext
 from sitegen.site.text.highlight import Highlighter
 
 _TAGS = """a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img input ins kbd li mark
@@ -150,8 +151,8 @@ class _HtmlRewriter(HTMLParser):
         elif tag == "img":
             self._html.append(self._image(attributes))
         elif tag == "input":
-            done = "checked" in attributes
-            self._html.append(f'<input type="checkbox" disabled aria-label="Done"{" checked" * done}>')
+            label, checked = escape(pgettext("a task", "Done")), " checked" * ("checked" in attributes)
+            self._html.append(f'<input type="checkbox" disabled aria-label="{label}"{checked}>')
         elif tag in ("pre", "table"):
             self._language = attributes.get("lang", "").lower()
             self._html.append(f'<{tag} tabindex="0">')  # it may scroll
@@ -204,7 +205,7 @@ class _HtmlRewriter(HTMLParser):
         source = attributes.get("src", "")
         if source in self._links:
             return _start("img", {"alt": ""} | attributes | {"src": self._links[source], "loading": "lazy"})
-        label = escape(attributes.get("alt") or "Image")
+        label = escape(attributes.get("alt") or _("Image"))
         if self._in_link or not _ELSEWHERE.match(source):
             return f'<span class="absent-image">{label}</span>'
         return f'<a class="absent-image" href="{escape(source)}" rel="noopener noreferrer">{label}</a>'

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sitegen.catalog.metrics.definitions import Definition, Measure, MetricInput, Window
 from sitegen.catalog.metrics.formulas import conjunction, span_of, substituted
 from sitegen.site.language.messages import N_, Nn_, Np_, Words, _, current_language, ngettext
+from sitegen.site.text.formatting import join_sentences
 
 _AGGREGATIONS = {
     "sum": N_("the sum of {value} in {table}"),
@@ -70,7 +71,7 @@ def metric_sentence(metric: Definition) -> str:
         sentences.append(_(_LONGER_PERIODS[metric.period_agg]))
     if period := _period(metric.time_granularity):
         sentences.append(_("It is shown by {period} unless another period is asked for.", period=period))
-    return " ".join(dict.fromkeys(sentences))
+    return join_sentences(dict.fromkeys(sentences))
 
 
 def _meaning(metric: Definition) -> str | None:

@@ -1,8 +1,9 @@
 """Putting a phrase into the current language."""
 
 from sitegen.phrases import Arguments, read_phrases
-from sitegen.site.language.messages import N_, Np_, _, cached_by_language
+from sitegen.site.language.messages import N_, Np_, _, cached_by_language, current_language
 from sitegen.site.text.check_words import CHECKS
+from sitegen.site.text.formatting import join_sentences
 from sitegen.site.text.result_words import DOUBTS, ERRORS, PROBLEMS, SUBJECTS
 from sitegen.site.text.sql_words import COMPILED, LINEAGE, REFUSALS
 
@@ -17,10 +18,8 @@ WORDS = LINEAGE | COMPILED | REFUSALS | PROBLEMS | ERRORS | SUBJECTS | CHECKS | 
 @cached_by_language
 def said(text: str) -> str:
     """Text that is no phrase stays as it is, such as a name, or a note that an earlier release stored."""
-    whole, sentences = read_phrases(text)
-    for sentence in filter(None, (_sentence(*each) for each in sentences)):
-        whole += sentence if not whole or whole.endswith("。") else f" {sentence}"
-    return whole
+    plain, sentences = read_phrases(text)
+    return join_sentences([plain, *(_sentence(*each) for each in sentences)])
 
 
 def _sentence(code: str, arguments: Arguments) -> str:
@@ -35,4 +34,4 @@ def _sentence(code: str, arguments: Arguments) -> str:
 
 def _as_clause(sentence: str) -> str:
     clause = sentence.rstrip(".。")
-    return clause[:1].lower() + clause[1:] if clause.isascii() else clause
+    return clause[:1].lower() + clause[1:] if current_language().code == "en" else clause

@@ -23,6 +23,7 @@ models:
           - unique: {config: {severity: warn}}
       - {name: long_gone}
   - name: shop_totals
+    description: "- [x] 매장별 합계 ![](no_such.png)"
     columns:
       - name: shop_name
         data_tests: [{accepted_values: {arguments: {values: [성수점]}}}]

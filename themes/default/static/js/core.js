@@ -93,6 +93,9 @@ const wrappable = (pieces) => pieces.flatMap((piece) => [piece, h("wbr")]);
 /** @type {(name: string) => Child[]} */
 const breakable = (name) => wrappable(piecesOf(name));
 
+/** @type {(text: string) => string} For filters: an input method may type full-width letters. */
+const comparable = (text) => text.normalize("NFKC").toLowerCase();
+
 /** @type {(count: number) => string} */
 const numeral = (count) => count.toLocaleString(LANGUAGE);
 

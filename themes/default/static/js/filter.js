@@ -5,9 +5,6 @@
 
 const MOST_FROM_OTHER_PAGES = 100;
 
-/** @type {(text: string) => string} */
-const comparable = (text) => text.normalize("NFKC").toLowerCase();
-
 /**
  * @param {HTMLTableElement} table
  * @param {HTMLInputElement} input

@@ -60,9 +60,8 @@ function panelList(title, items, render, textOf) {
     return added[0];
   };
   const narrow = () => {
-    matching = items.filter((item) =>
-      textOf?.(item).toLowerCase().includes(filter.value.trim().toLowerCase()),
-    );
+    const typed = comparable(filter.value.trim());
+    matching = items.filter((item) => comparable(textOf?.(item) ?? "").includes(typed));
     list.replaceChildren();
     extend(LIST_PAGE);
   };

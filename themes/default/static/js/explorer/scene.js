@@ -136,8 +136,8 @@ function rowsOf(graph, node, traced, state) {
   // Values lie above the rows that filter and join, at both ends, so their wires need not cross.
   if (!isOpen) rows.sort((a, b) => Number(b.lit) - Number(a.lit));
   const plain = { note: "", formula: "", lit: false };
-  const count = names.length - kept.size;
-  if (count) rows.push({ ...plain, key: MORE_ROW, sort: "more", label: _("{count} more…", { count }) });
+  const rest = _("{count} more…", { count: numeral(names.length - kept.size) });
+  if (kept.size < names.length) rows.push({ ...plain, key: MORE_ROW, sort: "more", label: rest });
   for (const [role, label] of Object.entries(ROLE_WORDS)) {
     if (traced?.roles.has(role))
       rows.push({ ...plain, key: known(rowKey(undefined, role)), sort: "role", label });
