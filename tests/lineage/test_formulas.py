@@ -58,6 +58,23 @@ def test_a_name_that_needs_quotes_keeps_them():
     assert lineage.columns["z"].expression == '"가입 연도" + 이름'
 
 
+@pytest.mark.parametrize(
+    ("dialect", "item"),
+    [
+        ("duckdb", "upper($$secret$$)"),
+        ("duckdb", "upper(e'secret')"),
+        ("duckdb", "{'secret': id}"),
+        ("postgres", "id || N'secret'"),
+        ("trino", "upper(U&'secret')"),
+        ("bigquery", "upper(r'secret')"),
+        ("spark", "id + 0x5ec"),
+    ],
+)
+def test_a_made_up_name_holds_no_literal(dialect, item):
+    (name,) = traced(f"select {item} from t", dialect, tables={"t": {"id": "int"}}).columns
+    assert name.startswith("_line_")
+
+
 def test_the_line_is_where_the_value_is_computed():
     sql = """with first as (
         select *,

@@ -14,6 +14,7 @@ from sitegen.lineage.resolution.names import find_source, under_its_table_name
 from sitegen.lineage.resolution.scope import NameScope
 from sitegen.lineage.resolution.values import Derivation, Field, Value, computed, map_field
 from sitegen.lineage.syntax.parsing import line_of
+from sitegen.sqltext import scan
 
 _MAX_UNNEST_DEPTH = 100
 
@@ -111,13 +112,20 @@ def _unaliased(node: exp.Expr, value: Value, scope: NameScope) -> Field:
             node = node.this
         if isinstance(node, exp.Column):
             return scope.field(scope.name_of(node.this), value)
-    # A name is published as it is, so it must not hold a literal.
-    if node.find(exp.Literal, exp.Query, exp.RawString, exp.ByteString, exp.JSONPath, exp.Interval):
+    if (text := _text_without_values(node, scope)) is None:
         return scope.field(f"_line_{line_of(node)}", value, is_named=False)
-    text = scope.context.formulas.generate(node)
     if rules.names_by_function:
         text = text.partition("(")[0]
     return scope.field(text.replace("count(*)", "count_star()"), value, is_named=False)
+
+
+def _text_without_values(node: exp.Expr, scope: NameScope) -> str | None:
+    """A name is published as it is, so it must not hold a literal, however that is written."""
+    if node.find(exp.Literal, exp.Query, exp.JSONPath, exp.Interval):
+        return None
+    text = scope.context.formulas.generate(node)
+    kinds = {token.kind for token in scan(text, scope.context.rules.dialect)}
+    return text if kinds <= {"word", "quoted_name", "symbol"} else None
 
 
 def _spelling(name: exp.Identifier, value: Value, scope: NameScope) -> str:
