@@ -61,12 +61,10 @@ class NodeLineage(Struct, kw_only=True):
     tables: list[str] = []  # the nodes and outside tables that the SQL selects from, with or without `ref`
     all_columns: bool = False  # whether the SQL gives no columns beyond `columns`
     all_queries: bool = True  # whether `reads` covers every query that its template sent
-    passes_on: str | None = (
-        None  # the input whose unknown columns, if they are the only ones, it gives unchanged
-    )
-    inferred_reads: list[
-        ColumnRef
-    ] = []  # of inputs whose columns are not all known: names that must be theirs
+    # The input whose unknown columns, if they are the only ones, it gives unchanged.
+    passes_on: str | None = None
+    # Of inputs whose columns are not all known: names that must be theirs.
+    inferred_reads: list[ColumnRef] = []
     misfit: str | None = None  # why a warehouse would refuse the SQL, given its parents' columns
     # Digests of the clauses: one for each role in use, and "rows" for all that decides which rows exist.
     fingerprints: dict[str, str] = {}

@@ -171,9 +171,8 @@ def _with_parts(node: exp.Expr, value: Value, scope: NameScope) -> Value:
 
 def _struct(node: exp.Struct, scope: NameScope, mentions: list[Mention]) -> Value | None:
     keys = (item.this for item in node.expressions if isinstance(item, exp.PropertyEQ))
-    if isinstance(node.parent, exp.ToMap) or not all(
-        isinstance(key, exp.Identifier | exp.Literal) for key in keys
-    ):
+    are_names = all(isinstance(key, exp.Identifier | exp.Literal) for key in keys)
+    if isinstance(node.parent, exp.ToMap) or not are_names:
         return None  # its keys are expressions too
     fields = []
     for position, item in enumerate(node.expressions, 1):
@@ -216,7 +215,7 @@ def _bare_name(node: exp.Identifier, scope: NameScope, mentions: list[Mention]) 
     if value := find_name([node], scope):
         scope.account_for(node)
         return None if value.digest.startswith(_PARAMETER) else scope.read(value)
-    if not any(source.relation.rests for level in scope.outwards() for source in level.sources):
+    if not scope.sees_unknown_columns:
         scope.account_for(node)
     return None
 
@@ -262,9 +261,8 @@ def _with_expression(node: exp.Anonymous, scope: NameScope, mentions: list[Menti
 def _in_table(node: exp.In, scope: NameScope, mentions: list[Mention]) -> Value | None:
     """Resolve ClickHouse's `id in banned`, where `banned` is a table or a CTE."""
     name = node.args.get("field")
-    if not (scope.context.rules.is_clickhouse and isinstance(name, exp.Column)) or find_name(
-        name.parts, scope
-    ):
+    is_clickhouse = scope.context.rules.is_clickhouse
+    if not (is_clickhouse and isinstance(name, exp.Column)) or find_name(name.parts, scope):
         return None
     scope.account_within(name)
     parts = [part.copy() for part in reversed(name.parts)]
@@ -377,12 +375,9 @@ def is_receiver(name: exp.Column, call: exp.Expr, scope: NameScope) -> bool:
         return False
     if find_name(path, scope):
         return True
-    may_be_unknown_column = any(
-        source.relation.rests for level in scope.outwards() for source in level.sources
-    )
     if not scope.context.rules.is_duckdb:
-        return may_be_unknown_column and is_method_of_a_type(call)
-    if may_be_unknown_column and path[0].name.lower() not in DEFAULT_SCHEMAS:
+        return scope.sees_unknown_columns and is_method_of_a_type(call)
+    if scope.sees_unknown_columns and path[0].name.lower() not in DEFAULT_SCHEMAS:
         if call.expressions:
             doubt_name(path, scope)
         return True

@@ -67,10 +67,9 @@ def _json_field(text: Value, key: Value) -> Value:
 def _stacked(values: list[Value], rows: int) -> dict[str, Value]:
     """Deal the values out row by row. The last row is filled with nulls."""
     width = -(-len(values) // rows)
-    cells = (either(values[index::width] or [NULL]) for index in range(width))
-    return {
-        f"col{index}": computed("stack", [cell, OPAQUE], f"stack({cell.formula})", cell.line).with_parts_of(
-            cell
-        )
-        for index, cell in enumerate(cells)
-    }
+    columns = {}
+    for index in range(width):
+        cell = either(values[index::width] or [NULL])
+        stacked = computed("stack", [cell, OPAQUE], f"stack({cell.formula})", cell.line)
+        columns[f"col{index}"] = stacked.with_parts_of(cell)
+    return columns

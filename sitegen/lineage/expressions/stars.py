@@ -222,7 +222,7 @@ def match_columns(call: exp.Columns, scope: NameScope, evaluate: Evaluate) -> li
     scope.account_for(call)
     if star_of(picker):
         return expand_star(picker, scope, evaluate)
-    fields = [field for _, field in scope.columns]
+    fields = scope.fields
     if isinstance(picker, exp.Lambda):
         name_parameter, position_parameter, *_ = [parameter.name for parameter in picker.expressions] + [""]
         scope.account_within(picker)  # it tests the columns' names, and reads no values

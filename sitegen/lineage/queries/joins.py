@@ -104,7 +104,7 @@ def _add_item(node: exp.Expr, scope: NameScope) -> None:
     inner = scope.inner() if is_group or pivots else scope
     if is_group:
         read_joined(node.this, [], inner)
-        _replace_sources(inner, node, inner.result([field for _, field in inner.columns], inner.tables))
+        _replace_sources(inner, node, inner.result(inner.fields, inner.tables))
     else:
         _add_source(read_source(node, scope), inner)
     if sample := node.args.get("sample"):

@@ -223,7 +223,7 @@ def _name(node: exp.Expr, scope: NameScope) -> str:
 
 def resolve_match_recognize(match: exp.MatchRecognize, scope: NameScope) -> Rowset:
     """Resolve MATCH_RECOGNIZE. Pattern variables qualify columns as table aliases do."""
-    rows = Rowset([field for _, field in scope.columns])
+    rows = Rowset(scope.fields)
     variables = {column.args["table"] for column in match.find_all(exp.Column) if column.table}
     scope.sources += [Source(scope.key_of(variable), rows) for variable in variables]
     keys = [field for key in match.args.get("partition_by") or [] for field in project(key, scope, [])]

@@ -32,7 +32,7 @@ def resolve_query(query: exp.Expr, outer: NameScope) -> Rowset:
         if isinstance(query, exp.Pivot):
             result = resolve_pivot(query, inner)
         else:
-            result = inner.result([field for _, field in inner.columns], inner.tables)
+            result = inner.result(inner.fields, inner.tables)
     else:
         line = line_of(query)
         raise Untraceable(phrase("not_a_query_at", line=line) if line else phrase("not_a_query"))

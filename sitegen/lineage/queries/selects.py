@@ -37,22 +37,16 @@ def resolve_select(select: exp.Select, outer: NameScope) -> Rowset:
         scope.definitions = {}
     scope.defined = {}  # a later table or ARRAY JOIN may have changed what their names mean
     scope.windows = {window.name.lower(): window for window in clauses.get("windows") or []}
-    if not scope.context.rules.lateral_aliases:
+    if not rules.lateral_aliases:
         _filter(select, scope, "prewhere", "where")
-    if rules.has_generators and (
-        group := clauses.get("group")
-    ):  # Spark names a key `window(...)` after itself
-        calls = (key for key in group.expressions if isinstance(key, exp.Anonymous))
-        scope.definitions = {
-            name: call for call in calls if (name := call.name.lower().rstrip()) in TIME_WINDOWS
-        }
+    if rules.has_generators and (group := clauses.get("group")):
+        scope.definitions = _time_windows(group)
     fields, mentions, windowed = _select_list(select, scope)
-    if scope.context.rules.lateral_aliases:
+    if rules.lateral_aliases:
         _filter(select, scope, "prewhere", "where")
     _shape(clauses.get("connect"), "join", scope)
     scope.output_keys = {field.key for field in fields}
-    aliases_first = scope.context.rules.aliases_first
-    scope.hides_column = (lambda name, _: not is_aggregated(name)) if aliases_first else None
+    scope.hides_column = (lambda name, _: not is_aggregated(name)) if rules.aliases_first else None
     keys = _group(select, fields, mentions, scope)
     _having(clauses.get("having"), keys, scope)
     for index in windowed:  # a window's value depends on which rows are there at this point
@@ -65,7 +59,7 @@ def resolve_select(select: exp.Select, outer: NameScope) -> Rowset:
         _distinct(distinct, fields, scope)
     order = order_and_limit(select, fields, scope)
     if clauses.get("kind") == "VALUE" and _is_table(select):
-        fields = members(fields[0].value, scope.context.rules)
+        fields = members(fields[0].value, rules)
     result = scope.result(fields, scope.tables, order)
     if PIPED in scope.context.text and select.is_star:
         piped = scope.outer.sources if scope.outer and scope.outer is not outer else []
@@ -73,6 +67,12 @@ def resolve_select(select: exp.Select, outer: NameScope) -> Rowset:
             (source.key, source.relation) for source in [*scope.sources, *piped] if source.key != PIPED
         ]
     return result
+
+
+def _time_windows(group: exp.Group) -> dict[str, exp.Expr]:
+    """Spark names a key `window(...)` after itself."""
+    calls = (key for key in group.expressions if isinstance(key, exp.Anonymous))
+    return {name: call for call in calls if (name := call.name.lower().rstrip()) in TIME_WINDOWS}
 
 
 def _definitions(select: exp.Select, scope: NameScope) -> dict[str, exp.Expr]:

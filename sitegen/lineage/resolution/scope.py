@@ -228,6 +228,15 @@ class NameScope:
         return reduce(lambda before, step: digest_of([before, step]), self.digests)
 
     @property
+    def fields(self) -> list[Field]:
+        """What `*` gives, without the tables."""
+        return [column for _, column in self.columns]
+
+    @property
+    def sees_unknown_columns(self) -> bool:
+        return any(source.relation.rests for level in self.outwards() for source in level.sources)
+
+    @property
     def is_lambda(self) -> bool:
         return bool(self.merged) and not self.sources
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sqlglot.tokenizer_core import Token, TokenType
 
 from sitegen.lineage.dialects import words
-from sitegen.lineage.syntax.tokens import NAMES, OPENING, level
+from sitegen.lineage.syntax.tokens import NAMES, OPENING, level, word_of
 
 _AFTER_A_QUERY = frozenset(
     TokenType[name] for name in ("ORDER_BY", "LIMIT", "OFFSET", "UNION", "EXCEPT", "INTERSECT", "SEMICOLON")
@@ -38,12 +38,8 @@ def call_closed_at(tokens: list[Token], line: int, column: int) -> str | None:
 def repaired(tokens: list[Token]) -> list[Token]:
     """Repair DuckDB's unreserved words, its PIVOT and UNPIVOT statements, and VALUES used as a query."""
     for index, token in enumerate(tokens):
-        word, is_call = (
-            token.text.lower(),
-            index + 1 < len(tokens) and tokens[index + 1].token_type in OPENING,
-        )
-        if token.token_type in (TokenType.STRING, TokenType.IDENTIFIER):
-            continue
+        word = word_of(token)
+        is_call = index + 1 < len(tokens) and tokens[index + 1].token_type in OPENING
         if word in _UNRESERVED and not is_call:
             token.token_type = TokenType.IDENTIFIER
         elif word == "pivot_longer":

@@ -125,14 +125,13 @@ def _workbook_sheets(path: Path) -> dict[str, Rows]:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs record too few rows
             return {
-                f"{path}, sheet {sheet.title}": [
-                    [
-                        "" if value is None else str(value).replace("_x000D_", "") for value in row
-                    ]  # Excel's CR
-                    for row in sheet.iter_rows(values_only=True)
-                ]
+                f"{path}, sheet {sheet.title}": [list(map(_text_of, row)) for row in sheet.values]
                 for sheet in book.worksheets
             }
     except Exception:  # openpyxl passes on whatever zipfile or the XML parser raises
         hint = "Save it again as an Excel workbook with no password."
         raise SitegenError("This is not a workbook that can be read.", str(path), hint=hint) from None
+
+
+def _text_of(value: object) -> str:
+    return "" if value is None else str(value).replace("_x000D_", "")  # Excel's carriage return

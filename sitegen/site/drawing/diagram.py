@@ -76,12 +76,8 @@ def label_width(title: str, caption: str) -> int:
 
 def width_of(box: Box) -> int:
     rows = [(len(name) + len(kind)) * 7.3 + 20 + 5 * sum(map(is_wide, name)) for name, kind in box.rows]
-    return (
-        round(
-            max([label_width(box.short_title or box.title, box.caption) + (20 if box.status else 0), *rows])
-        )
-        + 30
-    )
+    label = label_width(box.short_title or box.title, box.caption) + (20 if box.status else 0)
+    return round(max([label, *rows])) + 30
 
 
 def draw(diagram: Diagram, downwards: bool = False) -> Drawing:

@@ -35,9 +35,8 @@ class Neighbourhoods(dict[Shape, list[int]]):
     def draw(self, around: Neighbourhood) -> Drawing:
         tops = {0: 0} | self._tops(around, -1) | self._tops(around, 1)
         highest = min(tops.values()) - MARGIN
-        widths = dict(
-            sorted(zip(around.ranks, map(width_of, around.boxes), strict=True))
-        )  # each rank's widest
+        # Each rank's widest.
+        widths = dict(sorted(zip(around.ranks, map(width_of, around.boxes), strict=True)))
         starts = list(accumulate((width + GAP for width in widths.values()), initial=MARGIN))
         lefts = dict(zip(widths, starts, strict=False))
         boxes = [

@@ -23,6 +23,7 @@ FACETS: Mapping[str, Callable[[Entry], Iterable[str]]] = {
         owner.name for owned in (entry.owners, *(test.owners for test in entry.tests)) for owner in owned
     ),
 }
+_NO_EXTRAS: dict[str, object] = {"crumbs": [], "groups": [], "owner": None, "overview": "", "text_links": {}}
 
 
 class Row(Struct, gc=False):
@@ -52,19 +53,9 @@ def listing_pages(catalog: Catalog, links: Links, local: LocalLinks) -> Iterator
     owners = {owner.name: owner for owner in all_owners(catalog)}
 
     def listing(url: str, title: str, members: list[Entry], **values: object) -> Iterator[Page]:
-        shared: dict[str, object] = {
-            "title": title,
-            "crumbs": [],
-            "groups": [],
-            "total": len(members),
-            "owner": None,
-        }
-        shared |= {"overview": "", "text_links": {}} | values
-        shared["as_of"] = max(
-            filter(None, ((e.verdict or e.health).checked_at for e in members)), default=None
-        )
-        if shared["groups"]:
-            shared["as_of"] = catalog.totals.newest_result
+        times = filter(None, ((entry.verdict or entry.health).checked_at for entry in members))
+        as_of = catalog.totals.newest_result if values.get("groups") else max(times, default=None)
+        shared = _NO_EXTRAS | {"title": title, "total": len(members), "as_of": as_of} | values
         return paginated(url, "listing.html", [rows[entry.id] for entry in members], shared, brief=_brief)
 
     def about(section: str, name: str) -> dict[str, object]:

@@ -19,9 +19,7 @@ _GROUPS, _GROUP_ARROWS = 20, 40
 def overviews(entries: Mapping[str, Entry], links: Links, project: str) -> list[Diagram]:
     """Return candidate diagrams, the most detailed first: by node, then by ever shallower folders."""
     diagrams = []
-    linked = [entry for entry in entries.values() if entry.parents or entry.children] or list(
-        entries.values()
-    )
+    linked = [entry for entry in entries.values() if entry.parents or entry.children] or [*entries.values()]
     if 0 < len(linked) <= _WHOLE_DAG:
         places = {entry.id: place for place, entry in enumerate(linked)}
         arrows = [Arrow(places[p], places[e.id], links[p].trouble) for e in linked for p in e.parents]
