@@ -9,7 +9,7 @@ from sitegen.manifest.row_diff import RowSample
 from sitegen.site.language.messages import _, ngettext, number
 from sitegen.site.text import data_words as words
 from sitegen.site.text.data_words import Style
-from sitegen.site.text.formatting import join_list
+from sitegen.site.text.formatting import join_list, join_sentences
 from sitegen.site.text.review_words import HEADINGS
 
 _COLOURS = {"failed": "red", "changed": "yellow", "unstable": "magenta", "not_compared": "magenta"}
@@ -94,7 +94,7 @@ def _details(model: ModelData, code: Style, prose: Style, with_columns: bool) ->
         causes = [f"{code(cause.subject)} {prose(cause.summary)}" for cause in model.causes]
         yield _("Because"), listed(causes, _CAUSES_LISTED, "; ")
     yield from ((_("Sample"), f"{_SIGNS[row.change]} {code(_sample(row))}") for row in model.samples)
-    if remarks := " ".join(words.remarks(model, code)):
+    if remarks := join_sentences(words.remarks(model, code)):
         yield _("Note"), remarks
 
 
@@ -130,7 +130,7 @@ def _the_rest(data: DataReport, code: Style) -> Iterator[str]:
         yield ngettext(
             "And {count} more test.", "And {count} more tests.", len(data.failing_tests) - _NAMES_LISTED
         )
-    if method := " ".join(words.method(data, code)):
+    if method := join_sentences(words.method(data, code)):
         yield method
 
 

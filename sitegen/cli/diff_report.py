@@ -33,6 +33,7 @@ _GROUNDS = Words(
     {"text": Np_("rests on", "text"), "binder": Np_("rests on", "binder"), "data": Np_("rests on", "data")}
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_WORD = re.compile(r"(?:(?!(?<!\.)\.$)[^ 、。（）])+")  # without the stop that ends the sentence
 _PLAIN_WORD = re.compile(r"(?!www\.)(--)?[A-Za-z]+([-'][A-Za-z]+)*[.,]?|\d+[.,]?", re.IGNORECASE)
 # Nothing outside ASCII is markup, nor is such punctuation beside it.
 _FOREIGN = re.compile(r"\(?[^\x00-\x7f]+[.,:()]*")
@@ -122,7 +123,7 @@ def _verdict(report: Report, code: _Style) -> str:
 
 def _details(change: Change, code: _Style, prose: _Style) -> Iterator[tuple[str, str]]:
     def named(node: Affected) -> str:
-        return f"{code(node.name)} ({prose(node.how)})" if node.how else code(node.name)
+        return _("{name} ({how})", name=code(node.name), how=prose(node.how)) if node.how else code(node.name)
 
     below = change.downstream
     if change.before != change.after:
@@ -163,7 +164,7 @@ def _code(text: str) -> str:
 
 def _prose(text: str) -> str:
     """Escape a sentence that holds names, by putting each word that is not plain in a code span."""
-    return " ".join(word if _is_plain(word) else _code(word) for word in one_line(text).split())
+    return _WORD.sub(lambda word: word[0] if _is_plain(word[0]) else _code(word[0]), one_line(text))
 
 
 def _is_plain(word: str) -> bool:

@@ -51,14 +51,14 @@ def _badge(name: str, verdict: Verdict, made_at: float) -> bytes:
     )
     if (language := current_language().tag) != "en":
         svg.set("lang", language)
-    if language := language_of(name):
-        group.set("lang", language)
     left = 0
     for (text, color), width in zip(parts, widths, strict=True):
         add(group, "rect", x=left, width=width + 2 * _PADDING, height=_HEIGHT, fill=color)
         # The reader's font is unknown, so the text is told how wide to be.
         fit = {"textLength": width, "lengthAdjust": "spacingAndGlyphs"}
-        add(group, "text", text, x=left + _PADDING, y=14, fill="#fff", **fit)
+        label = add(group, "text", text, x=left + _PADDING, y=14, fill="#fff", **fit)
+        if language := language_of(text):
+            label.set("lang", language)
         left += width + 2 * _PADDING
     return xml_file(svg)
 

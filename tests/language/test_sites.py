@@ -120,6 +120,13 @@ def test_a_pull_requests_report_is_translated_and_the_terminals_is_not(teahouse)
         assert "has a new formula" in teahouse.run("docs", "diff", "--base", "HEAD", "--format", form).stdout
 
 
+def test_a_japanese_report_reads_as_sentences(teahouse):
+    teahouse.write({"sitegen.yml": "language: ja"})
+    report = teahouse.run("docs", "diff", "--base", "HEAD", "--format", "markdown").stdout
+    assert "`best_days` は完全には追跡できていません" in report
+    assert not re.search("`[^` ]*[、。（）][^` ]*`", re.sub("`、`", "", report))
+
+
 def test_plurals_numbers_and_dates_follow_the_language(site_in):
     russian, korean, japanese = (site_in(code).text("models/fct_sales.html") for code in (PSEUDO, "ko", "ja"))
     assert f"2 {pseudo('repeated values')}²" in russian
@@ -148,7 +155,7 @@ def test_no_words_linger_from_the_site_before(site_in):
         assert bool(site.holding("본문으로 건너뛰기")) == (language == "ko")
 
 
-@pytest.mark.parametrize(("language", "word_break"), [("ko", "keep-all"), ("ja", "normal")])
+@pytest.mark.parametrize(("language", "word_break"), [("ko", "keep-all"), ("ja", "auto-phrase")])
 def test_lines_break_as_the_language_wants(browser, site_in, language, word_break):
     style = "element => [getComputedStyle(element).wordBreak, getComputedStyle(element).lineBreak]"
     with from_disk(browser, site_in(language)) as page:

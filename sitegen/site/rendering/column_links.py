@@ -6,7 +6,7 @@ from typing import Protocol
 
 from markupsafe import Markup
 
-from sitegen.site.language.messages import Np_, Words, _, cached_by_language, number
+from sitegen.site.language.messages import Np_, Words, _, cached_by_language, number, pgettext
 from sitegen.site.links import Link
 from sitegen.site.text.formatting import join_list
 from sitegen.site.urls import column_anchor
@@ -67,7 +67,8 @@ def _roles_by_node(shapes: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
 
 @cached_by_language
 def _verbs(roles: tuple[str, ...]) -> str:
-    return escape(join_list(_VERBS[role] for role in roles))
+    verbs = join_list(_VERBS[role] for role in roles)
+    return escape(pgettext("before a model's name", "{verbs}", verbs=verbs))
 
 
 def _column(root: str, link: Link, column: str) -> str:

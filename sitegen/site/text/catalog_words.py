@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitegen.catalog.entries import Catalog, Entry, Problem, ResultEntry, Test
-from sitegen.site.language.messages import ENGLISH, N_, Words, speaking
+from sitegen.site.language.messages import ENGLISH, N_, Np_, Words, speaking
 from sitegen.site.text.phrase_words import said
 
 Part = TypeVar("Part", bound=Struct)
@@ -28,7 +28,6 @@ DETAIL_LABELS = Words(
             N_("Version"),
             N_("Loader"),
             N_("Loaded at"),
-            N_("Type"),
             N_("Maturity"),
             N_("Arguments"),
             N_("Returns"),
@@ -44,6 +43,7 @@ DETAIL_LABELS = Words(
             N_("Definition"),
         )
     }
+    | {"Type": Np_("of an exposure or metric", "Type")}
 )
 
 

@@ -19,7 +19,7 @@ def text_width(text: str) -> float:
     """Estimate the width in pixels, generously, because the reader's font is unknown."""
     width = sum(text.encode("ascii", "ignore").translate(_ASCII_WIDTHS)) / 10
     others = "" if text.isascii() else (letter for letter in text if not letter.isascii())
-    return width + sum(13.0 if is_wide(letter) else 7.6 for letter in others)
+    return width + sum(13.75 if is_wide(letter) else 7.6 for letter in others)
 
 
 def is_wide(letter: str) -> bool:
