@@ -9,6 +9,7 @@ from pathlib import Path
 from sitegen.errors import SitegenError
 
 MAX_SOURCE_BYTES = 32 * 2**20
+FileStamp = tuple[int, int, int]
 
 
 def read_text(path: Path | str, shown_as: str) -> str:
@@ -30,6 +31,15 @@ def not_utf8(error: UnicodeDecodeError, shown_as: str) -> SitegenError:
     line = error.object.count(b"\n", 0, error.start) + 1
     cause = f"The file is not UTF-8 text (byte 0x{error.object[error.start]:02x})."
     return SitegenError(cause, shown_as, line, hint="Save it as UTF-8.")
+
+
+def file_stamp(path: str | Path) -> FileStamp | None:
+    """It changes when the file is written or replaced. None if there is no such file."""
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return None
+    return found.st_size, found.st_mtime_ns, found.st_ino
 
 
 def write_atomically(path: Path, content: bytes, keeps_mode: bool = False) -> None:

@@ -17,6 +17,7 @@ from sitegen.pipeline.paths import paths_for_artifacts, resolve_paths
 from sitegen.pipeline.trace import Tracer
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import PROJECT_FILE, find_project_root
+from sitegen.site.assets import Assets
 from sitegen.site.pages.local_links import LocalLinks
 from sitegen.site.text.phrase_words import said
 from sitegen.site.urls import node_urls
@@ -55,7 +56,7 @@ def coded_check(
             facts = offline_facts(parsed, last_seen_tables(paths, parsed.manifest))
     with Workers() as workers:
         catalog = make_catalog(facts, Tracer(paths.cache_if_kept("check-lineage"), workers).trace(facts))
-    links = LocalLinks(node_urls(catalog), catalog.entries, paths.root, paths.asset_paths)
+    links = LocalLinks(node_urls(catalog), catalog.entries, Assets(paths.root, paths.asset_paths))
     return check_catalog(catalog, facts.manifest, located_faults(facts), paths.root, minimum, links.urls_in)
 
 

@@ -82,7 +82,7 @@ def _attempt(
         with project_lock(paths.root):
             generated = generate_site(paths, options, request, progress, workers, last, tabs)
             parsed = generated.parsed
-            assert parsed
+            assert parsed and generated.outline
             stamps = outside_stamps(parsed, current_trial(parsed.project, paths))
         return generated, LastSave(parsed, generated.facts, generated.outline, stamps)
     except SitegenError as error:

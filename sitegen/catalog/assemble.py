@@ -1,6 +1,7 @@
 """Building the Catalog from Facts and lineage."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import msgspec
 
@@ -53,6 +54,11 @@ from sitegen.phrases import phrase
 _ENTRY_TYPES = set(RESOURCE_TYPES) - TESTS - {"operation"}
 
 
+class Assembled(NamedTuple):
+    catalog: Catalog
+    guard: SqlGuard  # which decided what the catalog shows of SQL
+
+
 def make_catalog(
     facts: Facts,
     lineage: Mapping[str, NodeLineage],
@@ -60,20 +66,30 @@ def make_catalog(
     restored: Restored | None = None,
 ) -> Catalog:
     """Build the Catalog. A test's sample rows are published only if `lineage` also holds that test."""
+    return assemble(facts, lineage, pii_markers, restored).catalog
+
+
+def assemble(
+    facts: Facts,
+    lineage: Mapping[str, NodeLineage],
+    pii_markers: Iterable[str],
+    restored: Restored | None = None,
+) -> Assembled:
     bare = msgspec.structs.replace(facts, manifest=without_descriptions(facts.manifest))
-    catalog = make_undescribed_catalog(bare, lineage, pii_markers, restored, Clock(facts.judged_at))
-    return with_descriptions(catalog, facts.manifest, lineage)
+    catalog, guard = assemble_undescribed(bare, lineage, pii_markers, restored, Clock(facts.judged_at))
+    return Assembled(with_descriptions(catalog, facts.manifest, lineage), guard)
 
 
-def make_undescribed_catalog(
+def assemble_undescribed(
     facts: Facts,
     lineage: Mapping[str, NodeLineage],
     pii_markers: Iterable[str],
     restored: Restored | None,
     clock: Clock,
-) -> Catalog:
+) -> Assembled:
     """All but the last step, from facts whose manifest has no descriptions."""
-    return _Assembler(facts, lineage, pii_markers, clock).catalog(restored)
+    assembler = _Assembler(facts, lineage, pii_markers, clock)
+    return Assembled(assembler.catalog(restored), assembler.guard)
 
 
 class _Assembler:

@@ -10,6 +10,10 @@ def broken_links(urls: LinkUrls) -> list[str]:
     return [target for target, url in urls.items() if url is None and _is_local(target)]
 
 
+def is_path(target: str) -> bool:
+    """Whether it names a file, and not another host or an anchor."""
+    return not (":" in target or target.startswith(("#", "//")))
+
+
 def _is_local(target: str) -> bool:
-    """Whether it is a path or one of dbt's `#!` routes, and not another host or an anchor in the text."""
-    return target.startswith("#!") or not (":" in target or target.startswith(("#", "//")))
+    return target.startswith("#!") or is_path(target)  # the first is one of dbt's routes

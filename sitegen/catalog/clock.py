@@ -1,18 +1,19 @@
 """The present, as the Catalog sees it."""
 
-from math import inf
+from dataclasses import dataclass
 
 
+@dataclass
 class Clock:
     """Notes what it is asked, and so knows for how long its answers stay true."""
 
-    def __init__(self, now: float) -> None:
-        self._now, self._next_change = now, inf
+    now: float
+    next_change: float | None = None
 
     def has_passed(self, moment: float) -> bool:
-        if moment >= self._now:
-            self._next_change = min(self._next_change, moment)
-        return moment < self._now
+        if moment >= self.now and (self.next_change is None or moment < self.next_change):
+            self.next_change = moment
+        return moment < self.now
 
     def still_holds(self, later: float) -> bool:
-        return self._now <= later <= self._next_change
+        return self.now <= later and (self.next_change is None or later <= self.next_change)

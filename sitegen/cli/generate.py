@@ -142,9 +142,13 @@ def _summarise(generated: "Generated", terminal: "Terminal", output: Path | None
         terminal.note(f"No warehouse was opened, so columns are inferred and nothing was checked.{why}")
     elif generated.facts.from_trial:
         terminal.note(TRIAL_NOTE)
-    site = generated.site
-    traced = sum(node.status == "traced" for node in site.coded_lineage.values())
+    site, summary = generated.site, generated.site.summary
     folder = os.path.relpath(site.folder) if site.folder.is_relative_to(Path.cwd()) else site.folder
-    terminal.note(f"Traced the columns of {traced:,} of {counted(len(site.coded_lineage), 'model')}")
-    terminal.note(f"Wrote {counted(site.pages, 'page')} to {folder} in {terminal.elapsed}")
+    pages = counted(summary.pages, "page")
+    terminal.note(f"Traced the columns of {summary.traced:,} of {counted(summary.models, 'model')}")
+    terminal.note(
+        f"Found no change in {terminal.elapsed}, and kept the {pages} in {folder}"
+        if site.is_unchanged
+        else f"Wrote {pages} to {folder} in {terminal.elapsed}"
+    )
     terminal.note(f"See it with: sitegen docs serve{f' --output {output}' if output else ''}")

@@ -1,6 +1,8 @@
 """All that is known of a project. Times are Unix seconds, and keys are unique ids."""
 
 import time
+from collections import ChainMap
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -70,9 +72,9 @@ class Facts(Struct, kw_only=True):
         return bool(self.trial_id)
 
     @property
-    def known_tables(self) -> dict[str, Table]:
+    def known_tables(self) -> Mapping[str, Table]:
         """Every whole list of columns. Unlike `tables`, it does not say what exists."""
-        return self.inferred | (self.tables or {})
+        return ChainMap(self.tables or {}, self.inferred) if self.inferred else self.tables or {}
 
     @property
     def results(self) -> dict[str, Result]:

@@ -73,8 +73,10 @@ def writing_artifacts(
         list(written)
 
 
-def write_manifest(parsed: ParsedProject, facts: Facts) -> None:
+@contextmanager
+def writing_manifest(parsed: ParsedProject, facts: Facts) -> Iterator[None]:
     """After a save that changed only descriptions, which the other artifacts do not hold."""
+    yield
     if not holds_dbt_results(parsed.paths.target):
         artifact_writer(parsed).write_manifest(facts.compiled)
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from sitegen.manifest.facts import Facts
 from sitegen.manifest.history.records import History
 from sitegen.manifest.results import Run
 from sitegen.parallel import Workers
-from sitegen.pipeline.artifacts import read_dbt_artifacts, write_manifest, writing_artifacts
+from sitegen.pipeline.artifacts import read_dbt_artifacts, writing_artifacts, writing_manifest
 from sitegen.pipeline.engine.docs_run import DocsRun, prefetch_catalog, prepare_trial
 from sitegen.pipeline.engine.record import new_run
 from sitegen.pipeline.history import journal_for_artifacts, with_earlier_runs, with_published
@@ -34,6 +34,7 @@ class Found(NamedTuple):
     parsed: ParsedProject | None
     journal: Journal | None  # where the history is saved
     recorded: History  # as the journal had it
+    writing_artifacts: AbstractContextManager[None]  # they are written by the end of its block
 
 
 def from_artifacts(
@@ -43,7 +44,7 @@ def from_artifacts(
     journal = journal_for_artifacts(paths, facts)
     recorded = journal.read(progress)
     earlier = with_published(recorded, published, facts.manifest, False, progress)
-    return Found(with_earlier_runs(facts, earlier), run, None, journal, recorded)
+    return Found(with_earlier_runs(facts, earlier), run, None, journal, recorded, nullcontext())
 
 
 @contextmanager
@@ -58,7 +59,7 @@ def from_project(
     progress: Progress,
     workers: Workers,
 ) -> Iterator[Found]:
-    """The database closes, and the artifacts are written, during the block."""
+    """The database closes during the block."""
     last = earlier.parsed if isinstance(earlier, LastSave) else None
     project = open_to_describe(paths, options, last.project.templates if last else None)
     if not last:
@@ -73,8 +74,8 @@ def from_project(
         if plan.reused_facts:
             facts = replace(plan.reused_facts, manifest=parsed.manifest, judged_at=time.time())
             run = new_run(parsed, DOCS_GENERATE, facts.trial_id, is_save=True)
-            yield Found(facts, run, parsed, None if parsed.is_offline else parsed.journal, facts.history)
-            write_manifest(parsed, facts)
+            journal = None if parsed.is_offline else parsed.journal
+            yield Found(facts, run, parsed, journal, facts.history, writing_manifest(parsed, facts))
             return
         # Offline, published passes are shown as they are. So they are not saved as this database's own.
         is_offline, recorded = plan.mode == "offline", parsed.journal.read(progress)
@@ -85,5 +86,5 @@ def from_project(
         if tracer.can_begin_early:
             tracer.begin(engine.build_models())  # the workers trace while the tests run
         facts = engine.finish()
-        finishing.enter_context(writing_artifacts(parsed, plan, facts, engine.run, workers))
-        yield Found(facts, engine.run, parsed, None if is_offline else parsed.journal, recorded)
+        artifacts = writing_artifacts(parsed, plan, facts, engine.run, workers)
+        yield Found(facts, engine.run, parsed, None if is_offline else parsed.journal, recorded, artifacts)

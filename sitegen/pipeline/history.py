@@ -97,8 +97,13 @@ def with_this_look(facts: Facts, run: Run, days: int) -> Facts:
     return replace(facts, history=history, run_id=run_id)
 
 
-def save_history(journal: Journal, before: History, facts: Facts, catalog: Catalog) -> None:
-    """`before` is what the journal gave. The columns are added last, as only the shown ones are kept."""
-    history = with_columns(facts.history, facts.run_id, public_columns(facts, catalog.entries))
-    if history != before or journal.has_unsaved_runs:
+def with_shown_columns(facts: Facts, catalog: Catalog) -> Facts:
+    """The columns are added last, as a history keeps only those that the site shows."""
+    shown = public_columns(facts, catalog.entries)
+    return replace(facts, history=with_columns(facts.history, facts.run_id, shown))
+
+
+def save_history(journal: Journal | None, before: History, history: History) -> None:
+    """`before` is what the journal gave."""
+    if journal and (history != before or journal.has_unsaved_runs):
         journal.save(history)

@@ -11,8 +11,9 @@ from sitegen.manifest.nodes import REFABLE
 from sitegen.parallel import Workers
 from sitegen.pipeline.artifacts import write_lineage
 from sitegen.pipeline.faults import faults_in, warn_of_faults
-from sitegen.pipeline.find_facts import from_artifacts, from_project
-from sitegen.pipeline.history import save_history, with_this_look
+from sitegen.pipeline.find_facts import Found, from_artifacts, from_project
+from sitegen.pipeline.history import save_history, with_shown_columns, with_this_look
+from sitegen.pipeline.last_site import note_site, unchanged_site
 from sitegen.pipeline.options import DocsRequest, Options
 from sitegen.pipeline.outcome import Outcome
 from sitegen.pipeline.outline import Outline, make_outline
@@ -22,10 +23,11 @@ from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.plan import Earlier, LastSave
 from sitegen.pipeline.published_history import read_published_history
 from sitegen.pipeline.review.site_additions import read_base, site_additions
+from sitegen.pipeline.site_report import SiteReport
 from sitegen.pipeline.trace import Tracer
 from sitegen.pipeline.viewer import NOBODY, Viewer
 from sitegen.pipeline.warm_up import warm_up_for_artifacts
-from sitegen.pipeline.write_site import SiteReport, write_site
+from sitegen.pipeline.write_site import write_site
 from sitegen.progress import Progress
 from sitegen.site.language.messages import speaking
 from sitegen.site.output import check_output
@@ -38,7 +40,7 @@ class Generated:
     facts: Facts
     outcome: Outcome  # of what this call ran
     parsed: ParsedProject | None = field(repr=False)  # None from dbt's artifacts
-    outline: Outline = field(repr=False)
+    outline: Outline | None = field(repr=False)  # None where the site was unchanged
 
     def succeeded(self, strict: bool = False) -> bool:
         """Failing tests and stale sources are the catalog's content, and count only when `strict`."""
@@ -51,7 +53,7 @@ class Generated:
             return False
         if strict and faults_in(self.facts):
             return False
-        return not strict or all(problem.status == "warn" for problem in self.site.catalog.problems)
+        return not strict or not self.site.summary.failures
 
 
 def generate_site(
@@ -83,23 +85,34 @@ def generate_site(
             found = finishing.enter_context(
                 from_project(paths, options, request, settings, published, earlier, tracer, progress, workers)
             )
-        if base and base.build:  # it may have to copy the database
-            finishing.close()
         progress.stage("write the site")
         facts = with_this_look(found.facts, found.run, settings.history_days)
+        if site := unchanged_site(found, facts, request, settings):
+            save_history(found.journal, found.recorded, facts.history)
+            return _reported(site, facts, found, None, progress)
+        finishing.enter_context(found.writing_artifacts)
+        if base and base.build:  # it may have to copy the database
+            finishing.close()
         outline = make_outline(facts, settings.pii_markers, tracer, last_outline)
-        outcome, lineage = Outcome(facts.manifest, found.run), outline.lineage
-        viewer.show(outline, facts, outcome, settings, paths)
-        write_lineage(paths, lineage)
-        catalog = with_descriptions(outline.catalog, facts.manifest, lineage)
+        viewer.show(outline, facts, Outcome(facts.manifest, found.run), settings, paths)
+        write_lineage(paths, outline.lineage)
+        catalog = with_descriptions(outline.catalog, facts.manifest, outline.lineage)
         with speaking(settings.language):
-            additions = site_additions(facts, lineage, catalog, base, request, options)
+            additions = site_additions(facts, outline, catalog, base, request, options)
             catalog = with_changes(catalog, additions.marks)
-            site = write_site(catalog, lineage, additions, settings, paths, workers, viewer)
+            site = write_site(catalog, outline.lineage, additions, settings, paths, workers, viewer)
 
-    if found.journal and outline is not last_outline:
-        save_history(found.journal, found.recorded, facts, catalog)
+    if outline is not last_outline:
+        final = with_shown_columns(facts, catalog)
+        save_history(found.journal, found.recorded, final.history)
+        note_site(found, final, request, settings, outline.clock, site)
+    return _reported(site, facts, found, outline, progress)
+
+
+def _reported(
+    site: SiteReport, facts: Facts, found: Found, outline: Outline | None, progress: Progress
+) -> Generated:
     warn_of_faults(facts, progress, found.run.results)
     for warning in site.warnings:
         progress.warn(warning)
-    return Generated(site, facts, outcome, found.parsed, outline)
+    return Generated(site, facts, Outcome(facts.manifest, found.run), found.parsed, outline)

@@ -46,7 +46,7 @@ class OpenTabs(Viewer):
         # A change to results or to what is hidden is always written to the end.
         self._may_give_way = bool(self._written and self._written.outline is outline)
         if self._written:
-            preview = Preview(outline, facts.manifest, self._written.site.shared, settings, paths)
+            preview = Preview(outline, facts.manifest, self._written.site.summary.shared, settings, paths)
             self._live.announce(self._banner, preview=preview)
             if self._watcher.has_changes(min(self._writing_took * _SHARE_WAITED, _LONGEST_WAIT_SECONDS)):
                 self._give_way()

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from sitegen.catalog.assemble import make_undescribed_catalog
+from sitegen.catalog.assemble import assemble_undescribed
 from sitegen.catalog.clock import Clock
 from sitegen.catalog.entries import Catalog
+from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.descriptions import redescribed_nodes, without_descriptions
 from sitegen.manifest.facts import Facts
@@ -20,6 +21,7 @@ class Outline:
     clock: Clock
     lineage: dict[str, NodeLineage]
     catalog: Catalog
+    guard: SqlGuard
 
     def holds_for(self, facts: Facts, pii_markers: tuple[str, ...]) -> bool:
         """Whether it would come out the same again. Every field of the facts is compared."""
@@ -36,10 +38,8 @@ def make_outline(facts: Facts, pii_markers: tuple[str, ...], tracer: Tracer, las
     if last and last.holds_for(facts, pii_markers):
         return last
     # What `holds_for` lets differ is taken away, so that nothing here can come to depend on it.
-    bare, clock = (
-        replace(facts, manifest=without_descriptions(facts.manifest), judged_at=0),
-        Clock(facts.judged_at),
-    )
+    bare = replace(facts, manifest=without_descriptions(facts.manifest), judged_at=0)
+    clock = Clock(facts.judged_at)
     lineage, tests, restored = tracer.trace_with_tests(bare)
-    catalog = make_undescribed_catalog(bare, lineage | tests, pii_markers, restored, clock)
-    return Outline(facts, pii_markers, clock, lineage, catalog)
+    catalog, guard = assemble_undescribed(bare, lineage | tests, pii_markers, restored, clock)
+    return Outline(facts, pii_markers, clock, lineage, catalog, guard)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from msgspec.json import encode
-
 from sitegen.cache import digest
 from sitegen.errors import SitegenError
+from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.nodes import Manifest
 from sitegen.parallel import Workers
 from sitegen.pipeline.options import Options
@@ -59,6 +58,10 @@ class ParsedProject:
     @cached_property
     def journal(self) -> Journal:
         return journal_of(self.project)
+
+    @cached_property
+    def node_digests(self) -> dict[str, bytes]:
+        return {key: digest(encode(node)).encode() for key, node in self.manifest.nodes.items()}
 
     @cached_property
     def secrets(self) -> list[str]:

@@ -26,8 +26,7 @@ class Paths:
     site: Path
 
     def vars_for_settings(self, options: Options) -> dict[str, object]:
-        """The vars that dbt_project.yml and packages.yml can use."""
-        return {**self.file_vars, **options.vars}
+        return _vars_for_settings(self.file_vars, options)
 
     @property
     def asset_paths(self) -> list[str]:
@@ -73,7 +72,7 @@ def resolve_paths(options: Options, output: Path | None = None) -> Paths:
 
 def place_folders(root: Path, written: YamlEntry, options: Options, output: Path | None) -> Paths:
     file_vars = read_vars_file(root, written)
-    variables = {**file_vars, **options.vars}
+    variables = _vars_for_settings(file_vars, options)
     target = root / (options.target_path or _setting(written, "target-path", "target", variables))
     logs = options.log_path or root / _setting(written, "log-path", "logs", variables)
     site = output or target / "site"
@@ -109,6 +108,11 @@ def site_folder(options: Options, output: Path | None = None) -> Path:
             raise
         return paths_for_artifacts(options).site
     return resolve_paths(options).site
+
+
+def _vars_for_settings(file_vars: Mapping[str, object], options: Options) -> dict[str, object]:
+    """The vars that dbt_project.yml and packages.yml can use."""
+    return {**file_vars, **options.vars}
 
 
 def _setting(written: YamlEntry, key: str, default: str, variables: Mapping[str, object]) -> str:

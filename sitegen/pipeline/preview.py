@@ -9,6 +9,7 @@ from sitegen.manifest.nodes import Manifest
 from sitegen.pipeline.outline import Outline
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.write_site import load_renderer, read_templates
+from sitegen.site.assets import Assets
 from sitegen.site.language.messages import speaking
 from sitegen.site.links import Links
 from sitegen.site.pages.local_links import LocalLinks
@@ -61,7 +62,7 @@ class Preview:
     @cached_property
     def _local(self) -> LocalLinks:
         entries = self._outline.catalog.entries
-        return LocalLinks(self._links.urls, entries, self._root, self._settings.asset_paths)
+        return LocalLinks(self._links.urls, entries, Assets(self._root, self._settings.asset_paths))
 
     @cached_property
     def _project_pages(self) -> dict[str, Page]:

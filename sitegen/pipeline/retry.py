@@ -186,7 +186,7 @@ def _as_before(given: Options, command: str, flags: dict[str, Any], record: str 
     except (msgspec.ValidationError, TypeError):
         raise DamagedRecord(record) from None
     if command not in ([*TYPES_RUN, RUN_OPERATION] if recorded.docs is None else [DOCS_GENERATE]):
-        raise DamagedRecord(STATE_FOLDER)
+        raise DamagedRecord(record)
     kept = {
         each.name: value
         for each in fields(Options)

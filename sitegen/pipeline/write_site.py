@@ -1,27 +1,25 @@
 """Writing the site. A file that has not changed is linked from the old site, and not rendered again."""
 
-import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import chain
-from pathlib import Path
 
 import msgspec
 from msgspec.json import encode
 
 from sitegen.cache import digest
 from sitegen.catalog.entries import Catalog
-from sitegen.files import read_text
+from sitegen.files import FileStamp, file_stamp, read_text
 from sitegen.lineage.edges import NodeLineage
 from sitegen.parallel import AsJson, Workers
 from sitegen.pipeline.paths import Paths
+from sitegen.pipeline.site_report import SiteContent, SiteReport, SiteSummary
 from sitegen.pipeline.viewer import NOBODY, Viewer
 from sitegen.site.browse import browsed_part, data_files
 from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
 from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
 from sitegen.site.exports import node_json
-from sitegen.site.language.messages import ENGLISH, Language, speaking
+from sitegen.site.language.messages import Language, speaking
 from sitegen.site.output import link_or_copy, replacing
 from sitegen.site.pages.nodes import NodePage
 from sitegen.site.pages.page import Additions
@@ -29,34 +27,10 @@ from sitegen.site.plan import Site, plan_site
 from sitegen.site.rendering.environment import DEFAULT_PREFIX
 from sitegen.site.rendering.renderer import Renderer, ThemeTemplates
 from sitegen.site.settings import DEFAULT_THEME, Settings
-from sitegen.site.text.catalog_words import catalog_in_words, with_english_reasons
-from sitegen.site.theme import theme_files
+from sitegen.site.theme import Look, theme_files
 from sitegen.site.urls import json_url
 
-# A digest of what a file was made from, and the file's size, time and inode once written.
-FileRecord = tuple[str, int, int, int]
-
-
-@dataclass(frozen=True, kw_only=True)
-class SiteReport:
-    folder: Path
-    pages: int
-    rendered: int  # the other pages had not changed
-    coded_catalog: Catalog
-    coded_lineage: dict[str, NodeLineage]
-    warnings: list[str]
-    shared: Site
-    changed_files: list[str]  # scripts, styles, data and images, which an open page may have loaded
-
-    @cached_property
-    def catalog(self) -> Catalog:
-        """With its phrases in English, as `lineage` has."""
-        with speaking(ENGLISH):
-            return catalog_in_words(self.coded_catalog)
-
-    @cached_property
-    def lineage(self) -> dict[str, NodeLineage]:
-        return with_english_reasons(self.coded_lineage)
+FileRecord = tuple[str, FileStamp]  # a digest of what a file was made from, and its stamp once written
 
 
 def write_site(
@@ -111,16 +85,27 @@ def write_site(
         list(chain(written, dictionary))
         cache.put("files", old.new_records())
     cache.save()
-    return SiteReport(
-        folder=paths.site,
+    summary = SiteSummary(
         pages=len(plan.nodes) + len(plan.pages),
-        rendered=len(nodes) + len(pages),
-        coded_catalog=catalog,
-        coded_lineage=lineage,
+        models=len(lineage),
+        traced=sum(node.status == "traced" for node in lineage.values()),
+        failures=sum(problem.status != "warn" for problem in catalog.problems),
         warnings=plan.warnings,
         shared=plan.site,
+        theme=theme_digest(templates, plan.look),
+        assets=plan.assets.digests(),
+    )
+    return SiteReport(
+        folder=paths.site,
+        summary=summary,
+        make_content=partial(SiteContent, catalog, lineage),
+        rendered=len(nodes) + len(pages),
         changed_files=changed_files,
     )
+
+
+def theme_digest(templates: ThemeTemplates, look: Look) -> str:
+    return digest(encode([templates, look], order="deterministic"))
 
 
 def read_templates(settings: Settings) -> ThemeTemplates:
@@ -179,21 +164,12 @@ class _OldSite:
         """Links these files into the draft, if all were made from `key` and nobody has touched them since."""
         self._keys.update(dict.fromkeys(paths, key))
         for path in paths:
-            if path not in self._records or self._records[path] != _record(self._folder, path, key):
+            if self._records.get(path) != (key, file_stamp(f"{self._folder}/{path}")):
                 return False
         for path in paths:
             link_or_copy(f"{self._folder}/{path}", f"{self._draft}/{path}")
         return True
 
     def new_records(self) -> bytes:
-        return encode(
-            {path: found for path, key in self._keys.items() if (found := _record(self._draft, path, key))}
-        )
-
-
-def _record(folder: str, path: str, key: str) -> FileRecord | None:
-    try:
-        found = os.lstat(f"{folder}/{path}")
-    except OSError:
-        return None
-    return key, found.st_size, found.st_mtime_ns, found.st_ino
+        stamped = ((path, key, file_stamp(f"{self._draft}/{path}")) for path, key in self._keys.items())
+        return encode({path: (key, stamp) for path, key, stamp in stamped if stamp})

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from sitegen.errors import SitegenError
-from sitegen.files import write_atomically
+from sitegen.files import file_stamp, write_atomically
 from sitegen.manifest.history.adding import with_runs, with_trial_adopted
 from sitegen.manifest.history.records import (
     HISTORY_FILE,
@@ -71,8 +71,7 @@ class Journal:
 
     def stamp(self) -> object:
         """Changes with anything that `read` would give."""
-        files = ((path.name, path.stat()) for path in self._folder.glob("*"))
-        return {name: (found.st_size, found.st_mtime_ns, found.st_ino) for name, found in files}
+        return {path.name: file_stamp(path) for path in self._folder.glob("*")}
 
     def read(self, progress: Progress) -> History:
         """The whole history. What is damaged or lost stands in it as a damaged run."""

@@ -59,6 +59,7 @@ class Recorder:
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
+        self.finished_at: float | None = None
 
     def add(self, result: Result) -> None:
         self._file.write(_line(result))
@@ -80,8 +81,9 @@ def writing(folder: Path, number: int, opening: Opening) -> Iterator[Recorder]:
     path = folder / f"{number:08}-{opening.run_id}.jsonl"
     write_atomically(path, _line(opening))
     with path.open("ab", buffering=0) as file:
-        yield Recorder(file)
-        file.write(_line(_Closing(time())))
+        yield (recorder := Recorder(file))
+        recorder.finished_at = time()
+        file.write(_line(_Closing(recorder.finished_at)))
     path.rename(path.with_suffix(f".{_checksum(path.read_bytes())}.jsonl"))
 
 

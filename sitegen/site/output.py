@@ -43,6 +43,12 @@ def check_output(folder: Path) -> None:
             raise SitegenError(cause, str(folder), hint=_ELSEWHERE)
 
 
+def own_files(folder: Path) -> list[str]:
+    """The paths of the files that sitegen wrote there, with its list of them."""
+    ledger = folder / LEDGER
+    return [LEDGER, *ledger.read_text("utf-8", "replace").split("\n")[:-1]] if ledger.is_file() else []
+
+
 @dataclass
 class Draft:
     folder: Path
@@ -111,8 +117,7 @@ def _remove_leftovers(folder: Path, draft: Path) -> None:
 
 
 def _carry_over_others_files(folder: Path, draft: Path) -> None:
-    ledger = folder / LEDGER
-    ours = {LEDGER, *ledger.read_text("utf-8", "replace").split("\n")} if ledger.is_file() else set()
+    ours = set(own_files(folder))
     our_folders = _folders_of(ours)
     shutil.copymode(folder, draft)
     waiting = [""]

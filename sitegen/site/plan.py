@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from sitegen.catalog.details import layer_of_type
 from sitegen.catalog.entries import Catalog
+from sitegen.site.assets import Assets
 from sitegen.site.badges import badge_files
 from sitegen.site.browse.lists import list_files
 from sitegen.site.exports import llms_txt
 from sitegen.site.feeds import feed_files
-from sitegen.site.inert_assets import inert_content
 from sitegen.site.language.messages import N_, _
 from sitegen.site.language.scripts import messages_file
 from sitegen.site.links import Links
@@ -59,17 +59,17 @@ class SitePlan:
     site: Site
     nodes: list[NodePage]
     pages: list[Page]
-    make_files: Callable[
-        [], dict[str, bytes]
-    ]  # static files, assets, feeds, badges and llms.txt, made on demand
+    look: Look
+    assets: Assets
+    make_files: Callable[[], dict[str, bytes]]  # static files, assets, feeds, badges and llms.txt
     warnings: list[str]
 
 
 def plan_site(
     catalog: Catalog, settings: Settings, project_root: Path | None, additions: Additions
 ) -> SitePlan:
-    links = Links(catalog)
-    local = LocalLinks(links.urls, catalog.entries, project_root, settings.asset_paths)
+    links, assets = Links(catalog), Assets(project_root, settings.asset_paths)
+    local = LocalLinks(links.urls, catalog.entries, assets)
     nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
     worded = catalog_in_words(catalog)  # a node's page is worded as it is rendered
     pages = [*project_pages(worded, links, local), *additions.pages]
@@ -78,15 +78,14 @@ def plan_site(
 
     def make_files() -> dict[str, bytes]:
         files = look.files | {url: make() for url, make in additions.files.items()}
-        files |= {url: inert_content(url, path.read_bytes()) for url, path in local.assets.items()}
-        files |= list_files(pages) | messages_file(settings.language)
+        files |= assets.files() | list_files(pages) | messages_file(settings.language)
         files |= feed_files(worded, links, site.title, site.url) | badge_files(worded, links)
         return files | {"llms.txt": llms_txt(catalog, site.title, links.urls)}
 
     warnings = [
         f"A description links to {target}, which is not in the site." for target in sorted(local.broken)
     ]
-    return SitePlan(site, nodes, pages, make_files, [*look.warnings, *warnings])
+    return SitePlan(site, nodes, pages, look, assets, make_files, [*look.warnings, *warnings])
 
 
 def project_pages(worded: Catalog, links: Links, local: LocalLinks) -> list[Page]:

@@ -1,29 +1,17 @@
 """After any saves, what `--watch` previews and writes is what a command with no cache would write."""
 
-import json
 import os
 import random
-import re
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import yaml
 
 import sitegen
 from sitegen.api.watch import watch
-from sitegen.cache import Cache
-from sitegen.parallel import Workers
-from sitegen.pipeline import job
-from sitegen.pipeline.engine import docs_run
-from sitegen.pipeline.options import DocsRequest
-from sitegen.pipeline.paths import resolve_paths
 from sitegen.project import yaml_parts
 from sitegen.site.serving.live import LiveState
-
-SAVES = yaml.safe_load((Path(__file__).parent / "saves.yml").read_text("utf-8"))
-SLOTS = SAVES["descriptions"] | SAVES["others"]
+from tests.serving.slotted import SAVES, SLOTS, Slotted, files_in
 
 
 class Tab(LiveState):
@@ -37,22 +25,11 @@ class Tab(LiveState):
             act()
 
 
-class Watched:
+class Watched(Slotted):
     def __init__(self, project, monkeypatch, **options):
-        self.project, self.monkeypatch, self.tab = project, monkeypatch, Tab()
-        self.options = sitegen.Options(project_dir=project.root, **options)
-        self.chosen, self.files = {slot: choices[0] for slot, choices in SLOTS.items()}, {}
-        self.site = project.root / "target/site"
-        self.write()
+        super().__init__(project, monkeypatch, **options)
+        self.tab = Tab()
         self.attempts = watch(self.options, self.tab, self.site)
-
-    def write(self, **chosen):
-        self.chosen |= chosen
-        for name, text in SAVES["files"].items():
-            text = re.sub(r"<(\w+)>", lambda slot: self.chosen[slot[1]], text)
-            if self.files.get(name) != text:
-                self.files[name] = text
-                self.project.write({name: text})
 
     def save(self, **chosen):
         self.write(**chosen)
@@ -60,36 +37,11 @@ class Watched:
         assert not isinstance(self.last, Exception), self.last
         return self.last
 
-    def check(self, warm, is_save=True):
-        """The site and manifest.json, against those made from the same history with no cache."""
-        folder, manifest = self.project.root.parent / "cold", self.manifest_json()
-        with self.monkeypatch.context() as patch:
-            patch.setattr(Cache, "_saved", {})
-            patch.setattr(Cache, "save", lambda *_: None)
-            patch.setattr(job, "save_history", lambda *_: None)
-            patch.setattr(docs_run, "time", SimpleNamespace(time=lambda: warm.facts.generated_at))
-            request = DocsRequest(build=False, is_save=is_save, output=folder)
-            paths = resolve_paths(self.options, folder)
-            cold = job.generate_site(paths, self.options, request, sitegen.Progress(), Workers(0))
-        assert repr(warm.facts.manifest) == repr(cold.facts.manifest)
-        assert manifest == self.manifest_json()
-        written, expected = files_in(self.site), files_in(folder)
-        assert [name for name in written | expected if written.get(name) != expected.get(name)] == []
-
     def check_preview(self):
         pages = {name: page for name, page in files_in(self.site).items() if name.endswith(".html")}
         assert [
             name for name, page in pages.items() if self.tab.last_preview.read(f"/{name}").content != page
         ] == []
-
-    def manifest_json(self):
-        found = json.loads((self.project.root / "target/manifest.json").read_bytes())
-        described = (node for part in ("nodes", "sources", "exposures") for node in found[part].values())
-        return [(node["description"], node.get("columns")) for node in described]
-
-
-def files_in(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 @pytest.fixture
@@ -100,9 +52,7 @@ def watching(project, monkeypatch):
         return started[-1]
 
     started = []
-    monkeypatch.setenv("SHOP_NOTE", "private words")
     monkeypatch.setattr(yaml_parts, "SMALLEST_CUT", 0)
-    project.rows("create table users as from values (1, 'a@b'), (2, 'c@d'), (2, 'e@f') t(id, email)")
     yield start
     for each in started:
         each.attempts.close()
@@ -125,7 +75,7 @@ def test_after_any_saves_the_site_is_a_cold_one(watching, seed):
         before, warm = watched.last, watched.save(**edit)
         print(edit)
         watched.check(warm)
-        if warm.site.shared == before.site.shared:
+        if warm.site.summary.shared == before.site.summary.shared:
             watched.check_preview()
         reused += warm.outline is before.outline
     assert reused > 5

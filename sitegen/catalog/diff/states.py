@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 
 from sitegen.catalog import entries
+from sitegen.catalog.assemble import Assembled
 from sitegen.catalog.diff.baseline import (
     PLACE,
     PLACE_SETTINGS,
@@ -25,11 +26,9 @@ from sitegen.catalog.diff.semantic import definition_digest, field_digests
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES
 from sitegen.catalog.metrics.layer import SemanticLayer
 from sitegen.catalog.privacy.declarations import publishable
-from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.functions import behaviour_of, functions_reached
-from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.source_places import place_of
 from sitegen.sqltext import code_tokens
@@ -48,16 +47,12 @@ _UNTRACED = NodeLineage(status="untraced")
 
 class StateMaker:
     def __init__(
-        self, facts: Facts, lineage: Mapping[str, NodeLineage], catalog: entries.Catalog, origin: Origin
+        self, facts: Facts, lineage: Mapping[str, NodeLineage], assembled: Assembled, origin: Origin
     ) -> None:
-        self.facts, self.lineage, self.catalog, self.origin = facts, lineage, catalog, origin
+        self.facts, self.lineage, self.origin = facts, lineage, origin
+        self.catalog, self.guard = assembled
         self.source = SourceCode(facts.manifest)
         self._states: dict[str, NodeState] = {}
-
-    @cached_property
-    def guard(self) -> SqlGuard:
-        graph = Graph(self.facts.manifest)
-        return SqlGuard(self.facts, self.lineage, graph, graph.in_order())
 
     def baseline(self) -> Baseline:
         nodes = {node_id: self.state(node_id) for node_id in self.catalog.entries}

@@ -133,7 +133,7 @@ class _CompileCache:
         self._parsed = parsed
         self._cache = parsed.paths.cache("compile")
         self._settings = settings_digest(parsed.project, parsed.invocation)
-        self._digests = {key: digest(encode(node)).encode() for key, node in parsed.manifest.nodes.items()}
+        self._digests = parsed.node_digests
 
     def find(self, nodes: Iterable[Node]) -> dict[str, Compiled]:
         found = {}

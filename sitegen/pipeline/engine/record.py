@@ -65,7 +65,7 @@ def recording(
                     yield result
 
         yield recorded
-    run.finished_at = time.time()
+    run.finished_at = recorder.finished_at
 
 
 def complete(parsed: ParsedProject, result: Result) -> Node:

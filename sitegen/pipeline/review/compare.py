@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sitegen.cache import Cache
-from sitegen.catalog.assemble import make_catalog
+from sitegen.catalog.assemble import assemble
 from sitegen.catalog.diff.baseline import Baseline, Origin
 from sitegen.catalog.diff.builds import Built
 from sitegen.catalog.diff.built_tables import with_base_columns
@@ -157,7 +157,7 @@ class Comparer:
         lineages = [self._trace(narrowed(facts, scope.traced), traces) for facts in (then, now)]
         described = None if self.describes_all else scope.described(lineages[1])
         older, head = (
-            StateMaker(part, lineage, make_catalog(part, lineage, self.pii_markers), "offline")
+            StateMaker(part, lineage, assemble(part, lineage, self.pii_markers), "offline")
             for facts, lineage in zip((then, now), lineages, strict=True)
             for part in [facts if described is None else narrowed(facts, described)]
         )
@@ -165,7 +165,7 @@ class Comparer:
 
     def _state(self, facts: Facts, origin: Origin, traces: Cache) -> StateMaker:
         lineage = self._trace(facts, traces)
-        return StateMaker(facts, lineage, make_catalog(facts, lineage, self.pii_markers), origin)
+        return StateMaker(facts, lineage, assemble(facts, lineage, self.pii_markers), origin)
 
     def _trace(self, facts: Facts, traces: Cache) -> dict[str, NodeLineage]:
         """What the two sides share is traced once."""

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from sitegen.cache import Cache
-from sitegen.catalog.diff.baseline import BASELINE_FILE, Baseline
+from sitegen.catalog.assemble import Assembled
+from sitegen.catalog.diff.baseline import BASELINE_FILE, Baseline, Origin
 from sitegen.catalog.diff.published import published_baseline
 from sitegen.catalog.diff.states import StateMaker, errors_in
 from sitegen.catalog.entries import Catalog
-from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.history.records import HISTORY_FILE, encode_history
 from sitegen.parallel import Workers
 from sitegen.pipeline.options import DataRequest, DocsRequest, Options
+from sitegen.pipeline.outline import Outline
 from sitegen.pipeline.paths import Paths
 from sitegen.progress import Progress
 from sitegen.site.pages.page import Additions
@@ -74,13 +75,14 @@ def read_base(
 
 def site_additions(
     facts: Facts,
-    lineage: dict[str, NodeLineage],
+    outline: Outline,
     catalog: Catalog,
     base: ReadBase | None,
     request: DocsRequest,
     options: Options,
 ) -> Additions:
-    head = StateMaker(facts, lineage, catalog, "artifacts" if request.artifacts else "warehouse")
+    origin: Origin = "artifacts" if request.artifacts else "warehouse"
+    head = StateMaker(facts, outline.lineage, Assembled(catalog, outline.guard), origin)
     additions = _changes_page(base, head) if base else Additions()
     additions.files[BASELINE_FILE] = lambda: _encoded(published_baseline(head, options.target))
     additions.files[HISTORY_FILE] = lambda: encode_history(catalog.history)
