@@ -5,7 +5,14 @@ from typing import NotRequired, TypedDict
 
 from sitegen.manifest.typed_mapping import JsonObject, Key, TypedMapping
 
-Names = str | Sequence[str] | None  # one or several; `sqltext.as_list` makes a list of it
+Names = str | Sequence[str] | None  # one or several
+
+
+def as_list(value: object) -> list[str]:
+    """The names in a config that takes one name or several."""
+    if not value:
+        return []
+    return [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]
 
 
 class Hook(TypedDict):

@@ -3,7 +3,7 @@
 `dialect` is a profile's `type`, or sqlglot's name for it. Any other value means standard SQL.
 """
 
-from sitegen.sqltext.edits import as_list, with_ctes, without_final_semicolon
+from sitegen.sqltext.edits import with_ctes, without_final_semicolon
 from sitegen.sqltext.scanner import Token, code_tokens, scan
 from sitegen.sqltext.statements import (
     Statement,
@@ -17,7 +17,6 @@ from sitegen.sqltext.statements import (
 __all__ = [
     "Statement",
     "Token",
-    "as_list",
     "code_tokens",
     "is_blank",
     "is_one_statement",

@@ -24,10 +24,3 @@ def with_ctes(sql: str, ctes: dict[str, str], dialect: str = "") -> str:
         return f"with {definitions}\n{sql}"
     end = (opening[-1] if opening[-1].keyword == "recursive" else opening[0]).end
     return f"{sql[:end]} {definitions},{sql[end:]}"
-
-
-def as_list(value: object) -> list[str]:
-    """The names in a config that takes one name or several."""
-    if not value:
-        return []
-    return [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]

@@ -10,13 +10,13 @@ from typing import Any, Literal, NamedTuple, Protocol
 from sitegen.cache import digest
 from sitegen.errors import SitegenError
 from sitegen.manifest import dbt_shapes
+from sitegen.manifest.config import as_list
 from sitegen.manifest.lookup import NodeIndex
 from sitegen.manifest.nodes import Macro, Manifest, Node
 from sitegen.manifest.results import TableColumn
 from sitegen.manifest.typed_mapping import JsonObject
 from sitegen.progress import Progress
 from sitegen.secrecy import private_keys
-from sitegen.sqltext import as_list
 from sitegen.templating import clock
 from sitegen.templating.command import Command
 from sitegen.templating.event_time import Window, sample_window

@@ -8,8 +8,8 @@ from sitegen.catalog.diff.baseline import Baseline
 from sitegen.catalog.diff.evidence import rename_key
 from sitegen.catalog.diff.report import Change, Report
 from sitegen.catalog.diff.states import StateMaker
+from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Manifest, Node
-from sitegen.sqltext import as_list
 
 _DECLARED_KEYS = ("primary_key", "unique")
 _UNIQUENESS_TESTS = (

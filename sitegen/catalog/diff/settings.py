@@ -3,8 +3,8 @@
 from sitegen.catalog.diff.baseline import NodeState, key_of
 from sitegen.catalog.diff.jinja_source import SourceCode
 from sitegen.catalog.phrases import Phrase
+from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Node
-from sitegen.sqltext import as_list
 
 # Other adapters have materializations and strategies of their own.
 _FULLY_KNOWN = ("duckdb", "postgres", "snowflake", "bigquery")

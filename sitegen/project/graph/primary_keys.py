@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Manifest, Node
-from sitegen.sqltext import as_list
 
 
 def infer_primary_keys(manifest: Manifest) -> None:

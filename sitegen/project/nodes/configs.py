@@ -7,11 +7,10 @@ from datetime import date
 from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.config import Hook, NodeConfig
+from sitegen.manifest.config import Hook, NodeConfig, as_list
 from sitegen.manifest.nodes import ResourceType
 from sitegen.project.settings.package import Package
 from sitegen.project.yaml_entry import YamlEntry
-from sitegen.sqltext import as_list
 from sitegen.yamlfile import line_of
 
 Config = dict[str, Any]

@@ -1,7 +1,7 @@
 """A model written to a file, and a model that takes parameters, on the warehouses that declare them."""
 
+from sitegen.manifest.config import as_list
 from sitegen.runner.materializations.relations import own_relation, replace_relation, staged
-from sitegen.sqltext import as_list
 from sitegen.templating.built_ins.external import external_file
 from sitegen.templating.context import Context
 from sitegen.warehouse.relation import Relation

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import as_list
 from sitegen.runner.materializations.relations import create_from_query, own_relation, staged
-from sitegen.sqltext import as_list
 from sitegen.templating.built_ins.schema_changes import check_values_fit, diff_columns, retyped
 from sitegen.templating.built_ins.snapshot_strategies import meta_columns
 from sitegen.templating.context import Context

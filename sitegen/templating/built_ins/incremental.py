@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.config import Names
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import Names, as_list
 from sitegen.templating.built_ins.merge_clauses import DESTINATION, SOURCE, all_of, when_clauses
 from sitegen.templating.built_ins.relations import with_header
 from sitegen.templating.context import Context

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.config import NodeConfig
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import NodeConfig, as_list
 from sitegen.templating.context import Context
 from sitegen.warehouse.column import Column
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from sitegen.errors import SitegenError
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import as_list
 from sitegen.templating.built_ins import contracts
 from sitegen.templating.context import Context
 from sitegen.templating.statements import send

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import as_list
 from sitegen.templating.context import Context
 
 _META_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")

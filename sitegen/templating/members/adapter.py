@@ -7,8 +7,9 @@ from types import SimpleNamespace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Node
-from sitegen.sqltext import as_list, may_pivot
+from sitegen.sqltext import may_pivot
 from sitegen.templating import statements
 from sitegen.templating.assumed_type import AssumedType
 from sitegen.templating.command import guarded_flags

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from sitegen.errors import SitegenError
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import as_list
 from sitegen.warehouse.base import Config
 from sitegen.warehouse.dialect import backslashed_literal as literal
 

@@ -15,7 +15,7 @@ from google.oauth2 import credentials as user
 from google.oauth2 import service_account
 
 from sitegen.errors import did_you_mean
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import as_list
 from sitegen.warehouse.base import Config
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.server import first_line

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import as_list
 from sitegen.manifest.results import Table
-from sitegen.sqltext import as_list, split_statements, without_final_semicolon
+from sitegen.sqltext import split_statements, without_final_semicolon
 from sitegen.warehouse.base import Config, OwnViews, kind_of
 from sitegen.warehouse.bigquery import catalog, layout, nested
 from sitegen.warehouse.bigquery.dialect import BigQueryColumn, BigQueryDialect

@@ -7,8 +7,9 @@ from string import Template
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Node
-from sitegen.sqltext import as_list, code_tokens
+from sitegen.sqltext import code_tokens
 from sitegen.warehouse.duckdb.paths import canonical, reaches, unquoted
 from sitegen.warehouse.duckdb.profile import is_remote, literal
 from sitegen.warehouse.duckdb.trial.folder import DuckDBTrial

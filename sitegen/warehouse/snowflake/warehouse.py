@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from sitegen.errors import SitegenError
+from sitegen.manifest.config import as_list
 from sitegen.manifest.results import Table
-from sitegen.sqltext import as_list
 from sitegen.warehouse.base import Config, OwnViews, kind_of
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, Connection

@@ -9,7 +9,7 @@ from trino import auth
 from trino.constants import DEFAULT_MAX_ATTEMPTS
 
 from sitegen.errors import SitegenError, did_you_mean
-from sitegen.sqltext import as_list
+from sitegen.manifest.config import as_list
 from sitegen.warehouse.base import Config
 from sitegen.warehouse.server import is_on, whole_number
 
