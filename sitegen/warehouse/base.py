@@ -110,6 +110,7 @@ class Warehouse(Dialect, ABC):
     session_configs: ClassVar[tuple[str, ...]] = ()  # those that change how a node's queries are sent
     comments_view_columns_on_create: ClassVar[bool] = False  # and at no later time
     merges_batches: ClassVar[bool] = False  # `microbatch` goes by `unique_key`, and not by the batch's time
+    inserts_outside_batch: ClassVar[bool] = False  # a microbatch keeps new rows whose time is not in it
     incremental_strategies: ClassVar[tuple[str, ...]] = ("append", "delete+insert", "merge", "microbatch")
     constraint_types: ClassVar[tuple[str, ...]] = (
         "check",
@@ -346,8 +347,10 @@ class Warehouse(Dialect, ABC):
         return change.delete_insert_sql(f"exists (select 1 from {change.rows} as {new} where {match})")
 
     def replace_batch_sql(self, session: Session, change: Replacement, in_batch: str, config: Config) -> str:
-        """The `microbatch` strategy. Of the new rows, only those that are `in_batch` count."""
-        return replace(change, rows=f"{change.rows} where {in_batch}").delete_insert_sql(in_batch)
+        """The `microbatch` strategy: delete the rows that are `in_batch`, and insert the new ones."""
+        if not self.inserts_outside_batch:
+            change = replace(change, rows=f"{change.rows} where {in_batch}")
+        return change.delete_insert_sql(in_batch)
 
     def add_versions_sql(self, change: NewVersions) -> str:
         return change.update_insert_sql()

@@ -173,6 +173,18 @@ def test_microbatch_replaces_only_its_batches(shop):
     assert shop.rows("select n from @.a order by at_time") == [(1,), (2,)]
 
 
+def test_a_microbatch_row_outside_its_batch_is_kept_where_dbt_keeps_it(shop):
+    model = """
+        {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='at_time',
+                  batch_size='day', begin='2024-01-01') }}
+        select cast(null as {{ dbt.type_timestamp() }}) as at_time, {{ var('n') }} as n"""
+    period = ["--event-time-start", "2024-01-01", "--event-time-end", "2024-01-02"]
+    shop.write({"models/a.sql": model}).run("run", "--vars", "n: 1", *period)
+    is_warned = "`at_time` is null or outside it" in shop.run("run", "--vars", "n: 2", *period).output
+    is_kept = shop.rows("select n from @.a order by n") == [(1,), (2,)]
+    assert is_warned == is_kept == (shop.type in ("snowflake", "trino"))
+
+
 def test_a_snapshot_records_changes_and_deletions(shop):
     snapshot = """
         snapshots:

@@ -152,8 +152,20 @@ def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> obj
         return context.call("get_incremental_merge_sql", arg_dict)
     change, config = _replacement(target, source, columns, predicates), context.node.config
     in_batch = batch_condition(context, str(config.event_time))
+    if context.warehouse.inserts_outside_batch:
+        _warn_of_rows_outside(context, source, in_batch)
     sql = context.warehouse.replace_batch_sql(context.session, change, in_batch, config)
     return _set_up_again(context, target, sql)
+
+
+def _warn_of_rows_outside(context: Context, rows: Relation, in_batch: str) -> None:
+    if context.session.rows(f"select 1 from {rows} where not coalesce({in_batch}, false) limit 1"):
+        cause = (
+            f"A batch gave rows whose `{context.node.config.event_time}` is null or outside it. "
+            "As under dbt, they are inserted, and running that batch again repeats them."
+        )
+        hint = "Give the model's parents an `event_time` that agrees with its own."
+        context.invocation.progress.warn(str(SitegenError(cause, context.node.original_file_path, hint=hint)))
 
 
 MACROS = (

@@ -50,6 +50,7 @@ class Snowflake(SnowflakeDialect, ServerWarehouse):
     can_replace = True
     has_transactional_ddl = False
     comments_view_columns_on_create = True
+    inserts_outside_batch = True
     incremental_strategies = ("append", "delete+insert", "merge", "insert_overwrite", "microbatch")
     constraint_types = ("not_null", "unique", "primary_key", "foreign_key")
     unbuildable_configs = ("catalog_name", "catalog", "external_volume")

@@ -4,7 +4,6 @@ import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -37,6 +36,7 @@ class Trino(TrinoDialect, ServerWarehouse):
     has_transactions = has_transactional_ddl = False
     can_rename_views = False  # not in every metastore, onto a name that a table had
     autocommits = True
+    inserts_outside_batch = True
     constraint_types = ("not_null",)
     materializations = ("materialized_view",)
     unsupported_fields = ("starburst_url",)
@@ -164,7 +164,6 @@ class Trino(TrinoDialect, ServerWarehouse):
     def replace_batch_sql(self, session: Session, change: Replacement, in_batch: str, config: Config) -> str:
         # A MERGE joins, so the rows to delete are named by their event times.
         (key,), time = merges.key_names(1), f"({config['event_time']})"
-        change = replace(change, rows=f"{change.rows} where {in_batch}")
         match = f"{time} = {key} and {in_batch}"
         return merges.replace_sql(change, [time], f"{change.target} where {in_batch}", match)
 
