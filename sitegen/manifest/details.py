@@ -5,6 +5,9 @@ from typing import Literal, NotRequired, TypedDict
 
 from sitegen.manifest.typed_mapping import JsonObject, Key, TypedMapping
 
+# In `environment_keys`, each item of these has its number. The items of any other list share its path.
+NUMBERED_LISTS = ("details.entities", "details.dimensions", "details.measures")
+
 
 class Fixture(TypedDict):
     """Rows that a unit test gives to its model, or expects from it."""

@@ -3,13 +3,14 @@
 from sitegen.manifest.nodes import Node
 from sitegen.yamlfile import YamlMapping
 
+_SECTIONS = {"analysis": "analyses", "saved_query": "saved_queries", "test": "data_tests"}
+
 
 def entry_of(node: Node, content: YamlMapping) -> YamlMapping:
     """Return the node's entry, or {}. `content` is the parsed file at the node's `properties_path`."""
     if node.resource_type == "source":
         return entry_named(entry_named(content, "sources", node.source_name), "tables", node.name)
-    section = "analyses" if node.resource_type == "analysis" else f"{node.resource_type}s"
-    return entry_named(content, section, node.name)
+    return entry_named(content, _SECTIONS.get(node.resource_type, f"{node.resource_type}s"), node.name)
 
 
 def entry_named(parent: YamlMapping, key: str, name: str) -> YamlMapping:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from sitegen.catalog.clock import Clock
 from sitegen.catalog.doubts import Judge
 from sitegen.errors import SitegenError
 from sitegen.manifest.dbt_reader import read_artifacts, read_artifacts_with_notes, read_manifest
@@ -14,8 +15,8 @@ ORDERS = "model.shop.orders"
 
 def statuses(facts):
     """Those that are not in doubt."""
-    judge, nodes = Judge(facts, Graph(facts.manifest).in_order()), facts.manifest.nodes
-    results = facts.results.items()
+    judge = Judge(facts, Graph(facts.manifest).in_order(), Clock(facts.judged_at))
+    nodes, results = facts.manifest.nodes, facts.results.items()
     return {nodes[key].name: result.status for key, result in results if not judge.doubt(nodes[key], result)}
 
 

@@ -1,11 +1,12 @@
 """The same promises for a site that is made from dbt's own artifacts."""
 
+import re
 import shutil
 
 import pytest
 
 from tests.pages.support import Site, generate
-from tests.support import PROJECT_FILE, Project
+from tests.support import PROFILES, PROJECT_FILE, Project
 
 ENVIRONMENT = {"VENDOR_API_TOKEN": "LEAKtoken", "PLACE": "LEAKplace"}
 FILES = {
@@ -54,3 +55,68 @@ def test_with_the_json_alone_a_known_secret_is_withheld(built, tmp_path):
     site = generate(Project(tmp_path), "--from-artifacts", "json", env=ENVIRONMENT)
     assert site.holding("LEAK") == []
     assert site.node("models/written")["meta"] == {"kept": "in plain sight"}
+
+
+# Each @name stands for a variable of the environment.
+COPIED_FIELDS = """
+    models:
+      - name: spine
+        time_spine: {standard_granularity_column: placed}
+        columns: [{name: placed, granularity: day}]
+      - name: rates
+        versions:
+          - {v: 1, description: @version, columns: [{name: id, description: @version_column}]}
+      - name: orders
+        description: @model
+        semantic_model: true
+        agg_time_dimension: placed
+        derived_semantics:
+          dimensions: [{name: band, type: categorical, expr: @derived, description: Written out.}]
+        columns:
+          - {name: id, entity: {type: primary, name: order, description: @entity}}
+          - {name: placed, granularity: day, dimension: {type: time}, description: "{{ doc('day') }}"}
+          - {name: kind, dimension: categorical, description: @column}
+        metrics: [{name: total, type: simple, agg: sum, expr: @expr, label: @label, description: @metric}]
+    semantic_models:
+      - name: older
+        model: ref('spine')
+        defaults: {agg_time_dimension: placed}
+        entities: [{name: older, type: primary, expr: @key}]
+        dimensions:
+          - {name: placed, type: time, type_params: {time_granularity: day}, description: @dimension}
+        measures: [{name: days, agg: sum, expr: @measure, label: @measure_label, create_metric: true}]
+    metrics: [{name: twice, type: derived, label: Twice, type_params: {expr: @formula, metrics: [total]}}]
+    saved_queries: [{name: totals, description: @query, query_params: {metrics: [total]}}]
+    functions:
+      - name: same
+        arguments: [{name: x, data_type: int, description: @argument, default_value: @default}]
+        returns: {data_type: int}
+    data_tests: [{name: nothing, description: @singular}]
+    sources: [{name: raw, tables: [{name: things, columns: [{name: @column_name}]}]}]
+"""
+
+
+def test_a_value_is_left_out_wherever_dbt_puts_it(dbt, tmp_path):
+    environment = {name.upper(): f"leak_{name}" for name in re.findall(r"@(\w+)", COPIED_FIELDS)}
+    files = {
+        **{
+            f"models/{name}.sql": "select 1 as id, current_date as placed"
+            for name in ("spine", "orders", "rates_v1")
+        },
+        "models/day.md": "{% docs day %}From a doc block.{% enddocs %}",
+        "models/all.yml": re.sub(
+            r"@(\w+)", lambda at: f'''"{{{{ env_var('{at[1].upper()}') }}}}"''', COPIED_FIELDS
+        ),
+        "dbt_project.yml": PROJECT_FILE,
+        "profiles.yml": PROFILES,
+        "functions/same.sql": "x",
+        "tests/nothing.sql": "select 1 where false",
+    }
+    project = Project(tmp_path / "shop").write(files)
+    project.run("compile", command=dbt, env=environment)
+    assert all(map(Site(project.root / "target").holding, environment.values()))
+    site = generate(project, "--from-artifacts", "target")
+    assert site.holding("leak_") == []
+    fields = str(site.node("semantic-models/orders"))
+    assert "Written out." in fields
+    assert "From a doc block." in fields

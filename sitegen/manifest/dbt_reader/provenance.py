@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator
 from enum import Flag, auto
 
+from sitegen.manifest.dbt_reader.private_fields import STRUCTURAL, PrivateFields, leaves
 from sitegen.manifest.dbt_reader.private_names import uses, vars_named
 from sitegen.manifest.dbt_reader.project_files import ProjectFiles
 from sitegen.manifest.nodes import Manifest, Node
-from sitegen.manifest.properties_entry import entry_named, entry_of
+from sitegen.manifest.properties_entry import entry_named
 from sitegen.manifest.reach import MacroReach, own_code
-from sitegen.yamlfile import YamlMapping
 
 
 class Reads(Flag):
@@ -39,12 +39,6 @@ _PATTERNS = {
     ),
 }
 _PUBLIC_MODEL_KEYS = ("name", "unique_id", "resource_type", "package_name", "database", "schema", "alias")
-# These name a relation or choose how it is built, which the site shows in any case.
-_STRUCTURAL = frozenset({"materialized", "enabled", "database", "schema", "alias", "docs"})
-_DESCRIBING = frozenset(
-    {"description", "source_description", "meta", "tags", "config", "loader", "label", "owner", "url"}
-    | {"data_type", "loaded_at_field"}
-)
 
 
 class Provenance:
@@ -52,6 +46,7 @@ class Provenance:
         self._nodes = manifest.nodes
         self._reach = reach
         self._files = files
+        self._private_fields = PrivateFields(self._is_from_environment, manifest.docs.values())
         self._of_code: dict[str, Reads] = {}
         self._of_node: dict[str, Reads] = {}
 
@@ -90,7 +85,7 @@ class Provenance:
     def _keys_of_entry(self, package: str, path: str, section: str, name: str) -> set[str]:
         entry = entry_named(self._files.yaml_that_may_read_environment(package, path) or {}, section, name)
         return {
-            key for key in entry for _, text in _leaves(key, entry[key]) if self._is_from_environment(text)
+            key for key in entry for _, text in leaves(key, entry[key]) if self._is_from_environment(text)
         }
 
     def _reads_of(self, code: str) -> Reads:
@@ -110,12 +105,12 @@ class Provenance:
     def _keys_from_config(self, node: Node, reads: Reads) -> Iterator[str]:
         yield from (f"meta.{key}" for key in node.meta if key in self._files.templated_settings)
         # From dbt 1.12, `unrendered_config` lacks what any but the node's first `config()` call sets.
-        for key in (node.unrendered_config.keys() | set(filter(node.config.get, node.config))) - _STRUCTURAL:
+        for key in (node.unrendered_config.keys() | set(filter(node.config.get, node.config))) - STRUCTURAL:
             written = node.unrendered_config.get(key)
             if Reads.ENVIRONMENT in reads and self._may_be_computed(node, key):
                 paths = [key]
             else:
-                paths = [path for path, text in _leaves(key, written) if self._is_from_environment(text)]
+                paths = [path for path, text in leaves(key, written) if self._is_from_environment(text)]
             yield from (f"config.{path}" for path in paths)
 
     def _is_from_environment(self, text: str) -> bool:
@@ -126,7 +121,7 @@ class Provenance:
         codes = [node.raw_code, *(macro.macro_sql for macro in self._reach.of(node))]
         named = re.compile(re.escape(key).replace(r"\-", "[-_]") + r"""['"]?\s*[=:]""")
         is_set = any("config" in code and named.search(code) for code in codes)
-        return is_set and any(text not in node.raw_code for _, text in _leaves(key, node.config.get(key)))
+        return is_set and any(text not in node.raw_code for _, text in leaves(key, node.config.get(key)))
 
     def _keys_from_yaml(self, node: Node) -> Iterator[str]:
         content = self._files.yaml_that_may_read_environment(node.package_name, node.properties_path)
@@ -141,28 +136,7 @@ class Provenance:
             "freshness.filter": (node.freshness or {}).get("filter"),
         }
         yield from (key for key, value in in_sql.items() if value)
-        if node.test_metadata and content and node.description:
-            written = [text for _, text in _leaves("", content)]
-            if node.description not in written and any(map(self._is_from_environment, written)):
-                yield "description"
-        for path, text in _written_fields(node, content) if content else ():
-            if self._is_from_environment(text) and path.removeprefix("config.") not in _STRUCTURAL:
-                yield path
-
-
-def _written_fields(node: Node, content: YamlMapping) -> Iterator[tuple[str, str]]:
-    """Yield (field path, unrendered text) for each value that the YAML gives the node."""
-    entry = entry_of(node, content)
-    source = entry_named(content, "sources", node.source_name) if node.source_name else {}
-    parts = [
-        ("", {"source_description": source.get("description")}),
-        ("", source | {"description": ""}),
-        ("", entry),
-    ]
-    parts += [(f"columns.{name}.", entry_named(entry, "columns", name)) for name in node.columns]
-    for prefix, part in parts:
-        for key in part.keys() & _DESCRIBING:
-            yield from _leaves(prefix + key, part[key])
+        yield from self._private_fields.of(node, content) if content else ()
 
 
 def _with_copies(node: Node, keys: set[str]) -> list[str]:
@@ -174,14 +148,3 @@ def _with_copies(node: Node, keys: set[str]) -> list[str]:
     }
     prefixes = ["", "config.", *(f"columns.{name}." for name in node.columns)] if shared else []
     return sorted(keys | {prefix + path for path in shared for prefix in prefixes})
-
-
-def _leaves(path: str, value: object) -> Iterator[tuple[str, str]]:
-    """Yield (dotted path, text) for each scalar in a value. A list's items share its path."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(f"{path}.{key}", item)
-    elif isinstance(value, list):
-        yield from ((path, text) for item in value for _, text in _leaves(path, item))
-    elif value is not None and not isinstance(value, bool):
-        yield path, str(value)

@@ -4,14 +4,13 @@ import re
 
 from msgspec import Struct
 
+from sitegen.manifest.details import NUMBERED_LISTS
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.typed_mapping import TypedMapping
 from sitegen.templating.settings import FromEnvironment
 from sitegen.yamlfile import YamlMapping
 
 _NAMES = re.compile(r"((unrendered_)?config\.)?(database|schema|alias|relation_name)")  # these are published
-# The items of any other list share its path.
-_FIELDS = ("details.entities", "details.dimensions", "details.measures")
 
 
 def record_environment_keys(node: Node) -> None:
@@ -26,7 +25,9 @@ def _unmarked(value: object, path: str, keys: list[str]) -> object:
         keys.append(path)
         return value.plain_value
     if isinstance(value, list):
-        return [_unmarked(v, f"{path}.{n}" if path in _FIELDS else path, keys) for n, v in enumerate(value)]
+        return [
+            _unmarked(v, f"{path}.{n}" if path in NUMBERED_LISTS else path, keys) for n, v in enumerate(value)
+        ]
     if isinstance(value, dict):
         unmarked: YamlMapping = {
             _unmarked(key, f"{path}.{key}", keys): _unmarked(item, f"{path}.{key}", keys)
