@@ -202,6 +202,14 @@ def with_global_flags(command: click.Command) -> click.Command:
     return command
 
 
+def takes_value(arg: str) -> bool:
+    """Whether it is a flag that may come before a command's name, and has a value, as `--target test` has."""
+    command = click.command()(project_flags(state_flags(lambda: None)))
+    return any(
+        arg in each.opts for each in command.params if isinstance(each, click.Option) and not each.is_flag
+    )
+
+
 def options_from(given: dict[str, Any]) -> Options:
     if bool(given.get("event_time_start")) != bool(given.get("event_time_end")):
         raise SitegenError("--event-time-start and --event-time-end go together.")

@@ -118,7 +118,8 @@ def _listed(node: "Node", output: str, keys: list[str]) -> str:
     if output == "path":
         return node.original_file_path
     if output == "json":
-        found = {key: _at(node_json(node), key.split(".")) for key in keys}
+        shape = node_json(node)
+        found = {key: _at(shape, key.split(".")) for key in keys}
         return json.dumps({k: v[0] for k, v in found.items() if v}, default=str, ensure_ascii=False)
     if section_of(node) in ("nodes", "functions"):
         return ".".join(node.fqn)

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from sitegen.cli.flags import spread_lists
+from sitegen.cli.flags import spread_lists, takes_value
 from sitegen.cli.streams import protect_streams
 from sitegen.env_file import find_env_file, load_env_file
 from sitegen.errors import ManyErrors, SitegenError
@@ -84,7 +84,8 @@ click.version_option(VERSION, "-V", "--version", message=f"sitegen %(version)s (
 
 def _flags_after_command(args: list[str]) -> list[str]:
     """dbt also takes flags such as --warn-error before the command's name."""
-    start = next((index for index, arg in enumerate(args) if arg in cli.places or arg in cli.commands), 0)
+    names = [index for index, arg in enumerate(args) if arg in cli.places or arg in cli.commands]
+    start = next((index for index in names if not (index and takes_value(args[index - 1]))), 0)
     return [*args[start:], *args[:start]]
 
 

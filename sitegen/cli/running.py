@@ -13,6 +13,7 @@ from sitegen.cli.flags import (
     running_flags,
     selection_flags,
     together,
+    with_global_flags,
     without_effect,
 )
 from sitegen.errors import SitegenError
@@ -55,6 +56,7 @@ retry.params.insert(
     0,
     click.Option(["--state", "results_in"], type=FOLDER, help="Retry the run in this target folder instead."),
 )
+with_global_flags(retry)
 freshness = _command("freshness", "source_freshness", "Check how old each source's newest row is.")
 freshness.params.insert(
     0,

@@ -365,6 +365,8 @@ dbt's global flags go with every command:
   - {run: -q -x --no-favor-state clean, never_says: [delete]}
   - {run: parse --state old --indirect-selection empty}
   - {run: "ls -x -s group:*", says: [matches nothing]}
+  - {run: --target-path build --log-path test run, file_has: {build/run_results.json: model.shop.m}}
+  - {run: retry --defer --defer-state old, says: [nothing to retry]}
 an operation can defer:
   - files:
       models/m.sql: "{{ config(schema=var('s', none)) }} select 1"
