@@ -96,9 +96,8 @@ def read_families(project: Project, cache: Cache, collector: ErrorCollector) -> 
 def read_parts(package: Package, file: SourceFile, cache: Cache) -> list[PropertiesFile]:
     """A YAML file in parts, or else whole."""
     text = package.read(file).rstrip()
-    with suppress(
-        SitegenError
-    ):  # the whole file shows whether that is its error, or a cut in the wrong place
+    # The whole file shows whether an error is its own, or comes from a cut in the wrong place.
+    with suppress(SitegenError):
         if parts := yaml_parts(text):
             return [_with_names(PropertiesFile(package, file, *part), cache) for part in parts]
     return [_with_names(PropertiesFile(package, file, text), cache)]

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-
-from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.macro_calls import MacroCall, macro_calls
 from sitegen.manifest.nodes import Macro
-from sitegen.templating.jinja.blocks import Block, markup
+from sitegen.templating.jinja.blocks import Block
 from sitegen.templating.jinja.code_generator import BODY
 
 BUILT_IN_PACKAGE = "dbt"
@@ -104,12 +101,3 @@ class MacroLibrary:
         if call.qualifier:
             return None
         return self.visible(call.name, package) or self.override_of_built_in(call.name)
-
-
-def parameters_of(macro: Macro) -> list[str] | None:
-    """Only its opening tag is parsed. None if that is not valid Jinja."""
-    opening = next(markup(text := template_text(macro)))
-    with suppress(TemplateSyntaxError):
-        definition = Environment().parse(text[: opening.end] + "{% endmacro %}").find(nodes.Macro)
-        return [each.name for each in definition.args] if definition else None
-    return None

@@ -28,27 +28,10 @@ _PROPERTIES = frozenset(
     | {"semantic_model", "derived_semantics", "agg_time_dimension", "metrics", "dimension", "entity"}
 )
 _METRIC = frozenset(
-    {
-        "description",
-        "label",
-        "config",
-        "filter",
-        "time_granularity",
-        "type_params",
-        "hidden",
-        "expr",
-        "window",
-    }
+    {"description", "label", "config", "filter", "time_granularity", "type_params", "hidden", "expr"}
     | {"agg_time_dimension", "percentile", "percentile_type", "join_to_timespine", "fill_nulls_with"}
-    | {
-        "non_additive_dimension",
-        "grain_to_date",
-        "period_agg",
-        "input_metric",
-        "input_metrics",
-        "calculation",
-    }
-    | {"constant_properties"}
+    | {"non_additive_dimension", "window", "grain_to_date", "period_agg", "input_metric", "input_metrics"}
+    | {"calculation", "constant_properties"}
 )
 _ONLY_UNDER_CONFIG = CONFIGS - {"meta", "docs", "group", "access"}
 _PROJECT = frozenset(

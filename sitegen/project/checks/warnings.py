@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from sitegen.errors import SitegenError, did_you_mean
+from sitegen.manifest.macro_calls import parameter_names
 from sitegen.manifest.nodes import Manifest
 from sitegen.project.checks import spelling
 from sitegen.project.checks.unused import unused_settings
@@ -13,7 +14,6 @@ from sitegen.project.settings.project import Project
 from sitegen.project.yaml_entry import ErrorCollector, YamlEntry
 from sitegen.templating.flags import Flags
 from sitegen.templating.invocation import Warnings
-from sitegen.templating.macros import parameters_of
 
 
 def report_warnings(
@@ -65,8 +65,8 @@ def _unused_below(level: YamlEntry, fqns: list[list[str]], kind: str) -> Iterato
 def _wrong_macro_arguments(manifest: Manifest) -> Iterator[tuple[str, SitegenError]]:
     for macro in manifest.macros.values():
         if macro.arguments and macro.patch_path and macro.package_name == manifest.project_name:
-            described, taken = [each["name"] for each in macro.arguments], parameters_of(macro)
-            if taken is not None and described != taken:
+            described, taken = [each["name"] for each in macro.arguments], parameter_names(macro.macro_sql)
+            if described != taken:
                 cause = (
                     f"'{macro.name}' takes ({', '.join(taken)}), but this describes ({', '.join(described)})."
                 )

@@ -124,10 +124,9 @@ def finish(builder: NodeBuilder, node: Node, described: PropertiesEntry | None) 
         node.details.setdefault("returns", {"data_type": ""})  # dbt's manifest needs it
     builder.build(node, layers)
     if described and builder.invocation.flags.state_modified_compare_more_unrendered_values:
+        rendered = described.entry.mapping("config")
         for key, written in described.templated_config().items():
-            if node.unrendered_config.get(key) == described.entry.mapping("config").get(
-                key
-            ):  # else overridden
+            if node.unrendered_config.get(key) == rendered.get(key):  # else overridden
                 node.unrendered_config[key] = written
     if node.resource_type == "model":
         node.access = node.config.access

@@ -224,10 +224,8 @@ class PropertiesFile:
 
         for section in filter(self.content.__contains__, SECTIONS):
             for entry in self.content.entries(section):
-                if (
-                    section == "data_tests" and "name" not in entry
-                ):  # a list of tests, kept here for its anchor
-                    continue
+                if section == "data_tests" and "name" not in entry:
+                    continue  # a list of tests, kept here for its anchor
                 with collector.at(self.shown, entry.line):
                     holds_metrics = section == "models" and "metrics" in entry  # which render by other rules
                     found = read(section, entry.updated({"metrics": None}) if holds_metrics else entry)
