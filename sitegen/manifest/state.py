@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,17 @@ _LOCATION = ("database", "schema", "alias")
 _NOT_COMPARED = (*_LOCATION, "tags", "group")
 
 
+class _Result(msgspec.Struct):
+    unique_id: str
+    status: str = ""
+    max_loaded_at: datetime | None = None
+
+
+class _ResultsFile(msgspec.Struct):
+    results: list[_Result]
+    args: JsonObject | None = None
+
+
 @dataclass
 class State:
     folder: Path
@@ -38,19 +49,15 @@ class State:
         return read_manifest(self.folder / "manifest.json")
 
     def had_result(self, status: str) -> Callable[[Node], bool]:
-        ids = {
-            entry["unique_id"]
-            for entry in _results(self.folder / "run_results.json")
-            if entry["status"] == status
-        }
+        ids = {each.unique_id for each in _results(self.folder / "run_results.json") if each.status == status}
         return lambda node: node.unique_id in ids
 
     def is_fresher(self, _: str) -> Callable[[Node], bool]:
         before, now = (
             {
-                entry["unique_id"]: datetime.fromisoformat(entry["max_loaded_at"])
-                for entry in _results(folder / "sources.json")
-                if entry.get("max_loaded_at")
+                each.unique_id: each.max_loaded_at.replace(tzinfo=each.max_loaded_at.tzinfo or UTC)
+                for each in _results(folder / "sources.json")
+                if each.max_loaded_at
             }
             for folder in (self.folder, self.own_target)
         )
@@ -105,18 +112,17 @@ def _is_retired(model: Node) -> bool:
     return date is not None and datetime.fromisoformat(date).astimezone() < datetime.now().astimezone()
 
 
-def _results(path: Path) -> list[JsonObject]:
+def _results(path: Path) -> list[_Result]:
     try:
-        artifact = msgspec.json.decode(path.read_bytes())
-        results, is_trial = list(artifact["results"]), (artifact.get("args") or {}).get("trial")
-    except (OSError, msgspec.DecodeError, KeyError, TypeError, AttributeError):
+        artifact = msgspec.json.decode(path.read_bytes(), type=_ResultsFile)
+    except (OSError, msgspec.DecodeError):
         raise SitegenError(
             "This selector needs the results in this file, which cannot be read.", str(path)
         ) from None
-    if is_trial:
+    if (artifact.args or {}).get("trial"):
         cause = "These results are from a trial, on a copy, and say nothing of what the database needs."
         raise SitegenError(cause, str(path), hint="Use the target folder of a `build`.")
-    return results
+    return artifact.results
 
 
 def _plain(value: object) -> Any:

@@ -301,3 +301,12 @@ YAML in UTF-16:
   run: parse
   exit: 2
   says: [s.yml, is UTF-16]
+damaged results under --state are named:
+  - files:
+      models/m.sql: select 1
+      old/run_results.json: '{"results": [1]}'
+      old/sources.json: '{"results": [{"unique_id": "source.shop.a.b", "max_loaded_at": "soon"}]}'
+    run: ls --select result:error --state old
+    exit: 2
+    says: [run_results.json, cannot be read]
+  - {run: "ls --select source_status:fresher --state old", exit: 2, says: [old/sources.json, cannot be read]}
