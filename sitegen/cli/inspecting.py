@@ -19,6 +19,7 @@ from sitegen.cli.flags import (
 )
 from sitegen.errors import SitegenError
 from sitegen.plurals import counted
+from sitegen.secrecy import mask_secrets, secret_values
 
 if TYPE_CHECKING:
     from sitegen.manifest.nodes import Node
@@ -74,7 +75,7 @@ def compile(inline: str | None, output: str, quiet: bool, **given: Any) -> None:
         node = {} if inline else {"node": outcome.manifest.nodes[key].name}
         if inline or node["node"] in options.select:
             as_json = json.dumps(node | {"compiled": sql}, ensure_ascii=False, indent=2)
-            click.echo(as_json if output == "json" else sql)
+            click.echo(mask_secrets(as_json if output == "json" else sql))
     if failures := [result.message for result in outcome.results if result.failed]:
         terminal.say("\n\n".join(f"Error: {message}" for message in failures))
         raise click.exceptions.Exit(2)
@@ -107,7 +108,7 @@ def ls(models: tuple[str, ...], output: str, output_keys: tuple[str, ...], quiet
     keys = [key for value in output_keys for key in value.split()] or list(_JSON_KEYS)
     nodes = sitegen.ls(options_from(given), Terminal(quiet, to_stderr=True))
     if nodes:
-        click.echo("\n".join(_listed(node, output, keys) for node in nodes))
+        click.echo(mask_secrets("\n".join(_listed(node, output, keys) for node in nodes)))
 
 
 def _listed(node: "Node", output: str, keys: list[str]) -> str:
@@ -153,20 +154,24 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
     import sitegen
     from sitegen.cli.terminal import Terminal
 
-    terminal = Terminal(quiet, to_stderr=True)
+    terminal, secrets = Terminal(quiet, to_stderr=True), secret_values()
     for preview in sitegen.show(options_from(given), inline, None if limit < 0 else limit, terminal):
         columns, rows = preview.reply.columns, preview.reply.rows
         if output == "json":
             records = [dict(zip(columns, row, strict=True)) for row in rows]
-            click.echo(
-                json.dumps({"node": preview.name, "show": records}, default=str, ensure_ascii=False, indent=2)
-            )
+            shown = {"node": preview.name, "show": records}
+            click.echo(mask_secrets(json.dumps(shown, default=str, ensure_ascii=False, indent=2)))
             continue
         table = Table(box=None, pad_edge=False)
         for name in columns:
             table.add_column(Text(name), overflow="fold")
         for row in rows:
-            table.add_row(*(Text("null", "dim") if value is None else Text(str(value)) for value in row))
+            table.add_row(
+                *(
+                    Text("null", "dim") if value is None else Text(mask_secrets(str(value), secrets))
+                    for value in row
+                )
+            )
         terminal.note(preview.name)
         console = Console()
         (console if console.is_terminal else Console(width=10_000)).print(table)

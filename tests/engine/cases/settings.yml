@@ -144,3 +144,13 @@ a slip among a metric's keys is named:
     models/m.yml: "models: [{name: m, semantic_model: true, metrics: [{name: t, type: simple, agg: sum, fill_null_with: 0}]}]"
   run: parse
   says: ["Did you mean 'fill_nulls_with'"]
+a secret that .env copies into another variable is not printed:
+  - files:
+      .env: "DBT_ENV_SECRET_KEY=swordfish\nCOPY=${DBT_ENV_SECRET_KEY}"
+      models/m.sql: "{{ config(meta={'key': env_var('COPY')}) }} select '{{ env_var('COPY') }}' as x"
+    run: compile --select m
+    says: ["*****"]
+    never_says: [swordfish]
+  - {run: show --select m, says: ["*****"], never_says: [swordfish]}
+  - {run: show --select m --output json, says: ["*****"], never_says: [swordfish]}
+  - {run: ls --output json, says: ["*****"], never_says: [swordfish]}
