@@ -15,10 +15,12 @@ FileStamp = tuple[int, int, int]
 def read_text(path: Path | str, shown_as: str) -> str:
     """A UTF-8 source file, without its BOM and with every line ending as `\\n`."""
     try:
-        with open(path, encoding="utf-8-sig") as file:  # noqa: PTH123  (pathlib costs as much as the reading)
+        # pathlib and a text file each cost as much as the reading.
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
             if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES:
                 raise SitegenError(f"The file is over the limit of {MAX_SOURCE_BYTES >> 20} MB.", shown_as)
-            return file.read()
+            text = file.read().removeprefix(codecs.BOM_UTF8).decode()
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     except UnicodeDecodeError as error:
         raise not_utf8(error, shown_as) from None
     except OSError as error:

@@ -5,7 +5,6 @@ linked assets are the same, no result has aged, and nobody has touched a file.
 """
 
 import os
-from collections.abc import Iterator
 from functools import partial
 
 import msgspec
@@ -16,6 +15,7 @@ from sitegen.cache import digest
 from sitegen.catalog.clock import Clock
 from sitegen.catalog.descriptions import with_descriptions
 from sitegen.files import file_stamp
+from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.facts import Facts
 from sitegen.parallel import Workers
@@ -24,6 +24,7 @@ from sitegen.pipeline.options import DocsRequest
 from sitegen.pipeline.outline import make_outline
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.paths import Paths
+from sitegen.pipeline.select import COMPILED
 from sitegen.pipeline.site_report import SiteContent, SiteReport, SiteSummary
 from sitegen.pipeline.trace import Tracer
 from sitegen.pipeline.write_site import read_templates, theme_digest
@@ -50,7 +51,7 @@ def note_site(
     """Call it once everything is written. `facts` has the history as the next command will read it."""
     if not (parsed := _keepable(found, request)):
         return
-    record = _Record(_outputs_digest(parsed.paths), facts.generated_at, clock, site.summary)
+    record = _Record(_outputs_digest(parsed), facts.generated_at, clock, site.summary)
     records = parsed.paths.cache(_CACHE)
     records.put(_inputs_digest(parsed, facts, settings), encode(record))
     records.save(parsed.secrets)
@@ -66,7 +67,7 @@ def unchanged_site(found: Found, facts: Facts, request: DocsRequest, settings: S
     if not (
         record.clock.still_holds(facts.judged_at)
         and _has_same_files(record.summary, settings, paths)
-        and record.outputs == _outputs_digest(paths)
+        and record.outputs == _outputs_digest(parsed)
     ):
         return None
     content = partial(_make_content, replace(facts, generated_at=record.generated_at), settings, paths)
@@ -101,15 +102,11 @@ def _has_same_files(summary: SiteSummary, settings: Settings, paths: Paths) -> b
     return (theme, assets.digests()) == (summary.theme, summary.assets)
 
 
-def _outputs_digest(paths: Paths) -> str:
-    return digest(encode([(path, file_stamp(path)) for path in _outputs(paths)]))
-
-
-def _outputs(paths: Paths) -> Iterator[str]:
-    yield from (f"{paths.site}/{name}" for name in own_files(paths.site))
-    yield from (f"{paths.target}/{name}" for name in _ARTIFACTS)
-    for folder, _, names in os.walk(paths.target / "compiled"):
-        yield from (f"{folder}/{name}" for name in names)
+def _outputs_digest(parsed: ParsedProject) -> str:
+    site, target = str(parsed.paths.site), str(parsed.paths.target)
+    artifacts = [*_ARTIFACTS, *map(compiled_path, parsed.manifest.of_type(*COMPILED))]
+    stamps = [file_stamp(f"{site}/{name}") for name in own_files(parsed.paths.site)]
+    return digest(encode(stamps + [file_stamp(f"{target}/{name}") for name in artifacts]))
 
 
 def _make_content(facts: Facts, settings: Settings, paths: Paths) -> SiteContent:
