@@ -27,6 +27,8 @@ SITEGEN = Tool([Path(sys.executable).with_name("sitegen")])
 PYTHON = Tool([sys.executable])
 EARLIER = f"sitegen {EARLIER_RELEASE}"
 DBT_1 = "dbt 1.12"
+_PAUSES = (2, 1, 1.5, 3, 4, 6, 9)  # seconds before each edit under --watch
+_SHOWS = "mark => document.readyState != 'loading' && document.body.textContent.includes(mark)"
 
 
 def require(condition: object, what: str) -> None:
@@ -64,6 +66,14 @@ def _edit_a_description(project: Path) -> str:
     file, mark = _edited_file(project), f"edit{time.time_ns()}"
     file.write_text(file.read_text().replace("One row per", f"One row per {mark}", 1))
     return mark
+
+
+def _after_an_edit(tool: Tool, project: Path) -> Cost:
+    mark = _edit_a_description(project)
+    cost = tool.run(project, "docs", "generate", "--no-build")
+    page = project / "target/site" / _edited_page(project)
+    require(mark in page.read_text(), "the edit did not reach its page")
+    return cost
 
 
 @dataclass
@@ -176,23 +186,21 @@ class Bench:
         self.report.faster("`docs generate --from-artifacts`", cost, "dbt-colibri", theirs, 4)
 
     def _edits(self, project: Path, source: Path) -> None:
-        def regenerate() -> Cost:
-            mark = _edit_a_description(project)
-            cost = SITEGEN.run(project, "docs", "generate", "--no-build")
-            page = project / "target/site" / _edited_page(project)
-            require(mark in page.read_text(), "the edit did not reach its page")
-            return cost
-
-        cold, warm = self.medians(lambda: self.generate(source, 1000), regenerate)
+        cold, warm = self.medians(
+            lambda: self.generate(source, 1000), lambda: _after_an_edit(SITEGEN, project)
+        )
         self.report.within("`--no-build` after one edit", warm, "cold", cold, 0.2)
         self._watched(project, 0.3)
 
     def _watched(self, project: Path, target: float) -> None:
-        cost = self._until_shown(project)
+        costs = self._until_shown(project)
+        cost, slowest = _median(costs), max(costs, key=lambda cost: cost.seconds)
         work = "An edit under `--watch`, until Chromium shows it"
         self.report.row(work, cost, target=f"{target} s", holds=cost.seconds <= target)
+        self.report.row(f"The slowest of those {len(costs)}", slowest)
 
-    def _until_shown(self, project: Path) -> Cost:
+    def _until_shown(self, project: Path) -> list[Cost]:
+        """The pauses differ, so that some edits come while the site is being written for the one before."""
         from playwright.sync_api import sync_playwright
 
         server = SITEGEN.start(
@@ -203,18 +211,18 @@ class Bench:
             url = next(word for word in words if word.startswith("http://"))
             next(word for word in words if word == "Updated")
             with sync_playwright() as playwright:
-                tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+                    bypass_csp=True
+                )
                 tab.goto(f"{url.rstrip('/')}/{_edited_page(project)}")
 
-                def once() -> Cost:
-                    tab.wait_for_timeout(2000)
+                def after(pause: float) -> Cost:
+                    tab.wait_for_timeout(1000 * pause)
                     began, mark = time.perf_counter(), _edit_a_description(project)
-                    with tab.expect_event("domcontentloaded"):
-                        pass
-                    require(mark in tab.content(), "the edit did not reach the browser")
+                    tab.wait_for_function(_SHOWS, arg=mark, polling=10)
                     return Cost(time.perf_counter() - began)
 
-                return self.median(once)
+                return list(map(after, _PAUSES))
         finally:
             server.terminate()
             server.communicate()
@@ -250,7 +258,11 @@ class Bench:
         )
         earlier = self.fresh(source, "earlier")
         self.peers.earlier.run(earlier, "docs", "generate")
-        self._warm_beside_earlier("`--no-build`, warm", ours, earlier, 3)
+        self._warm_beside_earlier("`--no-build`, warm, with no edit", ours, earlier, 3)
+        cost, before = self.medians(
+            lambda: _after_an_edit(SITEGEN, ours), lambda: _after_an_edit(self.peers.earlier, earlier)
+        )
+        self.report.faster("The same after editing a description", cost, EARLIER, before)
         self._watched(ours, 1)
 
     def _warm_beside_earlier(self, work: str, ours: Path, earlier: Path, target: float) -> None:

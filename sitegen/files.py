@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sitegen.errors import SitegenError
+from sitegen.interrupting import interruptible
 
 MAX_SOURCE_BYTES = 32 * 2**20
 FileStamp = tuple[int, int, int]
@@ -59,7 +60,7 @@ def write_atomically(path: Path, content: bytes, keeps_mode: bool = False) -> No
 def write_changed(files: Mapping[str, bytes]) -> None:
     """Reading is cheaper than writing, and a folder that was just made holds nothing to read."""
     is_new = {folder: _made(folder) for folder in dict.fromkeys(path.rpartition("/")[0] for path in files)}
-    for path, content in files.items():
+    for path, content in interruptible(files.items()):
         if not is_new[path.rpartition("/")[0]]:
             with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
                 if file.read() == content:

@@ -14,10 +14,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from itertools import repeat
 from queue import SimpleQueue
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
+
+from sitegen.interrupting import interruptible
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -43,6 +46,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 8, 32
 _BATCHES_IN_FLIGHT = 2  # for each worker, so that it never waits for a caller that is busy
 _PIPE_BYTES = 2**20  # room for a batch, and the most that Linux gives by default
 _LENGTH_BYTES = 8
+_SECONDS_WAITED = 0.05  # at a time, so that the wait can be interrupted
 
 
 class _Batch(NamedTuple, Generic[Item, Made]):
@@ -171,10 +175,17 @@ def _results(
     batches: list[_Batch[Item, Made]], here: Callable[[Item], Made], patience: float
 ) -> Iterator[Made]:
     wait([batch.future for batch in batches], timeout=patience)
-    for batch in batches:
+    for batch in interruptible(batches):
         # Cancelling succeeds only if no worker has taken the batch, and so claims it for the caller.
-        made = None if batch.future.cancel() else batch.future.result()
+        made = None if batch.future.cancel() else _awaited(batch.future)
         yield from map(here, batch.items) if made is None else made
+
+
+def _awaited(future: Future[Made]) -> Made:
+    for _ in interruptible(repeat(None)):
+        if wait([future], _SECONDS_WAITED).done:
+            break
+    return future.result()
 
 
 class _Pipes:

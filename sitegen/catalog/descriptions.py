@@ -13,6 +13,7 @@ from sitegen.catalog.entries import Catalog, ColumnEntry, Entry
 from sitegen.catalog.inheritance import copied_from, inherited_descriptions
 from sitegen.catalog.overviews import package_overviews, project_overview
 from sitegen.catalog.privacy.declarations import publishable
+from sitegen.interrupting import interruptible
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.nodes import Manifest
 
@@ -24,7 +25,7 @@ def with_descriptions(catalog: Catalog, manifest: Manifest, lineage: Mapping[str
         catalog,
         overview=project_overview(manifest),
         package_overviews=package_overviews(manifest, catalog.entries.values()),
-        entries={key: describer.entry(entry) for key, entry in catalog.entries.items()},
+        entries={key: describer.entry(entry) for key, entry in interruptible(catalog.entries.items())},
         former=replace(catalog.former, entries=former),
     )
 

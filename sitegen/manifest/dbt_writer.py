@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from sitegen.interrupting import interruptible
 from sitegen.manifest import dbt_shapes
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Manifest, Node
@@ -45,7 +46,7 @@ def manifest_json(
 ) -> JsonObject:
     sections: dict[str, JsonObject] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}
     group_map: dict[str, list[str]] = {}
-    for node_id, node in manifest.nodes.items():
+    for node_id, node in interruptible(manifest.nodes.items()):
         section = dbt_shapes.section_of(node)
         shape = dbt_shapes.node_json(node)
         if node_id in compiled and section in ("nodes", "functions"):

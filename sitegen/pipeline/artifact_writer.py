@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from sitegen.files import write_atomically, write_changed
+from sitegen.interrupting import interruptible
 from sitegen.manifest import dbt_writer
 from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.nodes import Manifest, Node
@@ -101,7 +102,7 @@ def write_docs_artifacts(task: AsJson[DocsArtifacts]) -> None:
 
 def _remove_code_except(top: str, kept: set[str]) -> None:
     emptied = set()
-    for folder, subfolders, names in os.walk(top, topdown=False):
+    for folder, subfolders, names in interruptible(os.walk(top, topdown=False)):
         paths = (f"{folder}/{name}".replace(os.sep, "/") for name in names if name.endswith((".sql", ".py")))
         stale = [
             path for path in paths if path not in kept and folder != top

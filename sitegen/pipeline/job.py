@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sitegen.catalog.descriptions import with_descriptions
 from sitegen.catalog.entries import with_changes
+from sitegen.interrupting import interrupted_by
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import REFABLE
@@ -95,12 +96,16 @@ def generate_site(
             finishing.close()
         outline = make_outline(facts, settings.pii_markers, tracer, last_outline)
         viewer.show(outline, facts, Outcome(facts.manifest, found.run), settings, paths)
-        write_lineage(paths, outline.lineage)
-        catalog = with_descriptions(outline.catalog, facts.manifest, outline.lineage)
-        with speaking(settings.language):
+        with interrupted_by(viewer.check), speaking(settings.language):
+            if (
+                request.is_save
+            ):  # the artifacts come first, so that a site which has been replaced is announced
+                finishing.close()
+            write_lineage(paths, outline.lineage)
+            catalog = with_descriptions(outline.catalog, facts.manifest, outline.lineage)
             additions = site_additions(facts, outline, catalog, base, request, options)
             catalog = with_changes(catalog, additions.marks)
-            site = write_site(catalog, outline.lineage, additions, settings, paths, workers, viewer)
+            site = write_site(catalog, outline.lineage, additions, settings, paths, workers)
 
     if outline is not last_outline:
         final = with_shown_columns(facts, catalog)

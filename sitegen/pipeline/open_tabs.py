@@ -63,7 +63,8 @@ class OpenTabs(Viewer):
         self._live.announce(self._banner, written=generated.site.changed_files)
 
     def show_error(self, error: SitegenError) -> None:
-        self._live.announce(_masked(str(error)))
+        """A write that gave way to the faulty save has left its descriptions only in the preview."""
+        self._live.announce(_masked(str(error)), preview=self._live.preview if self._may_give_way else None)
 
     def _give_way(self) -> None:
         if self._may_give_way:

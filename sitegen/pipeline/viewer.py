@@ -16,7 +16,7 @@ class Viewer:
         """Called once any page can be made, and before one is written."""
 
     def check(self) -> None:
-        """Called between the steps of writing. It raises if this site is no longer wanted."""
+        """Called often while the site is written. It raises if this site is no longer wanted."""
 
 
 NOBODY = Viewer()

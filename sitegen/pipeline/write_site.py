@@ -10,11 +10,11 @@ from msgspec.json import encode
 from sitegen.cache import digest
 from sitegen.catalog.entries import Catalog
 from sitegen.files import FileStamp, file_stamp, read_text
+from sitegen.interrupting import interruptible
 from sitegen.lineage.edges import NodeLineage
 from sitegen.parallel import AsJson, Workers
 from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.site_report import SiteContent, SiteReport, SiteSummary
-from sitegen.pipeline.viewer import NOBODY, Viewer
 from sitegen.site.browse import browsed_part, data_files
 from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
 from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
@@ -40,7 +40,6 @@ def write_site(
     settings: Settings,
     paths: Paths,
     workers: Workers,
-    viewer: Viewer = NOBODY,
 ) -> SiteReport:
     cache, templates = paths.cache("site"), read_templates(settings)
     # With an old site to draw on, the workers have few pages to render, and so make the data files.
@@ -54,7 +53,6 @@ def write_site(
         plan_site(catalog, settings, paths.root, additions),
         lru_cache(partial(Renderer, templates)),
     )
-    viewer.check()
     look = digest(encode([plan.site, templates], order="deterministic")).encode()
     with replacing(paths.site) as draft:
         folder = str(draft.folder)
@@ -66,22 +64,24 @@ def write_site(
         sheets = dictionary_sheets(catalog)
         changed = [] if old.reuse(digest(encode(sheets)), *DICTIONARY_FILES) else [sheets]
         dictionary = workers.map("whole project", partial(_write_dictionary, folder), changed)
-        viewer.check()
-        nodes = [page for page in plan.nodes if not old.reuse(digest(look, encode(page)), *_files_of(page))]
+        nodes = [
+            page
+            for page in interruptible(plan.nodes)
+            if not old.reuse(digest(look, encode(page)), *_files_of(page))
+        ]
         in_worker = partial(_write_node, partial(load_renderer, templates), plan.site, folder)
         here = partial(_write_node, renderer, plan.site, folder)
         written = workers.map("render", in_worker, list(map(AsJson, nodes)), here)
-        pages = [page for page in plan.pages if not old.reuse(digest(look, encode(page)), page.url)]
-        for page in pages:
+        pages = [
+            page for page in interruptible(plan.pages) if not old.reuse(digest(look, encode(page)), page.url)
+        ]
+        for page in interruptible(pages):
             _write(f"{folder}/{page.url}", renderer().render(plan.site, page))
-        viewer.check()
         files = plan.make_files()
-        viewer.check()
         draft.expect(files := files | next(data))
         changed_files = [path for path, content in files.items() if not old.reuse(digest(content), path)]
         for path in changed_files:
             _write(f"{folder}/{path}", files[path])
-        viewer.check()
         list(chain(written, dictionary))
         cache.put("files", old.new_records())
     cache.save()

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
 
 from sitegen.catalog.details import layer_of_type
 from sitegen.catalog.entries import Catalog
+from sitegen.interrupting import interruptible
 from sitegen.site.assets import Assets
 from sitegen.site.badges import badge_files
 from sitegen.site.browse.lists import list_files
@@ -70,7 +72,7 @@ def plan_site(
 ) -> SitePlan:
     links, assets = Links(catalog), Assets(project_root, settings.asset_paths)
     local = LocalLinks(links.urls, catalog.entries, assets)
-    nodes = [node_page(entry, catalog, links, local) for entry in catalog.shown()]
+    nodes = [node_page(entry, catalog, links, local) for entry in interruptible(catalog.shown())]
     worded = catalog_in_words(catalog)  # a node's page is worded as it is rendered
     pages = [*project_pages(worded, links, local), *additions.pages]
     look = read_look(settings, project_root)
@@ -90,7 +92,7 @@ def plan_site(
 
 def project_pages(worded: Catalog, links: Links, local: LocalLinks) -> list[Page]:
     """Those that are not a node's."""
-    return [*report_pages(worded, links, local), *listing_pages(worded, links, local)]
+    return list(interruptible(chain(report_pages(worded, links, local), listing_pages(worded, links, local))))
 
 
 def _site(catalog: Catalog, settings: Settings, look: Look, urls: set[str]) -> Site:

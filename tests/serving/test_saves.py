@@ -3,12 +3,14 @@
 import os
 import random
 import time
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
 
 import sitegen
 from sitegen.api.watch import watch
+from sitegen.pipeline.open_tabs import OpenTabs, Superseded
 from sitegen.project import yaml_parts
 from sitegen.site.serving.live import LiveState
 from tests.serving.slotted import SAVES, SLOTS, Slotted, files_in
@@ -135,6 +137,33 @@ def test_two_saves_within_one_tick_of_the_clock_are_both_seen(watching, monkeypa
     stat, began = os.stat, time.time_ns() + 10**12
     monkeypatch.setattr(os, "stat", coarse)
     assert watching().save(model="Second").site.catalog.entries["model.shop.people"].description == "Second"
+
+
+def test_a_write_that_is_given_up_at_any_point_leaves_the_next_one_right(watching, monkeypatch):
+    def check(tabs):
+        if next(points) == point:
+            watched.write(last_model=f"Later {point}")
+            raise Superseded
+
+    watched, point = watching(), 0
+    monkeypatch.setattr(OpenTabs, "check", check)
+    while True:
+        points = count()
+        saved = watched.save(model=f"First {point}")
+        watched.check(saved)
+        assert [path.name for path in watched.site.parent.glob(".site*")] == []
+        if saved.site.catalog.entries["model.shop.mailing"].description != f"Later {point}":
+            break
+        point += 19
+    assert point > 60
+
+
+def test_a_description_stays_when_a_mistake_overtakes_it(watching, project):
+    watched = watching()
+    watched.tab.on_preview = lambda: (project.write({"dbt_project.yml": "name: ["}), time.sleep(0.1))
+    watched.write(model="Overtaken")
+    assert isinstance(next(watched.attempts), sitegen.SitegenError)
+    assert b"Overtaken" in watched.tab.preview.read("/models/people.html").content
 
 
 @pytest.mark.parametrize(

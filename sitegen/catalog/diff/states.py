@@ -26,6 +26,7 @@ from sitegen.catalog.diff.semantic import definition_digest, field_digests
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES
 from sitegen.catalog.metrics.layer import SemanticLayer
 from sitegen.catalog.privacy.declarations import publishable
+from sitegen.interrupting import interruptible
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.functions import behaviour_of, functions_reached
@@ -55,7 +56,7 @@ class StateMaker:
         self._states: dict[str, NodeState] = {}
 
     def baseline(self) -> Baseline:
-        nodes = {node_id: self.state(node_id) for node_id in self.catalog.entries}
+        nodes = {node_id: self.state(node_id) for node_id in interruptible(self.catalog.entries)}
         return Baseline(
             revision=REVISION,
             project=self.catalog.project,

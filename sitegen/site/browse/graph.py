@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from sitegen.catalog.entries import TROUBLE, Catalog, ColumnEntry, Entry, Former
 from sitegen.catalog.readers.uses import ANY_TABLE, ConfigUse, Readers, TestUse
+from sitegen.interrupting import interruptible
 from sitegen.phrases import phrase
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
@@ -69,12 +70,12 @@ def graph_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str]
             readers.tests.get(e.id, []),
             numbers,
         )
-        for e in entries
+        for e in interruptible(entries)
     ]
     index = {"project": catalog.project, "stamp": stamp, "shardSize": NODES_PER_SHARD}
     hooks = [_config(use, numbers) for use in readers.configs.get(ANY_TABLE, ())]
     files = data_script("graph/index", index | {"anywhere": hooks, "traits": list(traits), "nodes": nodes})
-    for number, start in enumerate(range(0, len(entries), NODES_PER_SHARD)):
+    for number, start in enumerate(interruptible(range(0, len(entries), NODES_PER_SHARD))):
         details = [
             _details(e, _columns(e), readers, ageing, numbers, plain)
             | _former(e.id, catalog.former, ageing, numbers, plain)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sitegen.catalog.details import as_text
 from sitegen.catalog.entries import Catalog, ColumnEntry, Entry, MacroEntry, Test
+from sitegen.interrupting import interruptible
 from sitegen.site.browse.folders import folder_of
 from sitegen.site.browse.scripts import Interner, data_script, unusual_anchor
 from sitegen.site.language.messages import _
@@ -43,7 +44,7 @@ def search_files(catalog: Catalog, urls: Mapping[str, str], plain: Callable[[str
     tests = ((_test_page(test, catalog, urls), [("", plain(test.description), "")]) for test in catalog.tests)
     shards = [*_batches(own), *_batches(columns), *_batches(tests)]
     files = data_script("search/index", {"shards": len(shards)})
-    for number, batch in enumerate(shards):
+    for number, batch in interruptible(enumerate(shards)):
         files |= data_script(f"search/{number}", _shard(batch))
     return files
 
@@ -104,7 +105,7 @@ def _lines(*texts: str) -> str:
 def _batches(pages: Iterable[tuple[_Page, list[_Item]]]) -> Iterator[list[tuple[_Page, list[_Item]]]]:
     batch: list[tuple[_Page, list[_Item]]] = []
     size = 0
-    for page, items in pages:
+    for page, items in interruptible(pages):
         if items:
             batch.append((page, items))
             size += len(items)

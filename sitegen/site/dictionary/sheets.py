@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sitegen.catalog.entries import Catalog, Entry
+from sitegen.interrupting import interruptible
 from sitegen.site.dictionary.cells import CHECK, COLUMN, DESCRIPTION, ID, TABLE, cell_text, check_of
 from sitegen.site.language.messages import Np_, _, pgettext
 from sitegen.site.text.catalog_words import test_title
@@ -46,7 +47,8 @@ def dictionary_sheets(catalog: Catalog) -> tuple[Sheet, Sheet]:
     kinds, yes = {kind: KIND_WORDS[kind].lower() for kind in _TYPES}, pgettext("dictionary", "yes")
     origins, text, check = _origins(catalog), cache(cell_text), cache(check_of)
     origin_text = cache(lambda found: cell_text(_listed(found)))
-    for entry in sorted(catalog.shown(*_TYPES), key=lambda e: (_TYPES.index(e.type), e.name, e.id)):
+    in_order = sorted(catalog.shown(*_TYPES), key=lambda e: (_TYPES.index(e.type), e.name, e.id))
+    for entry in interruptible(in_order):
         name, key, own = text(entry.name), text(entry.id), origins[entry.id]
         owner, tests = text(", ".join(each.name for each in entry.owners)), _tests(entry)
         said = text(entry.description)
@@ -86,7 +88,7 @@ def _origins(catalog: Catalog) -> dict[str, dict[str, tuple[str, ...]]]:
         name = catalog.entries[node_id].name if node_id in catalog.entries else node_id.partition(".")[2]
         return (f"{name}.{column}" if column else name,)
 
-    for entry in catalog.shown(*_TYPES):  # parents first
+    for entry in interruptible(catalog.shown(*_TYPES)):  # parents first
         own = found[entry.id] = {}
         for column in entry.columns:
             if not entry.lineage_status:
