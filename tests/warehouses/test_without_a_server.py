@@ -106,3 +106,13 @@ def test_duckdbs_table_properties_are_for_the_models_own_table():
         'create or replace table "a" with (x = 1)',
         'create or replace temporary table "a"',
     ]
+
+
+def test_attach_options_are_checked_read_in_any_case_and_masked():
+    def profile(options):
+        return DuckDBProfile({"attach": [{"path": "dbname=shop", "options": options}]}, Path())
+
+    remote = profile({"TYPE": "postgres", "secret": "its_name", "ENCRYPTION_KEY": "'hunter2'"})
+    assert (remote.is_local, remote.credentials()) == (False, ["hunter2"])
+    with pytest.raises(SitegenError, match="`key: value` pairs"):
+        profile(["read_only"])

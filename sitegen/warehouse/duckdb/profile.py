@@ -49,6 +49,8 @@ def _check(fields: Mapping[str, Any]) -> None:
     for key, needed in (("attach", "path"), ("extensions", "name")):
         if any(isinstance(each, dict) and needed not in each for each in fields.get(key) or ()):
             raise SitegenError(f"Each entry under `{key}` needs a `{needed}`.")
+    if not all(isinstance(each.get("options") or {}, dict) for each in fields.get("attach") or ()):
+        raise SitegenError("The `options` of an entry under `attach` must hold `key: value` pairs.")
 
 
 class DuckDBProfile:
@@ -112,6 +114,7 @@ class DuckDBProfile:
 
     def credentials(self) -> list[str]:
         sections = [self.settings, self.config, *(self.fields.get("secrets") or [])]
+        sections += (_attach_options(each) | {"secret": None} for each in self.attachments)  # only a name
         values = [v for section in sections for k, v in section.items() if _PRIVATE_SETTING.search(str(k))]
         paths = " ".join([self.path, *(str(each.get("path")) for each in self.attachments)])
         values += re.findall(r"(?:token|password)=([^&\s]+)", paths) + re.findall(r"://\w+:([^@\s]+)@", paths)
@@ -143,7 +146,7 @@ class DuckDBProfile:
 
     def _attach(self, attachment: Mapping[str, Any], read_only: bool, stand_in: Callable[[str], str]) -> str:
         options = {key: attachment[key] for key in ("type", "secret", "read_only") if attachment.get(key)}
-        options |= {k: _unquoted(v) for k, v in (attachment.get("options") or {}).items() if v is not None}
+        options |= _attach_options(attachment)
         path = str(attachment["path"])
         if _is_local_file(attachment):
             path = stand_in(self.locate(path))
@@ -159,8 +162,13 @@ class DuckDBProfile:
         return f"{sql} ({_options(options)})" if options else sql
 
 
+def _attach_options(attachment: Mapping[str, Any]) -> dict[str, Any]:
+    given = attachment.get("options") or {}
+    return {str(key).lower(): _unquoted(value) for key, value in given.items() if value is not None}
+
+
 def _is_local_file(attachment: Mapping[str, Any]) -> bool:
-    kind = attachment.get("type") or (attachment.get("options") or {}).get("type") or "duckdb"
+    kind = attachment.get("type") or _attach_options(attachment).get("type") or "duckdb"
     return str(kind).lower() in _FILE_TYPES and not is_remote(str(attachment.get("path")))
 
 
