@@ -14,7 +14,6 @@ from sitegen.templating.context import NO_OVERRIDES, Context, Overrides, RenderR
 from sitegen.templating.invocation import Invocation, Runtime
 from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.node_code import evaluate, render_code
-from sitegen.templating.references import cte_relation
 from sitegen.templating.stamps import fill_stamps
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
@@ -69,7 +68,7 @@ class Compiler:
         ctes: dict[str, str] = {}
         for parent in context.record.ephemerals.values():
             inlined = self._ephemeral(parent, session)
-            ctes |= inlined.ctes | {cte_relation(parent.alias).render(): inlined.own_sql}
+            ctes |= inlined.ctes | {context.warehouse.cte_relation(parent.alias).render(): inlined.own_sql}
             _inherit(context.record, inlined.context.record)
             self.runtime.reads[node.unique_id] |= self.runtime.reads[parent.unique_id]
         return Rendered(context, without_final_semicolon(sql, context.warehouse.type), ctes)
@@ -119,7 +118,9 @@ class Compiler:
         """The node whose SQL the database refused, which may be an inlined parent, and that SQL."""
         if isinstance(error, DatabaseError) and error.sql_line:
             for parent in list(self._ephemerals.values()):
-                heading = f"{cte_relation(parent.context.node.alias).render()} as (\n"
+                heading = (
+                    f"{parent.context.warehouse.cte_relation(parent.context.node.alias).render()} as (\n"
+                )
                 before, found, _ = error.sql.partition(heading + parent.own_sql)
                 if found and 0 <= error.sql_line - before.count("\n") - 2 <= parent.own_sql.count("\n"):
                     return parent.context.node, parent.own_sql

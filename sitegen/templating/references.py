@@ -7,15 +7,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node, Ref
 from sitegen.templating.context import Context
 from sitegen.templating.event_time import Window
-from sitegen.warehouse.relation import Policy, Relation
-
-CTE_PREFIX = "__dbt__cte__"
-
-
-def cte_relation(name: str) -> Relation:
-    return Relation(
-        identifier=CTE_PREFIX + name, type="cte", quote_policy=Policy(identifier=not name.isidentifier())
-    )
+from sitegen.warehouse.relation import Relation
 
 
 def this(context: Context) -> Relation:
@@ -93,7 +85,7 @@ def _read_from(context: Context, node: Node) -> Relation:
     if node.is_ephemeral:
         context.invocation.mark_uncacheable()  # its SQL, which is inlined, may depend on anything
         context.record.ephemerals[node.unique_id] = node
-        return _with_row_filter(context, node, cte_relation(node.alias))
+        return _with_row_filter(context, node, context.warehouse.cte_relation(node.alias))
     return _with_row_filter(context, node, built_relation(context, node))
 
 

@@ -9,7 +9,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.expressions import Expressions
-from sitegen.warehouse.relation import Policy, Relation, closing_quote
+from sitegen.warehouse.relation import CTE_PREFIX, Policy, Relation, closing_quote
 
 if TYPE_CHECKING:
     from sitegen.warehouse.session import Session
@@ -38,6 +38,7 @@ class Dialect:
     # Methods of dbt's adapter that ask the warehouse. Templates can be parsed with them, but not compiled.
     unanswered_methods: ClassVar[tuple[str, ...]] = ()
     max_identifier_length: ClassVar[int | None] = None
+    has_unicode_names: ClassVar[bool] = True  # that need no quotes
     has_nested_columns: ClassVar[bool] = False  # so `address.zip` in a contract is a field of a struct
     subqueries_need_alias: ClassVar[bool] = False
     double_type: ClassVar[str] = "double precision"
@@ -152,6 +153,12 @@ class Dialect:
             database, schema, identifier, type, quoting or self.quoting, parts, self._quote_character
         )
         return made
+
+    def cte_relation(self, name: str) -> Relation:
+        """What stands for an ephemeral model or a fixture."""
+        is_plain = name.isidentifier() and (self.has_unicode_names or name.isascii())
+        quoting = Policy(identifier=not is_plain)
+        return Relation(None, None, CTE_PREFIX + name, "cte", quoting, quote_character=self._quote_character)
 
     @property
     def _quote_character(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+CTE_PREFIX = "__dbt__cte__"
 PARTS = ("database", "schema", "identifier")
 
 

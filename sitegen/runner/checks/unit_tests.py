@@ -12,7 +12,7 @@ from sitegen.runner.materializations.custom import refuse_ignored_overrides
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import Context, Overrides
 from sitegen.templating.node_code import evaluate
-from sitegen.templating.references import built_relation, cte_relation
+from sitegen.templating.references import built_relation
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.seed_csv import open_seed
 from sitegen.warehouse.seed_file import SeedFile
@@ -62,7 +62,7 @@ def _model_on_fixtures(compiler: Compiler, context: Context, test: Node) -> str:
     fixtures = {_input_node(context, given["input"]).unique_id: given for given in test.details.given}
     nodes = compiler.runtime.manifest.nodes
     relations = {
-        node_id: cte_relation(nodes[node_id].display_name.replace(".", "__")) for node_id in fixtures
+        key: context.warehouse.cte_relation(nodes[key].display_name.replace(".", "__")) for key in fixtures
     }
     overridden = test.details.overrides
     macros = overridden.get("macros", {})

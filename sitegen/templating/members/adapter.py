@@ -17,10 +17,9 @@ from sitegen.templating.context import BoundMacro, Context
 from sitegen.templating.guarded import Guarded
 from sitegen.templating.invocation import InferredColumns, copied
 from sitegen.templating.macros import BUILT_IN_PACKAGE
-from sitegen.templating.references import CTE_PREFIX
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access
-from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.relation import CTE_PREFIX, Relation
 
 UNKNOWN_TYPE = "unknown"  # it stands in the SQL wherever a macro writes such a column's type
 P = ParamSpec("P")

@@ -166,6 +166,7 @@ class BigQueryExpressions(Expressions):
 class BigQueryDialect(Dialect):
     type = "bigquery"
     column_class = BigQueryColumn
+    has_unicode_names = False
     expressions_class = BigQueryExpressions
     relation_class = BigQueryRelation
     max_identifier_length = 1024

@@ -11,6 +11,8 @@ from sitegen.warehouse.expressions import Expressions, comma_separated, date_lit
 from sitegen.warehouse.relation import Relation
 
 _PRIVATE = re.compile("auth|token|secret|password|key|cookie|credential", re.I)
+_NOT_IN_JSON = re.compile(r"\b(date|uuid|varbinary|time(stamp)?(\(\d+\))?( with time zone)?)(?=[,)])")
+_FIELD_NAME = re.compile(r'(row\(|, )(?!interval (?:day|year) to |time(?:stamp)? with )([^"(), ]+) ')
 
 
 class TrinoColumn(Column):
@@ -33,9 +35,14 @@ class TrinoColumn(Column):
 
     @property
     def data_type(self) -> str:
-        return self.translate_type(self.exact_type)  # a varchar with no size has no limit
+        return self.translate_type(super().exact_type)  # a varchar with no size has no limit
 
     expanded_data_type = data_type
+
+    @property
+    def exact_type(self) -> str:
+        """The server reports a row's fields unquoted, even those that it would not accept so."""
+        return _FIELD_NAME.sub(r'\1"\2" ', super().exact_type)
 
     def literal(self, value: object) -> str:
         return f"cast({value} as {self.data_type})"
@@ -110,6 +117,7 @@ class TrinoExpressions(Expressions):
 
 class TrinoDialect(Dialect):
     column_class = TrinoColumn
+    has_unicode_names = False
     expressions_class: ClassVar[Any] = TrinoExpressions
     profile_aliases: ClassVar[Mapping[str, str]] = {"catalog": "database"}
     config_aliases: ClassVar[Mapping[str, str]] = {"catalog": "database"}
@@ -124,7 +132,6 @@ class TrinoDialect(Dialect):
     seed_types: ClassVar[Mapping[str, str]] = {
         "float8": "double",
         "text": "varchar",
-        "timestamp": "timestamp(6)",
         "timestamptz": "timestamp(6) with time zone",
     }
     secret_fields: ClassVar[tuple[str, ...]] = (
@@ -149,12 +156,17 @@ class TrinoDialect(Dialect):
         return name.lower()
 
     def fixture_sql(self, value: object, column: Column) -> str:
-        """A list or a mapping fills an array, a map or a row, field by field."""
+        """A list or a mapping fills an array, a map or a row, field by field. Text for one is SQL."""
         is_json = column.dtype == "json" and value is not None
+        if isinstance(value, str) and column.dtype.startswith(("array", "map", "row")):
+            return self.expressions.cast(value, column.exact_type)
         if not (is_json or isinstance(value, list | dict)):
             return super().fixture_sql(value, column)
         text = value if isinstance(value, str) else json.dumps(value, default=str)
-        return self.expressions.cast(f"json {self.literal(text)}", column.exact_type)
+        parsed = self.expressions.cast(
+            f"json {self.literal(text)}", _NOT_IN_JSON.sub("varchar", column.exact_type)
+        )
+        return self.expressions.cast(parsed, column.exact_type)
 
     def timestamp_literal(self, text: str) -> str:
         return f"timestamp {self.literal(text)}"

@@ -115,6 +115,7 @@ class SnowflakeExpressions(Expressions):
 class SnowflakeDialect(Dialect):
     type = "snowflake"
     column_class = SnowflakeColumn
+    has_unicode_names = False
     expressions_class = SnowflakeExpressions
     default_quoting = Policy(False, False, False)
     max_identifier_length = 255
