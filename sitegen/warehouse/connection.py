@@ -60,6 +60,7 @@ class ConnectionLost(DatabaseError):
     def __init__(self, reason: str, sql: str = "") -> None:
         hint = "The statement may or may not have taken effect. `sitegen retry` runs what failed again."
         super().__init__(f"The connection to the database was lost: {reason}", sql, hint=hint)
+        self.reason = reason
 
 
 class Connection(ABC):

@@ -32,7 +32,7 @@ def credentials(profile: Config, base_dir: Path) -> Any:
         own = _own_credentials(profile, base_dir, scopes)
     except KeyError as error:
         raise DatabaseError(f"The method '{profile['method']}' needs a `{error.args[0]}`.") from None
-    except (GoogleAuthError, OSError, ValueError) as error:
+    except (GoogleAuthError, OSError, ValueError, TypeError) as error:
         hint = "Run `gcloud auth application-default login`." if profile["method"] == "oauth" else None
         raise DatabaseError(
             f"BigQuery's credentials cannot be read: {first_line(error)}", hint=hint

@@ -51,7 +51,11 @@ class TrinoConnection(Connection):
             self.start_session({})
         except DatabaseError as error:
             hint = error.hint if isinstance(error, NotSignedIn) else _PROFILE_HINT
-            raise DatabaseError(f"Trino cannot be reached: {error.cause}", hint=hint) from None
+            if "unable to import" in error.cause:
+                hint = f"Run: pip install 'trino[{self._profile['method']}]'"
+            address = "{http_scheme}://{host}:{port}".format_map(self._arguments)
+            cause = error.reason if isinstance(error, ConnectionLost) else error.cause
+            raise DatabaseError(f"Trino cannot be reached at {address}: {cause}", hint=hint) from None
 
     def start_session(self, config: Config) -> None:
         """Forget what SET SESSION and USE have set, and route statements as the node's config says."""
@@ -130,6 +134,8 @@ def _explained(error: BaseException, sql: str) -> DatabaseError:
             kind = NotFound if error.error_name in _MISSING else DatabaseError
             return kind(cause, sql, place.get("lineNumber"))
         hint = f"The cluster failed in the query {error.query_id}. `sitegen retry` runs what failed again."
+        if "non-empty location" in cause:
+            hint = "A table with its own `location` needs `on_table_exists: replace`, or `drop`."
         return DatabaseError(cause, sql, hint=hint)
     said = _BYTES.sub(r"\2", first_line(error))
     if "CERTIFICATE_VERIFY_FAILED" in said:
@@ -138,5 +144,12 @@ def _explained(error: BaseException, sql: str) -> DatabaseError:
     if isinstance(error, exceptions.TrinoAuthError) or said.startswith(("error 401", "error 403")):
         return NotSignedIn(f"The sign-in was refused: {said}", hint=_PROFILE_HINT)
     if isinstance(error, exceptions.TrinoConnectionError | exceptions.HttpError):
-        return ConnectionLost(said, sql)
+        return ConnectionLost(_system_reason(error) or said, sql)
     return DatabaseError(said, sql)
+
+
+def _system_reason(error: BaseException | None) -> str | None:
+    """Such as `Connection refused`, from under the three libraries that each wrap it."""
+    while error and not (isinstance(error, OSError) and isinstance(error.strerror, str)):
+        error = error.__context__
+    return error.strerror if isinstance(error, OSError) else None

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from trino import auth
 from trino.constants import DEFAULT_MAX_ATTEMPTS
@@ -37,11 +38,12 @@ def client_arguments(profile: Config, base_dir: Path) -> dict[str, Any]:
         "auth": signer,
         "http_scheme": "https" if signer else profile.get("http_scheme", "http"),
         "catalog": profile["database"],
-        "schema": profile["schema"],
+        # It goes in a header. Without it, only a name that a project leaves unqualified is not found.
+        "schema": profile["schema"] if str(profile["schema"]).isascii() else None,
         "source": "sitegen",
         "roles": _pairs(profile, "roles"),
         "session_properties": _pairs(profile, "session_properties"),
-        "timezone": profile.get("timezone"),
+        "timezone": _time_zone(profile),
         "max_attempts": whole_number(profile, "retries", DEFAULT_MAX_ATTEMPTS) or 1,
     }
 
@@ -59,6 +61,14 @@ def trusted(profile: Config, base_dir: Path) -> bool | str:
     """Whether to check the server's certificate, or the file to check it against."""
     given = str(profile.get("cert", True))
     return given.lower() == "true" if given.lower() in ("true", "false") else _file(base_dir, given)
+
+
+def _time_zone(profile: Config) -> str | None:
+    try:
+        return ZoneInfo(str(profile["timezone"])).key if "timezone" in profile else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        cause = f"`timezone` must be a name such as UTC or Asia/Seoul, not '{profile['timezone']}'."
+        raise SitegenError(cause) from None
 
 
 def _pairs(fields: Config, key: str) -> dict[str, str]:
