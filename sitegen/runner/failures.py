@@ -17,7 +17,7 @@ def explain(
     has_code_file = not node.original_file_path.endswith((".yml", ".yaml"))
     if isinstance(error, DatabaseError) and sql:
         session.rollback()
-        missing = _missing_parent(node, runtime, session)
+        missing = None if node.resource_type == "unit_test" else _missing_parent(node, runtime, session)
         error.hint = error.hint or (_missing_parent_hint(missing, node) if missing else None)
         if has_code_file and error.path is None and (line := _line_in(sql, error)):
             error.line = source_line(node.raw_code, sql, line)

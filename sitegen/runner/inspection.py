@@ -106,7 +106,7 @@ def profile_columns(
 
 def _is_ordered(data_type: str) -> bool:
     name = data_type.lower()
-    is_nested = any(mark in name for mark in ("[", "<", "struct", "map", "array", "union"))
+    is_nested = any(mark in name for mark in ("[", "<", "struct", "map", "array", "union", "point"))
     families = ("int", "char", "text", "string", "date", "time", "num", "dec", "float", "double", "real")
     return not is_nested and any(family in name for family in families)
 
