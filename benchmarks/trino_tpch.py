@@ -105,7 +105,7 @@ class Bench:
         project = self.project(scale)
         command = ("build", "--select", "+order_totals", "--vars", f"scale: {scale}")
         cost = tool.run(project.root, *command) + tool.run(project.root, *command)
-        last = self.cluster.queries(project.schema, "create table", '"sales__dbt_tmp"')[-1]
+        last = self.cluster.queries(project.schema, "create table", '"sales__dbt_tmp')[-1]
         by_node = dict(sorted(self.cluster.rows_by_node(last).items()))
         rows = project.rows("select count(*) from @.sales")[0][0]
         print(

@@ -118,9 +118,8 @@ class Compiler:
         """The node whose SQL the database refused, which may be an inlined parent, and that SQL."""
         if isinstance(error, DatabaseError) and error.sql_line:
             for parent in list(self._ephemerals.values()):
-                heading = (
-                    f"{parent.context.warehouse.cte_relation(parent.context.node.alias).render()} as (\n"
-                )
+                cte = parent.context.warehouse.cte_relation(parent.context.node.alias)
+                heading = f"{cte.render()} as (\n"
                 before, found, _ = error.sql.partition(heading + parent.own_sql)
                 if found and 0 <= error.sql_line - before.count("\n") - 2 <= parent.own_sql.count("\n"):
                     return parent.context.node, parent.own_sql

@@ -9,7 +9,7 @@ from sitegen.templating.invocation import Invocation
 _REBUILT_WHOLE = frozenset(
     {"view", "table", "seed", "ephemeral", "materialized_view", "external", "table_function"}
 )
-_REPLACE_BY_KEY = frozenset({None, "default", "merge", "delete+insert"})
+_REPLACE_BY_KEY = frozenset({"merge", "delete+insert"})
 _REPLACE_BY_PERIOD = frozenset({"microbatch", "insert_overwrite"})
 _THIS = r"\{\{-?\s*this\s*-?\}\}"
 _GRANT = re.compile(r"\s*(grant|revoke)\s[^;]*;?\s*", re.I)
@@ -42,7 +42,7 @@ def is_idempotent(node: Node, invocation: Invocation) -> bool:
         return is_whole
     if node.materialized != "incremental":
         return node.materialized == "snapshot"
-    strategy = node.config.incremental_strategy
+    strategy = invocation.warehouse.incremental_strategy(node.config)
     replaces_rows = strategy in _REPLACE_BY_PERIOD or (strategy in _REPLACE_BY_KEY and node.config.unique_key)
     # A model that reads its own table may add to the values that it finds there.
     return bool(replaces_rows) and not re.search(r"\bthis\b", node.raw_code)

@@ -1,9 +1,8 @@
 """What a warehouse's engine must say about itself. The defaults are standard SQL."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
@@ -99,7 +98,6 @@ class Warehouse(Dialect, ABC):
 
     has_engine: ClassVar[bool] = True
     can_replace: ClassVar[bool] = False  # has an atomic `create or replace table`
-    can_rename_views: ClassVar[bool] = True
     can_rename_indexed_tables: ClassVar[bool] = False
     has_transactions: ClassVar[bool] = True  # that span several requests
     has_transactional_ddl: ClassVar[bool] = True
@@ -216,10 +214,6 @@ class Warehouse(Dialect, ABC):
         """A name for a table that lasts no longer than the session."""
         return self.suffixed(relation, suffix).incorporate({"database": None, "schema": None}, type="table")
 
-    def leftovers(self, relation: Relation, neighbours: Callable[[], Iterable[Relation]]) -> list[Relation]:
-        """What an interrupted build of the relation left in its schema, where that does not go by itself."""
-        return []
-
     def overwrites_source(self, node: Node, source: Node, location: str | None = None) -> bool:
         """Whether building the node replaces what the source names. See `file_target` for `location`."""
         is_relation = node.materialized != "table_function"
@@ -278,6 +272,10 @@ class Warehouse(Dialect, ABC):
 
     def default_incremental_strategy(self, config: Config) -> str:
         return "delete+insert"
+
+    def incremental_strategy(self, config: Config) -> str:
+        given = str(config.get("incremental_strategy") or "default")
+        return self.default_incremental_strategy(config) if given == "default" else given
 
     def create_sql(self, relation: Relation, config: Config, temporary: bool, columns: str = "") -> str:
         """The head of a CREATE for the relation's type, up to but not including `as (query)`."""
@@ -347,19 +345,23 @@ class Warehouse(Dialect, ABC):
         return change.delete_insert_sql(f"exists (select 1 from {change.rows} as {new} where {match})")
 
     def replace_batch_sql(self, session: Session, change: Replacement, in_batch: str, config: Config) -> str:
-        """The `microbatch` strategy: delete the rows that are `in_batch`, and insert the new ones."""
-        if not self.inserts_outside_batch:
-            change = replace(change, rows=f"{change.rows} where {in_batch}")
+        """The `microbatch` strategy. The rows to delete are those that are `in_batch`."""
         return change.delete_insert_sql(in_batch)
 
     def add_versions_sql(self, change: NewVersions) -> str:
         return change.update_insert_sql()
 
+    @property
+    def matches_null_keys(self) -> bool:
+        return bool(self.flags.get("enable_truthy_nulls_equals_macro"))
+
     def keys_match(self, left: Sequence[str], right: Sequence[str]) -> str:
-        """A null part of a composite key matches a null, but a key that is all null matches nothing."""
+        """A null part of a composite key matches a null, but by default an all-null key matches nothing."""
+        same = map(self.join_key_equals, left, right)
+        if self.matches_null_keys:
+            return " and ".join(same)
         if len(left) == 1:
             return f"{left[0]} = {right[0]}"
-        same = map(self.join_key_equals, left, right)
         return " and ".join([*same, "(" + " or ".join(f"{key} is not null" for key in left) + ")"])
 
     def join_key_equals(self, left: str, right: str) -> str:
@@ -388,6 +390,10 @@ class Warehouse(Dialect, ABC):
         """Look after the views that would keep the relation, or one of its columns, from going."""
         return nullcontext()
 
+    def reinserting(self, session: Session, table: Relation, own: OwnViews) -> AbstractContextManager[None]:
+        """Keep the rows that refer to those which `delete+insert` deletes and puts back."""
+        return nullcontext()
+
     def free_constraint_names(self, session: Session, old: Relation, names: Sequence[str]) -> None:
         """Let the table that will replace `old` use these names while both exist."""
 
@@ -403,6 +409,10 @@ class Warehouse(Dialect, ABC):
             return "in_place"
         is_exposed = in_steps and self.has_transactional_ddl  # the others create and fill in one statement
         return "in_place" if self.replaces_in_place(session, old, new, config) and not is_exposed else "swap"
+
+    def can_swap(self, staging: Relation, old: Relation) -> bool:
+        """Otherwise `old` is dropped, and the new relation is created again under its name."""
+        return True
 
     def swap(self, session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> None:
         """Put `staging` in the place of `old`, under the name `new`."""
@@ -425,6 +435,11 @@ class Warehouse(Dialect, ABC):
     def drop_columns(self, session: Session, table: Relation, columns: Sequence[Column]) -> None:
         for column in columns:
             session.execute(f"alter table {table.render()} drop column {column.quoted}")
+
+    def rename_column(self, session: Session, table: Relation, column: str, to: str) -> None:
+        session.execute(
+            f"alter table {table.render()} rename column {self.quote(column)} to {self.quote(to)}"
+        )
 
     def align_nested_fields(self, session: Session, rows: Relation, table: Relation, config: Config) -> None:
         """Give the table the new fields of the structs in `rows`, and those structs the table's layout."""

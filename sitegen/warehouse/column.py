@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 from sitegen.warehouse.relation import quote
 
+COPY_SUFFIX = "__dbt_alter"  # of the column that takes another's values, to change their type
 _SIZED = re.compile(r"([^(]+)\((\d+)(?:,\s*(\d+))?\)")
 _SIZE = re.compile(r"\(\d[\d, ]*\)")
 

@@ -46,6 +46,7 @@ class NewVersions:
     endings: Sequence[str]  # queries for `ended_id` and `ended_at`; no id is in two of them
     names: Sequence[str]
     inserts: Sequence[str]  # queries for `names`
+    overtaken: Sequence[str]  # queries that give rows if another run has changed the same keys meanwhile
 
     def update_insert_sql(self) -> str:
         updates = [

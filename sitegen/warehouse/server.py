@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 from sitegen.errors import SitegenError
 from sitegen.manifest.results import Table
 from sitegen.warehouse.base import Config, Warehouse, kind_of
+from sitegen.warehouse.column import COPY_SUFFIX
 from sitegen.warehouse.connection import (
     Access,
     ConnectionLost,
@@ -20,6 +21,8 @@ from sitegen.warehouse.connection import (
 from sitegen.warehouse.read_only import QueryRules
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
+
+_KEEP_THE_TYPE = "Cast it to its old type in the query, or rebuild the table with --full-refresh."
 
 
 class Grant(NamedTuple):
@@ -106,26 +109,33 @@ class ServerWarehouse(Warehouse):
         return tables
 
     def retype_by_copying(self, session: Session, table: Relation, column: str, data_type: str) -> None:
-        """Change a column's type where ALTER cannot: fill a new column, and only then drop the old one."""
-        name, copy = self.quote(column), self.quote(f"{column}__dbt_alter")
+        """Change a column's type where ALTER cannot: fill a new column, and only then drop the old one.
+
+        The new column is also a lock, since only one of two overlapping runs can add it.
+        """
+        name, copy = self.quote(column), self.quote(column + COPY_SUFFIX)
         alter = f"alter table {table.render()}"
-        session.execute(f"{alter} add column if not exists {copy} {data_type}")
+        session.execute(f"{alter} add column {copy} {data_type}")
         try:
             converted = self.expressions.cast(name, data_type)
             session.execute(f"update {table.render()} set {copy} = {converted} where true")
-        except DatabaseError:
+            session.execute(f"{alter} drop column {name}")
+        except ConnectionLost:
+            raise  # the DROP may yet take effect, and then the copy has the only values
+        except DatabaseError as error:
             with session.cleaning_up():
-                session.execute(f"{alter} drop column {copy}")
-            raise
-        session.execute(f"{alter} drop column {name}")
-        session.execute(f"{alter} rename column {copy} to {name}")
+                if any(each.name == column for each in self.columns(session, table)):
+                    session.execute(f"{alter} drop column {copy}")
+            cause = f"The column '{column}' of {table} cannot become {data_type}: {error.cause}"
+            raise DatabaseError(cause, hint=_KEEP_THE_TYPE) from None
+        self.rename_column(session, table, column + COPY_SUFFIX, column)
 
     def protected_column(self, table: Relation, column: str, data_type: str, protection: str) -> SitegenError:
         """The error for a column that `retype_by_copying` would leave unprotected."""
         return SitegenError(
             f"The column '{column}' of {table} can become {data_type} only by being copied, "
             f"which would lose its {protection}.",
-            hint="Cast it to its old type in the query, or rebuild the table with --full-refresh.",
+            hint=_KEEP_THE_TYPE,
         )
 
     @abstractmethod

@@ -3,9 +3,11 @@
 import gzip
 import json
 import re
+import ssl
 import threading
 from contextlib import closing, contextmanager, suppress
-from http.client import HTTPConnection
+from functools import partial
+from http.client import HTTPConnection, HTTPSConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -34,16 +36,23 @@ class Request(NamedTuple):
 
 
 class Tap(ThreadingHTTPServer):
-    def __init__(self, upstream, gaps):
+    def __init__(self, upstream, gaps, keystore):
+        """With the server's `keystore`, a file of its key and certificate, both sides use TLS."""
         super().__init__((HOST, 0), _Handler)
-        self.upstream, self.port = upstream, self.server_address[1]
+        self.connect, self.port = partial(HTTPConnection, HOST, upstream), self.server_address[1]
+        if keystore:
+            serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            serving.load_cert_chain(keystore)
+            self.socket = serving.wrap_socket(self.socket, server_side=True)
+            trusting = ssl.create_default_context(cafile=keystore)
+            self.connect = partial(HTTPSConnection, HOST, upstream, context=trusting)
         self.gaps = gaps  # like `instead`, for every test
         self.reset()
 
     def reset(self):
         self.requests = []
         self.instead = {}  # a pattern, and the SQL that the emulator gets for a statement that matches it
-        self.answer = lambda request: None  # may give (status, JSON) in place of the emulator
+        self.answer = lambda request: None  # may give (status, JSON), and headers, in place of the emulator
 
     def sent(self, pattern):
         return [request for request in self.requests if re.search(pattern, request.sql, re.S)]
@@ -53,8 +62,8 @@ class Tap(ThreadingHTTPServer):
 
 
 @contextmanager
-def tapped(upstream, gaps=()):
-    with Tap(upstream, dict(gaps)) as tap:
+def tapped(upstream, gaps=(), keystore=None):
+    with Tap(upstream, dict(gaps), keystore) as tap:
         threading.Thread(target=tap.serve_forever, daemon=True).start()
         yield tap
         tap.shutdown()
@@ -71,8 +80,11 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.path, headers, _decoded(body))
         self.server.requests.append(request)
         if answer := self.server.answer(request):
-            return self.reply(answer[0], {"Content-Type": "application/json"}, json.dumps(answer[1]).encode())
-        with closing(HTTPConnection(HOST, self.server.upstream)) as emulator:
+            status, content, *own = answer
+            return self.reply(
+                status, {"Content-Type": "application/json"} | dict(*own), json.dumps(content).encode()
+            )
+        with closing(self.server.connect()) as emulator:
             emulator.request(self.command, self.path, self.rewritten(request, body), headers)
             response = emulator.getresponse()
             return self.reply(response.status, dict(response.getheaders()), response.read())

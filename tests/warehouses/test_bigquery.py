@@ -49,18 +49,24 @@ def test_each_way_to_sign_in(bigquery, private_key, monkeypatch):
     borrowed = {"method": "oauth", "impersonate_service_account": "other@example.com"}
     assert sign_in.credentials(borrowed, bigquery.root).service_account_email == "other@example.com"
     assert pem in bigquery.warehouse(keyfile_json=key).credentials()
-    for method, expected in (("service-account", "needs a `keyfile`"), ("oath", "Did you mean 'oauth'")):
+    for fields, expected in (
+        ({"method": "service-account"}, "needs a `keyfile`"),
+        ({"method": "service-account-json", "keyfile_json": [1]}, "cannot be read"),
+        ({"method": "oath"}, "Did you mean 'oauth'"),
+    ):
         with pytest.raises(SitegenError, match=expected):
-            sign_in.credentials({"method": method}, bigquery.root)
+            sign_in.credentials(fields, bigquery.root)
 
 
 def test_jobs_carry_the_profiles_settings_and_a_models_own_limit(bigquery):
     bigquery.configure(maximum_bytes_billed="1000", priority="batch", location="EU", timeout_seconds=60)
-    limited = "{{ config(materialized='table', maximum_bytes_billed=5) }}select 1 as id"
+    limits = "maximum_bytes_billed=5, job_execution_timeout_seconds=7, reservation='r'"
+    limited = f"{{{{ config(materialized='table', {limits}) }}}}select 1 as id"
     bigquery.write({"models/a.sql": limited, "models/b.sql": TABLE + "select 1 as id"}).run("run")
     a, b = bigquery.tap.sent("^create or replace table")
     assert [each.body["configuration"]["query"]["maximumBytesBilled"] for each in (a, b)] == ["5", "1000"]
-    job = b.body["configuration"]
+    own, job = a.body["configuration"], b.body["configuration"]
+    assert (own["jobTimeoutMs"], own["reservation"], job.get("reservation")) == ("7000", "r", None)
     assert (job["query"]["priority"], job["jobTimeoutMs"], b.body["jobReference"]["location"]) == (
         "BATCH",
         "60000",
@@ -320,7 +326,8 @@ def test_the_header_comes_again_before_a_merge_and_outside_a_transaction(bigquer
 
 def test_a_batch_replaces_its_partition(bigquery):
     settings = "incremental_strategy='microbatch', event_time='at_time', begin='2024-01-01', batch_size='day'"
-    query = "select date('{{ model.batch.event_time_start.date() if model.batch }}') as day, 1 as at_time"
+    day = "date('{{ model.batch.event_time_start.date() if model.batch }}')"
+    query = f"select {day} as day, {day} as at_time"
     bigquery.write({"models/a.sql": incremental(query, f"{settings}, partition_by={BY_DAY}")})
     period = ("--event-time-start", "2024-01-01", "--event-time-end", "2024-01-03")
     bigquery.run("run", *period)
@@ -400,4 +407,4 @@ def test_what_templates_see_of_the_information_schema_and_the_target():
         "`p`.`region-eu`.INFORMATION_SCHEMA.TABLE_STORAGE",
         "`p`.INFORMATION_SCHEMA",
     ]
-    assert warehouse.target_fields()["execution_project"] == "p"
+    assert [warehouse.target_fields()[key] for key in ("execution_project", "database", "schema")] == [*"ppd"]

@@ -1,6 +1,7 @@
 """What every warehouse must do alike."""
 
 import re
+import time
 from datetime import date
 from decimal import Decimal
 
@@ -8,6 +9,7 @@ import pytest
 
 from sitegen.warehouse.connection import Access, DatabaseError
 from tests.support import PROJECT_FILE
+from tests.warehouses.setting_effects import configs_without_effect
 from tests.warehouses.targets import TABLE
 
 AWKWARD = 'it\'s a \\ "test"; -- 한글 $$ %s'
@@ -136,12 +138,51 @@ def test_incremental_models_merge_append_and_follow_new_columns(shop):
     assert shop.relations() == dict.fromkeys(configs, "table")
 
 
+def test_with_dbts_flag_a_null_key_matches_a_null(shop):
+    query = "select cast(null as {{ dbt.type_int() }}) as id, {{ var('n') }} as n"
+    merged = "{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id') }}"
+    checked = "{% snapshot s %}{{ config(strategy='check', check_cols='all', unique_key='id') }}"
+    shop.write({"models/a.sql": merged + query, "snapshots/s.sql": checked + query + "{% endsnapshot %}"})
+    shop.write({"dbt_project.yml": PROJECT_FILE + "flags: {enable_truthy_nulls_equals_macro: true}"})
+    for number in (1, 2):
+        shop.run("build", "--vars", f"n: {number}")
+    assert shop.rows("select n from @.a union all select n from @.s where dbt_valid_to is null") == [
+        (2,),
+        (2,),
+    ]
+
+
 def test_sync_all_columns_drops_adds_and_retypes(shop):
     config = "{{ config(materialized='incremental', on_schema_change='sync_all_columns') }}"
     for query in ("select 1 as id, 7 as code, 0 as gone", "select 2 as id, 'x' as code, true as added"):
         shop.write({"models/a.sql": config + query}).run("run")
     assert shop.rows("select id, code, added from @.a order by id") == [(1, "7", None), (2, "x", True)]
     assert len(shop.rows("select * from @.a")[0]) == 3
+
+
+def test_a_change_of_type_that_was_cut_short_is_finished(shop):
+    config = "{{ config(materialized='incremental', on_schema_change='sync_all_columns') }}"
+    shop.write({"models/a.sql": config + "select 1 as id, 7 as code"}).run("run")
+    warehouse = shop.warehouse()
+    copy = warehouse.quote(warehouse.fold("code", quoted=False) + "__dbt_alter")
+    for columns, code in ((f"7 as code, 7 as {copy}", 1), (f"7 as {copy}", 0)):
+        shop.rows("drop table @.a")
+        shop.rows(f"create table @.a as select 1 as id, {columns}")
+        # While both are there, the copy's run may still be alive.
+        assert (f"drop column {copy}" in shop.run("run", code=code).output) == bool(code)
+    assert shop.rows("select id, code from @.a") == [(1, 7), (1, 7)]
+
+
+def test_a_run_drops_only_leftovers_that_no_other_run_can_be_using(shop):
+    if shop.warehouse().has_transactional_ddl:
+        return  # a build that is cut short leaves nothing
+    old, recent = (f"{int(time.time()) - hours * 3600:08x}abcdef" for hours in (25, 23))
+    kept = {f"a__dbt_tmp{recent}", f"ab__dbt_tmp{old}", "a__dbt_tmp", f"b__dbt_backup{old}"}
+    shop.write({"models/a.sql": TABLE + "select 1 as id"}).run("run")
+    for name in (*kept, f"a__dbt_tmp{old}", f"a__dbt_backup{old}"):
+        shop.rows(f"create table @.{name} as select 1 as id")
+    shop.write({"models/b.sql": "select 1 as id"}).run("run")
+    assert set(shop.relations()) == {"a", "b", *kept}
 
 
 def test_a_failure_between_delete_and_insert_loses_no_rows(shop):
@@ -182,7 +223,7 @@ def test_a_microbatch_row_outside_its_batch_is_kept_where_dbt_keeps_it(shop):
     shop.write({"models/a.sql": model}).run("run", "--vars", "n: 1", *period)
     is_warned = "`at_time` is null or outside it" in shop.run("run", "--vars", "n: 2", *period).output
     is_kept = shop.rows("select n from @.a order by n") == [(1,), (2,)]
-    assert is_warned == is_kept == (shop.type in ("snowflake", "trino"))
+    assert (is_warned, is_kept) == (True, shop.type != "postgres")
 
 
 def test_a_snapshot_records_changes_and_deletions(shop):
@@ -264,6 +305,30 @@ MACROS = {
     "any_value(\"'a'\")": "a",
     "listagg(dbt.cast('n', dbt.type_string()), \"'|'\", 'order by n desc')": "3|2|1",
 }
+
+
+def test_each_honoured_config_changes_what_is_sent(shop):
+    is_emulated = shop.type in ("snowflake", "bigquery")  # and so may refuse a clause that it lacks
+    assert configs_without_effect(shop, shop.type, must_succeed=not is_emulated) == []
+
+
+def test_an_ephemeral_model_and_a_fixture_may_have_any_name(shop):
+    properties = """
+        unit_tests:
+          - name: u
+            model: a
+            given: [{input: ref('注文'), rows: [{id: 5}]}, {input: ref('b-c'), rows: [{n: 6}]}]
+            expect: {rows: [{id: 5, n: 6}]}
+        """
+    ephemeral = "{{ config(materialized='ephemeral') }}"
+    shop.write(
+        {"models/注文.sql": ephemeral + "select 1 as id", "models/b-c.sql": ephemeral + "select 2 as n"}
+    )
+    shop.write({"models/a.sql": TABLE + "select id, n from {{ ref('注文') }}, {{ ref('b-c') }}"})
+    shop.write({"models/p.yml": properties}).run("docs", "generate", "--build")
+    assert (shop.statuses()["a"], shop.rows("select * from @.a")) == ("success", [(1, 2)])
+    columns = shop.artifact("lineage.json")["nodes"]["model.shop.a"]["columns"].values()
+    assert [each["inputs"][0]["node"] for each in columns] == ["model.shop.注文", "model.shop.b-c"]
 
 
 def test_cross_database_macros(shop):

@@ -409,6 +409,19 @@ def test_rows_that_an_outside_foreign_key_needs_cannot_go(postgres):
     assert (postgres.rows("select id from @.a"), postgres.rows(keys)) == ([(1,)], [(True,)])
 
 
+def test_delete_insert_does_not_cascade_into_an_outside_table(postgres):
+    model = "{{ config(materialized='incremental', unique_key='id') }}select 1 as id, {{ var('n', 1) }} as n"
+    postgres.write({"models/a.sql": model}).run("run")
+    postgres.rows(
+        "alter table @.a add primary key (id);"
+        " create table @.notes (id int references @.a on delete cascade);"
+        " insert into @.notes values (1)"
+    )
+    postgres.run("run", "--vars", "n: 2")
+    assert postgres.rows("select n from @.a join @.notes using (id)") == [(2,)]
+    assert postgres.rows("delete from @.a; select * from @.notes") == []
+
+
 def test_with_autocommit_hooks_run_outside_a_transaction(postgres):
     hooks = "pre_hook='vacuum pg_am', post_hook='create index concurrently on {{ this }} (id)'"
     postgres.write({"models/a.sql": f"{{{{ config(materialized='table', {hooks}) }}}}select 1 as id"})

@@ -267,8 +267,8 @@ def test_tags_policies_and_change_tracking_reach_the_create(snowflake):
         f"create or replace transient table d.s.a copy tags {protection} change_tracking = true"
     )
     assert warehouse.create_sql(view, config, False) == f"create or replace view d.s.a {protection}"
-    assert warehouse.overwrite_sql(None, table, view, [], {"overwrite_columns": ["id"]}).endswith(
-        "insert into d.s.a (id)\nselect id from d.s.a"
+    assert warehouse.overwrite_sql(None, table, view, [], {"overwrite_columns": ["id"]}) == (
+        "insert overwrite into d.s.a (id)\nselect id from d.s.a"
     )
 
 

@@ -1,7 +1,9 @@
 """Trino, on a real coordinator and two workers. The contract suite runs here too, to share the cluster."""
 
 import os
+import re
 import shlex
+import shutil
 import signal
 import sys
 import threading
@@ -15,18 +17,19 @@ import pytest
 import yaml
 
 from sitegen.errors import SitegenError
-from sitegen.warehouse.trino import sign_in
 from tests.lineage.support import label, read_cases, traced
 from tests.lineage.trino_oracle import TrinoOracle
 from tests.review.conftest import edit
 from tests.review.test_data import DATA, committed, with_two_targets
+from tests.support import OWN_FOLDERS, Project
 from tests.warehouses import targets, trino_cluster
-from tests.warehouses.servers import PASSWORD, free_port, wait_until
+from tests.warehouses.servers import HOST, PASSWORD, free_port, wait_until
 from tests.warehouses.tap import tapped
 from tests.warehouses.targets import TABLE, WarehouseProject
 from tests.warehouses.test_contract import *  # noqa: F403
 
 DIFFERENTIAL = yaml.safe_load(Path(__file__).with_name("trino_differential.yml").read_bytes())
+NO_KEYRING = "keyring.backends.fail.Keyring"
 SITEGEN = (sys.executable, "-m", "sitegen")
 
 
@@ -72,21 +75,36 @@ def test_each_way_to_sign_in_that_needs_no_other_service(shop, cluster):
         (password | {"cert": None}, "certificate is not trusted"),
         (password | {"impersonation_user": "other"}, "admin cannot impersonate user other"),
         ({"method": "ldap"}, "needs `password`"),
+        ({"timezone": "Mars/Base"}, "`timezone` must be a name"),
         ({"method": "ldp"}, "Did you mean 'ldap'"),
-        ({"port": free_port(), "retries": 1}, "Trino cannot be reached"),
+        ({"port": free_port(), "retries": 1}, r"cannot be reached at http://\S+: Connection refused"),
     ):
         with pytest.raises(SitegenError, match=said):
             shop.rows("select 1", **secure | fields)
 
 
-@pytest.mark.parametrize(
-    ("method", "kind"),
-    [("oauth", "OAuth2"), ("oauth_console", "OAuth2"), ("kerberos", "Kerberos"), ("gssapi", "GSSAPI")],
-)
-def test_the_other_ways_reach_the_client(method, kind):
-    profile = targets.trino_target(9) | {"database": "d", "schema": "s", "method": method, "principal": "p"}
-    arguments = sign_in.client_arguments(profile, Path())
-    assert (type(arguments["auth"]).__name__, arguments["http_scheme"]) == (f"{kind}Authentication", "https")
+@pytest.mark.parametrize("method", ["oauth", "oauth_console"])
+def test_oauth_asks_once_for_all_threads(shop, cluster, tmp_path, method):
+    """The proxy plays the identity provider, and the server checks the token that it gives."""
+    token = jwt.encode({"sub": "admin"}, cluster.key.read_bytes(), "RS256")
+    browser = tmp_path / "browser"
+    browser.write_text('#!/bin/sh\necho "Opened $1"')
+    browser.chmod(0o755)
+    with tapped(cluster.secure_port, keystore=cluster.folder / "keystore.pem") as tap:
+        here = f"https://{HOST}:{tap.port}"
+        challenge = f'Bearer x_redirect_server="{here}/sign-in", x_token_server="{here}/token"'
+
+        def provider(request):
+            if request.path == "/token":
+                return 200, {"token": token}
+            return "Authorization" not in request.headers and (401, {}, {"WWW-Authenticate": challenge})
+
+        tap.answer = provider
+        shop.configure(method=method, port=tap.port, cert=str(cluster.certificate))
+        shop.write({f"models/{name}.sql": "select 1 as n" for name in "abc"})
+        said = shop.run("run", env={"BROWSER": str(browser), "PYTHON_KEYRING_BACKEND": NO_KEYRING}).output
+    assert (said.count(f"{here}/sign-in"), "Opened" in said) == (1, method == "oauth")
+    assert token not in said
 
 
 def test_a_node_has_the_profiles_session_and_its_own_routing(shop, tap):
@@ -133,6 +151,100 @@ def test_on_table_exists_and_materialized_views(shop):
     assert (view["metadata"]["comment"], view["columns"]["n"]["comment"]) == ("it's", "수")
 
 
+def test_a_relation_becomes_a_materialized_view_or_a_table_that_is_then_skipped(shop):
+    for number, kinds in enumerate([("table", "view"), ("materialized_view", "table")]):
+        for name, kind in zip("ab", kinds, strict=True):
+            text = model(f"select {number} as n", materialized=kind, on_table_exists="skip")
+            shop.write({f"models/{name}.sql": text})
+        shop.run("run")
+    assert shop.relations() == {"a": "materialized_view", "b": "table"}
+    assert shop.rows("select * from @.a, @.b") == [(1, 1)]
+
+
+def overlapping(shop, tap, moment, *args):
+    """Run a command, and again from another checkout just before that statement. Gives both outcomes."""
+    ignored = shutil.ignore_patterns(*OWN_FOLDERS)
+    other, second = Project(shutil.copytree(shop.root, shop.root.with_name("other"), ignore=ignored)), []
+
+    def meanwhile(request):
+        if isinstance(request.body, bytes) and re.match(moment, request.body) and not second:
+            second.append(None)
+            second[0] = other.run(*args, code=None)
+
+    tap.answer = meanwhile
+    return shop.run(*args, code=None), second[0]
+
+
+SYNCED = {"materialized": "incremental", "on_schema_change": "sync_all_columns"}
+
+
+@pytest.mark.parametrize(
+    ("config", "moment", "copies"),
+    [
+        (SYNCED, rb"show columns .*__dbt_tmp", 3),
+        ({"materialized": "table", "contract": {"enforced": True}}, b"insert", 1),
+        ({"materialized": "table"}, rb"drop table .*__dbt_backup", 1),
+    ],
+)
+def test_overlapping_runs_leave_each_others_tables_alone(shop, tap, config, moment, copies):
+    properties = "models: [{name: a, columns: [{name: id, data_type: integer}]}]"
+    shop.write({"models/p.yml": properties, "models/a.sql": model("select 1 as id", **config)}).run("run")
+    assert [each.returncode for each in overlapping(shop, tap, moment, "run")] == [0, 0]
+    assert (shop.relations(), shop.rows("select * from @.a")) == ({"a": "table"}, [(1,)] * copies)
+
+
+def test_overlapping_runs_do_not_both_retype_a_column(shop, tap):
+    shop.write({"models/a.sql": model("select 1 as id, 7 as n", **SYNCED)}).run("run")
+    shop.write({"models/a.sql": model("select 2 as id, 'x' as n", **SYNCED)})
+    first, second = overlapping(shop, tap, rb"alter table .* drop column", "run")
+    assert (first.returncode, "Another run" in second.output) == (0, True)
+    assert shop.rows("select * from @.a order by id") == [(1, "7"), (2, "x")]
+
+
+def test_overlapping_snapshots_add_one_version(shop, tap):
+    text = model(
+        "select 1 as id, {{ var('n', 1) }} as n", strategy="check", check_cols="all", unique_key="id"
+    )
+    shop.write({"snapshots/s.sql": f"{{% snapshot s %}}{text}{{% endsnapshot %}}"}).run("snapshot")
+    first, second = overlapping(shop, tap, b"merge", "snapshot", "--vars", "n: 2")
+    assert ("Another run" in first.output, second.returncode) == (True, 0)
+    assert shop.rows("select n, dbt_valid_to is null from @.s order by 1") == [(1, False), (2, True)]
+
+
+def test_a_column_that_cannot_be_retyped_leaves_no_copy(shop):
+    config = {"on_schema_change": "sync_all_columns", "properties": {"partitioning": "array['n']"}}
+    for value, code in (("1", 0), ("'a'", 1)):
+        text = model(f"select 1 as id, {value} as n", materialized="incremental", **config)
+        said = shop.write({"models/a.sql": text}).run("run", code=code).output
+    assert "'n' of" in said
+    assert shop.rows("select * from @.a") == [(1, 1)]
+
+
+def test_a_seed_keeps_its_location_on_iceberg_and_its_grants_on_hive(shop, tmp_path):
+    location = f"'{(tmp_path / 'rows').as_uri()}'"
+    seeds = [{"name": "located", "config": {"properties": {"location": location}}}]
+    seeds.append({"name": "granted", "config": {"database": "hive"}})
+    shop.configure(roles={"hive": "admin"}).write({"seeds/p.yml": yaml.safe_dump({"seeds": seeds})})
+    for number in (1, 2):
+        rows = f"id,at_time\n,\n{number},2024-01-31 10:00:00\n{number},2024-01-31 10:00:00\n"
+        shop.write({"seeds/located.csv": rows, "seeds/granted.csv": rows}).run("seed")
+        if number == 1:
+            shop.rows(
+                'grant select on hive.@.granted to "by hand"; grant insert on hive.@.granted to role public'
+            )
+    for table in ("@.located", "hive.@.granted"):
+        assert shop.rows(f"select id from {table} order by id") == [(2,), (2,), (None,)]
+    held = (
+        "select grantee, grantee_type from hive.information_schema.table_privileges where table_schema = '@'"
+    )
+    assert set(shop.rows(f"{held} and grantee <> 'admin'")) == {("by hand", "USER"), ("public", "ROLE")}
+
+
+def test_a_missing_catalog_is_named_and_a_missing_schema_is_not(shop):
+    assert "Warning" not in shop.write({"models/a.sql": "select 1 as n"}).run("docs", "generate").output
+    assert "Catalog 'typo' does not exist" in shop.configure(catalog="typo").run("docs", "generate").output
+
+
 def test_a_failed_swap_or_constraint_leaves_the_old_table_and_nothing_else(shop, tap):
     properties = """
         models:
@@ -146,11 +258,11 @@ def test_a_failed_swap_or_constraint_leaves_the_old_table_and_nothing_else(shop,
     assert shop.relations() == {}
     shop.write({"models/a.sql": TABLE + "select 1 as id"}).run("run")
     shop.write(broken).run("run", code=1)
-    tap.answer = lambda request: b'__dbt_tmp" rename' in (request.body or b"") and (500, {})
+    refusal = 200, {"id": "q", "infoUri": "", "stats": {}, "error": {"message": "Access Denied"}}
+    tap.answer = lambda request: re.search(rb'__dbt_tmp\w+" rename', request.body or b"") and refusal
     shop.write({"models/a.sql": TABLE + "select 2 as id"}).run("run", code=1)
     assert shop.rows("select id from @.a") == [(1,)]
     tap.reset()
-    shop.rows("create table @.a__dbt_tmp0123abcd (n int); create view @.a__dbt_backup as select 1 as n")
     shop.run("retry")
     assert (shop.relations(), shop.rows("select id from @.a")) == ({"a": "table"}, [(2,)])
 
@@ -160,6 +272,15 @@ def test_a_staging_table_that_cannot_be_dropped_does_not_fail_the_build(shop, ta
     tap.answer = lambda request: (request.body or b"").startswith(b"drop") and (500, {})
     shop.run("run")
     assert (len(shop.relations()), shop.rows("select id from @.a")) == (2, [(1,), (1,)])
+
+
+def test_retry_does_not_append_again_for_a_key_that_the_default_strategy_ignores(shop, tap):
+    shop.write({"models/a.sql": model("select 1 as id", materialized="incremental", unique_key="id")}).run(
+        "run"
+    )
+    tap.answer = lambda request: (request.body or b"").startswith(b"insert") and (500, {})
+    shop.run("run", code=1)
+    assert "may have committed a" in shop.run("retry", code=2).output
 
 
 def test_hive_has_grants_and_no_merge(shop):
@@ -184,16 +305,24 @@ def test_a_seed_larger_than_a_statement_and_nested_fixtures(shop):
         unit_tests:
           - name: reads_them
             model: b
-            given: [{input: "ref('a')", rows: [{address: {zip: "100"}, tags: [x, y]}]}]
-            expect: {rows: [{zip: "100", tags: [x, y]}]}
+            given:
+              - input: ref('a')
+                rows: [{address: {zip: "100", 동: a, order: {k: 2024-01-31}}, tags: "array['x', 'y']"}]
+            expect: {rows: [{zip: "100", tags: [x, y], day: 31}]}
         """
-    a = "select cast(row('0') as row(zip varchar)) as address, array['a'] as tags"
-    b = "select address.zip, tags from {{ ref('a') }}"
+    address = 'row(zip varchar, "동" varchar, "order" map(varchar, timestamp(6) with time zone))'
+    a = f"select cast(null as {address}) as address, array['a'] as tags"
+    b = """select address.zip, tags, day(address."order"['k']) as day from {{ ref('a') }}"""
     shop.write({"seeds/s.csv": f"id,at_time,note\n{rows}", "models/a.sql": a, "models/b.sql": b})
     shop.write({"models/p.yml": properties}).run("build")
     assert shop.rows("select count(distinct id), min(length(note)), max(at_time) from @.s") == [
         (220, 5000, datetime(2024, 1, 31, 1, tzinfo=UTC))
     ]
+
+
+def test_a_targets_schema_may_have_any_name(shop):
+    shop.configure(schema=f"{shop.schema}_한글").write({"models/a.sql": "select 1 as n"}).run("run")
+    assert shop.rows('select n from "@_한글".a') == [(1,)]
 
 
 def test_an_error_points_at_its_line(shop):

@@ -1,8 +1,11 @@
 """The incremental materialization: adding new rows to a model's table."""
 
+from contextlib import nullcontext
+
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.runner.materializations.relations import own_relation, rebuild, staged
 from sitegen.templating.built_ins.incremental import can_add_to_table
+from sitegen.templating.built_ins.relations import ProjectViews
 from sitegen.templating.built_ins.schema_changes import POLICIES
 from sitegen.templating.context import Context
 from sitegen.warehouse.relation import Relation
@@ -32,6 +35,7 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
     strategy = adapter.get_incremental_strategy_macro(None, config.incremental_strategy or "default")
     if not adds_to_table(context):
         return rebuild(context, sql, "table")
+    warehouse = context.warehouse
     target, _ = own_relation(context, "table")
     with staged(context, target, sql) as new_rows:
         session.begin_for_ddl()
@@ -42,7 +46,9 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
             "target_relation": target,
             "temp_relation": new_rows,
             "unique_key": config.unique_key,
-            "dest_columns": columns or context.warehouse.columns(session, target),
+            "dest_columns": columns or warehouse.columns(session, target),
             "incremental_predicates": config.predicates or config.incremental_predicates,
         }
-        return target, context.warehouse.change_rows(session, strategy(arguments)).rows_affected
+        reinserts = config.unique_key and warehouse.incremental_strategy(config) == "delete+insert"
+        with warehouse.reinserting(session, target, ProjectViews(context)) if reinserts else nullcontext():
+            return target, warehouse.change_rows(session, strategy(arguments)).rows_affected

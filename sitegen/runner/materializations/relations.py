@@ -9,8 +9,9 @@ from sitegen.templating.built_ins import contracts
 from sitegen.templating.built_ins.relations import ProjectViews
 from sitegen.templating.context import Context
 from sitegen.warehouse.base import kind_of
-from sitegen.warehouse.connection import DatabaseError
+from sitegen.warehouse.connection import ConnectionLost, DatabaseError
 from sitegen.warehouse.relation import Relation
+from sitegen.warehouse.staging_names import BACKUP, STAGING, is_abandoned, marked
 
 Create = Callable[[Relation], int | None]  # builds the given relation and returns its row count
 
@@ -27,20 +28,20 @@ def own_relation(context: Context, kind: str) -> tuple[Relation, Relation | None
 
 
 def drop_leftovers(context: Context, target: Relation) -> None:
-    """Drop the staging and backup relations that an interrupted build, by either tool, left behind."""
+    """Drop the staging and backup relations that an interrupted build left behind."""
     warehouse, database, session = context.warehouse, context.runtime.database, context.session
-    for relation in warehouse.leftovers(target, partial(database.relations_in, session, target)):
-        _drop(context, relation)
-    # Elsewhere they may belong to a build that is still running. Without the target, they hold its only rows.
-    if (
-        warehouse.has_transactional_ddl
-        and context.node.resource_type == "model"
-        and database.find(session, target)
-    ):
-        for suffix in ("__dbt_tmp", "__dbt_backup"):
-            if found := database.find(session, warehouse.suffixed(target, suffix)):
-                with suppress(DatabaseError):  # something else reads it
-                    _drop(context, found)
+    if not warehouse.has_transactional_ddl:
+        name, beside = warehouse.stored_name(target)[2], database.relations_in(session, target)
+        found = [each for each in beside if is_abandoned(str(each.identifier), name)]
+    elif context.node.resource_type == "model":  # only dbt commits a relation under these names
+        named = (database.find(session, warehouse.suffixed(target, each)) for each in (STAGING, BACKUP))
+        found = list(filter(None, named))
+    else:
+        return
+    if database.find(session, target):  # otherwise they may hold its only rows
+        for relation in found:
+            with suppress(DatabaseError):  # something else reads it
+                _drop(context, relation)
 
 
 def _drop(context: Context, relation: Relation) -> None:
@@ -68,7 +69,7 @@ def _build_and_swap(context: Context, target: Relation, old: Relation | None, cr
     """Build under a staging name, and swap that with `old` only once it is complete."""
     warehouse, runtime, session = context.warehouse, context.runtime, context.session
     session.begin_for_ddl()
-    staging = warehouse.suffixed(target, "__dbt_tmp")
+    staging = warehouse.suffixed(target, STAGING if warehouse.has_transactional_ddl else marked(STAGING))
     if left_over := runtime.database.find(session, staging):
         _drop(context, left_over)
     if old and contracts.is_enforced(context) and (names := contracts.constraint_names(context.node)):
@@ -80,21 +81,33 @@ def _build_and_swap(context: Context, target: Relation, old: Relation | None, cr
             with session.cleaning_up():
                 session.execute(warehouse.drop_sql(staging))
         raise
-    if (
-        old and target.is_view and not warehouse.can_rename_views
-    ):  # `staging` only proved that the query works
-        session.execute(warehouse.drop_sql(staging))
+    if old and not warehouse.can_swap(staging, old):
+        session.execute(warehouse.drop_sql(staging))  # it only proved that the query works
         session.execute(warehouse.drop_sql(old))
         return create(target)
     if warehouse.can_rename_indexed_tables:  # so that readers do not wait while indexes are built
         _create_indexes(context, staging)
     if old:
-        warehouse.swap(session, staging, old, target, ProjectViews(context))
+        _swap(context, staging, old, target)
     else:
         session.execute(warehouse.rename_sql(staging, target))
     if not warehouse.can_rename_indexed_tables:
         _create_indexes(context, target)
     return rows
+
+
+def _swap(context: Context, staging: Relation, old: Relation, target: Relation) -> None:
+    warehouse, session = context.warehouse, context.session
+    try:
+        warehouse.swap(session, staging, old, target, ProjectViews(context))
+    except DatabaseError as error:
+        if not (warehouse.has_transactional_ddl or isinstance(error, ConnectionLost)):
+            with session.cleaning_up():
+                if warehouse.columns(session, target):
+                    session.execute(warehouse.drop_sql(staging))
+                else:
+                    error.hint = f"{target} is now missing. What was built for it is in {staging}."
+        raise
 
 
 def _create_indexes(context: Context, relation: Relation) -> None:

@@ -59,6 +59,7 @@ class _Snapshot:
 
     def refuse_repeated_keys(self, rows: Relation) -> None:
         keys, known = ", ".join(self.keys), " or ".join(f"{name} is not null" for name in self.keys)
+        known = "true" if self.context.warehouse.matches_null_keys else known
         repeated = f"select {keys} from {rows} where {known} group by {keys} having count(*) > 1"
         if count := self.session.rows(f"select count(*) from ({repeated}) as repeated")[0][0]:
             raise SitegenError(
@@ -115,9 +116,16 @@ class _Snapshot:
                 endings=[f"select {_TMP}old_id as ended_id, {_TMP}start as ended_at from {e}" for e in ended],
                 names=names,
                 inserts=inserts,
+                overtaken=list(map(self._overtaken, ended)),
             )
             warehouse = self.context.warehouse
             return warehouse.change_rows(self.session, warehouse.add_versions_sql(change)).rows_affected
+
+    def _overtaken(self, changes: Relation) -> str:
+        return (
+            f"select 1 from {changes} as {NEW} join {self._current} on {self._same_key(OLD)}\n"
+            f"where {OLD}.{self.meta['dbt_scd_id']} is distinct from {NEW}.{_TMP}old_id"
+        )
 
     def _fit_table(self, rows: Relation, columns: list[Column]) -> list[Column]:
         """Widen and add columns, so that the snapshot's table can take the new rows. Returns those it had."""

@@ -50,7 +50,7 @@ def _set_up_again(context: Context, target: Relation, sql: str) -> str:
     return context.warehouse.declarations_sql(target, context.node.config, sql) + with_header(context, sql)
 
 
-def _replacement(target: Relation, source: Relation, columns: Sequence[Column], given: Names) -> Replacement:
+def _replacement(target: Relation, source: object, columns: Sequence[Column], given: Names) -> Replacement:
     predicates = as_list(given)
     # Predicates name the table either in full or by one of dbt's aliases.
     alias = next((name for name in _TARGET_ALIASES if name in str(predicates).upper()), "")
@@ -150,19 +150,24 @@ def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> obj
     target, source, unique_key, columns, predicates = _in_order(arg_dict)
     if unique_key and context.warehouse.merges_batches:
         return context.call("get_incremental_merge_sql", arg_dict)
-    change, config = _replacement(target, source, columns, predicates), context.node.config
+    warehouse, config = context.warehouse, context.node.config
     in_batch = batch_condition(context, str(config.event_time))
-    if context.warehouse.inserts_outside_batch:
+    if str(config.event_time).strip('"`').lower() in (column.name.lower() for column in columns):
         _warn_of_rows_outside(context, source, in_batch)
-    sql = context.warehouse.replace_batch_sql(context.session, change, in_batch, config)
-    return _set_up_again(context, target, sql)
+    rows = source if warehouse.inserts_outside_batch else f"{source} where {in_batch}"
+    change = _replacement(target, rows, columns, predicates)
+    return _set_up_again(
+        context, target, warehouse.replace_batch_sql(context.session, change, in_batch, config)
+    )
 
 
 def _warn_of_rows_outside(context: Context, rows: Relation, in_batch: str) -> None:
     if context.session.rows(f"select 1 from {rows} where not coalesce({in_batch}, false) limit 1"):
+        are_inserted = context.warehouse.inserts_outside_batch
+        outcome = "inserted, and running that batch again repeats them" if are_inserted else "left out"
         cause = (
             f"A batch gave rows whose `{context.node.config.event_time}` is null or outside it. "
-            "As under dbt, they are inserted, and running that batch again repeats them."
+            f"They are {outcome}."
         )
         hint = "Give the model's parents an `event_time` that agrees with its own."
         context.invocation.progress.warn(str(SitegenError(cause, context.node.original_file_path, hint=hint)))

@@ -13,6 +13,7 @@ from sitegen.templating.statements import send
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
+from sitegen.warehouse.staging_names import BACKUP, STAGING, marked
 
 
 def _run(context: Context, sql: str) -> str:
@@ -181,23 +182,17 @@ def alter_relation_add_remove_columns(
     return ""
 
 
-def make_temp_relation(context: Context, base_relation: Relation, suffix: str = "__dbt_tmp") -> Relation:
-    return context.warehouse.temporary(base_relation, suffix + _fresh_name(context)[:8])
-
-
-def _fresh_name(context: Context) -> str:
+def make_temp_relation(context: Context, base_relation: Relation, suffix: str = STAGING) -> Relation:
     context.invocation.mark_uncacheable()
-    return uuid.uuid4().hex
+    return context.warehouse.temporary(base_relation, marked(suffix))
 
 
-def make_intermediate_relation(
-    context: Context, base_relation: Relation, suffix: str = "__dbt_tmp"
-) -> Relation:
+def make_intermediate_relation(context: Context, base_relation: Relation, suffix: str = STAGING) -> Relation:
     return context.warehouse.suffixed(base_relation, suffix)
 
 
 def make_backup_relation(
-    context: Context, base_relation: Relation, backup_relation_type: str, suffix: str = "__dbt_backup"
+    context: Context, base_relation: Relation, backup_relation_type: str, suffix: str = BACKUP
 ) -> Relation:
     return context.warehouse.suffixed(base_relation, suffix).incorporate(type=backup_relation_type)
 
@@ -231,7 +226,8 @@ def create_indexes(context: Context, relation: Relation) -> str:
 def get_create_index_sql(
     context: Context, relation: Relation, index_dict: Mapping[str, object]
 ) -> str | None:
-    return context.warehouse.index_sql(relation, _fresh_name(context), index_dict)
+    context.invocation.mark_uncacheable()
+    return context.warehouse.index_sql(relation, uuid.uuid4().hex, index_dict)
 
 
 def should_revoke(

@@ -1,10 +1,11 @@
 """`on_schema_change`: reconciling the columns of new rows with an existing table, without data loss."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sitegen.errors import SitegenError
 from sitegen.templating.context import Context
-from sitegen.warehouse.column import Column
+from sitegen.warehouse.column import COPY_SUFFIX, Column
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import Relation
 
@@ -61,6 +62,10 @@ def process_schema_changes(
     new, old = (
         context.warehouse.columns(session, relation) for relation in (source_relation, target_relation)
     )
+    if not new:  # every column of the table would seem to be gone from the query
+        hint = "Something else has dropped it. Nothing was changed."
+        raise SitegenError(f"The table of new rows, {source_relation}, no longer exists.", hint=hint)
+    old = _finish_retyping(context, target_relation, old)
     added, removed = diff_columns(context, new, old), diff_columns(context, old, new)
     changed = retyped(context, new, old)
     if on_schema_change == "fail" and (added or removed or changed):
@@ -78,6 +83,20 @@ def process_schema_changes(
         context.call("alter_relation_add_remove_columns", target_relation, added, [])
         return new
     return old
+
+
+def _finish_retyping(context: Context, table: Relation, columns: list[Column]) -> list[Column]:
+    """A run that was cut short may have left a column's only values in its copy. Returns the columns."""
+    for copy in [column for column in columns if column.name.endswith(COPY_SUFFIX)]:
+        original = replace(copy, column=copy.name.removesuffix(COPY_SUFFIX))
+        if not diff_columns(context, [original], columns):
+            raise SitegenError(
+                f"Another run is changing the type of '{original.name}', or was cut short while it did.",
+                hint=f"Once no other run is going: alter table {table.render()} drop column {copy.quoted}",
+            )
+        context.warehouse.rename_column(context.session, table, copy.name, original.name)
+        columns = [original if column is copy else column for column in columns]
+    return columns
 
 
 def _refusal(reason: str, added: list[Column], removed: list[Column], changed: Pairs) -> SitegenError:

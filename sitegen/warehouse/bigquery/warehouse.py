@@ -49,8 +49,9 @@ class BigQuery(BigQueryDialect, ServerWarehouse):
     )  # fmt: skip
     functions = FUNCTIONS
     can_replace = True
-    can_rename_views = has_transactions = has_transactional_ddl = has_sessions = False
+    has_transactions = has_transactional_ddl = has_sessions = False
     drops_table_for_view = False
+    inserts_outside_batch = True
     incremental_strategies = ("append", "merge", "insert_overwrite", "microbatch")
     constraint_types = ("not_null", "primary_key", "foreign_key")
     key_constraint_suffix = "not enforced"
@@ -200,6 +201,9 @@ class BigQuery(BigQueryDialect, ServerWarehouse):
             return False
         table = _api(session).table(self.stored_name(old)) if old.is_table else None
         return table is None or layout.is_laid_out_as(table, config)
+
+    def can_swap(self, staging: Relation, old: Relation) -> bool:
+        return not staging.is_view
 
     def swap(self, session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> None:
         # A table with keys cannot be renamed, and a copy is free.

@@ -5,6 +5,7 @@ the views here are pointed at the new relation, in the same transaction. Nothing
 other kind of dependent makes the server refuse.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from sitegen.warehouse.connection import ConnectionLost, DatabaseError
 from sitegen.warehouse.postgres.catalog import KINDS, RELATIONS, is_named
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
+from sitegen.warehouse.staging_names import BACKUP
 
 # One thread at a time may change views. Two that each lock a table and then a view of both would deadlock.
 _LOCK_VIEWS = "select pg_advisory_xact_lock(hashtext('sitegen: dependent views'))"
@@ -121,6 +123,17 @@ def altering(session: Session, relation: Relation, own: OwnViews) -> Iterator[No
             yield
 
 
+@contextmanager
+def reinserting(session: Session, table: Relation, own: OwnViews) -> Iterator[None]:
+    """Set aside the foreign keys that would pass a DELETE on to other tables."""
+    found = Dependents.of(session, table)
+    acting = [key for key in found.foreign_keys if re.search(" ON DELETE (CASCADE|SET )", key[3])]
+    if acting:
+        session.execute(_LOCK_VIEWS)
+    with _foreign_keys_recreated(session, found._replace(foreign_keys=acting), own):
+        yield
+
+
 def refill(session: Session, table: Relation, rows: Relation, own: OwnViews) -> None:
     with session.transaction():
         dependents = Dependents.of(session, table)
@@ -181,7 +194,7 @@ def _repoint(
     if any(view.relation.is_materialized_view for view in readers):
         return False
     warehouse = session.warehouse
-    backup = warehouse.suffixed(old, "__dbt_backup")
+    backup = warehouse.suffixed(old, BACKUP)
     steps = [
         # A no-op that locks each view before the table. Queries lock in that order, so none deadlocks.
         *(view.owner_sql for view in readers),

@@ -142,6 +142,9 @@ class Postgres(PostgresDialect, ServerWarehouse):
     def altering(self, session: Session, relation: Relation, own: OwnViews) -> AbstractContextManager[None]:
         return dependents.altering(session, relation, own)
 
+    def reinserting(self, session: Session, table: Relation, own: OwnViews) -> AbstractContextManager[None]:
+        return dependents.reinserting(session, table, own)
+
     def retype(self, session: Session, table: Relation, column: str, data_type: str) -> None:
         name = self.quote(column)
         session.execute(

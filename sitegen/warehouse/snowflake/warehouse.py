@@ -184,7 +184,8 @@ class Snowflake(SnowflakeDialect, ServerWarehouse):
         self, session: Session, target: Relation, rows: Relation, columns: Sequence[Column], config: Config
     ) -> str:
         names = ", ".join(as_list(config.get("overwrite_columns")) or [column.quoted for column in columns])
-        return f"delete from {target} where true;\ninsert into {target} ({names})\nselect {names} from {rows}"
+        # DELETE would leave the rows that a row access policy hides.
+        return f"insert overwrite into {target} ({names})\nselect {names} from {rows}"
 
     # Changing
 
@@ -218,8 +219,7 @@ class Snowflake(SnowflakeDialect, ServerWarehouse):
     def refill(
         self, session: Session, table: Relation, rows: Relation, config: Config, own: OwnViews
     ) -> None:
-        # DELETE would leave the rows that a row access policy hides.
-        self.change_rows(session, f"insert overwrite into {table} select * from {rows}")
+        self.change_rows(session, self.overwrite_sql(session, table, rows, self.columns(session, table), {}))
 
     def keeps_grants(self, relation: Relation, config: Config) -> bool:
         return bool(config.get("copy_grants"))

@@ -38,11 +38,27 @@ def kinds(session: Session, database: str, schema: str) -> dict[str, str]:
     return dict(rows_if_found(session, _kinds_sql(session, database, schema)))
 
 
+def connector(session: Session, database: str) -> str | None:
+    named = f"catalog_name = {session.warehouse.literal(database)}"
+    rows = session.rows(f"select connector_name from system.metadata.catalogs where {named}")
+    return rows[0][0] if rows else None
+
+
+def privileges(session: Session, database: str, schema: str, name: str) -> Sequence[tuple[Any, ...]]:
+    """Others' grants on it: the privilege, the grantee, USER or ROLE, and YES if it can be passed on."""
+    in_schema, _ = _in_schema(session, database, schema)
+    return session.rows(
+        "select privilege_type, grantee, grantee_type, is_grantable\n"
+        f"from {quote(database)}.information_schema.table_privileges\n"
+        f"where {in_schema} and table_name = {session.warehouse.literal(name)}\n"
+        "and grantee <> current_user"
+    )
+
+
 def describe_schema(session: Session, database: str, schema: str, names: Collection[str]) -> dict[str, Table]:
     in_schema, in_metadata = _in_schema(session, database, schema)
     is_wanted = f"table_name in ({', '.join(map(session.warehouse.literal, sorted(set(names))))})"
-    rows = rows_if_found(
-        session,
+    rows = session.rows(  # a missing schema gives no rows, and a missing catalog is worth a warning
         f"select table_name, -1, null, kind, null from ({_kinds_sql(session, database, schema)})\n"
         "union all select table_name, 0, null, null, comment\n"
         f"from system.metadata.table_comments where {in_metadata} and {is_wanted}\n"

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 from sitegen.warehouse.row_changes import NewVersions, Replacement
 
+_OVERTAKEN = "Another run has changed this snapshot meanwhile, so this one changed nothing."
+
 
 def key_names(count: int) -> list[str]:
     """What a condition calls the columns of the query that names the target's rows."""
@@ -39,9 +41,16 @@ def replace_sql(change: Replacement, keys: Sequence[str], keys_from: object, mat
     return _merge(change.aliased_target, naming, len(keys), conditions, "delete", names, rows)
 
 
+def replace_all_sql(change: Replacement) -> str:
+    """Any key that is never null names every row, and one that the MERGE can hash keeps it fast."""
+    (name,), key = key_names(1), f"({change.columns[0].quoted} is null)"
+    return replace_sql(change, [key], change.target, f"{key} = {name}")
+
+
 def add_versions_sql(change: NewVersions) -> str:
     ended_id, ended_at = key_names(2)
-    naming, rows = ("\nunion all ".join(queries) for queries in (change.endings, change.inserts))
+    naming, rows, overtaken = map("\nunion all ".join, (change.endings, change.inserts, change.overtaken))
+    rows = f"select * from ({rows})\nwhere if(exists ({overtaken}), fail('{_OVERTAKEN}'), true)"
     match = f"history.{change.id_column} = {ended_id} and {change.is_current}"
     action = f"update set {change.end_column} = {ended_at}"
     return _merge(f"{change.target} as history", naming, 2, match, action, change.names, rows)

@@ -1,10 +1,8 @@
 """The Trino warehouse. It has no temporary tables and no transactions, so each change is one statement."""
 
-import re
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -20,21 +18,19 @@ from sitegen.warehouse.row_changes import NewVersions, Replacement
 from sitegen.warehouse.seed_file import SeedFile
 from sitegen.warehouse.server import Grant, ServerWarehouse
 from sitegen.warehouse.session import Session
-from sitegen.warehouse.trino import catalog, layout, merges
+from sitegen.warehouse.staging_names import BACKUP, marked
+from sitegen.warehouse.trino import catalog, layout, merges, seeds
 
 if TYPE_CHECKING:
     from sitegen.warehouse.trino.connection import TrinoConnection
 
-_SEED_CHARACTERS = 500_000  # a statement; by default the server takes a million
-_BACKUP = "__dbt_backup"
-_STAGING_SUFFIX = re.compile(r"(__dbt_tmp){1,2}[0-9a-f]{8}")
+_WITH_MERGE = ("iceberg", "delta_lake", "delta-lake")  # connectors
 
 
 class Trino(TrinoDialect, ServerWarehouse):
     type = "trino"
     query_rules = QueryRules("trino", r'\. ("_)?procedure \(')  # calls a procedure of another database
     has_transactions = has_transactional_ddl = False
-    can_rename_views = False  # not in every metastore, onto a name that a table had
     autocommits = True
     inserts_outside_batch = True
     constraint_types = ("not_null",)
@@ -75,20 +71,6 @@ class Trino(TrinoDialect, ServerWarehouse):
 
     def temporary(self, relation: Relation, suffix: str) -> Relation:
         return self.suffixed(relation, suffix).incorporate(type="table")
-
-    def leftovers(self, relation: Relation, neighbours: Callable[[], Iterable[Relation]]) -> list[Relation]:
-        name = self.stored_name(relation)[2]
-        suffixes = {
-            str(each.identifier).removeprefix(name): each
-            for each in neighbours()
-            if str(each.identifier).startswith(name)
-        }
-        # With the relation itself missing, a swap was cut short and the backup has its only rows.
-        return [
-            each
-            for suffix, each in suffixes.items()
-            if _STAGING_SUFFIX.fullmatch(suffix) or (suffix == _BACKUP and "" in suffixes)
-        ]
 
     # Looking
 
@@ -180,14 +162,18 @@ class Trino(TrinoDialect, ServerWarehouse):
         asked = layout.on_table_exists(config)
         if asked == "drop":
             return "drop_first"
-        if old and asked == "skip" and config.get("materialized") == "table":
+        if old and old.is_table and asked == "skip" and config.get("materialized") == "table":
             return "keep_old"
         is_one_step = old is None or (old.is_table and asked == "replace")
         return "in_place" if is_one_step and not in_steps else "swap"
 
+    def can_swap(self, staging: Relation, old: Relation) -> bool:
+        # Some metastores cannot rename a view, of either kind, to a name that a table had.
+        return staging.is_table or (staging.is_materialized_view and not old.is_table)
+
     def swap(self, session: Session, staging: Relation, old: Relation, new: Relation, own: OwnViews) -> None:
         """The old relation is set aside, and dropped only once the new one has its name."""
-        client, backup = _client(session), self.suffixed(old, _BACKUP)
+        client, backup = _client(session), self.suffixed(old, marked(BACKUP))
 
         def run(sql: str) -> None:
             session.announce_change(sql)
@@ -200,7 +186,7 @@ class Trino(TrinoDialect, ServerWarehouse):
             with suppress(DatabaseError):  # neither rename happened, or both did
                 run(self.rename_sql(backup, old))
             raise
-        with suppress(DatabaseError):  # the next run drops it
+        with suppress(DatabaseError):  # a later run drops it
             run(self.drop_sql(backup))
 
     def change_rows(self, session: Session, statements: str) -> Reply:
@@ -234,50 +220,37 @@ class Trino(TrinoDialect, ServerWarehouse):
                 session.execute(self.comment_sql(relation, name, described[name]["description"]))
 
     def can_refill(self, session: Session, table: Relation, config: Config) -> bool:
-        return False  # a delete and an insert would be two commits
+        return catalog.connector(session, self.stored_name(table)[0]) in _WITH_MERGE
+
+    def refill(
+        self, session: Session, table: Relation, rows: Relation, config: Config, own: OwnViews
+    ) -> None:
+        change = Replacement(
+            target=table, alias="", rows=rows, columns=self.columns(session, table), predicates=()
+        )
+        session.execute(merges.replace_all_sql(change))
+
+    @contextmanager
+    def keeping_access(self, session: Session, old: Relation) -> Iterator[None]:
+        held = catalog.privileges(session, *self.stored_name(old))
+        yield
+        for privilege, grantee, kind, is_grantable in held:
+            option = " with grant option" * (is_grantable == "YES")
+            session.execute(f"grant {privilege} on {old.render()} to {kind} {quote(grantee)}{option}")
 
     def insert_seed(self, session: Session, table: Relation, names: Sequence[str], seed: SeedFile) -> None:
-        columns = self.columns(session, table)
-        cells = [f"c{number}" for number in range(len(columns))]
-        insert = (
-            f"insert into {table.render()} select {', '.join(map(_from_text, cells, columns))} from (values"
-        )
-        rows: list[str] = []
-        size = 0
-
-        def send() -> None:
-            session.execute(f"{insert}\n{', '.join(rows)}\n) as seed ({', '.join(cells)})")
-
-        for row in chain.from_iterable(seed.batches(10_000)):
-            rows.append(f"row({', '.join('null' if text is None else self.literal(text) for text in row)})")
-            if (size := size + len(rows[-1]) + 2) > _SEED_CHARACTERS:
-                send()
-                rows, size = [], 0
-        if rows:
-            send()
+        for statement in seeds.insert_statements(table, self.columns(session, table), seed, self.literal):
+            session.execute(statement)
 
     def keeps_grants(self, relation: Relation, config: Config) -> bool:
         return relation.is_view or layout.on_table_exists(config) in ("replace", "skip")
 
     def current_grants(self, session: Session, relation: Relation) -> Iterable[Grant]:
-        database, schema, name = self.stored_name(relation)
-        rows = session.rows(
-            f"select privilege_type, grantee from {quote(database)}.information_schema.table_privileges\n"
-            f"where table_schema = {self.literal(schema)} and table_name = {self.literal(name)}\n"
-            "and grantee <> current_user"
-        )
-        return [Grant(*row) for row in rows]
+        return [Grant(*row[:2]) for row in catalog.privileges(session, *self.stored_name(relation))]
 
     def grant_sql(self, verb: str, relation: Relation, grant: Grant) -> str:
         table = relation.incorporate(type="table")
         return super().grant_sql(verb, table, grant._replace(grantee=quote(grant.grantee)))
-
-
-def _from_text(cell: str, column: Column) -> str:
-    if column.dtype.startswith("timestamp"):
-        cell = rf"regexp_replace({cell}, '(\d)T(\d)', '$1 $2')"
-    # A cast would cut text that is too long, where the insert refuses it.
-    return cell if column.is_string() else f"cast({cell} as {column.exact_type})"
 
 
 def _client(session: Session) -> "TrinoConnection":
