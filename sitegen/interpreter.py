@@ -20,6 +20,13 @@ def tune() -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
 
 
+def age_all_objects() -> None:
+    """Only a full collection then looks at them. Objects that the caller has frozen stay so."""
+    if not gc.get_freeze_count():
+        gc.freeze()
+        gc.unfreeze()
+
+
 def tuned() -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Decorate a command. Where calls nest or overlap, the first puts the caller's settings back."""
 

@@ -8,10 +8,9 @@ from msgspec import structs
 from sitegen.catalog.column_types import types_disagree
 from sitegen.catalog.details import plain_meta
 from sitegen.catalog.entries import ColumnEntry
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.privacy.row_values import RowValues
 from sitegen.catalog.privacy.sql_guard import SqlGuard
-from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage
+from sitegen.lineage.edges import ColumnRef, IndirectEdge, NodeLineage, column_key
 from sitegen.manifest import nodes as declared
 from sitegen.manifest.facts import Facts
 

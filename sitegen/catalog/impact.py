@@ -7,14 +7,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.metrics.layer import SemanticLayer
 from sitegen.catalog.metrics.tracing import trace_semantic_layer
 from sitegen.catalog.owners import owners_of
 from sitegen.catalog.readers.project import ProjectReaders
 from sitegen.catalog.readers.uses import ANY_TABLE, ConfigUse
 from sitegen.catalog.upstream import Step, upstream
-from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.lineage.edges import ColumnRef, NodeLineage, column_key
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import TESTS, Manifest
 from sitegen.manifest.results import Compiled, Table
@@ -46,7 +45,7 @@ class TouchedConfig(Struct, frozen=True, gc=False):
     is_certain: bool
 
 
-class Owner(Struct, gc=False):
+class AffectedOwner(Struct, gc=False):
     name: str
     email: str
     nodes: list[str]
@@ -61,7 +60,7 @@ class Impact(Struct, kw_only=True):
     configs: list[TouchedConfig] = []
     tests: list[str] = []
     exposures: list[str] = []
-    owners: list[Owner] = []
+    owners: list[AffectedOwner] = []
 
 
 class ColumnGraph:
@@ -256,10 +255,10 @@ class ColumnGraph:
         impact.owners = self._owners(list(dict.fromkeys([*impact.nodes, *configured, *exposures])))
         return impact
 
-    def _owners(self, node_ids: list[str]) -> list[Owner]:
-        owners: dict[tuple[str, str], Owner] = {}
+    def _owners(self, node_ids: list[str]) -> list[AffectedOwner]:
+        owners: dict[tuple[str, str], AffectedOwner] = {}
         for node in filter(None, map(self._manifest.nodes.get, node_ids)):
             for owner in owners_of(node, self._manifest):
                 name, email = owner.name, ", ".join(owner.emails)
-                owners.setdefault((name, email), Owner(name, email, [])).nodes.append(node.unique_id)
+                owners.setdefault((name, email), AffectedOwner(name, email, [])).nodes.append(node.unique_id)
         return list(owners.values())

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.lineage.edges import ColumnRef, NodeLineage, column_key
 from sitegen.manifest.nodes import Manifest
 
 _COPIES = ("passthrough", "rename")
@@ -14,11 +14,6 @@ _COPIES = ("passthrough", "rename")
 class Inherited(Struct, frozen=True, gc=False):
     description: str
     origin: ColumnRef  # the column where it was written
-
-
-def column_key(node_id: str, column: str) -> ColumnRef:
-    """Return a lookup key that ignores case and quotes, which differ between YAML, SQL and the warehouse."""
-    return ColumnRef(node_id, column.strip('"`').lower())
 
 
 def copied_from(node_id: str, lineage: Mapping[str, NodeLineage]) -> set[str]:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from sitegen.catalog.entries import Catalog, Entry, Owner
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.owners import distinct
-from sitegen.lineage.edges import ColumnRef
+from sitegen.lineage.edges import ColumnRef, column_key
 from sitegen.manifest.graph import reachable
 
 _BELOW_FIELDS = ("metric", "saved_query")

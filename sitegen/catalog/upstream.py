@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from sitegen.catalog.inheritance import column_key
-from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage
+from sitegen.lineage.edges import ColumnLineage, ColumnRef, NodeLineage, column_key
 
 
 class Step(Struct, frozen=True, gc=False):

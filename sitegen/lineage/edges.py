@@ -19,6 +19,11 @@ class ColumnRef(Struct, frozen=True, order=True, gc=False):
     column: str  # spelled as the parent's relation spells it
 
 
+def column_key(node_id: str, column: str) -> ColumnRef:
+    """Return a lookup key that ignores case and quotes, which differ between YAML, SQL and the warehouse."""
+    return ColumnRef(node_id, column.strip('"`').lower())
+
+
 class IndirectEdge(Struct, frozen=True, order=True, gc=False):
     """A parent column that chooses, matches, groups or orders rows."""
 

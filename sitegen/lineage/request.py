@@ -31,7 +31,6 @@ ARGUMENTS = "__sitegen_arguments"
 DEFAULT_SCHEMAS = ("main", "public")
 _WORD = re.compile(r"\w+")
 _ONLY_WORDS = "".join(letter if _WORD.match(letter) else " " for letter in map(chr, range(128)))
-_INCREMENTAL_BRANCH = re.compile(r"is_incremental\(\)[^%]*%\}(.*?)\{%-?\s*endif", re.DOTALL)
 _is_nested_type = lru_cache(maxsize=256)(
     re.compile(r"\b(struct|row|record|map|tuple)\b", re.IGNORECASE).search
 )
@@ -228,7 +227,7 @@ def _doubt(node: Node, compiled: Compiled, inputs: Iterable[Input]) -> str | Non
         return phrase("queried_missing_relation")
     if node.materialized == "incremental" and compiled.other_sql is None:
         # dbt's artifacts hold one render. That matters if the other branch names a column that this does not.
-        branches = " ".join(_INCREMENTAL_BRANCH.findall(node.raw_code))
+        branches = " ".join(node.incremental_branches)
         unseen = words_of(branches) - words_of(compiled.sql)
         if any(name.lower() in unseen for table in inputs for name, _ in table.columns):
             return phrase("one_form_known")

@@ -1,5 +1,6 @@
 """Nodes, macros and the Manifest. Field names are dbt's, except those marked "ours", which sitegen adds."""
 
+import re
 from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct, field
@@ -28,6 +29,7 @@ RESOURCE_TYPES: tuple[ResourceType, ...] = get_args(ResourceType)
 TESTS: frozenset[ResourceType] = frozenset({"test", "unit_test"})
 REFABLE: frozenset[ResourceType] = frozenset({"model", "seed", "snapshot"})
 RELATIONS: frozenset[ResourceType] = frozenset({*REFABLE, "source"})
+_INCREMENTAL_BRANCH = re.compile(r"is_incremental\(\)[^%]*%\}(.*?)\{%-?\s*endif", re.DOTALL)
 
 # mypy checks our code against the exact types, while msgspec decodes the looser ones. So a manifest from
 # another version of dbt still opens if it has a resource type that is not listed above.
@@ -177,6 +179,11 @@ class Node(Struct, kw_only=True, gc=False, omit_defaults=True):
     def is_template(self) -> bool:
         """Whether its code is Jinja. A function's is in every language."""
         return self.language == "sql" or self.resource_type == "function"
+
+    @property
+    def incremental_branches(self) -> list[str]:
+        """The text of each `{% if is_incremental() %}` in its own code."""
+        return _INCREMENTAL_BRANCH.findall(self.raw_code)
 
     @property
     def has_known_place(self) -> bool:

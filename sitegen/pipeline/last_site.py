@@ -82,13 +82,14 @@ def _keepable(found: Found, request: DocsRequest) -> ParsedProject | None:
 def _inputs_digest(parsed: ParsedProject, facts: Facts, settings: Settings) -> str:
     """Of every field of the facts but the times. The order of keys counts in the manifest and the history."""
     manifest = replace(facts.manifest, nodes={})
-    apart = ("manifest", "history", "generated_at", "judged_at", "clock")
+    apart = ("manifest", "history", "not_compiled", "generated_at", "judged_at", "clock")
     rest = {name: value for name, value in msgspec.structs.asdict(facts).items() if name not in apart}
     metadata = {key: os.environ[name] for key, name in metadata_variables().items()}
     return digest(
         b"".join(parsed.node_digests.values()),
         encode([manifest, facts.history]),
         msgspec.json.encode(rest, order="deterministic"),
+        ascii(sorted(facts.not_compiled.items())).encode(),  # a reason may quote what JSON cannot hold
         ascii([settings, parsed.paths.site, parsed.options.target, parsed.secrets, metadata]).encode(),
     )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sitegen.cache import digest
 from sitegen.errors import SitegenError
+from sitegen.interpreter import age_all_objects
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.nodes import Manifest
 from sitegen.parallel import Workers
@@ -159,9 +160,11 @@ def parse_project(
         """A family is a YAML file and the nodes that it names. None for each that is left to this process."""
         return workers.map("parse", in_worker, families, here=lambda _: None)
 
-    if cache.is_empty:
+    if is_cold := cache.is_empty:
         workers.start_for("parse", project.count_files("model", ".sql"))
     loaded = load_manifest(project, flags, warnings, cache, parse_in_workers, strict, stamps)
+    if not is_cold:  # decoding makes many objects, and no garbage
+        age_all_objects()
     parsed = ParsedProject(paths, options, project, loaded)
     if saves_cache:
         cache.save(parsed.secrets)

@@ -10,6 +10,7 @@ import msgspec
 from sitegen.cache import Cache, digest
 from sitegen.catalog.readers.tests import tests_to_trace
 from sitegen.catalog.vanished import Restored, gone_columns, with_columns_restored
+from sitegen.interpreter import age_all_objects
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.project import trace_project, trace_tests
 from sitegen.lineage.request import Request, RequestBuilder
@@ -98,7 +99,5 @@ def load_tracer() -> Callable[[Request], NodeLineage]:
     """Imports sqlglot, which a run that finds every trace in the cache never needs."""
     from sitegen.lineage.trace import trace
 
-    if not gc.get_freeze_count():  # makes every object old at once, so that no collection above walks them
-        gc.freeze()
-        gc.unfreeze()
+    age_all_objects()  # so that no collection above walks them
     return trace

@@ -3,9 +3,9 @@
 import pytest
 
 from sitegen.catalog.impact import ColumnGraph
-from sitegen.catalog.inheritance import column_key, inherited_descriptions
+from sitegen.catalog.inheritance import inherited_descriptions
 from sitegen.catalog.privacy.pii import pii_columns
-from sitegen.lineage.edges import ColumnRef
+from sitegen.lineage.edges import ColumnRef, column_key
 from sitegen.lineage.project import trace_project, trace_tests
 from sitegen.manifest.nodes import GenericTest
 from tests.lineage.facts import Shop, column

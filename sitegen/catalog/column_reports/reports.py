@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from sitegen.catalog.conditions import Condition, conditions_behind, own_conditions
-from sitegen.catalog.impact import ColumnGraph, How, Owner, TouchedConfig
+from sitegen.catalog.impact import AffectedOwner, ColumnGraph, How, TouchedConfig
 from sitegen.catalog.known_columns import columns_of
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES, Definition
 from sitegen.catalog.metrics.layer import SemanticLayer
@@ -86,7 +86,7 @@ class ImpactReport(Struct, kw_only=True):
     configs: list[TouchedConfig] = []
     tests: list[TouchedConsumer]
     exposures: list[TouchedConsumer]
-    owners: list[Owner]
+    owners: list[AffectedOwner]
     nodes: dict[str, NodeSummary]
 
 

@@ -6,10 +6,9 @@ from typing import TypeVar
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.report import Affected, Change, Downstream
 from sitegen.catalog.impact import ColumnGraph, Ends, Impact, Touch
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.readers.tests import tests_to_trace
-from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.lineage.edges import ColumnRef, NodeLineage, column_key
 from sitegen.lineage.project import trace_tests
 from sitegen.phrases import phrase
 

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.known_columns import columns_of
 from sitegen.catalog.privacy.pii_markers import Markers
 from sitegen.catalog.privacy.unread_marks import meta_of
 from sitegen.catalog.vanished import with_columns_restored
-from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.lineage.edges import ColumnRef, NodeLineage, column_key
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import reachable
 from sitegen.manifest.nodes import Node

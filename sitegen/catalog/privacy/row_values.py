@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.privacy.sql_guard import SqlGuard
 from sitegen.catalog.privacy.unread_marks import columns_in_doubt
-from sitegen.lineage.edges import ColumnRef, NodeLineage
+from sitegen.lineage.edges import ColumnRef, NodeLineage, column_key
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.functions import functions_reached, signatures_of
 from sitegen.manifest.nodes import Node

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from sitegen.catalog.inheritance import column_key
 from sitegen.catalog.privacy.declarations import has_private_location, published_type
 from sitegen.catalog.privacy.masking import VALUE_MASK, mask_literals
 from sitegen.catalog.privacy.vocabulary import WORD, Vocabulary, spells, words_in
-from sitegen.lineage.edges import OUTSIDE, ColumnRef, NodeLineage
+from sitegen.lineage.edges import OUTSIDE, ColumnRef, NodeLineage, column_key
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Node

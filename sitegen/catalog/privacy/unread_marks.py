@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from sitegen.catalog.inheritance import column_key
-from sitegen.lineage.edges import ColumnRef
+from sitegen.lineage.edges import ColumnRef, column_key
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import DeclaredColumn, Node

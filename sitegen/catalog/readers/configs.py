@@ -38,7 +38,6 @@ _NAME_NO_COLUMN = _keys(
 _KEYED_BY_COLUMN = ("column_types", "merge_update_set_expressions")
 _OPTIONS = _keys("type data_type granularity unique range name")  # inside `indexes` and `partition_by`
 _FOLLOWS_SCHEMA = ("sync_all_columns", "append_new_columns")
-_INCREMENTAL_BRANCH = re.compile(r"is_incremental\(\)[^%]*%\}(.*?)\{%-?\s*endif", re.DOTALL)
 _READS_ITSELF = re.compile(r"\{\{-?\s*this\b")
 
 
@@ -103,7 +102,7 @@ class ConfigReader:
         if node.config.on_schema_change not in _FOLLOWS_SCHEMA:  # the next run fails without any one column
             yield ConfigUse(node_id, "on_schema_change", node_id, None)
         # Lineage has no edges from a model to itself.
-        branches = list(filter(_READS_ITSELF.search, _INCREMENTAL_BRANCH.findall(node.raw_code)))
+        branches = list(filter(_READS_ITSELF.search, node.incremental_branches))
         yield self._own(node, "is_incremental()", branches, is_certain=False)
         if node.config.incremental_strategy == "microbatch":  # each batch filters the parents
             yield ConfigUse(

@@ -17,6 +17,7 @@ from sitegen.secrecy import SECRET_PREFIX
 from sitegen.version import DBT_VERSION
 
 MISSING = object()
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python keeps bytes that it cannot decode
 _ITERTOOLS = (
     "count cycle repeat accumulate chain compress islice starmap tee zip_longest product permutations "
     "combinations combinations_with_replacement"
@@ -45,6 +46,8 @@ def read_environment(name: str, default: object = MISSING, allow_secrets: bool =
     if name not in os.environ and default is MISSING:
         hint = f"Set it, or give a default: env_var('{name}', 'value')."
         raise SitegenError(f"The environment variable '{name}' is not set.", hint=hint)
+    if _UNDECODED.search(os.environ.get(name, "")):
+        raise SitegenError(f"The environment variable '{name}' is not UTF-8 text.")
     return os.environ.get(name, default)
 
 

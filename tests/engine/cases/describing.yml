@@ -269,3 +269,9 @@ mistakes that make the whole project ambiguous stay errors:
     exit: 2
     says: [dbt_project.yml]
     absent: [target/site/index.html]
+a variable that is not UTF-8 is named, with its file and line:
+  - files: {models/a.sql: "select 1,\n'{{ env_var('BAD') }}'"}
+    env: {BAD: "a\udcffb"}
+    run: docs generate
+    exit: 1
+    says: ["models/a.sql, line 2", "'BAD' is not UTF-8"]
