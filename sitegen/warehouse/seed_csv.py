@@ -9,14 +9,19 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sitegen.errors import SitegenError
 from sitegen.files import not_utf8
 from sitegen.manifest.nodes import Node
 from sitegen.warehouse.dialect import Dialect
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_BATCH_ROWS = 2_000
 _OTHER_DELIMITERS = {";": '";"', "\t": '"\\t"', "|": '"|"'}
 _QUOTE_HINT = 'Put a value that holds a double quote in double quotes, and write that quote as "".'
 
@@ -42,26 +47,40 @@ class SeedCsv:
         ]
         self.names = _with_blanks_named(header)
 
-    def rows(self) -> Iterator[list[str]]:
-        """Each has the header's length. An empty line is a row only if there is one column."""
-        width = len(self.names)
-        for line, row in self._records():
-            if line <= self.header_line:
-                continue
-            if len(row) == width:
-                yield row
-            elif row:
-                raise self._wrong_length(line, row)
-            elif width == 1:
-                yield [""]
+    def batches(self) -> Iterator[list[list[str]]]:
+        """Each row has the header's length. An empty line is a row only if there is one column."""
+        width, reader = len(self.names), self._reader()
+        while not "".join(next(reader)).strip():  # up to and including the header
+            pass
+        try:
+            while rows := list(islice(reader, _BATCH_ROWS)):
+                if set(map(len, rows)) != {width}:
+                    rows = [row or [""] for row in rows if row or width == 1]
+                    if any(len(row) != width for row in rows):
+                        raise self._first_bad_row()
+                if rows:
+                    yield rows
+        except csv.Error:
+            raise self._first_bad_row() from None
+
+    def _first_bad_row(self) -> SitegenError:
+        """Reads the file again, since counting lines would slow the reading of every sound one."""
+        return next(
+            self._wrong_length(line, row)
+            for line, row in self._records()
+            if line > self.header_line and len(row) not in (0, len(self.names))
+        )
 
     def line_holding(self, value: str) -> int | None:
         return next((line for line, row in self._records() if line > self.header_line and value in row), None)
 
+    def _reader(self) -> "Reader":
+        text = io.TextIOWrapper(io.BytesIO(self._content), encoding="utf-8", newline="")
+        return csv.reader(text, delimiter=self.delimiter, strict=True)
+
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """Each record, with the line that it starts on."""
-        text = io.TextIOWrapper(io.BytesIO(self._content), encoding="utf-8", newline="")
-        reader, line = csv.reader(text, delimiter=self.delimiter, strict=True), 1
+        reader, line = self._reader(), 1
         try:
             for row in reader:
                 yield line, row

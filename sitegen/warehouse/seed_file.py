@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -84,7 +84,7 @@ class SeedFile:
     def read(cls, csv: SeedCsv, declared: Mapping[str, str]) -> Iterator["SeedFile"]:
         columns = [SeedColumn(name, "text", f"c{index}") for index, name in enumerate(csv.names)]
         with tempfile.TemporaryDirectory(prefix="sitegen-seed-") as folder:
-            seed = cls(csv, *_copy_rows(csv.rows(), len(columns), Path(folder, "rows.csv")), columns)
+            seed = cls(csv, *_copy_rows(csv.batches(), len(columns), Path(folder, "rows.csv")), columns)
             if csv.untidy_places:
                 seed.warnings.append(
                     f"{csv.shown_as}, line {csv.header_line}: the name of column "
@@ -119,12 +119,15 @@ class SeedFile:
         """The shapes found in each column.
 
         The columns are stacked into one, so that DuckDB compiles each pattern only once.
+        Equal cells are matched once.
         """
         stacked = (
             f"unnest(range({len(values)})) as place, trim(unnest([{', '.join(values)}]::text[])) as cell"
         )
         shapes: list[set[str]] = [set() for _ in values]
-        sql = f"select distinct place, {_SHAPE_OF_CELL} from (select {stacked} from {self.rows_sql})"
+        if not (values and self.row_count):
+            return shapes
+        sql = f"select distinct place, {_SHAPE_OF_CELL} from (select distinct {stacked} from {self.rows_sql})"
         with self._query(sql) as result:
             for place, shape in result.fetchall():
                 if shape:
@@ -182,13 +185,13 @@ class SeedFile:
             raise SitegenError(str(error).partition("\n\n")[0], self.csv.shown_as) from None
 
 
-def _copy_rows(rows: Iterable[list[str]], width: int, path: Path) -> tuple[str, int]:
+def _copy_rows(batches: Iterable[list[list[str]]], width: int, path: Path) -> tuple[str, int]:
     """Write the rows for DuckDB. Returns the table function that reads them, and their number."""
     row_count, line_count, longest = 0, 0, _LONGEST_ROW
-    joined = map(_CELL_END.join, rows)  # several times as fast as `csv.writer`
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write("header\n")  # DuckDB takes the file's line ending from the first one, even inside quotes
-        while batch := list(islice(joined, 2_000)):
+        for rows in batches:
+            batch = list(map(_CELL_END.join, rows))  # several times as fast as `csv.writer`
             text = _ROW_END.join(batch).replace('"', '""').replace(_CELL_END, '","').replace(_ROW_END, '"\n"')
             file.write(f'"{text}"\n')
             row_count, line_count = (
