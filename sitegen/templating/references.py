@@ -1,13 +1,16 @@
 """`ref`, `source`, `function` and `this`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node, Ref
 from sitegen.templating.context import Context
 from sitegen.templating.event_time import Window
 from sitegen.warehouse.relation import Relation
+
+Call = TypeVar("Call")
 
 
 def this(context: Context) -> Relation:
@@ -16,59 +19,62 @@ def this(context: Context) -> Relation:
 
 
 def ref(context: Context, *names: Any, version: Any = None, v: Any = None) -> Relation:
-    if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
-        raise SitegenError("`ref` takes a name in quotes, or a package and a name.")
-    wanted = Ref(str(names[-1]), str(names[0]) if names[1:] else None, v if version is None else version)
+    *package, name = _package_and_name("ref", names)
+    wanted = Ref(name, package[0] if package else None, v if version is None else version)
     if context.is_parsing:
-        context.record.refs.append(wanted)
-        return _placeholder(context)
-    node = context.runtime.index.ref(wanted, context.node.package_name)
-    if node is None:
-        raise context.runtime.index.unknown_ref(wanted)
-    if not context.overrides.is_unit_test:
-        _check_declared(context, node, f"ref({', '.join(map(repr, names))})")
+        return _placeholder(context, context.record.refs, wanted)
+    index = context.runtime.index
+    node = index.ref(wanted, context.node.package_name) or _fail(index.unknown_ref(wanted))
+    _check_declared(context, node, "ref", names)
     return _read_from(context, node)
 
 
 def source(context: Context, source_name: object, table_name: object) -> Relation:
     if not (isinstance(source_name, str) and isinstance(table_name, str)):
         raise SitegenError("`source` takes a source's name and a table's name, both in quotes.")
+    wanted = str(source_name), str(table_name)
     if context.is_parsing:
-        context.record.sources.append([str(source_name), str(table_name)])
-        return _placeholder(context)
-    node = context.runtime.index.source(source_name, table_name, context.node.package_name)
-    if node is None:
-        raise context.runtime.index.unknown_source(source_name, table_name)
+        return _placeholder(context, context.record.sources, list(wanted))
+    index = context.runtime.index
+    node = index.source(*wanted, context.node.package_name) or _fail(index.unknown_source(*wanted))
     if node.unique_id not in context.node.depends_on.nodes:
         context.invocation.mark_uncacheable()
     if any(key.endswith("external_location") for key in node.environment_keys):
-        context.record.read_environment = True
+        context.note_private()
     return _read_from(context, node)
 
 
 def function(context: Context, *names: Any) -> Relation:
-    if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
-        raise SitegenError("`function` takes a name in quotes, or a package and a name.")
+    wanted = _package_and_name("function", names)
     if context.is_parsing:
-        context.record.functions.append(list(map(str, names)))
-        return _placeholder(context)
-    node = context.runtime.index.function(names, context.node.package_name)
-    if node is None:
-        raise context.runtime.index.unknown_function(names)
-    if not context.overrides.is_unit_test:
-        _check_declared(context, node, f"function({', '.join(map(repr, names))})")
+        return _placeholder(context, context.record.functions, wanted)
+    index = context.runtime.index
+    node = index.function(wanted, context.node.package_name) or _fail(index.unknown_function(wanted))
+    _check_declared(context, node, "function", names)
     return built_relation(context, node)
 
 
-def _placeholder(context: Context) -> Relation:
-    """Return what `ref` and `source` give while parsing: the current node's own relation."""
+def _package_and_name(call: str, names: Sequence[object]) -> list[str]:
+    if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
+        raise SitegenError(f"`{call}` takes a name in quotes, or a package and a name.")
+    return list(map(str, names))
+
+
+def _placeholder(context: Context, calls: list[Call], call: Call) -> Relation:
+    """While parsing, a call is recorded, and gives the current node's own relation."""
+    calls.append(call)
     return context.warehouse.relation(context.node.database, context.node.schema, context.node.alias)
 
 
-def _check_declared(context: Context, parent: Node, call: str) -> None:
+def _fail(error: SitegenError) -> NoReturn:
+    raise error
+
+
+def _check_declared(context: Context, parent: Node, function: str, names: Sequence[object]) -> None:
     node = context.node
-    is_free = node.resource_type in ("operation", "source") or parent.unique_id == node.unique_id
-    if not is_free and parent.unique_id not in node.depends_on.nodes:
+    is_free = context.overrides.is_unit_test or node.resource_type in ("operation", "source")
+    if not is_free and parent.unique_id != node.unique_id and parent.unique_id not in node.depends_on.nodes:
+        call = f"{function}({', '.join(map(repr, names))})"
         raise SitegenError(
             f"{call} was not seen while parsing, so '{parent.name}' may not have been built yet.",
             hint=f"Add this line at the top of the file: -- depends_on: {{{{ {call} }}}}",
