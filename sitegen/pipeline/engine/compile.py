@@ -1,19 +1,17 @@
-"""Compiling the nodes that did not run, with the compile cache. What runs is always compiled afresh."""
+"""Compiling the nodes that did not run, and working out the columns that their templates ask for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-import msgspec
 from msgspec.structs import replace
 
-from sitegen.cache import digest
 from sitegen.errors import NEEDS_THE_DATABASE
 from sitegen.lineage.project import TraceAll, trace_each, trace_project
 from sitegen.lineage.usage import find_usage, gives_unchanged
-from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.nodes import Node
-from sitegen.manifest.results import Compiled, Table
+from sitegen.manifest.results import Table
+from sitegen.pipeline.engine.compile_cache import CompileCache
 from sitegen.pipeline.inferred_columns import (
     ColumnInference,
     private_reads,
@@ -24,12 +22,8 @@ from sitegen.pipeline.inferred_columns import (
 from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import COMPILED
-from sitegen.project.parse_cache import settings_digest
-from sitegen.runner.compiler import Repeatable
 from sitegen.runner.runner import Runner
 from sitegen.secrecy import mask_secrets
-
-_DECODER = msgspec.json.Decoder(Repeatable)
 
 
 def compile_the_rest(
@@ -45,7 +39,7 @@ def compile_the_rest(
     A template that asks about a model which is not built is answered by inference. So is one that asks about
     a source, if `last_seen` is given to say that the sources are out of reach, and not gone.
     """
-    compiled, cache = runner.compiler.compiled, _CompileCache(parsed)
+    compiled, cache = runner.compiler.compiled, CompileCache(parsed)
     rest = [node for node in parsed.manifest.of_type(*COMPILED) if node.unique_id not in compiled]
     compiled |= cache.find(rest)
     facts = replace(known, compiled=compiled, not_compiled={})
@@ -65,18 +59,17 @@ def _with_usage(
 ) -> Facts:
     """Works out the unknown tables' columns, and compiles again the nodes that had to do without them."""
     lineage, manifest, built = trace_project(facts, trace_all), facts.manifest, facts.tables or {}
-    guessed = {key for key, sql in facts.compiled.items() if sql.guessed and key not in built}
-    blind = guessed | {key for key, why in facts.not_compiled.items() if NEEDS_THE_DATABASE not in why}
+    need_rows = {key: why for key, why in facts.not_compiled.items() if NEEDS_THE_DATABASE in why}
+    lacked_columns = facts.not_compiled.keys() - need_rows.keys()
+    lacked_columns |= {key for key, sql in facts.compiled.items() if sql.guessed and key not in built}
     untraced = [key for key, each in lineage.items() if each.status == "untraced" and key not in built]
-    last_seen = {key: table for key, table in last_seen.items() if key not in blind}
-    below = Graph(manifest).descendants({*blind, *untraced})
-    inferring = {key for key, sql in facts.compiled.items() if sql.inferred and key in below}
-    stale = blind | facts.not_compiled.keys() | inferring.difference(built)
+    last_seen = {key: table for key, table in last_seen.items() if key not in lacked_columns}
+    stale = lacked_columns | _inferring_below(facts, {*lacked_columns, *untraced})
     again = [node for node in manifest.of_type(*COMPILED) if node.unique_id in stale]
 
     def compile_again(used: Mapping[str, list[str]]) -> Facts:
         unknown = {key: used.get(key, []) for key in (*(facts.used_columns or ()), *untraced)}
-        found = replace(with_used_columns(facts, unknown, last_seen), not_compiled={})
+        found = replace(with_used_columns(facts, unknown, last_seen), not_compiled=dict(need_rows))
         for node in again:
             runner.compiler.forget(node)
         _compile(parsed, runner, found, again, trace_all, from_usage=True)
@@ -86,12 +79,18 @@ def _with_usage(
     usage = find_usage(manifest, lineage, private)
     found = compile_again(usage.columns)
     # A macro that had no columns wrote `*`, but may rename them once it has some.
-    if unsure := [name for name in usage.passed_up if name.node in guessed]:
+    if unsure := [name for name in usage.passed_up if name.node in lacked_columns]:
         after = trace_project(found, trace_all)
         refuted = {name for name in unsure if not gives_unchanged(after[name.node], name.column)}
         if refuted:
             found = compile_again(find_usage(manifest, lineage, private | refuted).columns)
     return found
+
+
+def _inferring_below(facts: Facts, node_ids: set[str]) -> set[str]:
+    """The unbuilt descendants whose templates were given inferred columns, which may now change."""
+    below = Graph(facts.manifest).descendants(node_ids).difference(facts.tables or {})
+    return {key for key, sql in facts.compiled.items() if sql.inferred and key in below}
 
 
 def infer_for_templates(parsed: ParsedProject, runner: Runner) -> None:
@@ -124,31 +123,3 @@ def _compile(
     runner.runtime.infer = ColumnInference(facts, lambda node: compile_nodes([node]), trace_all, from_usage)
     with runner.runtime.database.unchanging():
         compile_nodes(nodes)
-
-
-class _CompileCache:
-    """A render that did not use the database depends only on its node, its parents and the settings."""
-
-    def __init__(self, parsed: ParsedProject) -> None:
-        self._parsed = parsed
-        self._cache = parsed.paths.cache("compile")
-        self._settings = settings_digest(parsed.project, parsed.invocation)
-        self._digests = parsed.node_digests
-
-    def find(self, nodes: Iterable[Node]) -> dict[str, Compiled]:
-        found = {}
-        for node in nodes:
-            if kept := self._cache.get(self._key(node)):
-                render = _DECODER.decode(kept)
-                if render.observed.still_holds(self._parsed.manifest.docs, self._parsed.invocation):
-                    found[node.unique_id] = render.in_run(self._parsed.invocation)
-        return found
-
-    def save(self, fresh: Mapping[str, Repeatable]) -> None:
-        for node_id, render in fresh.items():
-            self._cache.put(self._key(self._parsed.manifest.nodes[node_id]), encode(render))
-        self._cache.save(self._parsed.secrets)
-
-    def _key(self, node: Node) -> str:
-        related = (self._digests.get(key, b"") for key in (node.unique_id, *node.depends_on.nodes))
-        return digest(self._settings + b"".join(related))
