@@ -290,7 +290,9 @@ class _Definition:
         if self.loaded is None:
             lenient = self.context.is_parsing
             try:
-                template = self.context.invocation.templates.get(template_text(self.macro), lenient=lenient)
+                template = self.context.invocation.templates.get(
+                    template_text(self.macro.macro_sql), lenient=lenient
+                )
             except SitegenError as error:
                 raise self._located(error) from None
             module = template.new_context(self.context.scope, shared=True)  # type: ignore[arg-type]

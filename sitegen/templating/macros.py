@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.macro_calls import MacroCall, macro_calls
@@ -23,9 +24,10 @@ def macro_name(block: Block) -> str:
     return f"test_{block.name}" if block.kind == "test" else block.name
 
 
-def template_text(macro: Macro) -> str:
+@lru_cache(maxsize=4096)
+def template_text(block: str) -> str:
     """Rewrite the block as a macro named `BODY`, so that a recursive call goes through the context too."""
-    text = _FOOTER.sub(r"endmacro\1", macro.macro_sql.strip())
+    text = _FOOTER.sub(r"endmacro\1", block.strip())
     if header := _MATERIALIZATION_HEADER.match(text):
         breaks = "\n" * header[0].count("\n")
         return f"{header[1]} macro {BODY}(){breaks} {header[2]}{text[header.end() :]}"

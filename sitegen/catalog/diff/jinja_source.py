@@ -1,6 +1,7 @@
 """Reading a node's Jinja without rendering it, since one render under one target skips some branches."""
 
 import re
+from functools import cache
 
 from sitegen.manifest.functions import behaviour_of, functions_called
 from sitegen.manifest.nodes import Manifest, Node
@@ -29,6 +30,7 @@ _VARYING = re.compile(r"\b(target|env_var|var|flags)\b")
 class SourceCode:
     def __init__(self, manifest: Manifest) -> None:
         self._reach, self._nodes = MacroReach(manifest), manifest.nodes
+        self._branches = cache(_branches)  # many nodes call one macro
         # The project's own rules for where tables go.
         self.naming = sorted(
             macro.macro_sql.split()
@@ -82,7 +84,7 @@ class SourceCode:
 
     def branches(self, node: Node) -> list[str]:
         """Return the branches that depend on the target or vars, and the `is_incremental()` conditions."""
-        return [branch for code in self.of(node) if "endif" in code for branch in _branches(code)]
+        return [branch for code in self.of(node) if "endif" in code for branch in self._branches(code)]
 
     def reads_vars(self, node: Node) -> bool:
         return any(map(_VARS.search, self.of(node)))

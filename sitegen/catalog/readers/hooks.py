@@ -4,24 +4,35 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 from sitegen.catalog.readers.scripts import Script, read_script
 from sitegen.catalog.readers.table_names import TableNames
 from sitegen.catalog.readers.uses import ANY_TABLE, ConfigUse
+from sitegen.lineage.request import words_of
 from sitegen.manifest.nodes import RELATIONS, Manifest, Node
 from sitegen.manifest.reach import MacroReach
 
-_WORD = re.compile(r"\w+")
 _RUNS_SQL = frozenset({"run_query", "statement"})
 _LISTS_NODES = re.compile(r"\bgraph\s*[.\[]|\bin\s+results\b|get_relations_by")
 
 
+class _Mentions(NamedTuple):
+    """What the text of a hook or a macro holds."""
+
+    tables: list[str]
+    this: bool
+    runs_sql: bool
+    lists_nodes: bool
+
+
 class HookReader:
-    """One template is often every model's hook, so each is read once."""
+    """One template is often every model's hook, and many hooks call one macro, so each is read once."""
 
     def __init__(self, manifest: Manifest, tables: TableNames, reach: MacroReach) -> None:
         self._manifest, self._tables, self._reach = manifest, tables, reach
         self._read = cache(self._read_template)
+        self._mentions = cache(self._find_mentions)
 
     def uses(self, node: Node, setting: str, template: str) -> Iterator[ConfigUse]:
         script, reached = self._read(template)
@@ -41,15 +52,19 @@ class HookReader:
         """Return the script and, unless all of it could be read, the other tables that it could reach."""
         script = read_script(template, self._manifest.adapter_type)
         macros = self._macros_called(template)
-        code = "\n".join([template, *macros])
-        words = set(_WORD.findall(code.lower()))
-        if script.is_complete and not macros and words.isdisjoint(_RUNS_SQL):
+        found = list(map(self._mentions, [template, *macros]))
+        if script.is_complete and not macros and not found[0].runs_sql:
             return script, None
-        named = self._tables.called(words)
-        is_computed = script.has_computed_table or _LISTS_NODES.search(code) is not None
-        if is_computed or not (named or "this" in words):
+        named = sorted({table for each in found for table in each.tables})
+        is_computed = script.has_computed_table or any(each.lists_nodes for each in found)
+        if is_computed or not (named or any(each.this for each in found)):
             return script, [ANY_TABLE]
         return script, named
+
+    def _find_mentions(self, code: str) -> _Mentions:
+        words = words_of(code)
+        runs_sql, lists_nodes = not words.isdisjoint(_RUNS_SQL), bool(_LISTS_NODES.search(code))
+        return _Mentions(self._tables.called(words), "this" in words, runs_sql, lists_nodes)
 
     def _macros_called(self, template: str) -> list[str]:
         jinja = " ".join(re.findall(r"\{[{%].*?[%}]\}", template, re.DOTALL))

@@ -15,12 +15,12 @@ from sitegen.catalog.readers.scripts import TableName, read_script
 from sitegen.catalog.readers.table_names import TableNames
 from sitegen.catalog.readers.uses import INFERRED_LIST, OTHER_BRANCH, OWN_QUERY, ConfigUse
 from sitegen.lineage.edges import NodeLineage
+from sitegen.lineage.request import words_of
 from sitegen.manifest.nodes import RELATIONS, Manifest, Node
 from sitegen.manifest.reach import MacroReach, own_code
 from sitegen.manifest.results import Compiled
 
 _SENDS_SQL = re.compile(r"\b(run_query|statement|adapter\s*\.\s*(execute|add_query))\s*\(")
-_WORD = re.compile(r"\w+")
 _MAY_VARY = re.compile(r"target|var\s*\(")
 _AFTER_FROM = re.compile(r"""\b(?:from|join)\s+(?:["`]?(\w+)["`]?\.)*["`]?(\w+)""", re.IGNORECASE)
 _CTE = re.compile(r"\b(\w+)\s+as\s*\(", re.IGNORECASE)
@@ -36,6 +36,8 @@ class TemplateReader:
         self._sends_sql = cache(lambda code: bool(_SENDS_SQL.search(code)))
         self._varies = cache(lambda code: bool(_MAY_VARY.search(code)) and self._choices(code).varies)
         self._names = cache(lambda sql: frozenset(names_in(sql, manifest.adapter_type)))
+        self._words, self._after_from = cache(words_of), cache(_AFTER_FROM.findall)
+        self._ctes = cache(lambda code: {name.lower() for name in _CTE.findall(code)})
 
     def uses(self, node: Node, compiled: Compiled | None, traced: NodeLineage | None) -> Iterator[ConfigUse]:
         """None of them is certain."""
@@ -80,10 +82,11 @@ class TemplateReader:
         varying = [own, *(self._choices(code) for code in macros if self._varies(code))]
         branches = [branch for each in varying for branch in each.branches]
         # Text that is in the SQL may be there from another place, so it counts unless its columns are read.
-        words = set(_WORD.findall(rendered)) if branches or own.strings else set()
-        texts = {text: text.lower() for text in (*branches, *own.strings)}
+        words = words_of(rendered) if branches or own.strings else set()
         left_out = [
-            t for t, low in texts.items() if not (words.issuperset(_WORD.findall(low)) and low in rendered)
+            text
+            for text in dict.fromkeys([*branches, *own.strings])
+            if not (words >= self._words(text) and text.lower() in rendered)
         ]
         unrendered, in_branches = self._names_in(left_out), self._names_in(branches)
         has_star = any(_STAR.search(text) for text in left_out if text in branches)
@@ -98,12 +101,11 @@ class TemplateReader:
 
     def _tables_named(self, node: Node, codes: list[str], sql: list[str]) -> list[str]:
         """Return what the codes `ref` or `source` in any branch, and what the pieces of SQL select from."""
-        ctes = {name.lower() for code in codes for name in _CTE.findall(code)}
         names = [
             TableName(name, schema.lower())
             for text in sql
-            for schema, name in _AFTER_FROM.findall(text)
-            if schema or name.lower() not in ctes
+            for schema, name in self._after_from(text)
+            if schema or not any(name.lower() in self._ctes(code) for code in codes)
         ]
         found = [table for name in names for table in self._tables.find(node, name)]
         for call, strings in (each for code in codes for each in self._choices(code).calls):
