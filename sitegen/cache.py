@@ -1,7 +1,6 @@
 """Files that only ever save time. One that is missing, damaged or from other code reads as empty."""
 
 import hashlib
-import hmac
 import os
 import zlib
 from collections.abc import Sequence
@@ -50,8 +49,8 @@ def _code_version() -> bytes:
 class Cache:
     """Encoded values by key. Saving drops those that were not used. Without a path, it is only in memory."""
 
-    def __init__(self, path: Path | None = None, signing_key: bytes = b"") -> None:
-        self._path, self._signing_key = path, signing_key
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
         self._used: dict[str, bytes] = {}
 
     @cached_property
@@ -59,7 +58,7 @@ class Cache:
         with suppress(OSError, msgspec.DecodeError):
             content = memoryview(self._path.read_bytes() if self._path else b"")
             seal, payload = content[:_DIGEST_LENGTH], content[_DIGEST_LENGTH:]
-            if seal and seal == _seal(payload, self._signing_key):
+            if seal and seal == _seal(payload):
                 return msgspec.msgpack.decode(payload, type=dict[str, bytes])
         return {}
 
@@ -83,26 +82,25 @@ class Cache:
         self._used = self._saved | self._used
 
     def save(self, secrets: Sequence[str] = ()) -> None:
-        """A value that holds one of `secrets`, as it is or in JSON, is left out."""
-        spellings = {text for each in secrets for text in (each.encode(), msgspec.json.encode(each)[1:-1])}
+        """A JSON value that holds one of `secrets` is left out."""
+        spellings = [msgspec.json.encode(secret)[1:-1] for secret in secrets]
         kept = {
             key: value for key, value in self._used.items() if not any(map(value.__contains__, spellings))
         }
         if self._path and kept != self._saved:
-            _write(self._path, msgspec.msgpack.encode(kept), self._signing_key)
+            _write(self._path, msgspec.msgpack.encode(kept))
         self._saved, self._used = kept, {}
 
 
-def _write(path: Path, payload: bytes, signing_key: bytes) -> None:
+def _write(path: Path, payload: bytes) -> None:
     """Not atomic, since the seal exposes half a file. Renaming over the old one would wait for a flush."""
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         with path.open("xb") as file:
-            file.writelines([_seal(payload, signing_key), payload])
+            file.writelines([_seal(payload), payload])
 
 
-def _seal(payload: bytes | memoryview, signing_key: bytes) -> bytes:
-    """A checksum of the content and of our code. Only with a key does it guard against tampering."""
-    check = hmac.digest(signing_key, payload, "sha256") if signing_key else b"%d" % zlib.crc32(payload)
-    return digest(_code_version(), b"%d" % len(payload), check).encode()
+def _seal(payload: bytes | memoryview) -> bytes:
+    """A checksum of the content and of our code. It guards against accidents, not tampering."""
+    return digest(_code_version(), f"{len(payload)} {zlib.crc32(payload)}".encode()).encode()

@@ -110,7 +110,7 @@ def open_project(
         choice,
         options.vars,
         options.packages_install_path,
-        templates or Templates(paths.cache_file("jinja")),
+        templates or Templates(),
     )
 
 

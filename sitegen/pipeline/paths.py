@@ -43,10 +43,7 @@ class Paths:
         return os.path.relpath(self.target, self.root).replace(os.sep, "/")
 
     def cache(self, name: str) -> Cache:
-        return Cache(self.cache_file(name))
-
-    def cache_file(self, name: str) -> Path:
-        return self.target / _CACHE_FOLDER / name
+        return Cache(self.target / _CACHE_FOLDER / name)
 
     def cache_if_kept(self, name: str) -> Cache:
         """For commands that leave a fresh clone untouched: on disk only if another has made the folder."""
@@ -57,7 +54,7 @@ class Paths:
         return (self.target / _CACHE_FOLDER).is_dir()
 
     def has_cache(self, name: str) -> bool:
-        return self.cache_file(name).exists()
+        return (self.target / _CACHE_FOLDER / name).exists()
 
     def trial(self, target_name: str) -> Path:
         return self.target.resolve() / _TRIAL_FOLDER / target_name

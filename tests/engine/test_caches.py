@@ -314,6 +314,6 @@ def test_no_secret_is_kept(project):
     secret = "select {% if true %}'hunter22'{% endif %}"
     project.write({"models/a.sql": secret, "models/b.sql": secret.replace("hunter22", "harmless")})
     project.run("docs", "generate", env={"DBT_ENV_SECRET_KEY": "hunter22"})
-    for name in ("parse", "compile", "jinja"):
+    for name in ("parse", "compile"):
         kept = (project.root / "target/sitegen-cache" / name).read_bytes()
         assert b"harmless" in kept and b"hunter22" not in kept

@@ -1,17 +1,14 @@
 """A render that only prints the run's time or id is reused, and still shows this run's."""
 
 import json
-import marshal
 import shutil
 from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID
 
-import msgspec
 import pytest
 
 import sitegen
-from sitegen.cache import Cache
 from sitegen.lineage import trace
 from sitegen.project.nodes.declarations import FamilyParser
 from sitegen.runner.compiler import Compiler
@@ -116,15 +113,3 @@ def test_an_edit_to_how_the_time_is_shifted_changes_the_fingerprint(project, des
     assert describe_at(DAYS[1])[3]["model.shop.shifted"]["fingerprints"] == before
     project.write({"models/shifted.sql": PRINTED["shifted"].replace("timedelta(1)", "timedelta(2)")})
     assert describe_at(DAYS[1])[3]["model.shop.shifted"]["fingerprints"] != before
-
-
-def test_compiled_jinja_is_reused_only_if_this_installation_wrote_it(project, describe_at, monkeypatch):
-    first, file = describe_at(DAYS[0]), project.root / "target/sitegen-cache/jinja"
-    with monkeypatch.context() as patch:
-        patch.setattr("sitegen.templating.jinja.templates._compile", lambda *_: pytest.fail("compiled"))
-        assert describe_at(DAYS[0]) == first
-    forged, keys = Cache(file), msgspec.msgpack.decode(file.read_bytes()[32:])
-    for key in keys:
-        forged.put(key, marshal.dumps(compile("raise AssertionError", "forged", "exec")))
-    forged.save()
-    assert keys and describe_at(DAYS[0]) == first

@@ -33,7 +33,7 @@ def partition_range(
 
 
 def py_current_timestring(context: Context) -> str:
-    context.invocation.mark_uncacheable()
+    context.invocation.templates.mark_varied()
     return datetime.now().strftime("%Y%m%d%H%M%S%f")
 
 

@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial, wraps
-from pathlib import Path
+from functools import wraps
 from types import CodeType
 from typing import Any
 
@@ -15,7 +14,6 @@ from sitegen.templating.jinja.errors import explain
 from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.jinja.pieces import Piece, split
 from sitegen.templating.jinja.sandbox import LenientUndefined, NativeSandbox, Sandbox
-from sitegen.templating.jinja.stored_code import StoredCode
 
 
 def has_jinja(text: str) -> bool:
@@ -30,8 +28,7 @@ class _ThreadState(threading.local):
 class Templates:
     """Compiles each distinct text once. The code is shared by the parsing pass and the running pass."""
 
-    def __init__(self, cache_file: Path | None = None) -> None:
-        self.stored = StoredCode(cache_file)
+    def __init__(self) -> None:
         self._environments = {
             (native, lenient): (NativeSandbox if native else Sandbox)(
                 LenientUndefined if lenient else jinja2.Undefined
@@ -45,7 +42,7 @@ class Templates:
         self.globals: Mapping[str, object] = {
             **standard.globals,
             "lipsum": self._uncacheable(jinja2.utils.generate_lorem_ipsum),
-            "modules": Modules(self._mark_varied),
+            "modules": Modules(self.mark_varied),
         }
         for environment in self._environments.values():
             environment.filters["random"] = self._uncacheable(jinja2.filters.do_random)
@@ -68,14 +65,14 @@ class Templates:
     def note_varied(self) -> None:
         self.has_varied = True
 
-    def _mark_varied(self) -> None:
+    def mark_varied(self) -> None:
         self.note_varied()
         self.mark_uncacheable()
 
     def _uncacheable(self, function: Callable[..., object]) -> Callable[..., object]:
         @wraps(function)
         def call(*args: object, **kwargs: object) -> object:
-            self._mark_varied()
+            self.mark_varied()
             return function(*args, **kwargs)
 
         return call
@@ -86,9 +83,7 @@ class Templates:
             environment = self._environments[native, lenient]
             code = self._code.get((text, native))
             if code is None:
-                code = self._code[text, native] = self.stored.get(
-                    text, native, partial(_compile, environment, text)
-                )
+                code = self._code[text, native] = _compile(environment, text)
             template = self._templates[text, native, lenient] = jinja2.Template.from_code(
                 environment, code, {}
             )
