@@ -208,7 +208,7 @@ class _Assembler:
     def _add_observed(self, entry: Entry, node: Node) -> None:
         if table := (self.facts.tables or {}).get(entry.id):
             entry.row_count, entry.size_bytes = table.row_count, table.size_bytes
-            if not node.environment_keys:
+            if not self.guard.hides_comments(node):
                 entry.description = table.comment or ""
         entry.charts = self.timelines.charts(entry.id)
         self.columns[entry.id] = self.column_maker.columns(node)

@@ -64,12 +64,12 @@ class ColumnMaker:
     def columns(self, node: declared.Node) -> ColumnsByName:
         node_id = node.unique_id
         table, traced = self._tables.get(node_id), self._lineage.get(node_id, _UNTRACED)
-        # A comment may be a description from the environment, written there by `persist_docs`.
+        hides_comments = self._guard.hides_comments(node)
         columns = ColumnsByName(
             ColumnEntry(
                 name=found.name,
                 type=self._guard.column_type(node_id, found.type),
-                description="" if node.environment_keys else found.comment or "",
+                description="" if hides_comments else found.comment or "",
             )
             for found in (table.columns if table else ())
         )

@@ -45,3 +45,25 @@ def test_a_table_whose_model_no_longer_compiles_keeps_its_secret(project):
     site = generate(project, "--no-build", code=None)
     assert site.holding("LEAK") == []
     assert [column["name"] for column in site.node("models/named")["columns"]] == ["id"]
+
+
+def test_a_hook_cannot_copy_a_row_into_a_comment_or_a_name(project):
+    hook = (
+        "alter table {{ this }} add column {{ kind() }} int; alter table {{ this }} add column loaded int; "
+        "comment on table {{ this }} is '{{ kind() }}'; comment on column {{ this }}.id is '{{ kind() }}'"
+    )
+    plain = "comment on table {{ this }} is 'Plain'"
+    project.rows("create table raw as select 'LEAKkind' kind")
+    project.write(
+        {
+            "macros/kind.sql": "{% macro kind() %}{{ run_query('from raw')[0][0] if execute }}{% endmacro %}",
+            "models/a.sql": f'{{{{ config(materialized="table", post_hook="{hook}") }}}} select 1 as id',
+            "models/b.sql": f'{{{{ config(materialized="table", post_hook="{plain}") }}}} select 1 as id',
+            "models/copy.sql": "select * from {{ ref('a') }}",
+        }
+    )
+    for flags in ((), ("--no-build",)):
+        site = generate(project, *flags)
+        assert site.holding("LEAK") == []
+        assert [column["name"] for column in site.node("models/copy")["columns"]] == ["id", "loaded"]
+        assert site.node("models/b")["description"] == "Plain"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import chain
 
 from sitegen.catalog.privacy.declarations import has_private_location, published_type
 from sitegen.catalog.privacy.masking import VALUE_MASK, mask_literals
@@ -16,6 +17,7 @@ from sitegen.sqltext import may_pivot
 
 _PATH_LITERAL = re.compile(r"'(?:~?/|[A-Za-z]:[\\/])[^'\n/\\]+[/\\][^'\n]+'")
 _FIELD = re.compile(r"""(?<=[(<,])( ?["`]?)((?<=["`])[^"`]+|\w+)(?=["`]?[ :])""")  # in a struct's type
+_READS_PRIVATELY = re.compile(r"\b(run_query|statement|env_var|adapter\s*\.\s*execute)\s*\(")
 # Where several apply, the first is given.
 _WHY_MASKED = {
     "environment": phrase("masked_environment"),
@@ -45,7 +47,9 @@ class SqlGuard:
         self._vocabulary = Vocabulary(facts.manifest, graph, self._shown_columns)
         self._known_words = cache(lambda key: self._vocabulary.of(key) | self._built_words(key))
         self._withheld_words = cache(lambda key: words_in(*self.withheld_columns[key]))
+        self._reads_privately = cache(lambda code: bool(_READS_PRIVATELY.search(code)))
         nodes = facts.manifest.nodes
+        self._privately_hooked = {key for key in self._tables if self._has_private_hook(nodes.get(key))}
         ephemeral = {node_id for node_id in order if nodes[node_id].is_ephemeral}
         located = {node.unique_id for node in facts.manifest.of_type("source") if has_private_location(node)}
         for node_id in order:
@@ -58,7 +62,7 @@ class SqlGuard:
             reasons.add(None if located.isdisjoint(parents) else "path")
             if reason := next(filter(reasons.__contains__, _WHY_MASKED), None):
                 self._masked[node_id] = reason
-            own = self._private_names(nodes[node_id], above)
+            own = self._private_names(nodes[node_id], above) | self._named_by_hooks(nodes[node_id])
             if own or (above and self._may_use(node_id, above)):
                 self.withheld_columns[node_id] = own | above
             if reason and node_id in lineage:
@@ -68,6 +72,10 @@ class SqlGuard:
     def hides_sql(self, node_id: str) -> bool:
         """Whether its SQL or its columns' names hold anything that the site leaves out."""
         return node_id in self._masked or node_id in self._inlines_hidden or node_id in self.withheld_columns
+
+    def hides_comments(self, node: Node) -> bool:
+        """`persist_docs` or a hook may have written a private value into its relation's comments."""
+        return bool(node.environment_keys) or node.unique_id in self._privately_hooked
 
     def hides_values(self, node_id: str) -> bool:
         """Whether its fingerprint, or a digest of its result's query, could confirm a guess.
@@ -171,6 +179,23 @@ class SqlGuard:
         }
         return names - self._vocabulary.spelled_below(key, names) if names else names
 
+    def _has_private_hook(self, node: Node | None) -> bool:
+        """Whether a hook of it may read rows or the environment. Hooks do not run for every site."""
+        if node is None or not (hooks := _hooks(node)):
+            return False
+        manifest = self._facts.manifest
+        macros = (manifest.macros[key].macro_sql for key in manifest.macros_reached(node.depends_on.macros))
+        return any(map(self._reads_privately, chain(hooks, macros)))
+
+    def _named_by_hooks(self, node: Node) -> set[str]:
+        """Return the columns that its SQL does not give, and that no file spells."""
+        key, traced = node.unique_id, self._lineage.get(node.unique_id)
+        if key not in self._privately_hooked or not (traced and traced.all_columns):
+            return set()
+        given = set(map(str.lower, traced.columns))
+        added = [each.name for each in self._tables[key].columns if each.name.lower() not in given]
+        return {name for name in added if words_in(name) - self._vocabulary.of(key) - words_in(*_hooks(node))}
+
     def _private_reads(self, node_id: str) -> Iterator[ColumnRef]:
         for read in self._lineage[node_id].reads:
             if not self._vocabulary.has(node_id, read.column):
@@ -208,3 +233,7 @@ class SqlGuard:
         table = self._tables.get(node_id)
         built = {column.name for column in table.columns if "'" not in column.name} if table else set()
         return words_in(*built.difference(self.withheld_columns.get(node_id, ())))
+
+
+def _hooks(node: Node) -> list[str]:
+    return [str(hook.get("sql")) for hook in (*node.config.pre_hooks, *node.config.post_hooks)]
