@@ -93,6 +93,7 @@ class Compiler:
     def forget(self, node: Node) -> None:
         """So that it can be compiled again."""
         self.compiled.pop(node.unique_id, None)
+        self.repeatable.pop(node.unique_id, None)
         self._ephemerals.pop(node.unique_id, None)
 
     def add_other_render(self, context: Context) -> None:

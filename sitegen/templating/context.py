@@ -128,9 +128,15 @@ class Context:
     @property
     def session(self) -> Session:
         """The database session. Using it makes the render uncacheable."""
+        session = self.unobserved_session
+        self.invocation.mark_uncacheable()
+        return session
+
+    @property
+    def unobserved_session(self) -> Session:
+        """For `lookups.py`, which records the answers itself."""
         if self._session is None:
             raise _not_while_parsing()
-        self.invocation.mark_uncacheable()
         return self._session
 
     def note_read(

@@ -172,7 +172,7 @@ class Runtime:
     infer: Callable[[Node], InferredColumns | None] = lambda node: None
     # What each node's templates have read besides its code; see `runner/evidence.py`.
     reads: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    graph_readers: list[Reader] = field(default_factory=list)
+    graph_readers: defaultdict[str, list[Reader]] = field(default_factory=lambda: defaultdict(list))
     _relations: dict[str, Relation] = field(default_factory=dict)
 
     def relation_of(self, node: Node) -> Relation:
@@ -215,6 +215,11 @@ class Runtime:
     @cached_property
     def graph_as_parsed(self) -> dict[str, JsonObject]:
         return self._new_graph()
+
+    def forget_graph(self) -> None:
+        """The next template gets it as it was parsed."""
+        vars(self).pop("graph", None)
+        self.graph_readers.clear()
 
     def _new_graph(self) -> dict[str, JsonObject]:
         sections: dict[str, JsonObject] = {name: {} for name in ("nodes", *dbt_shapes.SECTIONS.values())}

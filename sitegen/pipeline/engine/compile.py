@@ -39,19 +39,45 @@ def compile_the_rest(
     A template that asks about a model which is not built is answered by inference. So is one that asks about
     a source, if `last_seen` is given to say that the sources are out of reach, and not gone.
     """
-    compiled, cache = runner.compiler.compiled, CompileCache(parsed)
+    runtime, compiled = runner.runtime, runner.compiler.compiled
+    cache = CompileCache(parsed, runtime)
     rest = [node for node in parsed.manifest.of_type(*COMPILED) if node.unique_id not in compiled]
-    compiled |= cache.find(rest)
     facts = replace(known, compiled=compiled, not_compiled={})
-    if last_seen is not None:
-        facts = with_usage_wanted(facts, last_seen)
-    _compile(parsed, runner, facts, rest, trace_all, from_usage=False)
-    if last_seen is not None:
-        facts = _with_usage(parsed, runner, facts, last_seen, trace_all)
+    with runtime.database.unchanging():
+        compiled |= cache.find(rest)
+        if last_seen is not None:
+            facts = with_usage_wanted(facts, last_seen)
+            _compile(parsed, runner, facts, rest, trace_all, from_usage=False)
+            facts = _with_usage(parsed, runner, facts, last_seen, trace_all)
+        elif runtime.graph_readers:
+            _compile(parsed, runner, facts, rest, trace_all, from_usage=False)
+        else:
+            _compile_on_unread_graph(parsed, runner, facts, rest, trace_all, cache)
     if saves_cache:
         cache.save(runner.compiler.repeatable)
-        parsed.invocation.templates.stored.save(parsed.secrets)
     return facts
+
+
+def _compile_on_unread_graph(
+    parsed: ParsedProject,
+    runner: Runner,
+    facts: Facts,
+    nodes: list[Node],
+    trace_all: TraceAll,
+    cache: CompileCache,
+) -> None:
+    """The renders that read `graph` are reused, unless another template turns out to read it too."""
+    runtime, reused = runner.runtime, cache.find_graph_readers(nodes)
+    facts.compiled |= reused
+    _compile(parsed, runner, facts, nodes, trace_all, from_usage=False)
+    if reused and runtime.graph_readers:
+        for node in nodes:
+            runner.compiler.forget(node)
+        facts.not_compiled.clear()
+        runtime.forget_graph()
+        _compile(parsed, runner, facts, nodes, trace_all, from_usage=False)
+    if runtime.graph_readers:
+        cache.keep_graph_readers(runner.compiler.repeatable)
 
 
 def _with_usage(
@@ -121,5 +147,4 @@ def _compile(
                 facts.not_compiled[result.unique_id] = mask_secrets(result.message or "", parsed.secrets)
 
     runner.runtime.infer = ColumnInference(facts, lambda node: compile_nodes([node]), trace_all, from_usage)
-    with runner.runtime.database.unchanging():
-        compile_nodes(nodes)
+    compile_nodes(nodes)

@@ -1,6 +1,7 @@
 """Keeping the SQL of the nodes that did not run. What runs is always compiled afresh."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import msgspec
 
@@ -11,33 +12,61 @@ from sitegen.manifest.results import Compiled
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.project.parse_cache import settings_digest
 from sitegen.runner.compiler import Repeatable
+from sitegen.templating.invocation import Runtime
+from sitegen.templating.lookups import answers_still_hold
 
-_DECODER = msgspec.json.Decoder(Repeatable)
+_ONE = msgspec.json.Decoder(Repeatable)
+_GROUP = msgspec.json.Decoder(dict[str, Repeatable])
 
 
 class CompileCache:
-    """A render that did not use the database depends only on its node, its parents and the settings."""
+    """A render depends only on its node, its parents, the settings and what it observed.
 
-    def __init__(self, parsed: ParsedProject) -> None:
-        self._parsed = parsed
+    Templates share `graph` and may change it, so the renders that read it are kept as one group.
+    """
+
+    def __init__(self, parsed: ParsedProject, runtime: Runtime) -> None:
+        self._parsed, self._runtime = parsed, runtime
         self._cache = parsed.paths.cache("compile")
         self._settings = settings_digest(parsed.project, parsed.invocation)
-        self._digests = parsed.node_digests
+        self._digests = {key: digest(encode(node)).encode() for key, node in parsed.manifest.nodes.items()}
 
-    def find(self, nodes: Iterable[Node]) -> dict[str, Compiled]:
-        found = {}
-        for node in nodes:
-            if kept := self._cache.get(self._key(node)):
-                render = _DECODER.decode(kept)
-                if render.observed.still_holds(self._parsed.manifest.docs, self._parsed.invocation):
-                    found[node.unique_id] = render.in_run(self._parsed.invocation)
-        return found
+    def find(self, nodes: Sequence[Node]) -> dict[str, Compiled]:
+        kept = {node.unique_id: self._cache.get(self._key(node)) for node in nodes}
+        return self._still_holding({key: _ONE.decode(each) for key, each in kept.items() if each})
+
+    def find_graph_readers(self, nodes: Sequence[Node]) -> dict[str, Compiled]:
+        """All of the group, or none."""
+        group = _GROUP.decode(self._cache.get(self._group_key) or b"{}")
+        found = self._still_holding(group) if group.keys() <= {node.unique_id for node in nodes} else {}
+        return found if len(found) == len(group) else {}
+
+    def keep_graph_readers(self, fresh: Mapping[str, Repeatable]) -> None:
+        """Call it only if no template had read the graph before these were rendered."""
+        readers = self._runtime.graph_readers
+        is_whole = all(key in fresh and fresh[key].observed.read_graph for key in readers)
+        self._cache.put(self._group_key, encode({key: fresh[key] for key in readers if is_whole}))
 
     def save(self, fresh: Mapping[str, Repeatable]) -> None:
         for node_id, render in fresh.items():
-            self._cache.put(self._key(self._parsed.manifest.nodes[node_id]), encode(render))
+            if not render.observed.read_graph:
+                self._cache.put(self._key(self._parsed.manifest.nodes[node_id]), encode(render))
         self._cache.save(self._parsed.secrets)
+
+    def _still_holding(self, renders: Mapping[str, Repeatable]) -> dict[str, Compiled]:
+        docs, invocation = self._parsed.manifest.docs, self._parsed.invocation
+        with self._runtime.database.session() as session, session.reading():
+            return {
+                key: render.in_run(invocation)
+                for key, render in renders.items()
+                if render.observed.still_holds(docs, invocation)
+                and answers_still_hold(render.observed, self._runtime, session)
+            }
 
     def _key(self, node: Node) -> str:
         related = (self._digests.get(key, b"") for key in (node.unique_id, *node.depends_on.nodes))
         return digest(self._settings + b"".join(related))
+
+    @cached_property
+    def _group_key(self) -> str:
+        return digest(self._settings, encode(self._parsed.manifest.groups), b"".join(self._digests.values()))

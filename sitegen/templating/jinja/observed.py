@@ -23,6 +23,10 @@ class Observed(Struct, omit_defaults=True):
     docs: dict[str, str] = {}
     flags: str = ""  # a digest of them all, if any was read
     clock: dict[str, str | None] = {}  # what each clock template gave; None for a stamp, where any will do
+    # By node, what the database said of its relation; see `lookups.py`.
+    relation_types: dict[str, str] = {}
+    columns: dict[str, str] = {}
+    read_graph: bool = False
     is_repeatable: bool = True  # false once it logs, or uses randomness, the database or the clock otherwise
     read_private: bool = False  # a value in YAML came from outside the project's files
 
@@ -39,9 +43,13 @@ class Observed(Struct, omit_defaults=True):
     def note_stamp(self, template: str) -> None:
         self.clock.setdefault(template, None)
 
+    def note_answer(self, answers: dict[str, str], node_id: str, answer: str) -> None:
+        self.is_repeatable &= bool(answer) and answers.setdefault(node_id, answer) == answer
+
     @property
     def is_the_same_in_every_run(self) -> bool:
-        return self.is_repeatable and not self.flags and not self.clock
+        varies = self.flags or self.clock or self.relation_types or self.columns or self.read_graph
+        return self.is_repeatable and not varies
 
     def has_same_environment(self) -> bool:
         return all(variable_digest(name) == seen for name, seen in self.environment.items())

@@ -10,7 +10,7 @@ from sitegen.errors import SitegenError
 from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Node
 from sitegen.sqltext import may_pivot
-from sitegen.templating import statements
+from sitegen.templating import lookups, statements
 from sitegen.templating.assumed_type import AssumedType
 from sitegen.templating.command import guarded_flags
 from sitegen.templating.context import BoundMacro, Context
@@ -18,7 +18,6 @@ from sitegen.templating.guarded import Guarded
 from sitegen.templating.invocation import InferredColumns, copied
 from sitegen.templating.macros import BUILT_IN_PACKAGE
 from sitegen.warehouse.column import Column
-from sitegen.warehouse.connection import Access
 from sitegen.warehouse.relation import CTE_PREFIX, Relation
 
 UNKNOWN_TYPE = "unknown"  # it stands in the SQL wherever a macro writes such a column's type
@@ -178,9 +177,9 @@ class Adapter:
 
     @while_running()
     def get_relation(self, database: str | None, schema: str, identifier: str) -> Relation | None:
-        runtime, session = self._context.runtime, self._context.session
+        runtime = self._context.runtime
         wanted = self._warehouse.relation(database or self._warehouse.database, schema, identifier)
-        found = runtime.database.find(session, wanted) if schema and identifier else None
+        found = lookups.find_relation(self._context, wanted) if schema and identifier else None
         if found is None and (node := self._other_node_at(wanted)) and self._inferred(node):
             kind = node.materialized if node.materialized in ("view", "materialized_view") else "table"
             if node.resource_type == "source":
@@ -241,12 +240,8 @@ class Adapter:
     @while_running(list)
     def _stored_columns(self, relation: Relation) -> list[Column]:
         statements.check_may_introspect(self._context)
-        session = self._context.session
         self._context.record.listed_columns = True
-        offline = session.access is Access.NONE
-        columns = (
-            [] if offline or relation.is_cte else self._context.runtime.database.columns(session, relation)
-        )
+        columns = [] if relation.is_cte else lookups.columns_of(self._context, relation)
         if not columns and not relation.is_cte and (node := self._other_node_at(relation)):
             columns = self._inferred_columns(node)
         if not columns:
@@ -339,6 +334,7 @@ class Adapter:
         return node if node and node.unique_id != self._context.node.unique_id else None
 
     def _inferred(self, node: Node) -> InferredColumns | None:
+        self._context.invocation.mark_uncacheable()
         if found := self._context.runtime.infer(node):
             self._context.record.inferred = self._context.record.inferred or "all"
         return found

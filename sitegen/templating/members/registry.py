@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import NoReturn
 
 from sitegen.errors import SitegenError
@@ -127,7 +128,7 @@ def _model(context: Context) -> JsonObject:
 def _graph(context: Context) -> JsonObject:
     if context.is_parsing:
         return {}
-    context.invocation.mark_uncacheable()
+    context.invocation.templates.observed.read_graph = True
     context.note_read("graph")
     runtime, record = context.runtime, context.record
     record.read_nodes = "whole graph"
@@ -135,11 +136,12 @@ def _graph(context: Context) -> JsonObject:
         context.note_private()
         context.note_read("private")
     # Templates share it, so one may have left there what it read.
-    readers = [each for each in list(runtime.graph_readers) if each.read_environment or each.read_rows]
+    earlier = chain.from_iterable(list(runtime.graph_readers.values()))
+    readers = [each for each in earlier if each.read_environment or each.read_rows]
     if readers and runtime.graph != runtime.graph_as_parsed:
         record.read_environment |= any(each.read_environment for each in readers)
         record.read_rows |= any(each.read_rows for each in readers)
-    runtime.graph_readers.append(record)
+    runtime.graph_readers[context.node.unique_id].append(record)
     return runtime.graph
 
 
