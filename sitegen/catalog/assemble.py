@@ -119,6 +119,8 @@ class _Assembler:
         hooks = [HookEntry(hook.name, self.outcomes.of(hook)) for hook in self.public.of_type("operation")]
         problems = self._judge(entries, tested.values(), hooks)
         totals = count_totals(entries, [each.test for each in tested.values()])
+        if totals.expires_at:  # after which the home page no longer says that every check passed
+            self.clock.note(totals.expires_at)
         past = summarise_past(self.facts, entries, tests, self.guard, self.outcomes.is_in_trouble)
         entries = {key: _stub(entry) if entry.hidden else entry for key, entry in entries.items()}
         return Catalog(

@@ -199,3 +199,12 @@ def test_a_value_from_the_environment_is_masked(run):
 )
 def test_mistakes_are_explained(run, args, message):
     assert message in run(*args, code=2).stderr
+
+
+def test_openlineage_masks_the_names_that_the_site_masks(project):
+    project.write({"models/a.sql": "select {{ env_var('COLUMN') }} as id from raw.{{ env_var('TABLE') }}"})
+    private = {"COLUMN": "hunter", "TABLE": "gatherer"}
+    output = project.run("lineage", "--format", "openlineage", env=private).stdout
+    [source] = json.loads(output)[0]["dataset"]["facets"]["columnLineage"]["fields"]["id"]["inputFields"]
+    assert (source["name"], source["field"]) == ("raw.…", "…")
+    assert not any(word in output for word in private.values())

@@ -101,6 +101,16 @@ def test_the_first_look_after_a_trial_keeps_its_site(project):
         assert "Found no change" in project.run("docs", "generate", "--no-build").output
 
 
+def test_a_site_is_not_kept_past_the_life_of_its_oldest_pass(project, monkeypatch):
+    project.write({"models/a.sql": "select 1 as id", "tests/t.sql": "from {{ ref('a') }} where id > 1"})
+    options = sitegen.Options(project_dir=project.root)
+    expires_at = sitegen.generate(options).site.catalog.totals.expires_at
+    for seconds, says_so in [(-0.002, True), (-0.001, True), (0.001, False)]:
+        monkeypatch.setattr(time, "time", lambda seconds=seconds: expires_at + seconds)
+        home = (sitegen.generate(options, build=False).site.folder / "index.html").read_text("utf-8")
+        assert (">Every check passed<" in home) == says_so
+
+
 def test_a_site_with_a_page_of_changes_is_neither_kept_nor_left_unwritten(project, monkeypatch):
     shop = Slotted(project, monkeypatch)
     sitegen.generate(shop.options)

@@ -6,7 +6,17 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from sitegen.catalog.column_reports.reports import Reporter
-from sitegen.lineage.edges import OUTSIDE, ColumnLineage, ColumnRef, IndirectEdge, Kind, NodeLineage
+from sitegen.catalog.privacy.masking import VALUE_MASK
+from sitegen.lineage.edges import (
+    OUTSIDE,
+    ColumnLineage,
+    ColumnRef,
+    IndirectEdge,
+    Kind,
+    NodeLineage,
+    column_key,
+)
+from sitegen.manifest.graph import Graph
 from sitegen.phrases import phrase
 from sitegen.version import VERSION
 
@@ -36,6 +46,8 @@ class OpenLineageExport:
         An ephemeral model is no dataset, so its inputs count as those of the models that read it.
         """
         lineage = self._reporter.lineage
+        for key in filter(self._is_ephemeral, Graph(self._reporter.facts.manifest).in_order()):
+            self._published(key)  # parents first, so that a long chain of them never nests deeply
         time = datetime.fromtimestamp(self._reporter.facts.generated_at, UTC).isoformat()
         return [
             {
@@ -51,13 +63,14 @@ class OpenLineageExport:
 
     def _dataset(self, node_id: str) -> Json:
         node = self._nodes.get(node_id)
-        parts = (
-            [node.database, node.schema, node.alias or node.name] if node else [node_id.removeprefix(OUTSIDE)]
-        )
+        outside = self._reporter.guard.masked_tables.get(node_id, node_id).removeprefix(OUTSIDE)
+        parts = [node.database, node.schema, node.alias or node.name] if node else [outside]
         return {"namespace": self._namespace, "name": ".".join(filter(None, parts))}
 
     def _input(self, source: ColumnRef, transformations: list[Json]) -> Json:
-        return self._dataset(source.node) | {"field": source.column, "transformations": transformations}
+        is_private = column_key(source.node, source.column) in self._reporter.guard.withheld_reads
+        field = VALUE_MASK if is_private else source.column
+        return self._dataset(source.node) | {"field": field, "transformations": transformations}
 
     def _is_ephemeral(self, node_id: str) -> bool:
         return node_id in self._nodes and self._nodes[node_id].is_ephemeral
