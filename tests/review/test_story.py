@@ -36,6 +36,7 @@ def test_from_one_publish_to_the_next(shop, tmp_path, browser):
     page = browser.new_page()
     page.goto((shop.root / "target/site/index.html").as_uri())
     page.get_by_role("link", name="Changes", exact=True).click()
+    page.wait_for_url("**/changes.html")
     assert "status" in page.locator(".line-removed").inner_text()
     assert "status" not in page.locator(".line-added").inner_text()
     page.locator(".change").get_by_role("link", name="revenue").click()
