@@ -4,6 +4,8 @@ The answer is observed, and asked for again before the render is reused. That is
 of the project in a local database: for a server, the asking is the cost, and compiling does it on threads.
 """
 
+from functools import cache
+
 from sitegen.cache import digest
 from sitegen.manifest.nodes import Node
 from sitegen.templating.context import Context
@@ -22,7 +24,9 @@ def find_relation(context: Context, relation: Relation) -> Relation | None:
         return runtime.database.find(context.session, relation)
     found = runtime.database.find(context.unobserved_session, relation)
     observed = context.invocation.templates.observed
-    observed.note_answer(observed.relation_types, node.unique_id, _type_answer(runtime, node, found))
+    observed.note_answer(
+        observed.relation_types, node.unique_id, _type_answer(runtime.relation_of(node), found)
+    )
     return found
 
 
@@ -40,23 +44,34 @@ def columns_of(context: Context, relation: Relation) -> list[Column]:
     return columns
 
 
-def answers_still_hold(observed: Observed, runtime: Runtime, session: Session) -> bool:
-    if not (observed.relation_types or observed.columns):
-        return True
-    nodes, database = runtime.manifest.nodes, runtime.database
-    if database.access is Access.NONE or not nodes.keys() >= {*observed.relation_types, *observed.columns}:
-        return False
-    try:
-        return all(
-            seen == _type_answer(runtime, nodes[key], database.find(session, runtime.relation_of(nodes[key])))
-            for key, seen in observed.relation_types.items()
-        ) and all(
-            seen == _columns_answer(relation, database.columns(session, relation))
-            for key, seen in observed.columns.items()
-            for relation in [runtime.relation_of(nodes[key])]
+class CurrentAnswers:
+    """What the database says now. Many renders ask about one relation, so each is asked about once."""
+
+    def __init__(self, runtime: Runtime, session: Session) -> None:
+        self._runtime, self._session = runtime, session
+        self._type, self._columns = cache(self._ask_type), cache(self._ask_columns)
+
+    def are_as(self, observed: Observed) -> bool:
+        try:
+            return all(self._type(key) == seen for key, seen in observed.relation_types.items()) and all(
+                self._columns(key) == seen for key, seen in observed.columns.items()
+            )
+        except DatabaseError:  # a fresh render reports it
+            return False
+
+    def _ask_type(self, node_id: str) -> str:
+        relation = self._relation(node_id)
+        return (
+            _type_answer(relation, self._runtime.database.find(self._session, relation)) if relation else ""
         )
-    except DatabaseError:
-        return False
+
+    def _ask_columns(self, node_id: str) -> str:
+        relation, database = self._relation(node_id), self._runtime.database
+        return _columns_answer(relation, database.columns(self._session, relation)) if relation else ""
+
+    def _relation(self, node_id: str) -> Relation | None:
+        node = self._runtime.manifest.nodes.get(node_id)
+        return self._runtime.relation_of(node) if node and self._session.access is not Access.NONE else None
 
 
 def _observable_node(context: Context, relation: Relation) -> Node | None:
@@ -65,11 +80,11 @@ def _observable_node(context: Context, relation: Relation) -> Node | None:
     return context.runtime.node_at(relation) if is_wanted else None
 
 
-def _type_answer(runtime: Runtime, node: Node, found: Relation | None) -> str:
+def _type_answer(relation: Relation, found: Relation | None) -> str:
     """Empty for a missing relation. Inference then answers, which may depend on anything."""
-    return f"{found.type} {runtime.relation_of(node).render()}" if found else ""
+    return f"{found.type} {relation.render()}" if found else ""
 
 
 def _columns_answer(relation: Relation, columns: list[Column]) -> str:
-    described = [relation.render(), *((column.name, column.dtype, column.exact_type) for column in columns)]
+    described = [relation.render(), *(list(vars(column).values()) for column in columns)]
     return digest(ascii(described).encode()) if columns else ""

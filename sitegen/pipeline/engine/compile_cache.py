@@ -13,7 +13,7 @@ from sitegen.pipeline.parse import ParsedProject
 from sitegen.project.parse_cache import settings_digest
 from sitegen.runner.compiler import Repeatable
 from sitegen.templating.invocation import Runtime
-from sitegen.templating.lookups import answers_still_hold
+from sitegen.templating.lookups import CurrentAnswers
 
 _ONE = msgspec.json.Decoder(Repeatable)
 _GROUP = msgspec.json.Decoder(dict[str, Repeatable])
@@ -56,11 +56,11 @@ class CompileCache:
     def _still_holding(self, renders: Mapping[str, Repeatable]) -> dict[str, Compiled]:
         docs, invocation = self._parsed.manifest.docs, self._parsed.invocation
         with self._runtime.database.session() as session, session.reading():
+            answers = CurrentAnswers(self._runtime, session)
             return {
                 key: render.in_run(invocation)
                 for key, render in renders.items()
-                if render.observed.still_holds(docs, invocation)
-                and answers_still_hold(render.observed, self._runtime, session)
+                if render.observed.still_holds(docs, invocation) and answers.are_as(render.observed)
             }
 
     def _key(self, node: Node) -> str:
