@@ -15,6 +15,7 @@ from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.preview import Preview
 from sitegen.pipeline.viewer import Viewer
 from sitegen.secrecy import mask_secrets, secret_values
+from sitegen.site.language.messages import ENGLISH
 from sitegen.site.serving.live import LiveState
 from sitegen.site.serving.watcher import Watcher
 from sitegen.site.settings import Settings
@@ -34,6 +35,7 @@ class OpenTabs(Viewer):
     def __init__(self, live: LiveState, watcher: Watcher) -> None:
         self._live, self._watcher = live, watcher
         self._written: Generated | None = None
+        self._language = self._written_language = ENGLISH
         self._errors: dict[str, Result] = {}
         self._banner, self._may_give_way = "", False
         self._began_writing = self._checked = self._writing_took = 0.0
@@ -45,7 +47,9 @@ class OpenTabs(Viewer):
         self._banner = _masked(_banner(facts, self._errors.values()))
         # A change to results or to what is hidden is always written to the end.
         self._may_give_way = bool(self._written and self._written.outline is outline)
-        if self._written:
+        self._language = settings.language
+        # A preview borrows its header and its scripts' messages from the written site.
+        if self._written and self._language == self._written_language:
             preview = Preview(outline, facts.manifest, self._written.site.summary.shared, settings, paths)
             self._live.announce(self._banner, preview=preview)
             if self._watcher.has_changes(min(self._writing_took * _SHARE_WAITED, _LONGEST_WAIT_SECONDS)):
@@ -60,6 +64,7 @@ class OpenTabs(Viewer):
 
     def show_written(self, generated: Generated) -> None:
         self._written, self._writing_took = generated, time.monotonic() - self._began_writing
+        self._written_language = self._language
         self._live.announce(self._banner, written=generated.site.changed_files)
 
     def show_error(self, error: SitegenError) -> None:

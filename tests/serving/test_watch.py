@@ -220,3 +220,19 @@ def test_an_error_stands_until_it_is_mended(project, page, materialized):
         project.write({"models/events.sql": model % 2})
         server.wait_for("Updated")
         expect(overlay(page)).to_have_count(0, timeout=SAVED)
+
+
+def test_a_tab_changes_language_all_at_once_and_follows_a_themes_catalog(project, page):
+    def worded(text):
+        return {"mine/locales/ja.po": f'msgid "Home"\nmsgstr "{text}"\n'}
+
+    with serve(project.write(FILES | worded("トップ")).root, "--watch") as server:
+        server.wait_for("Updated")
+        page.goto(f"{server.url}models/totals.html")
+        project.write({"sitegen.yml": "{language: ja, theme: mine}"})
+        while 'lang="ja"' not in (first := server.get("/models/totals.html").body.decode()):
+            page.wait_for_timeout(10)
+        assert "トップ" in first
+        server.wait_for("Updated")
+        project.write(worded("最初"))
+        expect(page.get_by_role("banner")).to_contain_text("最初", timeout=SAVED)

@@ -1,6 +1,7 @@
 import pytest
 
 from sitegen.site.serving.watcher import WatchedPaths
+from sitegen.site.settings import DEFAULT_THEME
 
 
 @pytest.fixture
@@ -36,3 +37,8 @@ def test_watches_no_folder_of_output_or_tools(project, places):
 )
 def test_only_sources_start_a_build(project, places, name, concerns):
     assert places.concern(project.root.parent / name) == concerns
+
+
+def test_every_kind_of_file_in_a_theme_is_watched(project, places):
+    suffixes = {path.suffix for path in DEFAULT_THEME.glob("*/**/*.*")}
+    assert {each for each in suffixes if not places.concern(project.root / f"theme/file{each}")} == set()

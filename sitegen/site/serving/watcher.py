@@ -14,7 +14,7 @@ import watchfiles
 _QUIET_MS = 15  # an editor's save, or a `git switch`, is over when nothing has changed for this long
 # An allow-list, because a build also writes into the project's folder: databases, exports, logs.
 _SOURCE_SUFFIX = re.compile(
-    r"\.(sql|py|ya?ml|md|csv|jinja2?|j2|html|css|js|svg|png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf)", re.I
+    r"\.(sql|py|ya?ml|md|csv|jinja2?|j2|html|css|js|po|svg|png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf)", re.I
 )
 _HIDDEN_SOURCES = frozenset({".dbtignore", ".env"})
 _TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__"})
