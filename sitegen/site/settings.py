@@ -115,7 +115,7 @@ class _Reader:
 
     def _language(self, theme: Path | None) -> str:
         """`ko-KR` gives `ko`, unless there is a catalog for just that."""
-        name = self._text("language")
+        name = "no" if self._values.get("language") is False else self._text("language")  # Norwegian, in YAML
         if not name:
             return "en"
         known = {code.lower(): code for code in _catalogs(theme)}

@@ -17,7 +17,7 @@ def test_an_unknown_language_is_refused(project, name):
         .run("docs", "generate", code=2)
         .output
     )
-    assert "sitegen.yml, line 2: There is no translation for the language" in output
+    assert f"sitegen.yml, line 2: There is no translation for the language '{name}'" in output
     assert "The languages are en, ja, ko." in output
 
 
