@@ -175,3 +175,35 @@ sources:
                   description: ""
         - name: beside_the_models
           schema: main
+a_source_that_is_checked_for_freshness:
+  files:
+    schema.yml: |
+      sources:
+        - name: loads
+          config:
+            loaded_at_field: loaded::timestamp
+            freshness: {warn_after: {count: 1, period: day}}
+  after:
+    schema.yml: |
+      sources:
+        - name: loads
+          config:
+            loaded_at_field: loaded::timestamp
+            freshness: {warn_after: {count: 1, period: day}}
+          tables:
+            - name: dated
+              description: ""
+              columns:
+                - name: loaded
+                  data_type: date
+                  description: ""
+
+            - name: undated
+              description: ""
+              config:
+                freshness: null
+              columns:
+                - name: id
+                  data_type: integer
+                  description: ""
+  notes: ["loads.undated has no loaded::timestamp, so its freshness is not checked"]

@@ -16,6 +16,10 @@ AWKWARD = {
     "rich": "<r>x</r>",
     "quoted": "'=already",
     "wide": "＝SUM(A1)",
+    "zeros": "007",
+    "month": "2024年1月",
+    "truth": "true",
+    "error": "#N/A",
 }
 FILES = {
     "dbt_project.yml": PROJECT_FILE,
@@ -90,7 +94,7 @@ def test_the_files_are_written_again_only_when_a_cell_changes(tmp_path):
     assert file_after("select 1 as id") == file_after("select 2 as id") != file_after("select 2 as n")
 
 
-def test_no_cell_of_the_csv_starts_a_formula(shop):
+def test_no_cell_of_the_csv_becomes_a_formula_or_a_value(shop):
     path = shop.root / "target/site/dictionary.csv"
     assert path.read_bytes().startswith(b"\xef\xbb\xbf")
     assert {row[1]: row[3] for row in csv_rows(path) if row[0] == "texts"} == {

@@ -1,5 +1,6 @@
 """`docs scaffold`, with and without a dictionary."""
 
+import datetime
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,7 +15,8 @@ pytestmark = pytest.mark.slow
 
 CASES = yaml.safe_load((Path(__file__).parent / "scaffold_cases.yml").read_text())
 TABLES = """create schema raw; create table raw.persons (id int); create table raw.주문 (no int);
-    create schema landing; create table landing."new events" (day date); create table left_over (id int)"""
+    create schema landing; create table landing."new events" (day date); create table left_over (id int);
+    create schema loads; create table loads.dated (loaded date); create table loads.undated (id int)"""
 ENVIRONMENT = {"NAME": "zqname"}
 
 
@@ -133,6 +135,31 @@ def test_only_typed_descriptions_come_back(project):
     assert "sheet Columns, row 6: a has no known column 'nte'. Did you mean 'note'?" in said
     project.run("docs", "scaffold", "--from", "typed.xlsx", "--write", "--overwrite")
     assert yaml_of(project) == {"schema.yml": expected.replace("\"{{ doc('key') }}\"", "Another key")}
+
+
+def described(project):
+    (model,) = yaml.safe_load(yaml_of(project)["_models.yml"])["models"]
+    return {column["name"]: column["description"] for column in model["columns"]}
+
+
+def test_what_a_spreadsheet_computed_is_no_description(project):
+    cells = {"error": "#N/A", "zero": 0, "day": datetime.date(2024, 1, 2), "truth": True, "code": "007"}
+    project.write({"models/a.sql": "select " + ", ".join(f'1 as "{name}"' for name in cells)})
+    book = openpyxl.Workbook()
+    for row in [("Table", "Column", "Description"), *(("a", *each) for each in cells.items())]:
+        book.active.append(row)
+    book.save(project.root / "own.xlsx")
+    said = project.run("docs", "scaffold", "--from", "own.xlsx", "--write", "--offline").stderr
+    assert described(project) == {"code": "007"}
+    assert said.count("is left out") == 4 and "row 2: #N/A is left out" in said
+
+
+def test_rows_find_their_columns_under_merged_cells_and_by_width(project):
+    sheet = "テーブル,カラム,説明\na,住所1,半角\n,住所１,全角\n,ＩＤ,番号\n,,\n,other,after a gap\n"
+    project.write({"models/a.sql": "select 1 as 住所1, 2 as 住所１, 3 as id, 4 as other", "own.csv": sheet})
+    said = project.run("docs", "scaffold", "--from", "own.csv", "--write", "--offline").stderr
+    assert described(project) == {"住所1": "半角", "住所１": "全角", "id": "番号"}
+    assert "row 6: No table is called" in said
 
 
 @pytest.mark.parametrize(

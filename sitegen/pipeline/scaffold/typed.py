@@ -36,7 +36,10 @@ def _by_node(rows: list[Typed], facts: Facts, notes: list[str]) -> dict[str, lis
         named[_key(node.display_name)].append(node.unique_id)
     for row in rows:
         found = named.get(_key(row.table), [])
-        if row.node_id in found or len(found) == 1:
+        if not row.is_text:
+            cause = f"{row.description} is left out, since it is a number, date or error and not text."
+            notes.append(f"{row.place}: {cause}")
+        elif row.node_id in found or len(found) == 1:
             by_node[row.node_id if row.node_id in found else found[0]].append(row)
         elif found:
             notes.append(f"{row.place}: Several tables are called '{row.table}'. Keep the ID column.")
@@ -47,10 +50,13 @@ def _by_node(rows: list[Typed], facts: Facts, notes: list[str]) -> dict[str, lis
 
 def _wanted(node: Node, rows: list[Typed], names: list[str], known: KnownColumns, notes: list[str]) -> Wanted:
     wanted, first = Wanted(node), dict[str, Typed]()
-    declared = {_key(name): column for name, column in node.columns.items()}
-    stored = {_key(name): name for name in names}
+    declared = {_exact(name): column for name, column in node.columns.items()}
+    stored = {_exact(name): name for name in names}
+    # `住所1` and `住所１` may both be columns, so the width is ignored only where no name matches as it is.
+    keys = {spell(key): key for spell in (_key, _exact) for key in (*stored, *declared)}
     for row in rows:
-        key, text = _key(row.column), row.description
+        key = keys.get(_exact(row.column)) or keys.get(_key(row.column), _key(row.column))
+        text = row.description
         if (earlier := first.setdefault(key, row)).description != text:
             subject = f"{node.display_name}.{row.column}".rstrip(".")
             raise SitegenError(f"{subject} has another description in {earlier.place}.", row.place)
@@ -73,7 +79,11 @@ def _wanted(node: Node, rows: list[Typed], names: list[str], known: KnownColumns
 
 def _key(name: str) -> str:
     """An input method may give full-width letters, or Hangul in parts."""
-    return unicodedata.normalize("NFKC", name).strip('"`').lower()
+    return _exact(unicodedata.normalize("NFKC", name))
+
+
+def _exact(name: str) -> str:
+    return name.strip('"`').lower()
 
 
 def _not_found(row: Typed, cause: str, name: str, names: list[str]) -> str:

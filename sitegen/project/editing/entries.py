@@ -48,7 +48,13 @@ class EntryWriter:
             self._add_entry(self._files.home_for(node), f"{node.resource_type}s", wanted, {})
 
     def add_table(self, source: Place, wanted: Wanted, needs_quotes: bool) -> None:
-        self._add_entry(source, "tables", wanted, {"quoting": {"identifier": True}} if needs_quotes else {})
+        settings: dict[str, Any] = {"quoting": {"identifier": True}} if needs_quotes else {}
+        if field := _missing_loaded_at(source, wanted):
+            # It would inherit a check that can only end in an error.
+            unchecked = {"freshness": None}
+            settings |= unchecked if "freshness" in source.content else {"config": unchecked}
+            self.notes.append(f"{wanted.node.display_name} has no {field}, so its freshness is not checked.")
+        self._add_entry(source, "tables", wanted, settings)
 
     def _places(self, node: Node) -> list[Place]:
         """Return its entry and, after that of a version, its model's."""
@@ -132,6 +138,17 @@ class EntryWriter:
     def _description(self, text: str) -> str:
         self.added["description"] += bool(text)
         return _without_jinja(text)
+
+
+def _missing_loaded_at(source: Place, table: Wanted) -> str:
+    """Return the source's `loaded_at_field`, if it names none of the table's columns."""
+    config = source.content.get("config")
+    settings = source.content | (config if isinstance(config, dict) else {})
+    field = str(settings.get("loaded_at_field") or "")
+    if _OPENS_JINJA.search(field):
+        return ""
+    named = (re.search(rf"(?<!\w){re.escape(column.name)}(?!\w)", field, re.I) for column in table.columns)
+    return "" if any(named) else field
 
 
 def _without_jinja(text: str) -> str:

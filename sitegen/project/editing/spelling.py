@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import yaml
 
-New = str | int | Mapping[str, "New"] | list[Mapping[str, "New"]]
+New = str | int | Mapping[str, "New"] | list[Mapping[str, "New"]] | None
 
 _PLAIN = re.compile(r"[^\W\d]([^:#\[\]{},?]*[^\s:#\[\]{},?])?")
 _PLAIN_IN_BLOCK = re.compile(r"[^\W\d](?!.*(: | #)).*[^\s:]")

@@ -14,7 +14,9 @@ LONGEST_CELL = 32_767 // 2  # Excel's limit, which counts an emoji twice
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # Excel also starts a formula with the full-width signs.
 _SIGNS = "=+-@＝＋－＠"
-_GUARDED = re.compile(f"'+[{re.escape(_SIGNS)}]")
+# What a spreadsheet takes for a number, a date, a time, a truth value or the error of a formula.
+_VALUE = r"[(.$¥₩]?\d[\d .,:/%()+\-e年月日時分년월일시분]*|true|false|#n/a|#[a-z/0]+[!?]"
+_GUARDED = re.compile(rf"'+([{re.escape(_SIGNS)}]|({_VALUE})\Z)", re.I)
 
 
 def cell_text(text: str) -> str:
@@ -30,8 +32,12 @@ def check_of(description: str) -> str:
     return f"k{zlib.crc32(' '.join(description.split()).encode()):08x}" if description else ""
 
 
+def reads_as_value(text: str) -> bool:
+    return bool(re.fullmatch(_VALUE, text, re.I))
+
+
 def guarded(text: str) -> str:
-    """A CSV file has no types, so an apostrophe keeps a spreadsheet from running the text as a formula."""
+    """A CSV file has no types. An apostrophe keeps `=1+1` from being run, and `007` from becoming 7."""
     return f"'{text}" if _GUARDED.match(f"'{text}") else text
 
 

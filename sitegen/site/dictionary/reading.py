@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sitegen.errors import SitegenError
 from sitegen.files import MAX_SOURCE_BYTES, read_text
@@ -18,9 +18,13 @@ from sitegen.site.dictionary.cells import (
     TABLE,
     cell_text,
     check_of,
+    reads_as_value,
     unguarded,
 )
 from sitegen.site.language.messages import ENGLISH, Language, _, speaking
+
+if TYPE_CHECKING:
+    from openpyxl.cell import Cell, MergedCell
 
 Rows = Sequence[Sequence[str]]
 _ROWS_ABOVE_HEADINGS = 20
@@ -38,6 +42,7 @@ class Typed(NamedTuple):
     node_id: str  # where the sheet still has it
     column: str  # empty for the table's own description
     description: str
+    is_text: bool  # and not a number, date or error, which the spreadsheet may have computed or respelled
 
 
 class _Headings:
@@ -79,14 +84,19 @@ def _typed(place: str, rows: Rows, known: _Headings) -> Iterator[Typed]:
     headings = list(map(known.of, rows[start - 1]))
     if twice := next((each for each in headings if each and headings.count(each) > 1), None):
         raise SitegenError(f"Two columns are headed {_(twice)}.", f"{place}, row {start}", hint="Rename one.")
+    above = ""
     for number, row in enumerate(rows[start:], start + 1):
         cells = {heading: cell_text(text) for heading, text in zip(headings, row, strict=False)}
         # A CSV file that is saved as a workbook keeps its apostrophes.
         table, node_id, column, said = (unguarded(cells.get(h, "")) for h in (TABLE, ID, COLUMN, DESCRIPTION))
+        if not table and column and not node_id:  # only the first of merged cells holds their text
+            table = above
+        above = table
         if said and cells.get(CHECK) not in (check_of(said), check_of(cells[DESCRIPTION])):
             if (known.of(table), known.of(said)) == (TABLE, DESCRIPTION):  # the headings, repeated
                 continue
-            yield Typed(f"{place}, row {number}", table, node_id, column, said)
+            is_text = not reads_as_value(cells[DESCRIPTION])
+            yield Typed(f"{place}, row {number}", table, node_id, column, said, is_text)
 
 
 def _plain(text: str) -> str:
@@ -125,7 +135,7 @@ def _workbook_sheets(path: Path) -> dict[str, Rows]:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs record too few rows
             return {
-                f"{path}, sheet {sheet.title}": [list(map(_text_of, row)) for row in sheet.values]
+                f"{path}, sheet {sheet.title}": [list(map(_text_of, row)) for row in sheet.rows]
                 for sheet in book.worksheets
             }
     except Exception:  # openpyxl passes on whatever zipfile or the XML parser raises
@@ -133,5 +143,7 @@ def _workbook_sheets(path: Path) -> dict[str, Rows]:
         raise SitegenError("This is not a workbook that can be read.", str(path), hint=hint) from None
 
 
-def _text_of(value: object) -> str:
-    return "" if value is None else str(value).replace("_x000D_", "")  # Excel's carriage return
+def _text_of(cell: "Cell | MergedCell") -> str:
+    """As a CSV file would have it, where only an apostrophe tells the text `007` from a number."""
+    text = "" if cell.value is None else str(cell.value).replace("_x000D_", "")  # Excel's carriage return
+    return f"'{text}" if cell.data_type == "s" and reads_as_value(text) else text
