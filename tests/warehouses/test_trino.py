@@ -258,7 +258,8 @@ def test_a_failed_swap_or_constraint_leaves_the_old_table_and_nothing_else(shop,
     assert shop.relations() == {}
     shop.write({"models/a.sql": TABLE + "select 1 as id"}).run("run")
     shop.write(broken).run("run", code=1)
-    refusal = 200, {"id": "q", "infoUri": "", "stats": {}, "error": {"message": "Access Denied"}}
+    denied = {"message": "Access Denied", "errorType": "USER_ERROR"}
+    refusal = 200, {"id": "q", "infoUri": "", "stats": {}, "error": denied}
     tap.answer = lambda request: re.search(rb'__dbt_tmp\w+" rename', request.body or b"") and refusal
     shop.write({"models/a.sql": TABLE + "select 2 as id"}).run("run", code=1)
     assert shop.rows("select id from @.a") == [(1,)]
@@ -297,6 +298,16 @@ def test_hive_has_grants_and_no_merge(shop):
         "no MERGE" in shop.write({"models/a.sql": model("select 1 as id", **keyed)}).run("run", code=1).output
     )
     assert (shop.relations(), shop.rows("select id from @.a")) == ({"a": "table"}, [(1,), (1,)])
+
+
+def test_hive_can_overwrite_partitions_by_appending(shop):
+    shop.configure(catalog="hive", roles={"hive": "admin"})
+    config = {"materialized": "incremental", "properties": {"partitioned_by": "array['day']"}}
+    config["pre_hook"] = "set session hive.insert_existing_partitions_behavior = 'OVERWRITE'"
+    for rows in ("(1, 1), (2, 2)", "(3, 2)"):
+        shop.write({"models/a.sql": model(f"select * from (values {rows}) as t (n, day)", **config)})
+        shop.run("run")
+    assert shop.rows("select n from @.a order by day") == [(1,), (3,)]
 
 
 def test_a_seed_larger_than_a_statement_and_nested_fixtures(shop):
