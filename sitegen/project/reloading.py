@@ -75,7 +75,7 @@ def _reload(project: Project, flags: Flags, warnings: Warnings, last: Loaded, st
 
 
 def _read_saved(locations: set[str], reading: Reading, project: Project) -> NewParts:
-    """Each must be a YAML file that still names the same nodes, in the same parts."""
+    """The parts that differ. Each file must be YAML that still names the same nodes, in the same parts."""
     old_parts: dict[str, list[PropertiesFile]] = {location: [] for location in locations}
     for family in reading.families:
         for part in family.properties:
@@ -87,7 +87,9 @@ def _read_saved(locations: set[str], reading: Reading, project: Project) -> NewP
         parts.sort(key=lambda part: part.lines_before)
         new_parts = read_parts(project.packages_by_name[parts[0].package.name], parts[0].file, reading.cache)
         _require([part.names for part in new_parts] == [part.names for part in parts])
-        found |= {(location, old.lines_before): new for old, new in zip(parts, new_parts, strict=True)}
+        for old, new in zip(parts, new_parts, strict=True):
+            if (old.text, old.lines_before) != (new.text, new.lines_before):
+                found[location, old.lines_before] = new
     return found
 
 

@@ -12,6 +12,7 @@ import sitegen
 from sitegen.api.watch import watch
 from sitegen.pipeline.open_tabs import OpenTabs, Superseded
 from sitegen.project import yaml_parts
+from sitegen.project.parse_cache import ParseCache
 from sitegen.site.serving.live import LiveState
 from tests.serving.slotted import SAVES, SLOTS, Slotted, files_in
 
@@ -93,6 +94,17 @@ def test_an_edited_description_leaves_all_else_as_it_was(watching):
             saved.facts.manifest.nodes["seed.shop.regions"] is first.facts.manifest.nodes["seed.shop.regions"]
         )
     watched.check(saved)
+
+
+def test_a_save_that_moves_no_line_reads_only_its_own_entry(watching, monkeypatch):
+    def spy(parser, family, cache):
+        read.extend(node.name for node in family.nodes)
+        return declared(parser, family, cache)
+
+    watched, read, declared = watching(), [], ParseCache.declared
+    monkeypatch.setattr(ParseCache, "declared", spy)
+    watched.save(model="Other words")
+    assert read == ["people"]
 
 
 @pytest.mark.parametrize(("reader", "slot"), [(1, "last_model"), (2, "exposure")])
