@@ -29,6 +29,7 @@ class Cost:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     megabytes: float = 0.0
+    printed_bytes: int = 0
 
     def __add__(self, later: "Cost") -> "Cost":
         peak = max(self.megabytes, later.megabytes)
@@ -58,7 +59,7 @@ class Tool:
             if worst_exit is not None and not 0 <= code <= worst_exit:
                 output.seek(0)
                 raise SystemExit(f"{process.args} exited with {code}:\n{output.read().decode()[-3000:]}")
-        return Cost(seconds, _children_cpu() - cpu, max(peaks) / 2**20)
+            return Cost(seconds, _children_cpu() - cpu, max(peaks) / 2**20, output.seek(0, os.SEEK_END))
 
 
 def commit_all(project: Path) -> None:

@@ -1,6 +1,6 @@
-"""Time `docs diff` against a git base: beside an older release, and as a chain of models grows.
+"""Time `docs diff` against a git base: beside the last release, and as a chain of models grows.
 
-python -m benchmarks.review --old path/to/older/sitegen
+python -m benchmarks.review
 """
 
 import argparse
@@ -13,17 +13,17 @@ from pathlib import Path
 
 from benchmarks.make_project import make
 from benchmarks.measure import Cost, Tool, commit_all
-from benchmarks.report import Report
+from benchmarks.peers import EARLIER_RELEASE, earlier_release
+from benchmarks.report import Report, shown
+from benchmarks.shapes import edit_macro, write_shape
 
 SITEGEN = Tool([sys.executable, "-m", "sitegen"])
 DIFF = ("docs", "diff", "--base", "HEAD")
 CHAINS = (500, 2000)
-STEP = "{{% macro step() %}}{}{{% endmacro %}}\n"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--old", type=Path, required=True, help="the older release's command")
     parser.add_argument("--models", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--runs", type=int, default=3)
@@ -41,9 +41,7 @@ def main() -> None:
             _edits(Path(scratch), args, timed, report)
         if args.only != "edits":
             report.section("`docs diff` after a macro edit that changes every model of a chain")
-            short, long = (_chain(Path(scratch, f"chain{n}"), n, args.runs, timed) for n in CHAINS)
-            for name, small, big in zip(("First run", "Again"), short, long, strict=True):
-                report.within(f"{name}, {CHAINS[1]:,} models", big, f"{CHAINS[0]} models", small, 5)
+            _chains(Path(scratch), args.runs, timed, report)
     print(f"\n{len(report.missed)} targets missed.")
 
 
@@ -55,7 +53,7 @@ def _edits(
     make(ours, args.models, args.seed, rows=1)
     commit_all(ours)
     shutil.copytree(ours, theirs)
-    sides = [(SITEGEN, ours), (Tool([args.old.absolute()]), theirs)]
+    sides = [(SITEGEN, ours), (earlier_release(), theirs)]
     for tool, project in sides:
         tool.run(project, "docs", "generate", "--no-build")
     for name, path, edit in _some_edits(ours, random.Random(args.seed)):
@@ -63,9 +61,9 @@ def _edits(
         for _, project in sides:
             (project / path).write_text(edit(before))
         first, *again = ([timed(*side) for side in sides] for _ in range(args.runs + 1))
-        report.faster(f"{name}, first run", first[0], "older", first[1])
+        report.faster(f"{name}, first run", first[0], EARLIER_RELEASE, first[1])
         new, old = map(_median, zip(*again, strict=True))
-        report.faster(f"{name}, warm", new, "older", old, 3)
+        report.faster(f"{name}, warm", new, EARLIER_RELEASE, old, 3)
         for _, project in sides:
             (project / path).write_text(before)
 
@@ -87,19 +85,22 @@ def _some_edits(project: Path, rng: random.Random) -> Iterator[tuple[str, Path, 
         )
 
 
-def _chain(project: Path, length: int, runs: int, timed: Callable[[Tool, Path], Cost]) -> tuple[Cost, Cost]:
-    files = {
-        f"models/m{n}.sql": f"select id, a + {{{{ step() }}}} as a from {{{{ ref('m{n - 1}') }}}}"
-        for n in range(1, length)
-    }
-    files |= {"models/m0.sql": "select 1 as id, 2 as a", "dbt_project.yml": "name: chain"}
-    for name, text in (files | {"macros/step.sql": STEP.format(1)}).items():
-        (project / name).parent.mkdir(parents=True, exist_ok=True)
-        (project / name).write_text(text)
-    commit_all(project)
-    SITEGEN.run(project, "parse")
-    (project / "macros/step.sql").write_text(STEP.format(2))
-    return timed(SITEGEN, project), _median([timed(SITEGEN, project) for _ in range(runs)])
+def _chains(scratch: Path, runs: int, timed: Callable[[Tool, Path], Cost], report: Report) -> None:
+    def first_and_again(tool: Tool, name: str, length: int, runs: int) -> list[Cost]:
+        project = scratch / f"{name}{length}"
+        write_shape(project, "chain", length)
+        commit_all(project)
+        tool.run(project, "parse")
+        edit_macro(project)
+        return [timed(tool, project) for _ in range(runs + 1)]
+
+    (short, *short_again), (long, *long_again) = (first_and_again(SITEGEN, "ours", n, runs) for n in CHAINS)
+    work, other = f"{CHAINS[1]:,} models", f"{CHAINS[0]} models"
+    report.within(f"First run, {work}", long, other, short, 5)
+    report.within(f"Again, {work}", _median(long_again), other, _median(short_again), 5)
+    [old_short], [old_long] = (first_and_again(earlier_release(), "theirs", n, 0) for n in CHAINS)
+    growth = f"{old_long.seconds / old_short.seconds:.2f}x the time"
+    report.row(f"First run, {work}", long, f"{EARLIER_RELEASE}, {shown(old_long)}: {growth} of {other}")
 
 
 def _median(costs: list[Cost]) -> Cost:
