@@ -31,6 +31,7 @@ EDITS = {
     "1% of rows changed": "(cents + cast(id % 100 = 0 as integer)) / 100",
     "every row changed": "(cents + 1) / 100",
     "float noise": "cents * 0.1::double * 0.1::double",
+    "noise and 1% changed": "(cents + cast(id % 100 = 0 as integer)) * 0.1::double * 0.1::double",
 }
 EXCEPT_ALL = """
 import duckdb

@@ -128,6 +128,25 @@ def check(cases, report):
     assert all(found[name]["rows"]["added"] == found[name]["rows"]["removed"] for name in cleared)
 
 
+def test_noise_is_told_from_changes_wherever_the_values_lie(project):
+    """Floats are first compared in steps. These straddle the edge of one, or differ within one."""
+    edges = [math.expm1((10**7 * n + 0.5) * 1e-7) for n in (1, 2, 3)]
+    old = [[0, each * (1 - 1e-13)] for each in (*edges, 5.0)]
+    new = [[0, each * (1 + 1e-13)] for each in (*edges, 5.0)]
+    kinds = ["integer", "double precision"]
+    cases = {
+        "noise": (kinds, False, old, new),
+        "and_a_change": (kinds, False, [*old, [1, 7.0]], [*new, [1, 8.0]]),
+        "and_repeats": (kinds, False, [*old, *old, [1, 7.0]], [*new, *old, [1, 8.0]]),
+        "within_a_step": (kinds, False, [*old, [1, 7.0]], [*new, [1, 7.000000001]]),
+    }
+    commit(project.write(models(cases, 0)).root)
+    done = project.write(models(cases, 1)).run("docs", "diff", "--base", "main", "--data", "--format", "json")
+    report = json.loads(done.stdout)
+    check(cases, report)
+    assert [model["rows"]["noise"] for model in report["data"]["models"]] == [4] * 4
+
+
 def test_two_trials_agree_with_python(project):
     cases = random_cases(1)
     commit(project.write(models(cases, 0)).root)

@@ -153,7 +153,10 @@ class _Comparison:
         return by_key, rest
 
     def _count_as_multisets(self, diff: RowDiff, queries: Queries) -> None:
-        diff.added, diff.removed, diff.noise = self._added_and_removed(queries, queries.everything)
+        diff.added, diff.removed, noise = self._added_and_removed(queries, queries.everything)
+        if noise is None:
+            noise = self._figures(queries.unequal_rows(queries.everything))[0] - diff.added
+        diff.noise = noise
         if not (diff.added and diff.removed):
             return
         checksums = [self._session.rows(sql)[0] for sql in queries.checksums()]
@@ -163,18 +166,21 @@ class _Comparison:
             elif not checksums or checksums[0][place] != checksums[1][place]:
                 column.changed = min(self._added_and_removed(queries, [place])[:2])
 
-    def _added_and_removed(self, queries: Queries, places: Sequence[int]) -> tuple[int, int, int]:
-        """The third figure is the rows that differ only by noise, and count as neither."""
-        has_floats = any(queries.values[place].noise for place in places)
-        if has_floats:
-            added, removed, mixed, noise = self._figures(queries.rows_by_steps(places))
-            # Where there is noise, a step may have parted a pair, which would be one added and one removed.
-            if mixed == noise and not (noise and added and removed):
-                return added, removed, noise
-        added, removed = self._figures(queries.unequal_rows(places))
-        may_be_noise = has_floats and added and removed
-        noise = added - self._figures(queries.different_rows(places))[0] if may_be_noise else 0
-        return added - noise, removed - noise, noise
+    def _added_and_removed(self, queries: Queries, places: Sequence[int]) -> tuple[int, int, int | None]:
+        """The third figure is the rows that differ only by noise, where that takes no further query."""
+        if not any(queries.values[place].noise for place in places):
+            added, removed = self._figures(queries.unequal_rows(places))
+            return added, removed, 0
+        added, removed, mixed, close, pairs = self._figures(queries.rows_by_steps(places))
+        if close < mixed:  # a step holds a real change
+            [sorted_out] = self._figures(queries.different_rows(places))
+            return sorted_out, sorted_out + removed - added, None
+        parted = self._parted(queries.at_edges(places), places) if mixed and added and removed else 0
+        return added - parted, removed - parted, pairs + parted if pairs == mixed else None
+
+    def _parted(self, edges: Queries, places: Sequence[int]) -> int:
+        """The pairs of close rows that lie in different steps, and so were counted as added and removed."""
+        return self._figures(edges.rows_by_steps(places))[0] - self._figures(edges.different_rows(places))[0]
 
     def _samples(self, diff: RowDiff, by_key: Queries | None, rest: Queries | None) -> Iterator[RowSample]:
         names = [column.name for column in diff.columns]

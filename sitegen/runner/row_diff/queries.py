@@ -64,8 +64,8 @@ class Queries:
     def rows_by_steps(self, places: Sequence[int]) -> str:
         """The same in one pass with floats in coarse steps, which is nearly always enough to tell noise.
 
-        Two more figures: the steps in which unequal values of both sides meet, and those of them that hold
-        just one pair, equal but for noise.
+        Three more figures: the steps in which unequal values of both sides meet, those of them in which all
+        are equal but for noise, and those of these that hold just one pair.
         """
         floats = {f"c{place}": self.values[place] for place in places if self.values[place].noise}
         steps = ", ".join(f"{self.values[place].coarse(f'c{place}')} as g{place}" for place in places)
@@ -80,9 +80,16 @@ class Queries:
         return (
             "select sum(greatest(news - olds, 0)), sum(greatest(olds - news, 0)),\n"
             "count(case when olds > 0 and news > 0 and not are_equal then 1 end),\n"
+            "count(case when olds > 0 and news > 0 and not are_equal and are_close then 1 end),\n"
             "count(case when olds = 1 and news = 1 and not are_equal and are_close then 1 end)\n"
             f"from ({grouped}) as g"
         )
+
+    def at_edges(self, places: Sequence[int]) -> Self:
+        """Only the few rows that a step may have parted from their match."""
+        edges = " or ".join(self.values[p].is_at_an_edge(f"c{p}") for p in places if self.values[p].noise)
+        old, new = (f"select * from ({side}) as t where {edges}" for side in (self.old, self.new))
+        return replace(self, old=old, new=new)
 
     def different_rows(self, places: Sequence[int]) -> str:
         """How many rows were added, without noise. It sorts, and so costs much more."""

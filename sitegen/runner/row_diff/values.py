@@ -16,7 +16,8 @@ _LARGE_NOISE, _HALF_A_CENT = 1e-13, 0.005
 _NESTED = re.compile(r"[\[<]|^(struct|map|array|row|union|object|list)\b", re.IGNORECASE)
 _MOMENT = re.compile(r"date|timestamp", re.IGNORECASE)
 _WIDEST_DECIMAL = 38
-_STEP = 10_000
+_STEP = 10_000  # times the noise
+_EDGE = 10 / _STEP  # of a step
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,14 @@ class Values:
 
     def coarse(self, sql: str) -> str:
         """A float in steps so much wider than its noise that close values all but always share one."""
-        steps = f"sign({sql}) * ln(1 + abs({sql}) / {self.scale:e}) / {self.noise * _STEP:e}"
-        return f"floor({steps} + 0.5)" if self.noise else sql
+        return f"floor({self._in_steps(sql)} + 0.5)" if self.noise else sql
+
+    def is_at_an_edge(self, sql: str) -> str:
+        """A condition that holds for each float that could be close to one in the next step."""
+        return f"abs({self._in_steps(sql)} - {self.coarse(sql)}) > {0.5 - _EDGE}"
+
+    def _in_steps(self, sql: str) -> str:
+        return f"sign({sql}) * ln(1 + abs({sql}) / {self.scale:e}) / {self.noise * _STEP:e}"
 
 
 def kind_of(column: Column) -> Kind:
