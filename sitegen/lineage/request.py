@@ -115,7 +115,7 @@ class RequestBuilder:
         node, compiled = self._nodes[node_id], self._facts.compiled[node_id]
         inputs, fixed = self._inputs(node, _all_sql(compiled), traced), self.stand_ins(node_id)
         return Request(
-            sql=with_stand_ins(compiled.sql, fixed),
+            sql=with_stand_ins(compiled.own_sql or compiled.sql, fixed),
             other_sql=compiled.other_sql and with_stand_ins(compiled.other_sql, fixed),
             queries=[with_stand_ins(query, fixed) for query in compiled.queries],
             adapter_type=self._facts.manifest.adapter_type,
@@ -275,7 +275,7 @@ def _row_keys(node: Node) -> list[str]:
 
 
 def _all_sql(compiled: Compiled) -> str:
-    return " ".join([compiled.sql, compiled.other_sql or "", *compiled.queries])
+    return " ".join([compiled.own_sql or compiled.sql, compiled.other_sql or "", *compiled.queries])
 
 
 def _config_words(*configs: Names) -> list[str]:

@@ -24,6 +24,9 @@ class Compiled(Struct, kw_only=True, gc=False):
     # render under the opposite `is_incremental()`, where that differs and is known.
     incremental: bool = False
     other_sql: str | None = None
+    # An ephemeral model's `sql` without the others that it inlines, if they are many. It is traced and shown
+    # instead, or a chain would cost the square of its length.
+    own_sql: str | None = None
     read_environment: bool = False  # the text may hold values from `env_var`
     read_rows: bool = False  # the text may hold values from a query
     queries: list[str] = []  # those that its template sent, as with `run_query`; they are never published

@@ -1,5 +1,6 @@
 """The second render: a node's code to the SQL that runs."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,7 +17,11 @@ from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.node_code import evaluate, render_code
 from sitegen.templating.stamps import fill_stamps
 from sitegen.warehouse.connection import DatabaseError
+from sitegen.warehouse.relation import CTE_PREFIX
 from sitegen.warehouse.session import Session
+
+_INLINED_IN_FULL = 10
+_CTE_NAME = re.compile(rf"{CTE_PREFIX}\w*", re.IGNORECASE)
 
 
 class Rendered(NamedTuple):
@@ -30,6 +35,14 @@ class Rendered(NamedTuple):
         if flags.which == "compile" and not flags.inject_ephemeral_ctes:
             return self.own_sql
         return with_ctes(self.own_sql, self.ctes, self.context.warehouse.type)
+
+    @property
+    def can_be_abridged(self) -> bool:
+        """Not if it names a CTE by hand, which may be of a model further up."""
+        if not self.context.node.is_ephemeral or len(self.ctes) <= _INLINED_IN_FULL:
+            return False
+        parents = {CTE_PREFIX + parent.alias for parent in self.context.record.ephemerals.values()}
+        return parents.issuperset(_CTE_NAME.findall(self.own_sql))
 
 
 class Repeatable(NamedTuple):
@@ -137,6 +150,7 @@ class Compiler:
         found = rendered.context.record
         self.compiled[rendered.context.node.unique_id] = Compiled(
             sql=sql,
+            own_sql=rendered.own_sql if rendered.can_be_abridged else None,
             read_environment=found.read_environment,
             read_rows=found.read_rows,
             queries=list(dict.fromkeys(found.queries)),

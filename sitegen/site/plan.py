@@ -23,6 +23,7 @@ from sitegen.site.pages.local_links import LocalLinks
 from sitegen.site.pages.nodes import NodePage, node_page
 from sitegen.site.pages.page import Additions, Page
 from sitegen.site.pages.reports import report_pages
+from sitegen.site.pages.wide_tables import wide_table_pages
 from sitegen.site.settings import Settings
 from sitegen.site.text.catalog_words import catalog_in_words
 from sitegen.site.text.node_words import SECTION_WORDS
@@ -91,8 +92,9 @@ def plan_site(
 
 
 def project_pages(worded: Catalog, links: Links, local: LocalLinks) -> list[Page]:
-    """Those that are not a node's."""
-    return list(interruptible(chain(report_pages(worded, links, local), listing_pages(worded, links, local))))
+    """All but the nodes' own."""
+    kinds = (report_pages, listing_pages, wide_table_pages)
+    return list(interruptible(chain.from_iterable(pages_of(worded, links, local) for pages_of in kinds)))
 
 
 def _site(catalog: Catalog, settings: Settings, look: Look, urls: set[str]) -> Site:

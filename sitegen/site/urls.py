@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from math import ceil
 
 from sitegen.catalog.entries import Catalog, Entry, MacroEntry
 
@@ -19,6 +20,7 @@ SECTIONS = {
     "analysis": "analyses",
     "function": "functions",
 }
+COLUMNS_PER_PAGE = 500
 _UNSAFE = re.compile(r"[^\w-]+")
 _RESERVED = re.compile(r"index|con|prn|aux|nul|com\d|lpt\d")
 _MAX_BYTES = 80
@@ -58,6 +60,12 @@ def listed_folders(entry: Entry, project: str) -> list[str]:
 
 def nth_page(url: str, number: int) -> str:
     return url if number == 1 else f"{url.removesuffix('.html')}.{number}.html"
+
+
+def column_page_urls(node_url: str, columns: int) -> list[str]:
+    """The node's own page, and those on which its columns go on."""
+    later = f"{node_url.removesuffix('.html')}~columns.html"
+    return [node_url, *(nth_page(later, n) for n in range(2, ceil(columns / COLUMNS_PER_PAGE) + 1))]
 
 
 def column_anchor(name: str) -> str:

@@ -35,6 +35,7 @@ _SETTINGS = {
     INFERRED_LIST: "compiled from inferred columns",
     OTHER_BRANCH: "under another target or variable",
 }
+_DEEPEST_INDENTED = 16  # a deeper line of a tree is numbered instead
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -79,12 +80,15 @@ def lineage_text(report: LineageReport, paint: Styler = _plain) -> str:
 def _branches(lines: list[TreeLine]) -> list[str]:
     """Return the tree prefix of each line. It works backwards, to know which branches continue below."""
     drawn: list[str] = []
-    continued: set[int] = set()
+    continued: dict[int, None] = {}  # the depths that have a later line, shallowest first
     for line in reversed(lines):
-        continued = {depth for depth in continued if depth <= line.depth}
-        trunk = "".join("│  " if depth in continued else "   " for depth in range(1, line.depth))
+        while continued and next(reversed(continued)) > line.depth:
+            continued.popitem()
+        levels = range(1, min(line.depth, _DEEPEST_INDENTED))
+        trunk = "".join("│  " if depth in continued else "   " for depth in levels)
+        trunk += f"({line.depth}) " * (line.depth > _DEEPEST_INDENTED)
         drawn.append(trunk + ("├─ " if line.depth in continued else "└─ ") if line.depth else "")
-        continued.add(line.depth)
+        continued[line.depth] = None
     return drawn[::-1]
 
 

@@ -97,9 +97,10 @@ class SqlGuard:
             return "", phrase("uncompiled")
         if node_id in self._inlines_hidden:
             return "", phrase("inlines_hidden")
+        sql, note = compiled.own_sql or compiled.sql, phrase("inlined_left_out") if compiled.own_sql else ""
         if node_id in self._masked:
-            return self.text(node_id, compiled.sql), _WHY_MASKED[self._masked[node_id]]
-        return compiled.sql, ""
+            return self.text(node_id, sql), _WHY_MASKED[self._masked[node_id]] + note
+        return sql, note
 
     def text(self, node_id: str, sql: str) -> str:
         """Mask a piece of the node's compiled SQL or a formula, if it needs masking.

@@ -109,13 +109,14 @@ class ProjectBinder:
     def _inputs(self, node: Node) -> tuple[EmptyTable, ...]:
         """The relations that its SQL reads, through any ephemeral models that it inlines."""
         found: dict[str, EmptyTable] = {}
-        readers = [node.unique_id]
+        readers, seen = [node.unique_id], {node.unique_id}
         for reader in readers:
             traced = self._lineage.get(reader, _UNTRACED)
             for key in [*self._parents(reader), *filter(self._nodes.__contains__, traced.tables)]:
                 parent = self._nodes[key]
                 if parent.is_ephemeral:
-                    readers += [key] if key not in readers else []
+                    readers += [] if key in seen else [key]
+                    seen.add(key)
                 elif parent is not node:
                     table = found.get(key) or _table(
                         parent, self.bound.get(key) or self._without_binding(parent)

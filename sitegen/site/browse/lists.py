@@ -1,6 +1,7 @@
 """The rows of each list that runs over several pages, for its filter. Read by `static/js/filter.js`."""
 
 from collections.abc import Iterable
+from typing import cast
 
 from markupsafe import Markup
 
@@ -16,7 +17,8 @@ def other_pages(pages: list[str], url: str) -> Markup:
 
 
 def list_files(pages: Iterable[Page]) -> dict[str, bytes]:
-    scripts = (data_script(_name(page.url), page.whole_list) for page in pages if page.whole_list)
+    lists = ((cast(list[str], page.values["pages"]), page.whole_list) for page in pages if page.whole_list)
+    scripts = (data_script(_name(urls[0]), rows) for urls, rows in lists)
     return {path: content for script in scripts for path, content in script.items()}
 
 

@@ -13,12 +13,13 @@ from sitegen.site.pages.metric import MetricView, metric_view
 from sitegen.site.pages.neighbourhood import neighbourhood_of
 from sitegen.site.rendering.column_links import LISTED
 from sitegen.site.text.ageing import Ageing, ageing_of_health
-from sitegen.site.urls import listed_folders
+from sitegen.site.urls import column_page_urls, listed_folders
 
 
 class NodePage(Struct, kw_only=True):
     url: str
     entry: Entry
+    pages: list[str]  # its own, and those on which its columns go on
     folders: list[str]
     unsure_children: int  # children that are not fully traced, and so may use any column
     links: dict[str, Link]  # every node that the page mentions
@@ -40,6 +41,7 @@ def node_page(entry: Entry, catalog: Catalog, links: Links, local: LocalLinks) -
     return NodePage(
         url=links.urls[entry.id],
         entry=entry,
+        pages=column_page_urls(links.urls[entry.id], len(entry.columns)),
         folders=listed_folders(entry, catalog.project),
         unsure_children=sum(
             catalog.entries[key].lineage_status in ("partial", "untraced") for key in entry.children

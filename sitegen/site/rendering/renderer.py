@@ -44,7 +44,15 @@ from sitegen.site.text import ageing, data_words, formatting, node_words, status
 from sitegen.site.text.catalog_words import DETAIL_LABELS, entry_in_words, test_title
 from sitegen.site.text.highlight import Highlighter
 from sitegen.site.text.markdown import summary, to_html
-from sitegen.site.urls import SECTIONS, anchor_of_test, column_anchor, json_url, listing_url, root_of
+from sitegen.site.urls import (
+    COLUMNS_PER_PAGE,
+    SECTIONS,
+    anchor_of_test,
+    column_anchor,
+    json_url,
+    listing_url,
+    root_of,
+)
 
 Argument = TypeVar("Argument")
 T = TypeVar("T")
@@ -89,7 +97,8 @@ class Renderer:
     def render_node(self, site: Site, page: NodePage) -> bytes:
         with speaking(self._templates.language):
             entry = entry_in_words(page.entry)
-        values = msgspec.structs.asdict(page) | {"entry": entry, "node_id": entry.id}
+        rows = entry.columns[:COLUMNS_PER_PAGE]
+        values = msgspec.structs.asdict(page) | {"entry": entry, "node_id": entry.id, "rows": rows}
         return self.render(site, Page(page.url, "node.html", values))
 
     def _guarded(self, name: str, call: Callable[[Argument], T], argument: Argument) -> T:

@@ -37,6 +37,8 @@ _QUOTED = re.compile(r"""(?<![=\s])\s*['"]([^'"=,]*)['"]""")
 _VERSION = re.compile(r"""\bv(?:ersion)?\s*=\s*['"]?([\w.]+)""")
 _PYGMENTS_CLASSES = {"Keyword": "k", "Comment": "c", "String": "s", "Number": "n", "Function": "f"}
 _NO_LINKS: Mapping[str, str] = {}
+# Markup makes code four times as long, so what follows this much of it is left plain.
+_HIGHLIGHTED_LINES, _HIGHLIGHTED_CHARACTERS = 400, 20_000
 
 
 class Highlighter:
@@ -50,16 +52,21 @@ class Highlighter:
         self, code: str, language: str = "sql", links: Mapping[str, str] = _NO_LINKS, root: str = ""
     ) -> Markup:
         """`links` maps relations and `ref:`, `source:` and `macro:` names to URLs under `root`."""
+        start = "\n".join(code[:_HIGHLIGHTED_CHARACTERS].split("\n")[:_HIGHLIGHTED_LINES])
+        html = self._marked_up(start, language, links, root)
+        return Markup(html + escape(code[len(start) :], quote=False))
+
+    def _marked_up(self, code: str, language: str, links: Mapping[str, str], root: str) -> str:
         if language not in ("sql", "jinja"):
-            return Markup(_with_pygments(code, language))
+            return _with_pygments(code, language)
         if not links:
-            return Markup(self._line(code)[0])
+            return self._line(code)[0]
         names, html = links.keys(), []
         for line, tokens in map(self._line, _LINE.findall(code)):
             if 'class="j"' in line or not names.isdisjoint(tokens):
                 line = "".join([self._linked(token, links, root) for token in tokens])
             html.append(line)
-        return Markup("".join(html))
+        return "".join(html)
 
     def _unlinked(self, code: str) -> tuple[str, list[str]]:
         tokens = _TOKEN.findall(code)

@@ -76,6 +76,7 @@ COMPILED = {
     "masked_rows": N_("Values are masked, because this was rendered with the results of a query."),
     "inlines_hidden": N_("It is withheld, because it contains a model that is hidden from the catalog."),
     "test_sql_withheld": N_("Its SQL is withheld, because it involves something hidden from the catalog."),
+    "inlined_left_out": N_("The ephemeral models that it inlines are left out, and are on their own pages."),
     "settings_unknown": N_("Some names or settings are not known, so the real SQL may differ."),
     "relation_guessed": N_("It queried a relation that did not exist yet, so the real SQL may differ."),
     "columns_inferred": N_("A macro wrote it from inferred columns, so the real SQL may differ."),

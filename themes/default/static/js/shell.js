@@ -81,6 +81,19 @@ function offerFilters() {
   }
 }
 
+/** A link to a column names its node's page, but a very wide table goes on over further ones. */
+async function goToColumn() {
+  const list = document.getElementById("column-table")?.dataset.list;
+  if (!list || !location.hash.startsWith("#c-") || document.querySelector(":target")) return;
+  const anchor = decodeURIComponent(location.hash);
+  /** @type {BriefRow[][]} */
+  const pages = await loadData(list);
+  const row = pages.flat().find(([, url]) => url.endsWith(anchor));
+  if (row) location.replace(SITE_ROOT + row[1]);
+}
+
+addEventListener("load", goToColumn);
+addEventListener("hashchange", goToColumn);
 offerSearch();
 offerFilters();
 offerTree();

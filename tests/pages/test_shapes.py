@@ -1,0 +1,63 @@
+"""No page or report grows with the square of a project, or without bound with one model."""
+
+import re
+
+import pytest
+
+from benchmarks.shapes import write_shape
+from tests.pages.support import Html, generate
+from tests.pages.test_browser import reading
+from tests.support import Project
+
+
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("wide"))
+    columns = ", ".join(f"{n} as c{n}" for n in range(1100))
+    project.write({"dbt_project.yml": "name: p", "models/wide.sql": f"select {columns}, '<b>' as last"})
+    project.write({"models/wide.yml": "models: [{name: wide, columns: [{name: c999, tests: [unique]}]}]"})
+    return generate(project, "--offline")
+
+
+def test_a_deep_ephemeral_model_is_shown_and_traced_by_its_own_sql(project):
+    write_shape(project.root, "ephemeral", 16)
+    by_hand = "{{ config(materialized='ephemeral') }} select x.a from {{ ref('m13') }}, __dbt__cte__m1 as x"
+    site = generate(project.write({"models/by_hand.sql": by_hand}), "--offline")
+    inlined = {n: site.node(f"models/m{n}")["code"]["compiled"].count(" as (") for n in (11, 12, 15)}
+    assert inlined == {11: 10, 12: 0, 15: 14}
+    assert "are left out" in site.text("models/m12.html")
+    column = site.column("models/m12", "a")
+    assert (column["inputs"], column["line"]) == ([{"node": "model.p.m11", "column": "a"}], 1)
+    assert site.column("models/by_hand", "a")["inputs"] == [{"node": "model.p.m0", "column": "a"}]
+
+
+def test_a_deep_tree_is_numbered_instead_of_indented(project):
+    write_shape(project.root, "lattice", 20)
+    lines = project.run("lineage", "m19_l.a", "--offline").stdout.splitlines()
+    starts = [found[0] for line in lines if (found := re.match(r".*─ ", line))]
+    assert max(map(len, starts)) == 15 * 3 + len("(20) └─ ")
+    assert [each.lstrip("│ ") for each in starts[15:19]] == ["├─ ", "(17) ├─ ", "(18) ├─ ", "(19) ├─ "]
+
+
+def test_each_column_of_a_wide_table_is_on_one_page(wide):
+    pages = ["models/wide.html", "models/wide~columns.2.html", "models/wide~columns.3.html"]
+    ids = [{each for each in Html(wide.html(name)).ids if each.startswith("c-")} for name in pages]
+    assert (list(map(len, ids)), len(set().union(*ids))) == ([500, 500, 101], 1101)
+    assert len(wide.node("models/wide")["columns"]) == 1101
+    assert not wide.broken_links()
+
+
+def test_a_link_or_a_filter_finds_a_column_on_a_later_page(wide, browser):
+    with reading(browser, wide.folder.as_uri()) as page:
+        page.goto((wide.folder / "models/wide.html").as_uri() + "#c-c1050")
+        page.wait_for_url("**/wide~columns.3.html#c-c1050")
+        page.fill("input.filter", "c499")
+        page.click(".other-pages a")
+        page.wait_for_url("**/wide.html#c-c499")
+
+
+def test_long_code_is_whole_but_ends_in_plain_text(project):
+    sql = "select 1 as a\n" + "union all select 1\n" * 600 + "-- <b>last"
+    site = generate(project.write({"dbt_project.yml": "name: p", "models/long.sql": sql}), "--offline")
+    listing = re.search(r"<code data-copy>(.*?)</code>", site.html("models/long.html"), re.DOTALL)[1]
+    assert ("".join(Html(listing).words), listing.count(">select</span>")) == (sql, 400)
