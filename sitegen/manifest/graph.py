@@ -18,10 +18,7 @@ class Graph:
             node_id: [parent for parent in dict.fromkeys(node.depends_on.nodes) if parent in nodes]
             for node_id, node in nodes.items()
         }
-        self.children: dict[str, list[str]] = {node_id: [] for node_id in nodes}
-        for node_id, parents in self.parents.items():
-            for parent in parents:
-                self.children[parent].append(node_id)
+        self.children = children_of(self.parents)
 
     def ancestors(self, node_ids: Iterable[str], depth: int | None = None) -> set[str]:
         return reachable(self.parents, node_ids, depth)
@@ -32,6 +29,15 @@ class Graph:
     def in_order(self) -> list[str]:
         """Parents before children. Raises `graphlib.CycleError`."""
         return list(TopologicalSorter(self.parents).static_order())
+
+
+def children_of(parents: Mapping[Key, Iterable[Key]]) -> dict[Key, list[Key]]:
+    """The same edges, reversed."""
+    children: dict[Key, list[Key]] = {key: [] for key in parents}
+    for key, own in parents.items():
+        for parent in own:
+            children[parent].append(key)
+    return children
 
 
 def reachable(

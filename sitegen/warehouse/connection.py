@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from sitegen.errors import SitegenError
 from sitegen.manifest.results import Table
 
+REFUSED_IN_A_TRIAL = "A trial does not run this"  # how such an error begins
+
 
 class Access(Enum):
     """What a command may do to the warehouse."""

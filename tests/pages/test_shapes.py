@@ -5,6 +5,7 @@ import re
 import pytest
 
 from benchmarks.shapes import write_shape
+from tests.gitsupport import commit
 from tests.pages.support import Html, generate
 from tests.pages.test_browser import reading
 from tests.support import Project
@@ -29,6 +30,14 @@ def test_a_deep_ephemeral_model_is_shown_and_traced_by_its_own_sql(project):
     column = site.column("models/m12", "a")
     assert (column["inputs"], column["line"]) == ([{"node": "model.p.m11", "column": "a"}], 1)
     assert site.column("models/by_hand", "a")["inputs"] == [{"node": "model.p.m0", "column": "a"}]
+
+
+def test_a_lattice_that_is_put_above_a_model_is_walked_once(project):
+    write_shape(project.root, "hub", 2)
+    commit(project.root)
+    last = write_shape(project.root, "lattice", 30)
+    project.write({"models/m1.sql": f"select id, a + 1 as a from {{{{ ref('{last}') }}}}"})
+    assert "m1.a has a new formula" in project.run("docs", "diff", "--base", "HEAD").stdout
 
 
 def test_a_deep_tree_is_numbered_instead_of_indented(project):
@@ -59,5 +68,7 @@ def test_a_link_or_a_filter_finds_a_column_on_a_later_page(wide, browser):
 def test_long_code_is_whole_but_ends_in_plain_text(project):
     sql = "select 1 as a\n" + "union all select 1\n" * 600 + "-- <b>last"
     site = generate(project.write({"dbt_project.yml": "name: p", "models/long.sql": sql}), "--offline")
-    listing = re.search(r"<code data-copy>(.*?)</code>", site.html("models/long.html"), re.DOTALL)[1]
+    listing = re.search(
+        'class="code"><code data-copy>(.*?)</code>', site.html("models/long.html"), re.DOTALL
+    )[1]
     assert ("".join(Html(listing).words), listing.count(">select</span>")) == (sql, 400)

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from contextlib import closing
 
 import duckdb
 import pytest
 
 import sitegen
 from sitegen.catalog.diff import downstream
+from sitegen.manifest.binding import EmptyTable
 from sitegen.parallel import Workers
 from sitegen.pipeline.paths import resolve_paths
 from sitegen.pipeline.review import git_base
@@ -15,6 +17,7 @@ from sitegen.pipeline.review.compare import Comparer
 from sitegen.pipeline.review.find_base import find_base
 from sitegen.progress import Progress
 from sitegen.site.text.review_words import in_words
+from sitegen.warehouse.duckdb.binder import DuckDBBinder
 from tests.gitsupport import commit
 from tests.review.conftest import edit
 from tests.review.random_projects import RandomProject
@@ -145,3 +148,9 @@ def test_a_site_as_base_and_docs_check_reuse_their_traces(shop, site_base):
     shutil.rmtree(shop.root / "target/sitegen-cache")
     assert warm == (compared(shop, site_base), sitegen.check(sitegen.Options(project_dir=shop.root)))
     assert warm[0].changes and warm[1].findings
+
+
+def test_an_answer_of_the_binder_rests_on_no_earlier_question():
+    table, sql = EmptyTable(("db", "main", "T"), (("a", "INTEGER"),), True, ""), "select a from db.main.t"
+    with closing(DuckDBBinder(lambda _: False)) as binder:
+        assert [binder.bind(sql, tables).is_accepted for tables in ((), (table,), ())] == [False, True, False]

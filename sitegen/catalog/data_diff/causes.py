@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from sitegen.catalog.diff.report import Change
+from sitegen.catalog.diff.report import COLUMN_MOVES, Change
 from sitegen.lineage.edges import ColumnRef, NodeLineage
 from sitegen.manifest.row_diff import RowDiff
 
@@ -16,7 +16,6 @@ SHOWN_BY_A_BUILD = frozenset(
         *("filter_changed", "join_changed", "group_changed", "sort_changed", "rows_changed"),
     }
 )
-COLUMN_MOVES = frozenset({"column_added", "column_removed", "column_renamed"})
 _MAY_CHANGE_DATA = (
     SHOWN_BY_A_BUILD | COLUMN_MOVES | {"config_changed", "materialization_changed", "sql_broken"}
 )

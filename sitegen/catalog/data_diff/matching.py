@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from sitegen.catalog.data_diff.causes import COLUMN_MOVES
 from sitegen.catalog.diff.baseline import Baseline
 from sitegen.catalog.diff.evidence import rename_key
-from sitegen.catalog.diff.report import Change, Report
+from sitegen.catalog.diff.report import COLUMN_MOVES, NODE_RENAMES, Change, Report
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Manifest, Node
@@ -23,9 +22,8 @@ _UNIQUENESS_TESTS = (
 def former_ids(report: Report, base: Baseline, head: StateMaker) -> dict[str, str]:
     """The base's id of each renamed node."""
     gone = {rename_key(old): key for key, old in base.nodes.items() if key not in head.catalog.entries}
-    kinds = ("model_renamed", "seed_renamed", "snapshot_renamed")
     renamed = {
-        change.node: rename_key(head.state(change.node)) for change in report.changes if change.kind in kinds
+        each.node: rename_key(head.state(each.node)) for each in report.changes if each.kind in NODE_RENAMES
     }
     return {node_id: gone[key] for node_id, key in renamed.items() if key in gone}
 

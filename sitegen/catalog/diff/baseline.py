@@ -5,6 +5,7 @@ gets no digest of anything that it leaves out, since a guess could be tried agai
 """
 
 import hashlib
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -132,6 +133,7 @@ def decode_baseline(content: bytes, shown_as: str) -> Baseline:
         raise SitegenError(f"The file is damaged: {error}.", shown_as, hint=hint) from None
 
 
+@lru_cache(maxsize=16_384)
 def key_of(column: str) -> str:
     """Return a key that matches a column across two states, ignoring case and without revealing its name."""
     return digest(column.strip('"`').lower())

@@ -6,14 +6,13 @@ from typing import NamedTuple
 from sitegen.catalog.diff.baseline import Baseline
 from sitegen.catalog.diff.bindings import Bindings
 from sitegen.catalog.diff.downstream import DownstreamFinder
-from sitegen.catalog.diff.report import Change
+from sitegen.catalog.diff.report import NODE_RENAMES, Change
 from sitegen.catalog.diff.states import errors_in
 from sitegen.catalog.entries import Catalog, ResultEntry
 from sitegen.catalog.phrases import Phrase
 from sitegen.manifest.binding import Binding
 from sitegen.manifest.graph import Graph
 
-_RENAMES = ("model_renamed", "seed_renamed", "snapshot_renamed")
 _CHANGE_NO_SQL = ("description_lost", "test_lost", "test_weakened", "freshness_lost", "freshness_weakened")
 
 
@@ -38,7 +37,7 @@ class FailedBuilds:
         ]
         explained = {each.node for each in changes if each.kind == "sql_broken"}
         explained.update(reader.id for each in changes for reader in each.breaks)
-        renamed = {each.node for each in changes if each.kind in _RENAMES}
+        renamed = {each.node for each in changes if each.kind in NODE_RENAMES}
         added = []
         for node_id, result in errors_in(self._built.catalog).items():
             if node_id not in self._graph.parents or node_id in explained:

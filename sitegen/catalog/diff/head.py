@@ -135,8 +135,7 @@ class Head:
         )
         if not state.renders or not (one_form or is_renamed or steps or is_older):
             return state
-        state, request = replace(state), self._builder.build(node_id, self.lineage)
-        request = with_steps_inlined(self.maker, self._builder, request, steps)
+        state, request = replace(state), with_steps_inlined(self.maker, self._builder, node_id, steps)
         request.inputs = [_as_formerly(table, former.get(table.node)) for table in request.inputs]
         request.has_old_fingerprints = self._has_old_fingerprints
         if old and one_form:

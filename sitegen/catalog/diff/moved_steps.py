@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from graphlib import TopologicalSorter
 
 from msgspec.structs import replace
 
@@ -17,17 +18,20 @@ def steps_of(maker: StateMaker, node_id: str, candidates: Container[str]) -> lis
 
     Each is a model whose table holds just what its query gives.
     """
-    steps: dict[str, None] = {}
-    for parent in maker.facts.manifest.nodes[node_id].depends_on.nodes:
-        if parent in candidates and _is_plain_query(maker, maker.facts.manifest.nodes[parent]):
-            steps |= dict.fromkeys([*steps_of(maker, parent, candidates), parent])
-    return list(steps)
+    nodes, above = maker.facts.manifest.nodes, dict[str, list[str]]()
+    waiting = [node_id]
+    for key in waiting:
+        if key not in above:
+            parents = filter(candidates.__contains__, nodes[key].depends_on.nodes)
+            above[key] = [parent for parent in parents if _is_plain_query(maker, nodes[parent])]
+            waiting += above[key]
+    return list(TopologicalSorter(above).static_order())[:-1] if above[node_id] else []
 
 
-def with_steps_inlined(
-    maker: StateMaker, builder: RequestBuilder, request: Request, steps: list[str]
-) -> Request:
+def with_steps_inlined(maker: StateMaker, builder: RequestBuilder, node_id: str, steps: list[str]) -> Request:
     nodes, compiled = maker.facts.manifest.nodes, maker.facts.compiled
+    request = builder.build(node_id, maker.lineage)
+    request = replace(request, sql=compiled[node_id].sql) if steps else request  # with all that it inlines
     inputs = [
         *request.inputs,
         *(table for step in steps for table in builder.build(step, maker.lineage).inputs),

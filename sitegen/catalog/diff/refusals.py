@@ -5,12 +5,10 @@ from collections import defaultdict
 from sitegen.catalog.diff.bindings import Bindings
 from sitegen.catalog.diff.downstream import DownstreamFinder
 from sitegen.catalog.diff.head import Head
-from sitegen.catalog.diff.report import Affected, Change, RestsOn, Severity
+from sitegen.catalog.diff.report import COLUMN_MOVES, Affected, Change, RestsOn, Severity
 from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.privacy.declarations import published_type
 from sitegen.manifest.binding import Binding
-
-_MOVES = ("column_added", "column_removed", "column_renamed")
 
 
 class Refusals:
@@ -104,7 +102,9 @@ class Refusals:
         ]
         retypes = [change for change in reaching if self._changes_a_type(change)]
         formulas = [change for change in reaching if self._changes_a_type(change) is None]
-        return retypes or formulas or [each for each in reaching if each.kind in _MOVES and not is_edited]
+        return (
+            retypes or formulas or [each for each in reaching if each.kind in COLUMN_MOVES and not is_edited]
+        )
 
     def _changes_a_type(self, change: Change) -> bool | None:
         """None for a formula whose type is not known."""

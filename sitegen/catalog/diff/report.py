@@ -16,6 +16,9 @@ Severity = Literal["breaking", "values", "unknown", "same", "safe"]
 WORST_FIRST: tuple[Severity, ...] = ("breaking", "values", "unknown", "same", "safe")
 # What decided a change's severity: the project's text, a database binding its SQL, or the rows.
 RestsOn = Literal["text", "binder", "data"]
+# Kinds of change.
+COLUMN_MOVES = frozenset({"column_added", "column_removed", "column_renamed"})
+NODE_RENAMES = frozenset({"model_renamed", "seed_renamed", "snapshot_renamed"})
 
 
 class Affected(Struct, frozen=True, gc=False):

@@ -13,7 +13,7 @@ from sitegen.catalog.readers.uses import ANY_TABLE
 from sitegen.lineage.edges import NodeLineage
 from sitegen.lineage.request import last_word, words_of
 from sitegen.manifest.facts import Facts
-from sitegen.manifest.graph import reachable
+from sitegen.manifest.graph import children_of, reachable
 from sitegen.manifest.nodes import Manifest
 
 
@@ -73,11 +73,7 @@ class Scope:
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
-        children: dict[str, list[str]] = {key: [] for key in self._parents}
-        for child, parents in self._parents.items():
-            for parent in parents:
-                children[parent].append(child)
-        return children
+        return children_of(self._parents)
 
 
 def narrowed(facts: Facts, node_ids: Collection[str]) -> Facts:

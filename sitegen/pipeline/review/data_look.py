@@ -10,7 +10,7 @@ from functools import cache
 from sitegen.catalog.data_diff.report import Obstacle
 from sitegen.catalog.diff.jinja_source import SourceCode, hooks_of
 from sitegen.manifest.facts import Facts
-from sitegen.manifest.graph import Graph, reachable
+from sitegen.manifest.graph import Graph, children_of, reachable
 from sitegen.manifest.history.records import History
 from sitegen.manifest.history.standing import evidence_about, last_change, results_by_node
 from sitegen.manifest.nodes import Node
@@ -24,7 +24,7 @@ from sitegen.runner.row_diff.compare import Rows, has_rows
 from sitegen.runner.runner import Runner
 from sitegen.templating.invocation import Runtime
 from sitegen.warehouse.base import SideBySide
-from sitegen.warehouse.connection import DatabaseError, PartlyDescribed
+from sitegen.warehouse.connection import REFUSED_IN_A_TRIAL, DatabaseError, PartlyDescribed
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
@@ -45,7 +45,7 @@ class Seen:
 
 
 def is_refusal(result: Result) -> bool:
-    return "A trial does not run this" in (result.message or "")
+    return REFUSED_IN_A_TRIAL in (result.message or "")
 
 
 class Look:
@@ -57,6 +57,10 @@ class Look:
         )
         self._database, self._runner = runtime.database, Runner(runtime, both_renders=True)
         self._parents, self._graph = edges_of(parsed.manifest), Graph(parsed.manifest)
+        self._inlined_parents = {
+            key: parents if self._nodes[key].is_ephemeral else []
+            for key, parents in self._graph.parents.items()
+        }
         self._built = {key: last_change(each) for key, each in results_by_node(history).items()}
         facts = Facts(manifest=parsed.manifest, generated_at=time.time(), history=history)
         facts.compiled, self.seen = self._runner.compiler.compiled, Seen(facts=facts)
@@ -65,11 +69,7 @@ class Look:
     def build(self, models: set[str], tests: set[str], afresh: set[str], trusts_stored: bool) -> None:
         """In a trial. Other parents are read as they are stored, unless they are missing or out of date."""
         afresh = (afresh | models) & self._parents.keys()
-        children: dict[str, list[str]] = {key: [] for key in self._parents}
-        for key, parents in self._parents.items():
-            for parent in parents:
-                children[parent].append(key)
-        afresh |= reachable(children, afresh)
+        afresh |= reachable(children_of(self._parents), afresh)
         needed, waiting = set(models), [*models, *tests]
         for key in waiting:
             for parent in self._parents.get(key) or self._graph.parents[key]:
@@ -223,9 +223,8 @@ class Look:
 
     def _inputs(self, node_id: str) -> list[str]:
         """The nearest relations above a node."""
-        above = list(self._graph.parents[node_id])
-        for key in above:
-            above += [p for p in self._graph.parents[key] if p not in above and self._nodes[key].is_ephemeral]
+        above = {*self._graph.parents[node_id]}
+        above |= reachable(self._inlined_parents, above)
         return [
             key for key in above if holds_rows(self._nodes[key]) or self._nodes[key].resource_type == "source"
         ]
@@ -242,8 +241,12 @@ class Look:
                 session, Rows(self._relation(key), self._nodes[key].config)
             )
 
+        roots = [key for key in self._graph.ancestors(models) if not self._graph.parents[key]]
+        fed = self._graph.descendants(key for key in roots if not is_empty(key))
+
         def is_starved(key: str) -> bool:
-            roots = [each for each in self._graph.ancestors([key]) if not self._graph.parents[each]]
-            return any(map(is_empty, self._inputs(key))) or bool(roots and all(map(is_empty, roots)))
+            return bool(self._graph.parents[key]) and (
+                key not in fed or any(map(is_empty, self._inputs(key)))
+            )
 
         return set(filter(is_starved, models))

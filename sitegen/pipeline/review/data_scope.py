@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from sitegen.catalog.data_diff.causes import COLUMN_MOVES, Edit, Spread, edits_of
+from sitegen.catalog.data_diff.causes import Edit, Spread, edits_of
 from sitegen.catalog.data_diff.matching import Keys, column_moves, former_ids, former_test
 from sitegen.catalog.diff.compare import Sides
-from sitegen.catalog.diff.report import Report
+from sitegen.catalog.diff.report import COLUMN_MOVES, Report
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.graph import Graph, reachable
 from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node

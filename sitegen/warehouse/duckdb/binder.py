@@ -48,7 +48,7 @@ class DuckDBBinder:
     def __init__(self, may_exist: KnowsFunction) -> None:
         self._may_exist = may_exist
         self._connection = duckdb.connect(":memory:", config=_SEALED)
-        self._created: dict[tuple[str, ...], Columns] = {}
+        self._created: dict[str, Columns] = {}  # by quoted name, in lower case
         self._schemas: set[str] = set()
         self._type_name = cache(self._parse_type)
 
@@ -77,6 +77,7 @@ class DuckDBBinder:
             return Binding()
         stand_ins: dict[str, bool] = {}
         try:
+            self._drop_all_but(tables)
             return self._settle(f"from (\n{sql}\n)", tables, stand_ins)
         except duckdb.Error:  # a table or a stand-in could not be made
             return Binding()
@@ -113,11 +114,17 @@ class DuckDBBinder:
         types = ("" if _UNTYPED in str(each) else str(each) for each in relation.types)
         return tuple(zip(relation.columns, types, strict=True))
 
+    def _drop_all_but(self, tables: Tables) -> None:
+        """An answer is cached by its tables, so it may not rest on one that an earlier query left."""
+        for key in self._created.keys() - set(map(_key_of, tables)):
+            self._connection.execute(f"drop table {key}")
+            del self._created[key]
+
     def _create(self, table: EmptyTable) -> None:
-        key = tuple(part.lower() for part in table.name)
+        key = _key_of(table)
         if self._created.get(key) == table.columns:
             return
-        database, schema, name = map(_quoted, (table.name[0] or "memory", *table.name[1:]))
+        database, schema, name = _quoted_parts(table)
         if f"{database}.{schema}" not in self._schemas:
             self._connection.execute(f"attach if not exists ':memory:' as {database}")
             self._connection.execute(f"create schema if not exists {database}.{schema}")
@@ -197,6 +204,15 @@ class DuckDBBinder:
             for index, name in untyped
             for kind in _LIKELY_TYPES
         )
+
+
+def _quoted_parts(table: EmptyTable) -> list[str]:
+    return list(map(_quoted, (table.name[0] or "memory", *table.name[1:])))
+
+
+def _key_of(table: EmptyTable) -> str:
+    """DuckDB ignores the case of ASCII letters only."""
+    return ".".join(_quoted_parts(table)).encode().lower().decode()
 
 
 def _filled(tables: Tables) -> Tables:

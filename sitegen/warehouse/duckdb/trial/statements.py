@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from sitegen.sqltext import Statement, Token, split_statements
-from sitegen.warehouse.connection import DatabaseError
+from sitegen.warehouse.connection import REFUSED_IN_A_TRIAL, DatabaseError
 from sitegen.warehouse.duckdb.parser import parses
 from sitegen.warehouse.duckdb.paths import unquoted
 from sitegen.warehouse.duckdb.profile import is_in_memory, is_remote, literal
@@ -189,4 +189,4 @@ def _beyond_this_machine() -> DatabaseError:
 
 
 def _refusal(reason: str) -> DatabaseError:
-    return DatabaseError(f"A trial does not run this: {reason}.", hint=_HINT)
+    return DatabaseError(f"{REFUSED_IN_A_TRIAL}: {reason}.", hint=_HINT)
