@@ -147,6 +147,14 @@ def test_noise_is_told_from_changes_wherever_the_values_lie(project):
     assert [model["rows"]["noise"] for model in report["data"]["models"]] == [4] * 4
 
 
+def test_a_change_is_found_in_any_column_of_a_wide_table(project):
+    old, new = [[1] * 450, [2] * 450], [[1] * 449 + [None], [2] * 230 + [3] + [2] * 219]
+    cases = {"keyed": (["integer"] * 450, True, old, new), "same": (["integer"] * 450, True, old, old[::-1])}
+    commit(project.write(models(cases, 0)).root)
+    done = project.write(models(cases, 1)).run("docs", "diff", "--base", "main", "--data", "--format", "json")
+    check(cases, json.loads(done.stdout))
+
+
 def test_two_trials_agree_with_python(project):
     cases = random_cases(1)
     commit(project.write(models(cases, 0)).root)

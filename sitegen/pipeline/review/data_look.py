@@ -142,8 +142,7 @@ class Look:
                     seen.rows[key] = Rows(keep(session, self._relation(key)), self._nodes[key].config)
                 except DatabaseError as error:  # a view fails only when it is read
                     seen.errors[key] = str(error)
-            with suppress(DatabaseError):
-                seen.starved = self._starved(session, edited & seen.rows.keys())
+            seen.starved = self._starved(session, edited & seen.rows.keys())
         seen.results = {
             k: r for k, r in seen.results.items() if not (r.status == "error" and self._lacks_input(k))
         }
@@ -237,16 +236,14 @@ class Look:
 
         @cache
         def is_empty(key: str) -> bool:
-            return key in self._tables and not has_rows(
-                session, Rows(self._relation(key), self._nodes[key].config)
-            )
+            with suppress(DatabaseError):
+                rows = Rows(self._relation(key), self._nodes[key].config)
+                return key in self._tables and not has_rows(session, rows)
+            return False
 
-        roots = [key for key in self._graph.ancestors(models) if not self._graph.parents[key]]
-        fed = self._graph.descendants(key for key in roots if not is_empty(key))
-
-        def is_starved(key: str) -> bool:
-            return bool(self._graph.parents[key]) and (
-                key not in fed or any(map(is_empty, self._inputs(key)))
-            )
-
-        return set(filter(is_starved, models))
+        unfed = {key for key in models if self._graph.parents[key]}
+        for root in sorted(key for key in self._graph.ancestors(models) if not self._graph.parents[key]):
+            below = unfed and unfed & self._graph.descendants([root])
+            if below and not is_empty(root):
+                unfed -= below
+        return unfed | {key for key in models if any(map(is_empty, self._inputs(key)))}

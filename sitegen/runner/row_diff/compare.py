@@ -13,7 +13,8 @@ from sitegen.warehouse.dialect import Config
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
-_PROFILED_AT_ONCE = 500  # columns: PostgreSQL takes 1,664 figures in a query
+# In columns. PostgreSQL takes 1,664 figures in a query, and DuckDB plans one in the square of their number.
+_PROFILED_AT_ONCE, _SHOWN_IN_A_SAMPLE = 200, 500
 _SAMPLED = 3  # of each: changed, added and removed rows
 _LARGEST_SUMMED = "1e290"  # leaves out NaN and the infinities, and lets no sum overflow
 
@@ -185,7 +186,7 @@ class _Comparison:
     def _samples(self, diff: RowDiff, by_key: Queries | None, rest: Queries | None) -> Iterator[RowSample]:
         names = [column.name for column in diff.columns]
         places = [p for p, each in enumerate(diff.columns) if each.changed or each.name in diff.key]
-        places = places[:_PROFILED_AT_ONCE]
+        places = places[:_SHOWN_IN_A_SAMPLE]
         for row in (
             self._session.rows(by_key.changed_rows(places, _SAMPLED)) if by_key and diff.changed else ()
         ):
