@@ -92,7 +92,7 @@ def _details(model: ModelData, code: Style, prose: Style, with_columns: bool) ->
         yield _("Column"), _("and {count} more", count=number(len(model.columns) - _COLUMNS_LISTED))
     if model.causes:
         causes = [f"{code(cause.subject)} {prose(cause.summary)}" for cause in model.causes]
-        yield _("Because"), listed(causes, _CAUSES_LISTED, "; ")
+        yield _("Because"), listed(causes, _CAUSES_LISTED, "; ", model.more_causes)
     yield from ((_("Sample"), f"{_SIGNS[row.change]} {code(_sample(row))}") for row in model.samples)
     if remarks := join_sentences(words.remarks(model, code)):
         yield _("Note"), remarks
@@ -134,8 +134,9 @@ def _the_rest(data: DataReport, code: Style) -> Iterator[str]:
         yield method
 
 
-def listed(items: list[str], limit: int, separator: str = "") -> str:
+def listed(items: list[str], limit: int, separator: str = "", more: int = 0) -> str:
+    """`more` counts the items that are not given."""
     first = separator.join(items[:limit]) if separator else join_list(items[:limit])
-    if len(items) <= limit:
+    if len(items) <= limit and not more:
         return first
-    return _("{items} and {count} more", items=first, count=number(len(items) - limit))
+    return _("{items} and {count} more", items=first, count=number(len(items[limit:]) + more))

@@ -4,11 +4,18 @@ import re
 
 import pytest
 
-from benchmarks.shapes import write_shape
+import sitegen
+from benchmarks.shapes import edit_macro, write_shape
+from sitegen.cli.diff_report import as_text
+from sitegen.runner import compiler
 from tests.gitsupport import commit
 from tests.pages.support import Html, generate
 from tests.pages.test_browser import reading
+from tests.review.conftest import edit
+from tests.review.test_diff import compared
 from tests.support import Project
+
+EPHEMERAL = "{{ config(materialized='ephemeral') }} "
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +29,7 @@ def wide(tmp_path_factory):
 
 def test_a_deep_ephemeral_model_is_shown_and_traced_by_its_own_sql(project):
     write_shape(project.root, "ephemeral", 16)
-    by_hand = "{{ config(materialized='ephemeral') }} select x.a from {{ ref('m13') }}, __dbt__cte__m1 as x"
+    by_hand = EPHEMERAL + "select x.a from {{ ref('m13') }}, __dbt__cte__m1 as x"
     site = generate(project.write({"models/by_hand.sql": by_hand}), "--offline")
     inlined = {n: site.node(f"models/m{n}")["code"]["compiled"].count(" as (") for n in (11, 12, 15)}
     assert inlined == {11: 10, 12: 0, 15: 14}
@@ -38,6 +45,37 @@ def test_a_lattice_that_is_put_above_a_model_is_walked_once(project):
     last = write_shape(project.root, "lattice", 30)
     project.write({"models/m1.sql": f"select id, a + 1 as a from {{{{ ref('{last}') }}}}"})
     assert "m1.a has a new formula" in project.run("docs", "diff", "--base", "HEAD").stdout
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"models/m1.sql": ["as a", "as b"]},
+        {"models/m13.sql": ["a + {{ step() }}", "a::text"]},
+        {"models/m13.sql": ["a + {{ step() }}", "lower(a)"]},
+        {"models/m13.sql": ["id,", "id, a * 2 as twice,"]},
+        {"models/m13.sql": ["m12", "step"], "models/step.sql": EPHEMERAL + "from {{ ref('m12') }}"},
+    ],
+)
+def test_review_finds_the_same_in_a_deep_ephemeral_model_as_in_its_whole_sql(project, monkeypatch, edits):
+    write_shape(project.root, "ephemeral", 17)
+    commit(project.root)
+    abridged = compared(edit(project, edits))
+    monkeypatch.setattr(compiler, "_INLINED_IN_FULL", 100)
+    assert abridged.changes and abridged == compared(project)
+
+
+def test_a_difference_lists_only_its_nearest_causes(project):
+    write_shape(project.root, "chain", 25)
+    commit(project.root)
+    edit_macro(project.root)
+    report = sitegen.diff(sitegen.Options(project_dir=project.root), "HEAD", data=True)
+    last = report.data.models[-1]
+    assert ({cause.subject for cause in last.causes}, last.more_causes) == (
+        {f"m{n}.a" for n in range(5, 25)},
+        5,
+    )
+    assert "and 21 more" in as_text(report)
 
 
 def test_a_deep_tree_is_numbered_instead_of_indented(project):

@@ -1,6 +1,8 @@
 """The figures that may be published, under the rules that the rest of a site follows."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from sitegen.catalog.data_diff.causes import Causes, Edit
@@ -14,6 +16,8 @@ from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.row_diff import ColumnDiff, RowDiff, RowSample
+
+CAUSES_KEPT = 20
 
 
 class Privacy:
@@ -43,9 +47,16 @@ class _Side(NamedTuple):
 
 class Publisher:
     def __init__(
-        self, old: Privacy, new: Privacy, former_ids: Mapping[str, str], cause: Callable[[Edit], Cause]
+        self,
+        old: Privacy,
+        new: Privacy,
+        former_ids: Mapping[str, str],
+        cause: Callable[[Edit], Cause],
+        order: Sequence[str],
     ) -> None:
-        self._old, self._new, self._former_ids, self._cause = old, new, former_ids, cause
+        """`order` has parents first."""
+        self._old, self._new, self._former_ids, self._cause = old, new, former_ids, cache(cause)
+        self._places = {key: place for place, key in enumerate(order)}
 
     def model(self, node_id: str, measured: Measured, causes: Causes) -> ModelData:
         old, new = _Side(self._old, self._former_ids.get(node_id, node_id)), _Side(self._new, node_id)
@@ -70,7 +81,7 @@ class Publisher:
             model.columns = [self._column(each, diff, old, new, causes) for each in moved]
             model.samples = _samples(diff, old, new)
         if measured.status == "changed":
-            model.causes = self._causes(causes.blamed)
+            model.causes, model.more_causes = self._causes(causes.blamed)
         return model
 
     def _column(
@@ -86,14 +97,20 @@ class Publisher:
             nulls_before=column.old_nulls,
             nulls_after=column.new_nulls,
             sum_change=_sum_change(column, diff),
-            causes=self._causes(causes.columns[column.name.lower()] if column.differs else causes.rows),
         )
+        edits = causes.columns[column.name.lower()] if column.differs else causes.rows
+        figures.causes, figures.more_causes = self._causes(edits)
         if column.old_type != column.new_type:
             figures.type_before, figures.type_after = old.type(column.old_type), new.type(column.new_type)
         return figures
 
-    def _causes(self, edits: Iterable[Edit]) -> list[Cause]:
-        return sorted(set(map(self._cause, edits)), key=lambda cause: (cause.subject, cause.kind))
+    def _causes(self, edits: Iterable[Edit]) -> tuple[list[Cause], int]:
+        """The nearest, and how many more. A macro can change every model of a chain."""
+        found = set(map(self._cause, edits))
+        nearest = nlargest(
+            CAUSES_KEPT, found, key=lambda each: (self._places.get(each.node, -1), each.subject, each.kind)
+        )
+        return sorted(nearest, key=lambda each: (each.subject, each.kind)), len(found) - len(nearest)
 
 
 def _has_moved(column: ColumnDiff, diff: RowDiff) -> bool:

@@ -52,7 +52,8 @@ class ColumnFigures(Struct, kw_only=True):
     sum_change: float | None = None  # relative; None for no number, no difference, or a sum of zero before
     type_before: str = ""  # both empty unless the type changed
     type_after: str = ""
-    causes: list[Cause] = []
+    causes: list[Cause] = []  # the nearest, if there are many
+    more_causes: int = 0
 
 
 class RowFigures(Struct, kw_only=True):
@@ -86,7 +87,8 @@ class ModelData(Struct, kw_only=True):
     removed_columns: list[str] = []
     renamed_columns: list[tuple[str, str]] = []
     unstable_columns: list[str] = []  # left out of the figures
-    causes: list[Cause] = []
+    causes: list[Cause] = []  # the nearest, if there are many
+    more_causes: int = 0
     samples: list[RowSample] = []
 
 

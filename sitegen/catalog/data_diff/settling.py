@@ -31,7 +31,7 @@ class Settling:
         models, edits = self._measurements.models, edits_of(self._report.changes)
         actual = spread.actual(edits, self._measurements.diffs)
         verdicts = Verdicts(self._measurements, self._former_ids, spread.possible(edits), actual)
-        publisher = Publisher(*privacy, self._former_ids, self._cause)
+        publisher = Publisher(*privacy, self._former_ids, self._cause, spread.order)
         published = [
             publisher.model(k, models[k], actual.get(k, Causes())) for k in spread.order if k in models
         ]

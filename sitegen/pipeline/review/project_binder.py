@@ -14,6 +14,7 @@ from sitegen.manifest.nodes import RELATIONS, Node
 from sitegen.manifest.results import Table
 from sitegen.phrases import phrase
 from sitegen.pipeline.review.seed_types import SeedTypes
+from sitegen.warehouse.relation import CTE_PREFIX
 
 _UNTRACED = NodeLineage(status="untraced")
 # Any other materialization may take something that is no query.
@@ -64,7 +65,10 @@ class ProjectBinder:
         unbound, forms = self._without_binding(node), self._forms(node)
         if not forms:
             return unbound
-        tables = self._inputs(node)
+        if abridged := self._abridged(node):
+            forms, tables = abridged
+        else:
+            tables = self._inputs(node)
         own = [_table(node, unbound)] if node.materialized == "incremental" else []
         found = self._binder.bind(forms[0], (*tables, *own))
         if not found.is_accepted:
@@ -96,6 +100,14 @@ class ProjectBinder:
             return [f"select (\n{sql}\n) from (select null as sitegen_row{arguments})" for sql in forms]
         return forms[::-1] if compiled.incremental else forms
 
+    def _abridged(self, node: Node) -> tuple[list[str], tuple[EmptyTable, ...]] | None:
+        """A deep ephemeral model's own SQL, with tables for those that it inlines, if they were accepted."""
+        compiled = self._facts.compiled.get(node.unique_id)
+        inlined = [key for key in self._parents(node.unique_id) if self._nodes[key].is_ephemeral]
+        if not (compiled and compiled.own_sql and all(self.bound[key].is_accepted for key in inlined)):
+            return None
+        return [self._with_bare_calls(compiled.own_sql)], self._inputs(node, through_ephemerals=False)
+
     def _with_bare_calls(self, sql: str) -> str:
         """The binder can stand in for one of the project's functions only under its bare name."""
         for name in self._functions:
@@ -106,15 +118,15 @@ class ProjectBinder:
             )
         return sql
 
-    def _inputs(self, node: Node) -> tuple[EmptyTable, ...]:
-        """The relations that its SQL reads, through any ephemeral models that it inlines."""
+    def _inputs(self, node: Node, through_ephemerals: bool = True) -> tuple[EmptyTable, ...]:
+        """The relations that its SQL reads, in the ephemeral models that it inlines too."""
         found: dict[str, EmptyTable] = {}
         readers, seen = [node.unique_id], {node.unique_id}
         for reader in readers:
             traced = self._lineage.get(reader, _UNTRACED)
             for key in [*self._parents(reader), *filter(self._nodes.__contains__, traced.tables)]:
                 parent = self._nodes[key]
-                if parent.is_ephemeral:
+                if parent.is_ephemeral and through_ephemerals:
                     readers += [] if key in seen else [key]
                     seen.add(key)
                 elif parent is not node:
@@ -196,6 +208,8 @@ class ProjectBinder:
 
 def _table(node: Node, binding: Binding) -> EmptyTable:
     place = (node.database or "", node.schema, _unquoted(node.alias or node.name))
+    if node.is_ephemeral:
+        place = ("", "main", CTE_PREFIX + place[2])
     return EmptyTable(place, binding.columns, binding.is_complete, external_location(node) or "")
 
 
