@@ -17,7 +17,7 @@ from sitegen.pipeline.paths import Paths
 from sitegen.pipeline.site_report import SiteContent, SiteReport, SiteSummary
 from sitegen.site.browse import browsed_part, data_files
 from sitegen.site.dictionary.files import DICTIONARY_FILES, dictionary_files
-from sitegen.site.dictionary.sheets import Sheet, dictionary_sheets
+from sitegen.site.dictionary.sheets import dictionary_sheets
 from sitegen.site.exports import node_json
 from sitegen.site.language.messages import Language, speaking
 from sitegen.site.output import link_or_copy, replacing
@@ -42,48 +42,48 @@ def write_site(
     workers: Workers,
 ) -> SiteReport:
     cache, templates = paths.cache("site"), read_templates(settings)
-    # With an old site to draw on, the workers have few pages to render, and so make the data files.
-    spare = Workers(0) if cache.is_empty else workers.for_copy_of(len(catalog.entries))
-    data = spare.map(
-        "whole project",
-        partial(_make_data_files, settings.language),
-        [AsJson(browsed_part(catalog))],
-    )
-    plan, renderer = (
-        plan_site(catalog, settings, paths.root, additions),
-        lru_cache(partial(Renderer, templates)),
-    )
+    old = _OldSite(cache.get("files"), str(paths.site))
+    # The dictionary is the longest single task, so a worker begins on it first, or else on the data files.
+    sheets = dictionary_sheets(catalog)
+    sheets_key = digest(encode(sheets))
+    has_dictionary = old.has(sheets_key, *DICTIONARY_FILES)
+    dictionary = workers.map("whole project", dictionary_files, [] if has_dictionary else [sheets])
+    spare = workers.for_copy_of(len(catalog.entries)) if has_dictionary else Workers(0)
+    make_data = partial(_make_data_files, settings.language)
+    data = spare.map("whole project", make_data, [AsJson(browsed_part(catalog))])
+    plan = plan_site(catalog, settings, paths.root, additions)
+    renderer = lru_cache(partial(Renderer, templates))
     look = digest(encode([plan.site, templates], order="deterministic")).encode()
     with replacing(paths.site) as draft:
         folder = str(draft.folder)
-        old = _OldSite(cache.get("files"), str(paths.site), folder)
+        reuse = partial(old.reuse, folder)
         draft.expect([*(page.url for page in plan.pages), *chain.from_iterable(map(_files_of, plan.nodes))])
         draft.expect(DICTIONARY_FILES)
 
-        # The workers begin on the dictionary and the nodes' pages while this process makes everything else.
-        sheets = dictionary_sheets(catalog)
-        changed = [] if old.reuse(digest(encode(sheets)), *DICTIONARY_FILES) else [sheets]
-        dictionary = workers.map("whole project", partial(_write_dictionary, folder), changed)
+        # The workers begin on the nodes' pages while this process makes everything else.
         nodes = [
             page
             for page in interruptible(plan.nodes)
-            if not old.reuse(digest(look, encode(page)), *_files_of(page))
+            if not reuse(digest(look, encode(page)), *_files_of(page))
         ]
         in_worker = partial(_write_node, partial(load_renderer, templates), plan.site, folder)
         here = partial(_write_node, renderer, plan.site, folder)
         written = workers.map("render", in_worker, list(map(AsJson, nodes)), here)
         pages = [
-            page for page in interruptible(plan.pages) if not old.reuse(digest(look, encode(page)), page.url)
+            page for page in interruptible(plan.pages) if not reuse(digest(look, encode(page)), page.url)
         ]
         for page in interruptible(pages):
             _write(f"{folder}/{page.url}", renderer().render(plan.site, page))
         files = plan.make_files()
         draft.expect(files := files | next(data))
-        changed_files = [path for path, content in files.items() if not old.reuse(digest(content), path)]
+        changed_files = [path for path, content in files.items() if not reuse(digest(content), path)]
         for path in changed_files:
             _write(f"{folder}/{path}", files[path])
-        list(chain(written, dictionary))
-        cache.put("files", old.new_records())
+        list(written)
+        if not reuse(sheets_key, *DICTIONARY_FILES):
+            for path, content in (next(dictionary, None) or dictionary_files(sheets)).items():
+                _write(f"{folder}/{path}", content)
+        cache.put("files", old.new_records(folder))
     cache.save()
     summary = SiteSummary(
         pages=len(plan.nodes) + len(plan.pages),
@@ -140,11 +140,6 @@ def _make_data_files(language: Language, catalog: AsJson[Catalog]) -> dict[str, 
         return data_files(catalog.value)
 
 
-def _write_dictionary(folder: str, sheets: tuple[Sheet, Sheet]) -> None:
-    for path, content in dictionary_files(sheets).items():
-        _write(f"{folder}/{path}", content)
-
-
 def _write(path: str, content: bytes) -> None:
     with open(path, "wb") as file:  # noqa: PTH123  (pathlib costs as much as the writing)
         file.write(content)
@@ -155,21 +150,27 @@ def _files_of(page: NodePage) -> tuple[str, str]:
 
 
 class _OldSite:
-    def __init__(self, records: bytes | None, folder: str, draft: str) -> None:
+    def __init__(self, records: bytes | None, folder: str) -> None:
         self._records = msgspec.json.decode(records or b"{}", type=dict[str, FileRecord])
-        self._folder, self._draft = folder, draft
+        self._folder = folder
         self._keys: dict[str, str] = {}
 
-    def reuse(self, key: str, *paths: str) -> bool:
-        """Links these files into the draft, if all were made from `key` and nobody has touched them since."""
+    def has(self, key: str, *paths: str) -> bool:
+        """Whether all these files were made from `key`, and nobody has touched them since."""
+        return all(
+            path in self._records and self._records[path] == (key, file_stamp(f"{self._folder}/{path}"))
+            for path in paths
+        )
+
+    def reuse(self, draft: str, key: str, *paths: str) -> bool:
+        """Links these files into the draft, if it has them."""
         self._keys.update(dict.fromkeys(paths, key))
+        if not self.has(key, *paths):
+            return False
         for path in paths:
-            if self._records.get(path) != (key, file_stamp(f"{self._folder}/{path}")):
-                return False
-        for path in paths:
-            link_or_copy(f"{self._folder}/{path}", f"{self._draft}/{path}")
+            link_or_copy(f"{self._folder}/{path}", f"{draft}/{path}")
         return True
 
-    def new_records(self) -> bytes:
-        stamped = ((path, key, file_stamp(f"{self._draft}/{path}")) for path, key in self._keys.items())
+    def new_records(self, draft: str) -> bytes:
+        stamped = ((path, key, file_stamp(f"{draft}/{path}")) for path, key in self._keys.items())
         return encode({path: (key, stamp) for path, key, stamp in stamped if stamp})
