@@ -15,9 +15,11 @@ from sitegen.cache import digest
 from sitegen.catalog.clock import Clock
 from sitegen.catalog.descriptions import with_descriptions
 from sitegen.files import file_stamp
+from sitegen.lineage.run_clock import stand_ins, with_stand_ins
 from sitegen.manifest.dbt_shapes import compiled_path
 from sitegen.manifest.dbt_writer import encode
-from sitegen.manifest.facts import Facts
+from sitegen.manifest.facts import Facts, RunClock
+from sitegen.manifest.results import Compiled
 from sitegen.parallel import Workers
 from sitegen.pipeline.find_facts import Found
 from sitegen.pipeline.options import DocsRequest
@@ -84,6 +86,7 @@ def _inputs_digest(parsed: ParsedProject, facts: Facts, settings: Settings) -> s
     manifest = replace(facts.manifest, nodes={})
     apart = ("manifest", "history", "not_compiled", "generated_at", "judged_at", "clock")
     rest = {name: value for name, value in msgspec.structs.asdict(facts).items() if name not in apart}
+    rest["compiled"] = {key: _at_fixed_time(each, facts.clock) for key, each in facts.compiled.items()}
     metadata = {key: os.environ[name] for key, name in metadata_variables().items()}
     return digest(
         b"".join(parsed.node_digests.values()),
@@ -92,6 +95,14 @@ def _inputs_digest(parsed: ParsedProject, facts: Facts, settings: Settings) -> s
         ascii(sorted(facts.not_compiled.items())).encode(),  # a reason may quote what JSON cannot hold
         ascii([settings, parsed.paths.site, parsed.options.target, parsed.secrets, metadata]).encode(),
     )
+
+
+def _at_fixed_time(compiled: Compiled, clock: RunClock | None) -> Compiled:
+    """SQL that quotes the run's time or id stands too, and goes on showing those of the run that wrote it."""
+    if not (fixed := stand_ins(compiled.sql, clock)):
+        return compiled
+    other = compiled.other_sql and with_stand_ins(compiled.other_sql, fixed)
+    return replace(compiled, sql=with_stand_ins(compiled.sql, fixed), other_sql=other)
 
 
 def _has_same_files(summary: SiteSummary, settings: Settings, paths: Paths) -> bool:

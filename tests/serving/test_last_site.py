@@ -137,3 +137,12 @@ def test_after_any_edits_and_builds_a_site_that_is_kept_is_a_cold_one(project, m
         shop.check(warm, is_save=False)
         look(shop)  # since the cold run replaced the artifacts
     assert kept > 3
+
+
+def test_sql_that_only_quotes_the_time_keeps_the_site(project):
+    options = sitegen.Options(project_dir=project.root)
+    for code, stands in [("'{{ run_started_at }}'", True), ("{{ run_started_at.timestamp() }}", False)]:
+        project.write({"models/a.sql": f"select {code} as at_time"})
+        sitegen.generate(options)
+        sitegen.generate(options, build=False)
+        assert sitegen.generate(options, build=False).site.is_unchanged == stands
