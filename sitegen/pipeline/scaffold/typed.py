@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.facts import Facts
@@ -11,6 +12,8 @@ from sitegen.pipeline.scaffold.columns import KnownColumns, why_columns_are_fixe
 from sitegen.project.editing.entries import Wanted, WantedColumn
 from sitegen.site.dictionary.cells import cell_text
 from sitegen.site.dictionary.reading import Typed
+
+_NOTES_WITH_A_GUESS = 50  # each guess reads every name, and an old dictionary can have thousands of lost rows
 
 
 def wanted_descriptions(
@@ -44,7 +47,7 @@ def _by_node(rows: list[Typed], facts: Facts, notes: list[str]) -> dict[str, lis
         elif found:
             notes.append(f"{row.place}: Several tables are called '{row.table}'. Keep the ID column.")
         else:
-            notes.append(_not_found(row, f"No table is called '{row.table}'.", row.table, list(named)))
+            _note_not_found(notes, row, f"No table is called '{row.table}'.", row.table, named)
     return by_node
 
 
@@ -69,7 +72,7 @@ def _wanted(node: Node, rows: list[Typed], names: list[str], known: KnownColumns
                 wanted.columns.append(WantedColumn(column.name, description=text))
         elif key not in stored:
             cause = f"{node.display_name} has no known column '{row.column}'."
-            notes.append(_not_found(row, cause, row.column, [*declared, *stored]))
+            _note_not_found(notes, row, cause, row.column, chain(declared, stored))
         elif why := why_columns_are_fixed(node):
             notes.append(f"{row.place}: {node.display_name} gets no more columns, because {why}.")
         else:
@@ -86,5 +89,6 @@ def _exact(name: str) -> str:
     return name.strip('"`').lower()
 
 
-def _not_found(row: Typed, cause: str, name: str, names: list[str]) -> str:
-    return f"{row.place}: {cause} {did_you_mean(name, names) or ''}".rstrip()
+def _note_not_found(notes: list[str], row: Typed, cause: str, name: str, names: Iterable[str]) -> None:
+    hint = did_you_mean(name, names) if len(notes) < _NOTES_WITH_A_GUESS else None
+    notes.append(f"{row.place}: {cause} {hint or ''}".rstrip())
