@@ -1,6 +1,7 @@
 """Judging changes to columns by what the binder accepted, and by what its acceptance leaves open."""
 
 import re
+from functools import cache
 
 from sitegen.catalog.column_types import is_number
 from sitegen.catalog.diff.baseline import key_of
@@ -30,6 +31,7 @@ class Accepted:
     def __init__(self, head: Head, bindings: Bindings, moved_steps: set[str]) -> None:
         """`moved_steps` are new models whose SQL the base already ran as part of another's."""
         self._head, self._bindings, self._moved_steps = head, bindings, moved_steps
+        self._columns_by_key, self._types = cache(self._index_columns), cache(self._index_types)
 
     def settle(self, change: Change) -> None:
         binding = self._bindings.after.get(change.node, Binding())
@@ -86,28 +88,40 @@ class Accepted:
                 return Phrase("converts")
         return None
 
+    def _added(self, change: Change) -> dict[str, ColumnLineage]:
+        """The one column that was added, or all those of a new node."""
+        if change.column:
+            return self._columns_by_key(change.node).get(key_of(change.column), {})
+        traced = self._head.lineage.get(change.node)
+        return traced.columns if traced else {}
+
     def _computed(self, change: Change) -> dict[str, ColumnLineage]:
         """The columns that an addition does not merely copy."""
-        traced = self._head.lineage.get(change.node)
-        return {
-            name: column
-            for name, column in (traced.columns.items() if traced else ())
-            if column.kind not in ("passthrough", "rename")
-            if not change.column or key_of(name) == key_of(change.column)
-        }
+        added = self._added(change).items()
+        return {name: column for name, column in added if column.kind not in ("passthrough", "rename")}
 
     def _names_an_unseen_column(self, change: Change) -> bool:
         """Whether it takes a column from a table of unknown columns, with no sign that the table has it."""
         traced = self._head.lineage.get(change.node)
-        if traced is None:
+        if not (traced and traced.inferred_reads):
             return False
-        added = [each for name, each in traced.columns.items() if key_of(name) == key_of(change.column)]
+        added = list(self._added(change).values()) if change.column else []
         assumed = set(traced.inferred_reads).intersection(added[0].inputs if added else traced.reads)
         return any(key_of(ref.column) not in self._bindings.seen_columns.get(ref.node, ()) for ref in assumed)
 
     def _type_of(self, ref: ColumnRef) -> str:
-        columns = self._bindings.after.get(ref.node, Binding()).columns
-        return next((kind for name, kind in columns if name.lower() == ref.column.lower()), "")
+        return self._types(ref.node).get(ref.column.lower(), "")
+
+    def _index_types(self, node_id: str) -> dict[str, str]:
+        columns = self._bindings.after.get(node_id, Binding()).columns
+        return {name.lower(): kind for name, kind in reversed(columns)}
+
+    def _index_columns(self, node_id: str) -> dict[str, dict[str, ColumnLineage]]:
+        found: dict[str, dict[str, ColumnLineage]] = {}
+        traced = self._head.lineage.get(node_id)
+        for name, column in traced.columns.items() if traced else ():
+            found.setdefault(key_of(name), {})[name] = column
+        return found
 
 
 def _are_of_one_kind(types: list[str]) -> bool:

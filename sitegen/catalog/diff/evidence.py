@@ -63,8 +63,9 @@ class Evidence:
         A formula that appears verbatim in the source came from no macro.
         """
         sides = ((change.before, pair.old), (change.after, pair.new))
-        is_typed = any(formula and formula in " ".join(state.source_sql.split()) for formula, state in sides)
-        return not is_typed and self._is_spelled_differently(pair.node_id)
+        return self._is_spelled_differently(pair.node_id) and not any(
+            formula and formula in " ".join(state.source_sql.split()) for formula, state in sides
+        )
 
     def _is_spelled_differently(self, node_id: str) -> bool:
         return self._are_two_tools and self._head.source.calls_built_ins(self._head.nodes[node_id])
