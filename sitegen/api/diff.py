@@ -15,7 +15,7 @@ from sitegen.pipeline.review.find_base import find_base
 from sitegen.progress import Progress
 from sitegen.project.settings.locate import find_project_root
 from sitegen.site.settings import Settings, read_settings
-from sitegen.site.text.review_words import in_words
+from sitegen.site.text.phrase_words import in_words
 
 
 @tuned()

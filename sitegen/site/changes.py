@@ -13,7 +13,8 @@ from sitegen.site.data_changes import data_section
 from sitegen.site.language.messages import _, ngettext, pgettext
 from sitegen.site.links import Link, Links
 from sitegen.site.pages.page import Additions, paginated
-from sitegen.site.text.review_words import HEADINGS, in_words
+from sitegen.site.text.phrase_words import in_words
+from sitegen.site.text.review_words import HEADINGS
 
 URL = "changes.html"
 NODES_PER_PAGE = 40

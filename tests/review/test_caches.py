@@ -16,7 +16,7 @@ from sitegen.pipeline.review import git_base
 from sitegen.pipeline.review.compare import Comparer
 from sitegen.pipeline.review.find_base import find_base
 from sitegen.progress import Progress
-from sitegen.site.text.review_words import in_words
+from sitegen.site.text.phrase_words import in_words
 from sitegen.warehouse.duckdb.binder import DuckDBBinder
 from tests.gitsupport import commit
 from tests.review.conftest import edit

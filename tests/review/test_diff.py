@@ -16,10 +16,9 @@ from sitegen.catalog.diff.retyping import cast_type
 from sitegen.cli.diff_report import as_markdown, as_text
 from sitegen.errors import SitegenError
 from sitegen.pipeline.options import Options
-from sitegen.site.text.review_words import WORDS
 from tests.gitsupport import commit, contents, git
 from tests.review.conftest import edit
-from tests.support import REPOSITORY, Project
+from tests.support import Project
 
 CASES = yaml.safe_load(Path(__file__).with_name("diff_cases.yml").read_text())
 RUNS = [
@@ -399,9 +398,3 @@ def test_both_sides_share_a_dot_env_unless_it_is_committed(project):
     said = project.write({".env": "RATE=7772"}).run("docs", "diff", "--base", "HEAD").output
     assert "m.rate" in said
     assert "777" not in said.replace(git(project.root, "rev-parse", "--short", "HEAD").strip(), "")
-
-
-def test_every_phrase_has_words():
-    code = "".join(path.read_text() for path in (REPOSITORY / "sitegen").rglob("*.py"))
-    for name, arguments in re.findall(r'Phrase\(\s*"(\w+)"(,?)', code):
-        assert ("{" in WORDS[name]) == bool(arguments), name

@@ -13,10 +13,10 @@ from sitegen.catalog.diff.compare import NO_WAREHOUSE
 from sitegen.catalog.diff.downstream import DownstreamFinder
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.report import Affected, Change, Report, in_order
-from sitegen.catalog.phrases import Phrase
 from sitegen.manifest.results import Result
+from sitegen.phrases import phrase
 
-_UNEXPLAINED = "data_changed", Phrase("data_changed")
+_UNEXPLAINED = "data_changed", phrase("data_changed")
 
 
 class Settling:
@@ -79,7 +79,7 @@ class Settling:
         named = {change.name for change in breaking}
         for model in summary.models:
             if model.status == "failed" and model.id not in known:
-                change = self._finding(model.id, "build_failed", Phrase("fails_to_build"))
+                change = self._finding(model.id, "build_failed", phrase("fails_to_build"))
                 yield replace(change, severity="breaking", notes=list(filter(None, [model.error])))
             elif model.id in unexplained:
                 yield self._finding(model.id, *_UNEXPLAINED)
@@ -91,7 +91,7 @@ class Settling:
                 rests_on="data",
                 node=project,
                 name=project,
-                summary=Phrase("hook_newly_fails"),
+                summary=phrase("hook_newly_fails"),
             )
         tested: dict[str, list[data.FailingTest]] = {}
         for test in summary.failing_tests:
@@ -105,7 +105,7 @@ class Settling:
                 rests_on="data",
                 node=node_id,
                 name=entry.name if entry else node_id,
-                summary=Phrase("test_newly_fails") if len(tests) == 1 else Phrase("tests_newly_fail"),
+                summary=phrase("test_newly_fails") if len(tests) == 1 else phrase("tests_newly_fail"),
                 breaks=[Affected(test.id, test.name) for test in tests],
             )
 

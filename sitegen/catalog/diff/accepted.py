@@ -8,9 +8,9 @@ from sitegen.catalog.diff.baseline import key_of
 from sitegen.catalog.diff.bindings import Bindings
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.report import Change
-from sitegen.catalog.phrases import Phrase
 from sitegen.lineage.edges import ColumnLineage, ColumnRef
 from sitegen.manifest.binding import Binding
+from sitegen.phrases import phrase
 
 _ADDITIONS = ("column_added", "model_added", "snapshot_added")
 _FITS_ANY_TYPE = re.compile(
@@ -49,15 +49,15 @@ class Accepted:
         change.severity, change.rests_on = "values", "binder"
         below = (self._bindings.after.get(each.id) for each in change.downstream.models)
         if any(binding and not binding.is_checked for binding in below):
-            change.notes.append(Phrase("unbound_below"))
+            change.notes.append(phrase("unbound_below"))
 
     def _settle_addition(self, change: Change, binding: Binding) -> None:
         if self._bindings.has_binder and (doubt := self._binder_doubt(change, binding)):
             change.cannot_be_safe(doubt)
         elif self._names_an_unseen_column(change):
-            change.cannot_be_safe(Phrase("unseen_column"))
+            change.cannot_be_safe(phrase("unseen_column"))
         elif not self._bindings.has_binder and any(each.inputs for each in self._computed(change).values()):
-            change.notes.append(Phrase("types_not_checked"))
+            change.notes.append(phrase("types_not_checked"))
 
     def _binder_doubt(self, change: Change, binding: Binding) -> str | None:
         """Return why new SQL that nothing refused may still fail."""
@@ -65,7 +65,7 @@ class Accepted:
         if traced is None:
             return None
         if not binding.is_accepted:
-            return Phrase("not_bound")
+            return phrase("not_bound")
         formulas: list[tuple[str, list[ColumnRef], list[ColumnRef]]] = [
             (column.expression, column.inputs, [ColumnRef(change.node, name)])
             for name, column in self._computed(change).items()
@@ -75,17 +75,17 @@ class Accepted:
         for formula, inputs, output in formulas:
             types = [self._type_of(ref) for ref in inputs]
             if not inputs and _CONVERTS.search(_SURE_CAST.sub("", formula)):
-                return Phrase("converts")  # the binder does not evaluate constants either
+                return phrase("converts")  # the binder does not evaluate constants either
             if not inputs or _FITS_ANY_TYPE.fullmatch(formula):
                 continue
             if "" in types:
-                return Phrase("input_type_unknown")
+                return phrase("input_type_unknown")
             if binding.unchecked_calls:
-                return Phrase("binds_on_trust")
+                return phrase("binds_on_trust")
             if _CONVERTS.search(_TO_TEXT.sub("", formula)) and not _are_of_one_kind(
                 [*types, *map(self._type_of, output)]
             ):
-                return Phrase("converts")
+                return phrase("converts")
         return None
 
     def _added(self, change: Change) -> dict[str, ColumnLineage]:

@@ -11,8 +11,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from sitegen.catalog.phrases import Phrase
 from sitegen.errors import SitegenError
+from sitegen.phrases import phrase
 
 BASELINE_FILE = "baseline.json"
 FORMAT = 1
@@ -28,7 +28,7 @@ PLACE_SETTINGS = ("database", "schema", "alias")
 PLACE = "place"
 SIGNATURE = "signature"  # among a function's settings
 WITHHELD = "withheld"  # in place of a setting's digest
-NO_DIGESTS = Phrase("no_digests")
+NO_DIGESTS = phrase("no_digests")
 
 
 class ColumnState(Struct, gc=False, array_like=True):

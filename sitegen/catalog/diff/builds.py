@@ -9,9 +9,9 @@ from sitegen.catalog.diff.downstream import DownstreamFinder
 from sitegen.catalog.diff.report import NODE_RENAMES, Change
 from sitegen.catalog.diff.states import errors_in
 from sitegen.catalog.entries import Catalog, ResultEntry
-from sitegen.catalog.phrases import Phrase
 from sitegen.manifest.binding import Binding
 from sitegen.manifest.graph import Graph
+from sitegen.phrases import phrase
 
 _CHANGE_NO_SQL = ("description_lost", "test_lost", "test_weakened", "freshness_lost", "freshness_weakened")
 
@@ -56,11 +56,11 @@ class FailedBuilds:
                 continue
             if failed_before is not False:
                 change.severity = "unknown"
-                change.notes.append(Phrase("base_fails_too") if failed_before else Phrase("base_not_proven"))
+                change.notes.append(phrase("base_fails_too") if failed_before else phrase("base_not_proven"))
             added.append(change)
             for suspect in () if failed_before else suspects:
                 if suspect.severity == "safe":
-                    suspect.cannot_be_safe(Phrase("may_be_the_cause", name=change.name))
+                    suspect.cannot_be_safe(phrase("may_be_the_cause", name=change.name))
         return [*changes, *added]
 
     def _is_test(self, node_id: str) -> bool:
@@ -74,7 +74,7 @@ class FailedBuilds:
             rests_on="data",
             node=self._consequences.subject_of(node_id),
             name=self._consequences.affected(node_id).name,
-            summary=Phrase("test_errored") if is_test else Phrase("build_failed"),
+            summary=phrase("test_errored") if is_test else phrase("build_failed"),
             notes=[result.note] if result.note else [],
         )
         self._consequences.add_all_below(change, node_id)

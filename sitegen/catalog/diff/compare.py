@@ -30,10 +30,10 @@ from sitegen.catalog.diff.semantic import semantic_changes
 from sitegen.catalog.diff.settings import broken_setting
 from sitegen.catalog.diff.states import StateMaker
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES
-from sitegen.catalog.phrases import Phrase
 from sitegen.manifest.facts import Facts
+from sitegen.phrases import phrase
 
-NO_WAREHOUSE = Phrase("no_warehouse")
+NO_WAREHOUSE = phrase("no_warehouse")
 _NO_MOVES = ColumnMoves([], [], [])
 _NOTHING = NodeState(type="", name="")
 
@@ -78,7 +78,7 @@ class _Comparison:
             self._visit(node_id)
         for node_id in (node_id for node_ids in self._departed.values() for node_id in node_ids):
             old = self._base.nodes[node_id]
-            finding = self._add(node_id, old, f"{old.type}_removed", "safe", Phrase("removed"))
+            finding = self._add(node_id, old, f"{old.type}_removed", "safe", phrase("removed"))
             self._lost_names[_ref_name(old)].append(finding)
         for node_id in self._unlinked:
             self._add_unlinked(node_id)
@@ -86,7 +86,7 @@ class _Comparison:
             self._base.nodes.__contains__, reading_any(self._head.facts, self._changed_files)
         ):
             self._add(
-                node_id, self._head.maker.state(node_id), "file_changed", "unknown", Phrase("file_changed")
+                node_id, self._head.maker.state(node_id), "file_changed", "unknown", phrase("file_changed")
             )
         if self._base.project:
             self._compare_projects()
@@ -98,7 +98,7 @@ class _Comparison:
         base, maker = self._base, self._head.maker
         project = NodeState(type="project", name=self._head.catalog.project)
         if base.hooks != maker.hooks:
-            self._add(project.name, project, "hooks_changed", "unknown", Phrase("hooks_changed"))
+            self._add(project.name, project, "hooks_changed", "unknown", phrase("hooks_changed"))
         names = sorted({name for name, _ in base.overrides.items() ^ maker.overrides.items()})
         if names and base.revision >= 2:
             self._add(
@@ -106,7 +106,7 @@ class _Comparison:
                 project,
                 "macros_changed",
                 "unknown",
-                Phrase("overrides_changed", names=", ".join(names)),
+                phrase("overrides_changed", names=", ".join(names)),
             )
 
     def _visit(self, node_id: str) -> None:
@@ -133,12 +133,12 @@ class _Comparison:
             self._former[node_id] = FormerNames(twins[0], {})
             self._gone.remove(twins[0])
             pair = NodePair(node_id, self._base.nodes[twins.pop(0)], new)
-            change = pair.change(f"{new.type}_renamed", "safe", Phrase("renamed_from", name=pair.old.name))
+            change = pair.change(f"{new.type}_renamed", "safe", phrase("renamed_from", name=pair.old.name))
             self._lost_names[_ref_name(pair.old)].append(self._findings.add(pair, change))
             self._add_losses(pair, _NO_MOVES)
         elif old is None:
             self._added.add(node_id)
-            self._add(node_id, new, f"{new.type}_added", "safe", Phrase("added"))
+            self._add(node_id, new, f"{new.type}_added", "safe", phrase("added"))
             if not is_broken and (failure := self._evidence.failure(node_id, _NOTHING, new)):
                 self._add(node_id, new, "sql_broken", "breaking", failure)
         elif old.is_withheld and old.hidden:
@@ -167,15 +167,15 @@ class _Comparison:
         """Report each unresolved `ref`, as a consequence of the target's removal if there was one."""
         for name in self._head.unlinked(node_id):
             for finding in self._lost_names.get(name, ()):
-                finding.misfits[node_id] = Phrase("still_refers")
+                finding.misfits[node_id] = phrase("still_refers")
             if name not in self._lost_names:
                 state = self._head.maker.state(node_id)
-                summary = Phrase("hidden_ref_missing") if state.hidden else Phrase("ref_missing", name=name)
+                summary = phrase("hidden_ref_missing") if state.hidden else phrase("ref_missing", name=name)
                 self._add(node_id, state, "sql_broken", "breaking", summary)
 
     def _compare_definitions(self, pair: NodePair) -> None:
         if any(key.startswith("details.") for key in self._head.nodes[pair.node_id].environment_keys):
-            reason = Phrase("definition_from_environment")
+            reason = phrase("definition_from_environment")
             self._not_compared.append(Affected(pair.node_id, pair.new.name, reason))
         elif not pair.is_hidden:
             for change, column in semantic_changes(pair):
@@ -187,10 +187,10 @@ class _Comparison:
     def _compare_function(self, pair: NodePair) -> None:
         """What it does to each caller's columns is found with that caller."""
         if pair.old.settings.get(SIGNATURE) not in (None, WITHHELD, pair.new.settings.get(SIGNATURE)):
-            summary = Phrase("signature_changed")
+            summary = phrase("signature_changed")
             self._findings.add(pair, pair.change("sql_changed", "unknown", summary))
         elif pair.old.code != pair.new.code:
-            self._findings.add(pair, pair.change("function_changed", "unknown", Phrase("new_code")))
+            self._findings.add(pair, pair.change("function_changed", "unknown", phrase("new_code")))
         self._add_losses(pair, _NO_MOVES)
 
     def _compare(self, pair: NodePair, is_broken: bool) -> None:
@@ -252,7 +252,7 @@ class _Comparison:
         for change, column in found:
             if compare_formulas and self._evidence.may_be_spelling(pair, change):
                 change.severity = "unknown" if change.kind == "formula_changed" else change.severity
-                change.notes.append(Phrase("may_be_spelling"))
+                change.notes.append(phrase("may_be_spelling"))
             self._findings.add(pair, change, column)
         return [change for change, _ in found]
 
@@ -268,15 +268,15 @@ class _Comparison:
         old, new = pair.old, pair.new
         is_retargeted = self._evidence.are_alike and old.varying != new.varying
         if is_retargeted or (old.branches != new.branches and old.renders and new.renders):
-            summary = Phrase("branch_changed")
+            summary = phrase("branch_changed")
             self._findings.add(pair, pair.change("branch_changed", "unknown", summary))
         elif "" != old.recipe != new.recipe != "" and pair.is_written_alike:
-            summary = Phrase("hook_settings_changed")
+            summary = phrase("hook_settings_changed")
             self._findings.add(pair, pair.change("config_changed", "unknown", summary))
 
     def _add_new_order(self, pair: NodePair) -> None:
         if pair.old.order != pair.new.order and self._head.may_depend_on_order_of(pair.node_id):
-            self._findings.add(pair, pair.change("order_changed", "unknown", Phrase("order_changed")))
+            self._findings.add(pair, pair.change("order_changed", "unknown", phrase("order_changed")))
 
     def _add_losses(self, pair: NodePair, moves: ColumnMoves) -> None:
         for change in pair.losses(moves):
@@ -307,26 +307,26 @@ class _Comparison:
     def _add_unexplained_edit(self, pair: NodePair, obstacle: str | None, is_explained: bool) -> None:
         """Record an edit that no other change explains, unless lineage shows that it is only reformatting."""
         old, new = pair.old, pair.new
-        one_form = (old.only_form or new.only_form) and Phrase("one_form")
+        one_form = (old.only_form or new.only_form) and phrase("one_form")
         if new.type == "seed":
-            self._findings.add(pair, pair.change("seed_changed", "values", Phrase("seed_changed")))
+            self._findings.add(pair, pair.change("seed_changed", "values", phrase("seed_changed")))
         elif obstacle and old.code == new.code:
             self._not_compared.append(Affected(pair.node_id, new.name, obstacle))
         elif not is_explained and (obstacle or one_form or not (old.is_traced and new.is_traced)):
-            change = pair.change("sql_changed", "unknown", Phrase("untraced_edit"))
+            change = pair.change("sql_changed", "unknown", phrase("untraced_edit"))
             change.notes += filter(None, [obstacle or one_form])
             self._findings.add(pair, change)
 
     def _notes(self, built: Built | None) -> list[str]:
-        notes: list[str] = [Phrase("abridged")] if self._findings.is_abridged else []
+        notes: list[str] = [phrase("abridged")] if self._findings.is_abridged else []
         if self._base.project not in ("", self._head.catalog.project):
-            notes.append(Phrase("other_project", name=self._base.project))
+            notes.append(phrase("other_project", name=self._base.project))
         if built and built.catalog.warehouse_read:
             return notes
         if "offline" in (self._base.origin, self._head.maker.origin):
             notes.append(NO_WAREHOUSE)
         elif not (self._head.facts.tables and any(old.is_built for old in self._base.nodes.values())):
-            notes.append(Phrase("no_catalog"))
+            notes.append(phrase("no_catalog"))
         return notes
 
 

@@ -6,7 +6,6 @@ from typing import TypeVar
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.report import Affected, Change, Downstream
 from sitegen.catalog.impact import ColumnGraph, Ends, Impact, Touch
-from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.readers.tests import tests_to_trace
 from sitegen.lineage.edges import ColumnRef, NodeLineage, column_key
 from sitegen.lineage.project import trace_tests
@@ -139,18 +138,18 @@ class DownstreamFinder:
                 phrase("test_of", test=test.title_phrase, names=subjects) if subjects else test.title_phrase,
             )
         # A test's own name and id can spell out what the catalog withholds.
-        return Affected("", Phrase("unnamed_test"))
+        return Affected("", phrase("unnamed_test"))
 
     def _how(self, touch: Touch) -> str:
         if touch.how == "unknown":
-            return Phrase("is_untraced")
+            return phrase("is_untraced")
         if touch.how == "rows" or touch.via not in self._entries:
             return ""
         if self._entries[touch.via].type == "metric":
-            return Phrase(f"{touch.how}_column", column=self._entries[touch.via].name)
+            return phrase(f"{touch.how}_column", column=self._entries[touch.via].name)
         if touch.column and self._is_public(touch.via, touch.column):
-            return Phrase(f"{touch.how}_column", column=self._column(touch.via, touch.column))
-        return Phrase(f"{touch.how}_withheld", name=self._entries[touch.via].name)
+            return phrase(f"{touch.how}_column", column=self._column(touch.via, touch.column))
+        return phrase(f"{touch.how}_withheld", name=self._entries[touch.via].name)
 
     def _is_public(self, node_id: str, column: str) -> bool:
         return column.lower() in self._public.get(node_id, ())

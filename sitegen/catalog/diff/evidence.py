@@ -4,7 +4,6 @@ from sitegen.catalog.diff.baseline import NO_DIGESTS, NodeState, Origin
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.pair import NodePair
 from sitegen.catalog.diff.report import Change
-from sitegen.catalog.phrases import Phrase
 from sitegen.lineage.dialects import rules_for
 from sitegen.phrases import phrase
 
@@ -42,19 +41,19 @@ class Evidence:
             and old.code == new.code
             and self._head.source.reads_the_clock(self._head.nodes[node_id])
         ):
-            return Phrase("same_code_other_time")
+            return phrase("same_code_other_time")
         if self.are_alike or not (old.renders and new.renders):
             return None
         if old.is_guessed != new.is_guessed:
-            return Phrase("one_side_queried")
+            return phrase("one_side_queried")
         if is_same or old.code != new.code or set(old.parents) != set(new.parents) or pair.traces_alike:
             return None
         if self._head.source.reads_external_state(self._head.nodes[node_id]):
-            return Phrase("same_code_other_state")
+            return phrase("same_code_other_state")
         if old.only_form != new.only_form:
-            return Phrase("same_code_one_form")
+            return phrase("same_code_one_form")
         if self._is_spelled_differently(node_id):
-            return Phrase("same_code_other_macros")
+            return phrase("same_code_other_macros")
         return None
 
     def may_be_spelling(self, pair: NodePair, change: Change) -> bool:
@@ -76,31 +75,31 @@ class Evidence:
         if old.lacks_digests:
             return NO_DIGESTS
         if new.type == "seed" and not (old.code and new.code):
-            return Phrase("seed_too_large")
+            return phrase("seed_too_large")
         if old.is_guessed or new.is_guessed:
-            return Phrase("depends_on_warehouse")
+            return phrase("depends_on_warehouse")
         if has_reordered_parent and not new.is_traced:
-            return Phrase("parent_reordered")
+            return phrase("parent_reordered")
         has_sql = new.status and self._head.nodes[pair.node_id].language == "sql"
         if not has_sql or (old.renders and new.renders):
             return None
         is_offline = not new.renders and self._head.maker.origin == "offline"
-        return Phrase("needs_warehouse") if is_offline else Phrase("not_compiled")
+        return phrase("needs_warehouse") if is_offline else phrase("not_compiled")
 
     def failure(self, node_id: str, old: NodeState, new: NodeState) -> str | None:
         """Return why the node can no longer be built, if that is certain."""
         if self._head.fails_to_compile(node_id) and not self._head.unlinked(node_id):
             # Another kind of base may have been compiled with other vars, or by dbt.
             is_news = (old.renders or not old.status) and (self.are_alike or old.code != new.code)
-            return Phrase("does_not_compile") if is_news else None
+            return phrase("does_not_compile") if is_news else None
         may_be_stale = old.code != new.code and self._head.may_lack_columns(node_id)
         if new.is_misfit and not (old.is_misfit or new.is_guessed or may_be_stale):
             why = str(self._head.lineage[node_id].misfit)
             is_private = new.hidden or self._head.maker.guard.hides_sql(node_id)
             return (
-                Phrase("would_fail")
+                phrase("would_fail")
                 if is_private
-                else Phrase("would_fail_because", cause=phrase("as_clause", sentence=why))
+                else phrase("would_fail_because", cause=phrase("as_clause", sentence=why))
             )
         return None
 

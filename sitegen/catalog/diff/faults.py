@@ -2,16 +2,16 @@
 
 from sitegen.catalog.diff.baseline import NodeState
 from sitegen.catalog.diff.report import Severity
-from sitegen.catalog.phrases import Phrase
+from sitegen.phrases import phrase
 
 _SUMMARIES = {
-    "template": Phrase("fault_template"),
-    "config": Phrase("fault_config"),
-    "variable": Phrase("fault_variable"),
-    "environment": Phrase("fault_environment"),
-    "unsupported": Phrase("fault_unsupported"),
-    "other_project": Phrase("fault_other_project"),
-    "outside": Phrase("fault_outside"),
+    "template": phrase("fault_template"),
+    "config": phrase("fault_config"),
+    "variable": phrase("fault_variable"),
+    "environment": phrase("fault_environment"),
+    "unsupported": phrase("fault_unsupported"),
+    "other_project": phrase("fault_other_project"),
+    "outside": phrase("fault_outside"),
 }
 
 

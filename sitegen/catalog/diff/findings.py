@@ -14,8 +14,8 @@ from sitegen.catalog.diff.pair import ColumnMoves, NodePair
 from sitegen.catalog.diff.refusals import Refusals
 from sitegen.catalog.diff.report import Change, in_order
 from sitegen.catalog.impact import Touch
-from sitegen.catalog.phrases import Phrase
 from sitegen.lineage.edges import NodeLineage
+from sitegen.phrases import phrase
 
 
 class Findings:
@@ -42,11 +42,11 @@ class Findings:
         the parent.
         """
         parents = self._head.parents(pair.node_id) if is_inherited else []
-        found = [(self._arrived, new, "column_added", Phrase("added")) for new in moves.added]
-        found += [(self._gone, old, "column_removed", Phrase("removed")) for old in moves.removed]
+        found = [(self._arrived, new, "column_added", phrase("added")) for new in moves.added]
+        found += [(self._gone, old, "column_removed", phrase("removed")) for old in moves.removed]
         for old, new in moves.renamed:
             renamed = (
-                Phrase("renamed_to", name=new.name) if new.name and not pair.is_hidden else Phrase("renamed")
+                phrase("renamed_to", name=new.name) if new.name and not pair.is_hidden else phrase("renamed")
             )
             found.append((self._gone, old, "column_renamed", renamed))
         for index, column, kind, summary in found:
@@ -101,7 +101,7 @@ class Findings:
                 self._head.column_keys(other) for other in self._head.parents(node_id) if other != parent
             )
             for key in self._gone[parent].keys() & set().union(*others):
-                self._gone[parent][key].misfits[node_id] = Phrase("joins_by_name")
+                self._gone[parent][key].misfits[node_id] = phrase("joins_by_name")
 
     def _moves_of(self, node_ids: list[str]) -> list[Finding]:
         return [each for key in node_ids for each in (self._arrived[key] | self._gone[key]).values()]
@@ -111,7 +111,7 @@ class Findings:
         for key, finding in gone.items():
             for use in self._readers.configs_naming(node_id, key):
                 if use.is_certain:
-                    finding.misfits.setdefault(use.node, Phrase("named_in_setting", setting=use.setting))
+                    finding.misfits.setdefault(use.node, phrase("named_in_setting", setting=use.setting))
                 else:
                     finding.possible_readers.append(use)
         for reader, ref in self._readers.without_sql(node_id, gone) if gone else ():
@@ -119,7 +119,7 @@ class Findings:
         node = self._head.nodes[node_id]
         if pair.new.promise == "contract":
             for key in self._arrived[pair.node_id].keys() - set(map(key_of, node.columns)):
-                self._arrived[pair.node_id][key].misfits[pair.node_id] = Phrase("contract_lacks_it")
+                self._arrived[pair.node_id][key].misfits[pair.node_id] = phrase("contract_lacks_it")
 
     def judged(self, bindings: Bindings, moved_steps: set[str], built: Built | None) -> list[Change]:
         if not (self._findings or bindings.edited):

@@ -10,10 +10,10 @@ from sitegen.catalog.diff.report import Affected, Change
 from sitegen.catalog.diff.semantic import OUTSIDE_READERS
 from sitegen.catalog.impact import Impact, Touch
 from sitegen.catalog.metrics.definitions import SEMANTIC_TYPES
-from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.readers.uses import OTHER_BRANCH, OWN_QUERY, ConfigUse
 from sitegen.lineage.edges import OUTSIDE, ColumnRef
 from sitegen.manifest.nodes import REFABLE
+from sitegen.phrases import phrase
 
 _KEPT_BY_OLD_ROWS = (
     "formula_changed",
@@ -69,7 +69,7 @@ class Judge:
         untraced = next((state for state in (pair.new, pair.old) if not state.is_traced), None)
         if untraced and change.severity in ("safe", "unknown"):
             reason = "" if pair.is_hidden else untraced.reason or (NO_DIGESTS if untraced.is_withheld else "")
-            change.cannot_be_safe(Phrase("untraced", reason=reason))
+            change.cannot_be_safe(phrase("untraced", reason=reason))
 
     def _note_incremental_tables(self, change: Change) -> None:
         reached = [change.node, *(model.id for model in change.downstream.models)]
@@ -82,7 +82,7 @@ class Judge:
                 if change.kind in ("formula_changed", "column_retyped")
                 else "old_rows_stay"
             )
-            change.notes.append(Phrase(code, names=", ".join(kept)))
+            change.notes.append(phrase(code, names=", ".join(kept)))
 
     def _ref(self, finding: Finding, node_id: str, column: ColumnState) -> ColumnRef:
         """A withheld name is recovered from the lineage or from SQL that reads it."""
@@ -98,7 +98,7 @@ class Judge:
         is_read = impact.nodes or impact.exposures or finding.pair.old.promise
         if change.kind == "column_retyped" and finding.pair.old.promise == "contract":
             change.severity = "breaking"
-            change.notes.append(Phrase("contract_promised_type"))
+            change.notes.append(phrase("contract_promised_type"))
         elif change.severity == "breaking" and not is_read:
             change.severity = "values"
         self._add_unlinked(finding)
@@ -115,36 +115,36 @@ class Judge:
             return
         if finding.altered:
             change.severity = "values"
-            change.notes.append(Phrase("star_computes_otherwise"))
+            change.notes.append(phrase("star_computes_otherwise"))
         if change.kind == "column_added":
             self._judge_added_column(finding, impacts)
         else:
             self._judge_lost_column(finding)
         if any(touch.how == "unknown" for impact in impacts for touch in impact.nodes.values()):
-            change.cannot_be_safe(Phrase("untraced_below"))
+            change.cannot_be_safe(phrase("untraced_below"))
 
     def _judge_added_column(self, finding: Finding, impacts: list[Impact]) -> None:
         if any(self._head.nodes[pair.node_id].config.check_cols == "all" for pair, _ in finding.holders):
             finding.change.severity = "values"
-            finding.change.notes.append(Phrase("snapshot_checks_all"))
+            finding.change.notes.append(phrase("snapshot_checks_all"))
         for (pair, _), impact in zip(finding.holders, impacts, strict=True):
             policy = self._on_schema_change(pair.node_id)
             if policy == "fail" or (policy == "ignore" and impact.nodes):
-                finding.change.cannot_be_safe(Phrase("incremental_lacks_column"))
+                finding.change.cannot_be_safe(phrase("incremental_lacks_column"))
                 return
 
     def _judge_lost_column(self, finding: Finding) -> None:
         change, pairs = finding.change, [pair for pair, _ in finding.holders]
         if any(self._on_schema_change(pair.node_id) in ("ignore", "fail") for pair in pairs):
-            change.cannot_be_safe(Phrase("incremental_has_column"))
+            change.cannot_be_safe(phrase("incremental_has_column"))
         if any(pair.new.type == "snapshot" for pair in pairs):
-            change.cannot_be_safe(Phrase("snapshot_keeps_column"))
+            change.cannot_be_safe(phrase("snapshot_keeps_column"))
         for use in finding.possible_readers[:1]:
             reader = self._affected(use.node, use.setting)
             code = {OWN_QUERY: "may_be_queried", OTHER_BRANCH: "named_in_branch"}.get(
                 use.setting, "may_be_named"
             )
-            change.cannot_be_safe(Phrase(code, setting=reader.how or "config", name=reader.name))
+            change.cannot_be_safe(phrase(code, setting=reader.how or "config", name=reader.name))
         is_exposed = any(self._exposures_of(pair.node_id) for pair in pairs)
         _judge_outside_readers(change, {pair.old.promise for pair in pairs}, is_exposed)
 
@@ -205,9 +205,9 @@ class Judge:
         """
         change, old = finding.change, finding.pair.old
         change.breaks = [
-            self._affected(node_id, Phrase("names_without_ref")) for node_id in self._naming(old.table)
+            self._affected(node_id, phrase("names_without_ref")) for node_id in self._naming(old.table)
         ]
-        change.breaks += [self._affected(node_id, Phrase("reads_by_name")) for node_id in exposures]
+        change.breaks += [self._affected(node_id, phrase("reads_by_name")) for node_id in exposures]
         if change.breaks:
             change.severity = "breaking"
         else:
@@ -241,8 +241,8 @@ class Judge:
 def _judge_outside_readers(change: Change, promises: set[str], is_exposed: bool) -> None:
     if "contract" in promises:
         change.severity = "breaking"
-        change.notes.append(Phrase("contract_promised_it"))
+        change.notes.append(phrase("contract_promised_it"))
     elif is_exposed:
-        change.cannot_be_safe(Phrase("exposure_reads_table"))
+        change.cannot_be_safe(phrase("exposure_reads_table"))
     elif "public" in promises:
-        change.cannot_be_safe(Phrase("model_is_public"))
+        change.cannot_be_safe(phrase("model_is_public"))

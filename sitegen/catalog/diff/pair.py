@@ -18,14 +18,14 @@ from sitegen.catalog.diff.baseline import (
 )
 from sitegen.catalog.diff.report import Change, Severity
 from sitegen.catalog.diff.retyping import Types, known_types
-from sitegen.catalog.phrases import Phrase
+from sitegen.phrases import phrase
 
-TYPE_UNKNOWN = Phrase("type_unknown")
+TYPE_UNKNOWN = phrase("type_unknown")
 _CLAUSES = {
-    "filter": Phrase("filter_changed"),
-    "join": Phrase("join_changed"),
-    "group": Phrase("group_changed"),
-    "sort": Phrase("sort_changed"),
+    "filter": phrase("filter_changed"),
+    "join": phrase("join_changed"),
+    "group": phrase("group_changed"),
+    "sort": phrase("sort_changed"),
 }
 _REBUILT = frozenset({"view", "table", "ephemeral", "materialized_view", "external"})
 
@@ -95,7 +95,7 @@ class NodePair:
         """Build a change. For a hidden node or a withheld column, the details are left out."""
         change = Change(kind=kind, severity=severity, node=self.node_id, name=self.new.name, summary=summary)
         if column and (self.is_hidden or not column.name):
-            change.summary = Phrase("withheld_column", change=summary)
+            change.summary = phrase("withheld_column", change=summary)
         elif not self.is_hidden:
             change.column, (change.before, change.after) = column.name if column else "", shown
         return change
@@ -136,32 +136,32 @@ class NodePair:
             types = known_types(old, new, is_recomputed, bound.get(new.key), adapter_type)
             formulas = (old.formula, new.formula) if is_recomputed else ("", "")
             if types and types.differ:
-                summary = Phrase("retyped_from", before=types.before, after=types.after)
+                summary = phrase("retyped_from", before=types.before, after=types.after)
                 severity: Severity = "breaking" if types.is_other_kind else "values"
                 yield (
                     self.change(
                         "column_retyped",
                         severity,
-                        Phrase("retyped") if self.is_hidden else summary,
+                        phrase("retyped") if self.is_hidden else summary,
                         new,
                         formulas,
                     ),
                     new,
                 )
             elif is_recomputed:
-                change = self.change("formula_changed", "values", Phrase("formula_changed"), new, formulas)
+                change = self.change("formula_changed", "values", phrase("formula_changed"), new, formulas)
                 if "" != change.before == change.after:
-                    change.notes.append(Phrase("changed_out_of_sight"))
+                    change.notes.append(phrase("changed_out_of_sight"))
                 if (types := types or bound.get(new.key)) is None:
                     change.notes.append(TYPE_UNKNOWN)
                 elif types.differ and change.column:
-                    change.notes.append(Phrase("type_changes", before=types.before, after=types.after))
+                    change.notes.append(phrase("type_changes", before=types.before, after=types.after))
                 yield change, new
 
     def respellings(self) -> Iterator[tuple[Change, ColumnState]]:
         """Yield the columns whose case changed, which matters where quoted names are case-sensitive."""
         for column in self.recased:
-            yield self.change("column_recased", "unknown", Phrase("recased"), column), column
+            yield self.change("column_recased", "unknown", phrase("recased"), column), column
 
     def row_changes(self) -> Iterator[Change]:
         old, new = self.old.fingerprints, self.new.fingerprints
@@ -171,7 +171,7 @@ class NodePair:
         for role in roles:
             yield self.change(f"{role}_changed", "values", _CLAUSES[role])
         if not roles:
-            yield self.change("rows_changed", "values", Phrase("rows_changed"))
+            yield self.change("rows_changed", "values", phrase("other_tables"))
 
     def setting_changes(self, same_target: bool) -> Iterator[Change]:
         old, new = self.old, self.new
@@ -182,21 +182,21 @@ class NodePair:
         )
         if old.materialized != new.materialized and not self.is_hidden:
             severity: Severity = "safe" if {old.materialized, new.materialized} <= _REBUILT else "values"
-            summary = Phrase("rematerialized", before=old.materialized, after=new.materialized)
+            summary = phrase("rematerialized", before=old.materialized, after=new.materialized)
             yield self.change("materialization_changed", severity, summary)
         moved = old.table != new.table or (same_target and PLACE in keys)
         may_have_moved = any(key in PLACE_SETTINGS for key in keys) or "" != old.place != new.place != ""
         if new.type == "source" and moved:
-            yield self.change("source_moved", "values", Phrase("source_moved"))
+            yield self.change("source_moved", "values", phrase("source_moved"))
         elif old.table and moved:
-            yield self.change("relation_moved", "safe", Phrase("relation_moved"))
+            yield self.change("relation_moved", "safe", phrase("relation_moved"))
         elif old.table and not same_target and may_have_moved:
-            yield self.change("schema_changed", "unknown", Phrase("schema_changed"))
+            yield self.change("schema_changed", "unknown", phrase("schema_changed"))
         if keys := [key for key in keys if key not in (PLACE, *PLACE_SETTINGS)]:
             summary = (
-                Phrase("hidden_settings_changed")
+                phrase("hidden_settings_changed")
                 if self.is_hidden
-                else Phrase("settings_changed", names=", ".join(keys))
+                else phrase("settings_changed", names=", ".join(keys))
             )
             yield self.change("config_changed", "values", summary)
 
@@ -205,18 +205,18 @@ class NodePair:
         if self.is_hidden:
             return
         if self.old.is_described and not self.new.is_described:
-            yield self.change("description_lost", "safe", Phrase("description_lost"))
+            yield self.change("description_lost", "safe", phrase("description_lost"))
         for old, new in [*self.kept_columns, *moves.renamed]:
             if old.is_described and not new.is_described:
-                yield self.change("description_lost", "safe", Phrase("description_lost"), new)
+                yield self.change("description_lost", "safe", phrase("description_lost"), new)
         yield from self._lost_tests(moves)
         if self.old.freshness and not self.new.freshness:
-            yield self.change("freshness_lost", "safe", Phrase("freshness_lost"))
+            yield self.change("freshness_lost", "safe", phrase("freshness_lost"))
         elif any(
             (new or inf) > (old or inf)
             for old, new in zip(self.old.freshness, self.new.freshness, strict=False)
         ):
-            yield self.change("freshness_weakened", "safe", Phrase("freshness_weakened"))
+            yield self.change("freshness_weakened", "safe", phrase("freshness_weakened"))
 
     def _lost_tests(self, moves: ColumnMoves) -> Iterator[Change]:
         removed = {column.key for column in moves.removed}
@@ -238,7 +238,7 @@ class NodePair:
             if is_regraded and test.only_warns:
                 continue
             kind = "test_weakened" if is_regraded else "test_lost"
-            change = self.change(kind, "safe", Phrase(kind, test=test.kind))
+            change = self.change(kind, "safe", phrase(kind, test=test.kind))
             change.column = test.column
             yield change
 

@@ -6,8 +6,8 @@ from sitegen.catalog.diff.baseline import Baseline, ColumnState, NodeState, key_
 from sitegen.catalog.diff.pair import NodePair
 from sitegen.catalog.diff.report import Change
 from sitegen.catalog.entries import Catalog, ColumnEntry
-from sitegen.catalog.phrases import Phrase
 from sitegen.lineage.edges import ColumnRef
+from sitegen.phrases import phrase
 
 
 class PersonalDataChanges:
@@ -26,7 +26,7 @@ class PersonalDataChanges:
         for key in set() if is_new else set(pair.old.pii_marked).difference(pair.new.pii):
             if column := pair.new_columns.get(key):
                 yield (
-                    pair.change("pii_unmarked", "unknown", Phrase("pii_unmarked"), column),
+                    pair.change("pii_unmarked", "unknown", phrase("pii_unmarked"), column),
                     column,
                 )
         held = set() if is_new else self._held_before(pair)
@@ -39,7 +39,7 @@ class PersonalDataChanges:
                 if not self._only_passes_on(pair, shown, is_new):
                     column, summary = (
                         pair.new_columns[key],
-                        Phrase("pii_held", origins=self._names(origins)),
+                        phrase("pii_held", origins=self._names(origins)),
                     )
                     yield pair.change("pii_reached", "unknown", summary, column), column
 
@@ -58,7 +58,7 @@ class PersonalDataChanges:
             ]
         ) and not is_repointed:
             yield (
-                pair.change("pii_reached", "unknown", Phrase("pii_read", origins=self._names(new))),
+                pair.change("pii_reached", "unknown", phrase("pii_read", origins=self._names(new))),
                 None,
             )
 

@@ -6,9 +6,9 @@ from sitegen.catalog.diff.bindings import Bindings
 from sitegen.catalog.diff.downstream import DownstreamFinder
 from sitegen.catalog.diff.head import Head
 from sitegen.catalog.diff.report import COLUMN_MOVES, Affected, Change, RestsOn, Severity
-from sitegen.catalog.phrases import Phrase
 from sitegen.catalog.privacy.declarations import published_type
 from sitegen.manifest.binding import Binding
+from sitegen.phrases import phrase
 
 
 class Refusals:
@@ -72,7 +72,7 @@ class Refusals:
             if not (is_touched or (is_edited and old.refusal != new.refusal)):
                 return []
             change = self._own_change(node_id, "unknown", why, rests_on)
-            change.notes.append(Phrase("base_not_proven"))
+            change.notes.append(phrase("base_not_proven"))
             return [change]
         if promised := [
             each
@@ -80,7 +80,7 @@ class Refusals:
             if (each.node, each.kind) == (node_id, "column_retyped") and each.severity == "breaking"
         ]:
             promised[0].rests_on = rests_on
-            promised[0].notes.append(Phrase("it", failure=why))
+            promised[0].notes.append(phrase("it", failure=why))
             return []
         causes = [] if is_edited and old is None else self._causes(node_id, changes, is_edited)
         for change in causes:
@@ -128,15 +128,15 @@ class Refusals:
         return change
 
     def _new_functions(self, node_id: str, new: Binding) -> Change:
-        summary = Phrase("unknown_functions", names=", ".join(sorted(new.unchecked_calls)))
-        summary = Phrase("private_unknown_function") if self._is_private(node_id) else summary
+        summary = phrase("unknown_functions", names=", ".join(sorted(new.unchecked_calls)))
+        summary = phrase("private_unknown_function") if self._is_private(node_id) else summary
         return self._own_change(node_id, "unknown", summary, "text")
 
     def _with_cause(self, code: str, node_id: str, words: str) -> str:
         return (
-            Phrase(code)
+            phrase(code)
             if self._is_private(node_id)
-            else Phrase(f"{code}_because", cause=published_type(words))
+            else phrase(f"{code}_because", cause=published_type(words))
         )
 
     def _is_private(self, node_id: str) -> bool:

@@ -1,6 +1,6 @@
 """The result of a comparison. Like the Catalog, it holds only what may be published.
 
-Its sentences are `Phrase`s until `site/text/review_words.py` has put them into words.
+Its sentences are phrases until `site/text/phrase_words.py` has put them into words.
 """
 
 from collections import Counter

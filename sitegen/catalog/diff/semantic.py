@@ -11,11 +11,11 @@ from sitegen.catalog.diff.report import Change
 from sitegen.catalog.metrics.definitions import Definition, Filter
 from sitegen.catalog.metrics.filters import read_filters
 from sitegen.catalog.metrics.layer import Field, SemanticLayer
-from sitegen.catalog.phrases import Phrase
 from sitegen.manifest.nodes import Node
+from sitegen.phrases import phrase
 from sitegen.sqltext import code_tokens
 
-OUTSIDE_READERS = Phrase("outside_readers")
+OUTSIDE_READERS = phrase("outside_readers")
 
 
 def field_digests(layer: SemanticLayer, model: Node) -> dict[str, str]:
@@ -48,21 +48,21 @@ def semantic_changes(pair: NodePair) -> Iterator[tuple[Change, ColumnState | Non
     is_redefined = old.definition != new.definition if old.definition else old.code != new.code
     if is_redefined:
         shown = (old.formula, new.formula) if old.formula else ("", "")
-        yield pair.change(f"{new.type}_changed", "values", Phrase("redefined"), shown=shown), None
+        yield pair.change(f"{new.type}_changed", "values", phrase("redefined"), shown=shown), None
     if not old.reason and (failure := _failure(pair, is_redefined)):
         yield failure, None
     for before, after in pair.kept_columns:
         if before.fingerprint != after.fingerprint if before.fingerprint else before.formula != after.formula:
             kind, shown = f"{_kind(after)}_changed", (before.formula, after.formula)
-            yield pair.change(kind, "values", Phrase("redefined"), after, shown), after
+            yield pair.change(kind, "values", phrase("redefined"), after, shown), after
     for key, field in pair.old_columns.items():
         if key not in pair.new_columns:
-            change = pair.change(f"{_kind(field)}_removed", "safe", Phrase("removed"), field)
+            change = pair.change(f"{_kind(field)}_removed", "safe", phrase("removed"), field)
             change.cannot_be_safe(OUTSIDE_READERS)
             yield change, field
     for key, field in pair.new_columns.items():
         if key not in pair.old_columns:
-            yield pair.change(f"{_kind(field)}_added", "safe", Phrase("added"), field), field
+            yield pair.change(f"{_kind(field)}_added", "safe", phrase("added"), field), field
 
 
 def _failure(pair: NodePair, is_edited: bool) -> Change | None:
@@ -72,7 +72,7 @@ def _failure(pair: NodePair, is_edited: bool) -> Change | None:
     """
     if not pair.new.reason or pair.new.type == "semantic_model":
         return None
-    summary = Phrase("semantic_part_missing")
+    summary = phrase("semantic_part_missing")
     return (
         pair.change("sql_changed", "unknown", summary)
         if is_edited

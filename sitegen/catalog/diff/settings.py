@@ -2,9 +2,9 @@
 
 from sitegen.catalog.diff.baseline import NodeState, key_of
 from sitegen.catalog.diff.jinja_source import SourceCode
-from sitegen.catalog.phrases import Phrase
 from sitegen.manifest.config import as_list
 from sitegen.manifest.nodes import Node
+from sitegen.phrases import phrase
 
 # Other adapters have materializations and strategies of their own.
 _FULLY_KNOWN = ("duckdb", "postgres", "snowflake", "bigquery")
@@ -32,14 +32,14 @@ def broken_setting(
         return None
     if node.resource_type == "model" and adapter_type in _FULLY_KNOWN and not source.materialization(node):
         if node.materialized not in _MATERIALIZATIONS and is_changed("materialization"):
-            return Phrase("no_such_setting", setting="materialized", value=node.materialized)
+            return phrase("no_such_setting", setting="materialized", value=node.materialized)
         strategy = node.config.incremental_strategy or None
         if (
             node.materialized == "incremental"
             and strategy not in _STRATEGIES
             and is_changed("incremental_strategy")
         ):
-            return Phrase("no_such_setting", setting="incremental_strategy", value=str(strategy))
+            return phrase("no_such_setting", setting="incremental_strategy", value=str(strategy))
     is_appended = node.config.incremental_strategy in ("append", "insert_overwrite", "microbatch")
     if node.materialized in ("incremental", "snapshot") and new.all_columns and not is_appended:
         keys = {column.key for column in new.columns}
@@ -50,5 +50,5 @@ def broken_setting(
                     and key_of(name) not in keys
                     and not name.lower().startswith("current_")
                 ):
-                    return Phrase("setting_names_no_column", setting=setting, name=name)
+                    return phrase("setting_names_no_column", setting=setting, name=name)
     return None

@@ -14,7 +14,6 @@ from sitegen.catalog.diff.edits import edited_between
 from sitegen.catalog.diff.report import Report
 from sitegen.catalog.diff.scope import Scope, narrowed
 from sitegen.catalog.diff.states import StateMaker
-from sitegen.catalog.phrases import Phrase
 from sitegen.errors import SitegenError
 from sitegen.git import Git
 from sitegen.lineage.edges import NodeLineage
@@ -23,6 +22,7 @@ from sitegen.manifest.dbt_reader import read_artifacts
 from sitegen.manifest.facts import Facts
 from sitegen.manifest.graph import Graph
 from sitegen.parallel import Workers
+from sitegen.phrases import phrase
 from sitegen.pipeline.last_seen import last_seen_tables
 from sitegen.pipeline.offline import offline_facts, parse_offline
 from sitegen.pipeline.options import Options
@@ -147,7 +147,7 @@ class Comparer:
             sides = Sides(_NO_PROJECT, None, self._state(both.now, "offline", traces))
         traces.save(both.secrets)
         is_ahead = git.attempt("merge-base", "HEAD", str(base.commit)) not in (None, base.commit)
-        notes = [Phrase("base_is_ahead", base=base.label)] if is_ahead else []
+        notes = [phrase("base_is_ahead", base=base.label)] if is_ahead else []
         surroundings = replace(surroundings, seeds=both.seeds, cache=bindings, secrets=both.secrets)
         return ReadSides(base.label, sides, surroundings, notes)
 

@@ -1,15 +1,6 @@
-"""A review's report in words."""
+"""The words of a review's report."""
 
-from typing import TypeVar, cast
-
-from msgspec import Struct
-from msgspec.structs import asdict, replace
-
-from sitegen.catalog.phrases import Phrase
-from sitegen.site.language.messages import N_, Words, _
-from sitegen.site.text.phrase_words import said
-
-T = TypeVar("T")
+from sitegen.site.language.messages import N_, Words
 
 HEADINGS = Words(
     {
@@ -20,7 +11,7 @@ HEADINGS = Words(
         "safe": N_("Safe"),
     }
 )
-WORDS = {
+FINDINGS = {
     # These follow the name of a node or column.
     "added": N_("was added"),
     "branch_changed": N_("has changed a branch that another target, var or run may take"),
@@ -82,7 +73,7 @@ WORDS = {
     "renamed_to": N_("was renamed to {name}"),
     "retyped": N_("was retyped"),
     "retyped_from": N_("was retyped from {before} to {after}"),
-    "rows_changed": N_("reads other tables, or combines their rows differently"),
+    "other_tables": N_("reads other tables, or combines their rows differently"),
     "schema_changed": N_("has another schema or database, unless only the target differs"),
     "seed_changed": N_("has different rows"),
     "semantic_part_missing": N_("names a measure, metric, dimension or entity that was not found"),
@@ -173,15 +164,3 @@ WORDS = {
     "untraced": N_("It is not fully traced. {reason}"),
     "untraced_below": N_("Something downstream is not fully traced, and may depend on it."),
 }
-
-
-def in_words(value: T) -> T:
-    """Return a report, or any part of one, with each `Phrase` replaced by its words."""
-    if isinstance(value, Phrase):
-        arguments = {name: in_words(each) for name, each in value.arguments.items()}
-        return cast(T, _(WORDS[value], **arguments).strip())
-    if isinstance(value, str):
-        return cast(T, said(value))
-    if isinstance(value, Struct):
-        return replace(value, **{name: in_words(each) for name, each in asdict(value).items()})
-    return cast(T, list(map(in_words, value))) if isinstance(value, list) else value
