@@ -10,6 +10,8 @@ CASES = [
     ("select a from t where 1 = 1 and true and b > 1 order by a", ["where: b > 1"]),
     ("select a from t where 1 = 0", ["where: 1 = 0"]),
     ("select a from t where a = b", ["where: a = b"]),
+    ("select a from t where t.a = b", ["where: a = b"]),
+    ("select a from t where t.a = T.b", ["where: a = b"]),
     ("select a from t where a > 1 and b > 1 or id = 2 limit 3", ["where: a > 1 and b > 1 or id = 2"]),
     (
         "select a from t where a between 1 and 2 and case when a > 1 and b > 1 then true end",

@@ -51,7 +51,7 @@ def _says_nothing(node: exp.Expr, clause: Clause) -> bool:
         return isinstance(node, exp.Boolean) and bool(node.this)
     left, right = node.this, node.expression
     if isinstance(left, exp.Column) and isinstance(right, exp.Column):
-        return clause == "join" or left.table != right.table
+        return clause == "join" or len({left.table.lower(), right.table.lower()} - {""}) == 2
     if isinstance(right, exp.Literal):
         return bool(left == right)
     return clause == "join" and bool(left.find(exp.Column) and right.find(exp.Column))
