@@ -8,6 +8,7 @@ from sitegen.catalog.assemble import assemble_undescribed
 from sitegen.catalog.clock import Clock
 from sitegen.catalog.entries import Catalog
 from sitegen.catalog.privacy.sql_guard import SqlGuard
+from sitegen.interpreter import age_all_objects
 from sitegen.lineage.edges import NodeLineage
 from sitegen.manifest.descriptions import redescribed_nodes, without_descriptions
 from sitegen.manifest.facts import Facts
@@ -37,6 +38,7 @@ def make_outline(facts: Facts, pii_markers: tuple[str, ...], tracer: Tracer, las
     """`last` itself, if no more than descriptions have changed since."""
     if last and last.holds_for(facts, pii_markers):
         return last
+    age_all_objects()  # a collection would walk all that the earlier stages made, while the workers wait
     # What `holds_for` lets differ is taken away, so that nothing here can come to depend on it.
     bare = replace(facts, manifest=without_descriptions(facts.manifest), judged_at=0)
     clock = Clock(facts.judged_at)
