@@ -269,6 +269,7 @@ class Manifest(Struct, kw_only=True):
     groups: dict[str, Group] = {}
     selectors: dict[str, JsonObject] = {}  # the entries of selectors.yml, by name
     written_vars: str = ""  # ours: the `vars` of every dbt_project.yml, as text
+    vars: dict[str, str] = {}  # ours: the same by name. Not known of dbt's artifacts.
 
     def of_type(self, *resource_types: ResourceType) -> list[Node]:
         return [node for node in self.nodes.values() if node.resource_type in resource_types]

@@ -118,6 +118,7 @@ def begin_loading(
         macros={macro.unique_id: macro for macros in library.packages.values() for macro in macros.values()},
         docs=read_docs(project, collector),
         written_vars=project.written_vars,
+        vars=project.written_vars_by_name,
     )
     return manifest, invocation, collector
 

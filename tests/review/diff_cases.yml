@@ -279,6 +279,56 @@ a var of a hook changes:
   edits: {dbt_project.yml: ["least: 0", "least: 0, cut: 2"]}
   changes: [unknown config_changed kept]
 
+a var of the project's hook changes, by way of another:
+  files:
+    dbt_project.yml: |
+      name: shop
+      profile: shop
+      vars: {least: 0, shop: {days: 1}, age: "{{ var('days') }}"}
+      on-run-end: ["select {{ var('age') }}"]
+  edits: {dbt_project.yml: ["days: 1", "days: 2"]}
+  changes: [unknown hooks_changed shop]
+
+a var changes that a hook reads only when it runs:
+  files:
+    macros/cut.sql: "{% macro cut() %}{% if execute %} select {{ var('cut', 1) }} {% endif %}{% endmacro %}"
+    models/kept.sql: "{{ config(post_hook='{{ cut() }}') }} select 1 as a"
+  edits: {dbt_project.yml: ["least: 0", "least: 0, cut: 2"]}
+  changes: [unknown config_changed kept]
+
+the meta that a hook reads changes:
+  files:
+    models/kept.sql: "{{ config(post_hook='select {{ model.config.meta.cut }}') }} select 1 as a"
+    models/kept.yml: "models: [{name: kept, config: {meta: {cut: 1}}}]"
+  edits: {models/kept.yml: ["cut: 1", "cut: 2"]}
+  changes: [unknown config_changed kept]
+
+a var of the project's own materialization changes:
+  files: &limited
+    macros/mine.sql: |
+      {% materialization mine, default %}
+      {{ run_query(sql ~ ' limit ' ~ config.get('most') ~ ' offset ' ~ var('skip', 0)) }}
+      {% endmaterialization %}
+    models/odd.sql: "{{ config(materialized='mine', most=5, unread=1) }} select 1 as a"
+  edits: {dbt_project.yml: ["least: 0", "least: 0, skip: 2"]}
+  changes: [unknown config_changed odd]
+
+a setting of the project's own materialization changes:
+  files: *limited
+  edits: {models/odd.sql: ["most=5", "most=0"]}
+  changes: [unknown config_changed odd]
+
+a var and a setting change that the materialization does not read:
+  files: *limited
+  edits: {models/odd.sql: ["unread=1", "unread=2"], dbt_project.yml: ["least: 0", "least: 0, other: 2"]}
+  changes: []
+
+a var of an override changes:
+  files:
+    macros/create.sql: "{% macro create_view_as(relation, sql) %}{{ sql }} limit {{ var('most', 9) }}{% endmacro %}"
+  edits: {dbt_project.yml: ["least: 0", "least: 0, most: 2"]}
+  changes: [unknown macros_changed shop]
+
 only another target names the column:
   files: &by_target
     models/live.sql: "select order_id from {{ ref('orders') }} {% if target.name == 'prod' %} where note = 'a' {% endif %}"

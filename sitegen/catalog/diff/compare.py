@@ -14,6 +14,7 @@ from sitegen.catalog.diff.baseline import (
     key_of,
 )
 from sitegen.catalog.diff.bindings import Bindings
+from sitegen.catalog.diff.build_inputs import BuildInputs
 from sitegen.catalog.diff.builds import Built
 from sitegen.catalog.diff.data_files import reading_any
 from sitegen.catalog.diff.evidence import Evidence, rename_key
@@ -56,6 +57,7 @@ class _Comparison:
         base, head = sides.base, Head(sides.head, sides.base.revision)
         self._changed_files = sides.changed_files
         self._older = sides.older and Head(sides.older)
+        self._inputs = sides.whole and BuildInputs(*(each.manifest for each in sides.whole))
         self._base, self._head, self._bindings = base, head, bindings
         self._evidence = Evidence(base.origin, head)
         self._findings = Findings(base, head)
@@ -97,16 +99,17 @@ class _Comparison:
         """Record the changes that belong to no node, and may affect any."""
         base, maker = self._base, self._head.maker
         project = NodeState(type="project", name=self._head.catalog.project)
-        if base.hooks != maker.hooks:
+        if base.hooks != maker.hooks or (self._inputs and self._inputs.of_project_hooks_differ()):
             self._add(project.name, project, "hooks_changed", "unknown", phrase("hooks_changed"))
-        names = sorted({name for name, _ in base.overrides.items() ^ maker.overrides.items()})
+        names = {name for name, _ in base.overrides.items() ^ maker.overrides.items()}
+        names |= self._inputs.overrides_with_edited_vars() if self._inputs else set()
         if names and base.revision >= 2:
             self._add(
                 project.name,
                 project,
                 "macros_changed",
                 "unknown",
-                phrase("overrides_changed", names=", ".join(names)),
+                phrase("overrides_changed", names=", ".join(sorted(names))),
             )
 
     def _visit(self, node_id: str) -> None:
@@ -268,11 +271,20 @@ class _Comparison:
         old, new = pair.old, pair.new
         is_retargeted = self._evidence.are_alike and old.varying != new.varying
         if is_retargeted or (old.branches != new.branches and old.renders and new.renders):
-            summary = phrase("branch_changed")
-            self._findings.add(pair, pair.change("branch_changed", "unknown", summary))
-        elif "" != old.recipe != new.recipe != "" and pair.is_written_alike:
-            summary = phrase("hook_settings_changed")
+            self._findings.add(pair, pair.change("branch_changed", "unknown", phrase("branch_changed")))
+        elif summary := self._changed_build_input(pair):
             self._findings.add(pair, pair.change("config_changed", "unknown", summary))
+
+    def _changed_build_input(self, pair: NodePair) -> str | None:
+        inputs = self._inputs if pair.old.settings == pair.new.settings else None  # else that is reported
+        has_new_recipe = "" != pair.old.recipe != pair.new.recipe != "" and pair.is_written_alike
+        # A recipe covers the overrides too, which are reported once for the project.
+        has_new_recipe = has_new_recipe and self._base.overrides == self._head.maker.overrides
+        if has_new_recipe or (inputs and inputs.of_hooks_differ(pair.node_id)):
+            return phrase("hook_settings_changed")
+        if inputs and inputs.of_materialization_differ(pair.node_id):
+            return phrase("build_settings_changed")
+        return None
 
     def _add_new_order(self, pair: NodePair) -> None:
         if pair.old.order != pair.new.order and self._head.may_depend_on_order_of(pair.node_id):

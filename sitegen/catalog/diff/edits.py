@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from sitegen.catalog.diff.baseline import Baseline, NodeState
+from sitegen.catalog.diff.build_inputs import BuildInputs
 from sitegen.catalog.diff.states import StateMaker, test_state
 from sitegen.manifest.details import NodeDetails
 from sitegen.manifest.facts import Facts
@@ -12,7 +13,7 @@ from sitegen.manifest.nodes import Node
 def edited_between(before: Facts, after: Facts) -> set[str]:
     """Return the nodes and tests that differ, or that only one of two offline compiles has."""
     old, new = before.manifest.nodes, after.manifest.nodes
-    return {
+    return BuildInputs(before.manifest, after.manifest).nodes_with_edited_vars() | {
         key
         for key in old.keys() | new.keys()
         if before.compiled.get(key) != after.compiled.get(key)

@@ -70,6 +70,17 @@ class Project:
     def written_vars(self) -> str:
         return str([package.unrendered.mapping("vars") for package in self.packages])
 
+    @property
+    def written_vars_by_name(self) -> dict[str, str]:
+        """Each with every value that it is given, and for which package."""
+        found: dict[str, str] = {}
+        for package in self.packages:
+            for key, value in package.unrendered.mapping("vars").items():
+                is_scope = key in self.packages_by_name and isinstance(value, dict)
+                for name, each in value.items() if is_scope else [(key, value)]:
+                    found[str(name)] = f"{found.get(str(name), '')}{package.name} {key} {each}\n"
+        return found
+
     def search_orders(self) -> dict[str, list[str]]:
         entries = self.own.settings.entries("dispatch")
         return {entry.required("macro_namespace"): entry.names("search_order") for entry in entries}

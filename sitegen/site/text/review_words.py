@@ -41,6 +41,7 @@ FINDINGS = {
     "hidden_ref_missing": N_("refers to a node, which does not exist"),
     "hidden_settings_changed": N_("has changed its settings"),
     "hook_settings_changed": N_("has changed a var or setting of its hooks"),
+    "build_settings_changed": N_("has changed a var or setting of its materialization"),
     "hooks_changed": N_("has changed its on-run-start or on-run-end"),
     "is_untraced": N_("is not fully traced"),
     "join_changed": N_("joins differently"),
