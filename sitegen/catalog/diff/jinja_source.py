@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from sitegen.manifest.build_macros import BuildMacros
 from sitegen.manifest.functions import behaviour_of, functions_called
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.reach import MacroReach
@@ -13,12 +14,6 @@ _EXTERNAL_STATE = re.compile(
     r"|statement\s*\(|get_columns_in_|adapter\.(?!dispatch|quote|type)"
 )
 _CLOCK = re.compile(r"\.\s*(now|utcnow|today)\s*\(")
-# The built-in macros that materializations call. No model's code names them, yet an override builds it.
-_BUILDS_TABLES = re.compile(
-    r"create_(table|view|csv_table)(_as)?|get_create_\w+_sql|get_\w*(merge|insert)\w*_sql|get_incremental_\w+_sql"
-    r"|snapshot_\w+|(build|post)_snapshot\w*|(rename|drop|truncate)_relation|alter_(column_type|relation_\w+)"
-    r"|load_csv_rows|get_test_sql|run_hooks|should_full_refresh|get_select_subquery"
-)
 _BUILT_INS = re.compile(r"\bdbt\s*\.\s*\w")
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _CONDITION = re.compile(r"\{%[-+]?\s*(if|elif|endif)\b(.*?)[-+]?%\}", re.DOTALL)
@@ -38,27 +33,14 @@ class SourceCode:
             if macro.name in ("generate_schema_name", "generate_database_name")
             and macro.package_name == manifest.project_name
         )
-        self._materializations = [
-            macro
-            for macro in manifest.macros.values()
-            if macro.name.startswith(("materialization_", "get_incremental_"))
-            and not self._reach.is_built_in(macro)
-        ]
-
-        prefixes = ("default__", f"{manifest.adapter_type}__")
-        self._overrides = [
-            macro
-            for macro in manifest.macros.values()
-            if _BUILDS_TABLES.fullmatch(
-                macro.name.partition("__")[2] if macro.name.startswith(prefixes) else macro.name
-            )
-            and not self._reach.is_built_in(macro)
-        ]
+        custom = (macro for macro in manifest.macros.values() if not self._reach.is_built_in(macro))
+        self._building = BuildMacros(custom, manifest.adapter_type)
 
     def overrides(self) -> dict[str, list[str]]:
         """Return the code, with all that it calls, of each macro that replaces a step of building."""
         return {
-            f"{each.package_name}.{each.name}": self.with_macros(each.macro_sql) for each in self._overrides
+            f"{each.package_name}.{each.name}": self.with_macros(each.macro_sql)
+            for each in self._building.overrides
         }
 
     def of(self, node: Node) -> list[str]:
@@ -77,9 +59,7 @@ class SourceCode:
 
     def materialization(self, node: Node) -> list[str]:
         """Return the code of the custom materialization or strategy that builds the node, if any."""
-        strategy = node.config.incremental_strategy
-        names = (f"materialization_{node.materialized}_", f"get_incremental_{strategy}_sql")
-        found = (macro.macro_sql for macro in self._materializations if macro.name.startswith(names))
+        found = (macro.macro_sql for macro in self._building.materializing(node))
         return [code for sql in sorted(found) for code in self.with_macros(sql)]
 
     def branches(self, node: Node) -> list[str]:

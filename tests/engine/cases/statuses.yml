@@ -336,3 +336,25 @@ a built view's parent has left the project:
   - files: {models/old.sql: null, models/new.sql: select 1 as id, models/v.sql: "from {{ ref('new') }}"}
     run: docs generate --no-build
     nodes: {models/v: {build.reason: edited}}
+
+an edit to a custom materialization outdates what it built, and nothing else:
+  - files:
+      macros/mine.sql: >
+        {% materialization mine, default %}
+        {% call statement('main') %} create table {{ this }} as {{ sql }} {{ ending() }} {% endcall %}
+        {{ return({'relations': [this]}) }} {% endmaterialization %}
+      macros/ending.sql: "{% macro ending() %} limit 1 {% endmacro %}"
+      models/m.sql: "{{ config(materialized='mine') }} select unnest([1, 1]) id"
+      models/v.sql: select 1 as id
+    run: build
+  - {run: docs generate --no-build, nodes: {models/m: {build.status: pass}}}
+  - files: {macros/ending.sql: "{% macro ending() %} limit 2 {% endmacro %}"}
+    run: docs generate --no-build
+    nodes: {models/m: {build.reason: edited}, models/v: {build.status: pass}}
+
+an override of how tables are built outdates them:
+  - {files: {models/v.sql: select 1 as id}, run: build}
+  - files:
+      macros/create.sql: "{% macro create_view_as(relation, sql) %} create view {{ relation }} as {{ sql }} limit 0 {% endmacro %}"
+    run: docs generate --no-build
+    nodes: {models/v: {build.reason: edited}}

@@ -1,0 +1,38 @@
+"""The macros that build a node, although its code does not name them."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from sitegen.manifest.nodes import Macro, Node
+
+# The built-in macros that materializations call.
+_STEP = re.compile(
+    r"create_(table|view|csv_table)(_as)?|get_create_\w+_sql|get_\w*(merge|insert)\w*_sql|get_incremental_\w+_sql"
+    r"|snapshot_\w+|(build|post)_snapshot\w*|(rename|drop|truncate)_relation|alter_(column_type|relation_\w+)"
+    r"|load_csv_rows|get_test_sql|run_hooks|should_full_refresh|get_select_subquery"
+)
+
+
+class BuildMacros:
+    """Overestimates: it goes by names, and not by which macro dispatch would choose."""
+
+    def __init__(self, macros: Iterable[Macro], adapter_type: str) -> None:
+        self._macros = list(macros)
+        self._named = cache(self._find)
+        prefixes = ("default__", f"{adapter_type}__")
+        self.overrides = [
+            macro
+            for macro in self._macros
+            if _STEP.fullmatch(
+                macro.name.partition("__")[2] if macro.name.startswith(prefixes) else macro.name
+            )
+        ]
+
+    def materializing(self, node: Node) -> list[Macro]:
+        """Its custom materialization or incremental strategy, if any."""
+        strategy = node.config.incremental_strategy
+        return self._named(f"materialization_{node.materialized}_", f"get_incremental_{strategy}_sql")
+
+    def _find(self, *prefixes: str) -> list[Macro]:
+        return [macro for macro in self._macros if macro.name.startswith(prefixes)]
