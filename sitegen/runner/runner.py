@@ -189,8 +189,9 @@ def _as_dbt_result(result: Result, node: Node, compiled: Compiled | None) -> _Sh
         _Shape(name="execute", started_at=start, completed_at=end),
     ]
     code = {"compiled": True, "compiled_code": compiled.sql} if compiled else {}
+    config = node.config | {"materialized": "unit"} if node.resource_type == "unit_test" else node.config
     fields: dict[str, Any] = {
-        "node": _Shape(copied(node_json(node)) | code, config=_ConfigShape(copied(node.config))),
+        "node": _Shape(copied(node_json(node)) | code, config=_ConfigShape(copied(config))),
         "status": result.status,
         "message": result.message,
         "failures": result.failures,

@@ -373,3 +373,13 @@ an operation can defer:
       macros/w.sql: "{% macro w() %}{{ print(ref('m').schema) }}{% endmacro %}"
     run: "parse --target-path prod --vars 's: prod'"
   - {run: run-operation w --defer --state prod, prints: main_prod}
+the result of a unit test has dbt's materialization:
+  files:
+    dbt_project.yml: |
+      name: shop
+      profile: shop
+      on-run-end: ["{% for each in results %}{{ print('ran as ' ~ each.node.config.materialized) }}{% endfor %}"]
+    models/m.sql: select 1 as x
+    models/m.yml: "unit_tests: [{name: u, model: m, given: [], expect: {rows: [{x: 1}]}}]"
+  run: test
+  says: [ran as unit]
