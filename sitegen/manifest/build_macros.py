@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from sitegen.manifest.nodes import Macro, Node
+from sitegen.manifest.nodes import REFABLE, TESTS, Macro, Node
 
+_RUN = (*REFABLE, *TESTS)
 # The built-in macros that materializations call.
 _STEP = re.compile(
     r"create_(table|view|csv_table)(_as)?|get_create_\w+_sql|get_\w*(merge|insert)\w*_sql|get_incremental_\w+_sql"
@@ -28,6 +29,10 @@ class BuildMacros:
                 macro.name.partition("__")[2] if macro.name.startswith(prefixes) else macro.name
             )
         ]
+
+    def of(self, node: Node) -> list[Macro]:
+        """All that may have a hand in running it."""
+        return [*self.materializing(node), *self.overrides] if node.resource_type in _RUN else []
 
     def materializing(self, node: Node) -> list[Macro]:
         """Its custom materialization or incremental strategy, if any."""

@@ -1,7 +1,9 @@
 """Finding every macro that a node can call, directly or not, without rendering it."""
 
 from collections import defaultdict
+from functools import cached_property
 
+from sitegen.manifest.build_macros import BuildMacros
 from sitegen.manifest.graph import reachable
 from sitegen.manifest.macro_calls import macro_calls
 from sitegen.manifest.nodes import Macro, Manifest, Node
@@ -35,8 +37,14 @@ class MacroReach:
         return self._of_node[node.unique_id]
 
     def named_in(self, node: Node) -> tuple[Macro, ...]:
-        """The same from its code alone, and so the same before and after dbt has run it."""
-        return self._closure(frozenset(self._direct(own_code(node), [])))
+        """Those of its code and of its materialization, which dbt's running it does not change."""
+        building = (macro.unique_id for macro in self.building.of(node))
+        return self._closure(frozenset([*self._direct(own_code(node), []), *building]))
+
+    @cached_property
+    def building(self) -> BuildMacros:
+        custom = (macro for macro in self._manifest.macros.values() if not self.is_built_in(macro))
+        return BuildMacros(custom, self._manifest.adapter_type)
 
     def is_built_in(self, macro: Macro) -> bool:
         return macro.package_name in self._built_in

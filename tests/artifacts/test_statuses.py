@@ -102,6 +102,17 @@ def test_the_command_takes_several_folders(jobs, tmp_path):
     assert "leaves out 1 source" in home.run("docs", "generate", "--strict", *folders, code=1).output
 
 
+def test_a_later_job_has_a_new_way_of_building(jobs, site, tmp_path):
+    later = shutil.copytree(jobs / "hourly", tmp_path / "later")
+    manifest = json.loads((later / "manifest.json").read_text())
+    key = "macro.shop.create_view_as"
+    own = {"name": "create_view_as", "unique_id": key}
+    manifest["macros"][key] = manifest["macros"]["macro.shop.one"] | own
+    (later / "manifest.json").write_text(json.dumps(manifest))
+    entries = site(jobs / "nightly", later)
+    assert (entries["described"].build.reason, entries["hourly"].build.reason) == ("edited", "")
+
+
 def test_a_model_that_was_edited_after_its_build(jobs, site, tmp_path):
     folder = shutil.copytree(jobs / "edited", tmp_path / "mixed")
     shutil.copy(jobs / "nightly/run_results.json", folder)

@@ -3,7 +3,6 @@
 import re
 from functools import cache
 
-from sitegen.manifest.build_macros import BuildMacros
 from sitegen.manifest.functions import behaviour_of, functions_called
 from sitegen.manifest.nodes import Manifest, Node
 from sitegen.manifest.reach import MacroReach
@@ -33,8 +32,7 @@ class SourceCode:
             if macro.name in ("generate_schema_name", "generate_database_name")
             and macro.package_name == manifest.project_name
         )
-        custom = (macro for macro in manifest.macros.values() if not self._reach.is_built_in(macro))
-        self._building = BuildMacros(custom, manifest.adapter_type)
+        self._building = self._reach.building
 
     def overrides(self) -> dict[str, list[str]]:
         """Return the code, with all that it calls, of each macro that replaces a step of building."""

@@ -11,7 +11,7 @@ from functools import cache
 from sitegen.manifest.build_macros import BuildMacros
 from sitegen.manifest.dbt_writer import encode
 from sitegen.manifest.functions import behaviour_of
-from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node
+from sitegen.manifest.nodes import TESTS, Manifest, Node
 from sitegen.templating.macros import MacroLibrary
 
 _ONLY_DESCRIBES = frozenset({"docs", "meta", "tags", "group", "access", "on_error"})
@@ -19,8 +19,6 @@ _ONLY_DESCRIBES = frozenset({"docs", "meta", "tags", "group", "access", "on_erro
 
 def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mapping[str, object]) -> None:
     building = BuildMacros(manifest.macros.values(), manifest.adapter_type)
-    # A package's macro of such a name is rarely an override.
-    overrides = [macro for macro in building.overrides if macro.package_name == manifest.project_name]
 
     @cache
     def macro_digest(macro_id: str) -> str:
@@ -34,8 +32,7 @@ def set_fingerprints(manifest: Manifest, library: MacroLibrary, vars_read: Mappi
         macros = node.depends_on.macros
         if "execute" in node.raw_code or "is_incremental" in node.raw_code:  # branches that parsing skips
             macros = [*macros, *library.called_in(node.raw_code, node.package_name)]
-        if node.resource_type in (*REFABLE, *TESTS):
-            macros = [*macros, *(each.unique_id for each in (*building.materializing(node), *overrides))]
+        macros = [*macros, *(each.unique_id for each in building.of(node))]
         # A test also changes with what it tests, and any node with the ephemeral parents that it inlines.
         parents = (manifest.nodes[parent] for parent in node.depends_on.nodes)
         inlined = [fingerprint(p.unique_id) for p in parents if p.is_ephemeral or node.resource_type in TESTS]
