@@ -242,15 +242,17 @@ class _Assembler:
         if node.language != "sql":
             return code  # compiled Python embeds config values, so it is not published
         code.compiled, code.note = self.guard.compiled(node.unique_id)
+        compiled = self.facts.compiled.get(node.unique_id)
+        code.from_rows = bool(compiled and compiled.read_rows)
         if reason := self.facts.not_compiled.get(node.unique_id):
             has_no_error = reason == NOT_COMPILED or (node.fault and not node.fault.compiles)
             cause = "" if has_no_error else safe_error(reason, node.raw_code)
             code.note = phrase("uncompiled") + cause
         elif node.fault or not all(self.public.nodes[key].has_known_place for key in node.depends_on.nodes):
             code.note += phrase("settings_unknown")
-        elif code.compiled and self.facts.compiled[node.unique_id].guessed:
+        elif code.compiled and compiled and compiled.guessed:
             code.note += phrase("relation_guessed")
-        elif code.compiled and self.facts.compiled[node.unique_id].inferred:
+        elif code.compiled and compiled and compiled.inferred:
             code.note += phrase("columns_inferred")
         return code
 

@@ -94,6 +94,7 @@ class Code(Struct, kw_only=True, gc=False):
     source: str = ""
     compiled: str = ""
     note: str = ""  # why the compiled text is missing, masked or doubtful
+    from_rows: bool = False  # its template read rows, and may have written their values into the SQL
 
 
 class Test(Struct, kw_only=True, gc=False):

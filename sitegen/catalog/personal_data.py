@@ -126,4 +126,4 @@ class _SpreadFinder:
 
 def _may_pass_on_unseen(entry: Entry) -> bool:
     is_unclear = entry.lineage_status in ("partial", "untraced") or entry.columns_withheld > 0
-    return is_unclear and entry.type != "exposure"
+    return (is_unclear or bool(entry.code and entry.code.from_rows)) and entry.type != "exposure"

@@ -133,3 +133,11 @@ def test_the_page_follows_each_origin_to_exposures_and_owners(people):
     assert text.endswith("Owners CRM Payroll Growth")
     assert "clean" not in text and "counts" not in text
     assert (site.holding("LEAK"), site.broken_links()) == ([], [])
+
+
+def test_a_template_that_copies_rows_may_pass_them_on(people):
+    first = "run_query('select contact from ' ~ staged)[0][0] if execute"
+    model = "{% set staged = ref('staged') %} select '{{ " + first + " }}' as first_contact"
+    site = generate(people.write({"models/copied.sql": model}))
+    assert "Not followed through copied" in site.text("personal-data.html")
+    assert site.holding("LEAK") == []

@@ -54,6 +54,15 @@ def test_cases(shop, request, title, base):
     assert [part for part in case.get("never", []) if part in text] == [], text
 
 
+def test_only_a_git_base_has_the_vars_that_hooks_read(shop, site_base):
+    def says_so(base):
+        return any("hooks or materializations" in note for note in compared(shop, base).notes)
+
+    assert not says_so(site_base)
+    shop.write({"models/kept.sql": "{{ config(post_hook=\"select {{ var('least') }}\") }} select 1 as a"})
+    assert says_so(site_base) and not says_so("HEAD")
+
+
 def test_a_change_comes_with_all_that_lies_below_it(shop):
     edit(
         shop,

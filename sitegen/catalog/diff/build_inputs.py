@@ -7,11 +7,13 @@ never stored in a baseline, as a digest of one could be guessed.
 import re
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import chain
 
 from sitegen.catalog.diff.jinja_source import SourceCode, hooks_of
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import REFABLE, Manifest, Node
 
 _WORD = re.compile(r"\w+")
+_VAR = re.compile(r"\b(?:has_)?var\s*\(")
 _COMPUTED_VAR = re.compile(r"""\b(?:has_)?var\s*\((?!\s*(['"])[^'"]*\1\s*[,)])""")
 _COMPUTED_SETTING = re.compile(r"""\bconfig\s*\.\s*\w+\s*\((?!\s*(['"])[^'"]*\1\s*[,)])""")
 
@@ -76,6 +78,19 @@ class BuildInputs:
         return bool(edited) and any(
             _COMPUTED_SETTING.search(text) or not edited.isdisjoint(_WORD.findall(text)) for text in code
         )
+
+
+def builds_with_vars(manifest: Manifest) -> bool:
+    """Whether a hook, a materialization or an override reads any var."""
+    source, nodes = SourceCode(manifest), manifest.of_type(*REFABLE)
+    hooks = {hook for node in nodes for hook in hooks_of(node).values()}
+    codes = chain(
+        *map(source.of, manifest.of_type("operation")),
+        *map(source.with_macros, hooks),
+        *map(source.materialization, nodes),
+        *source.overrides().values(),
+    )
+    return any(map(_VAR.search, set(codes)))
 
 
 def _quotes(text: str, name: str) -> bool:

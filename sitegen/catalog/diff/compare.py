@@ -14,7 +14,7 @@ from sitegen.catalog.diff.baseline import (
     key_of,
 )
 from sitegen.catalog.diff.bindings import Bindings
-from sitegen.catalog.diff.build_inputs import BuildInputs
+from sitegen.catalog.diff.build_inputs import BuildInputs, builds_with_vars
 from sitegen.catalog.diff.builds import Built
 from sitegen.catalog.diff.data_files import reading_any
 from sitegen.catalog.diff.evidence import Evidence, rename_key
@@ -333,6 +333,8 @@ class _Comparison:
         notes: list[str] = [phrase("abridged")] if self._findings.is_abridged else []
         if self._base.project not in ("", self._head.catalog.project):
             notes.append(phrase("other_project", name=self._base.project))
+        if not self._inputs and builds_with_vars(self._head.facts.manifest):
+            notes.append(phrase("no_vars"))
         if built and built.catalog.warehouse_read:
             return notes
         if "offline" in (self._base.origin, self._head.maker.origin):

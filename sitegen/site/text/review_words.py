@@ -131,6 +131,9 @@ FINDINGS = {
     "needs_warehouse": N_("It cannot be compiled without the warehouse."),
     "no_catalog": N_("One side has no catalog, so types are unknown unless a cast or the YAML gives them."),
     "no_digests": N_("The base is a site, which keeps no digest of what it masks or hides."),
+    "no_vars": N_(
+        "Variables that only hooks or materializations read were not compared. A git base has them."
+    ),
     "no_warehouse": N_(
         "No warehouse was read, so types come only from seeds, casts, the YAML and earlier catalogs."
     ),
