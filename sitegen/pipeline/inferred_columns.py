@@ -19,7 +19,7 @@ from sitegen.manifest.inputs import Inputs
 from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Table, TableColumn
 from sitegen.pipeline.parse import ParsedProject
-from sitegen.templating.invocation import InferredColumns
+from sitegen.templating.runtime import InferredColumns
 from sitegen.warehouse.seed_csv import open_seed
 
 

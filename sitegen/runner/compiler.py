@@ -12,9 +12,10 @@ from sitegen.manifest.nodes import Node
 from sitegen.manifest.results import Compiled
 from sitegen.sqltext import with_ctes, without_final_semicolon
 from sitegen.templating.context import NO_OVERRIDES, Context, Overrides, RenderRecord
-from sitegen.templating.invocation import Invocation, Runtime
+from sitegen.templating.invocation import Invocation
 from sitegen.templating.jinja.observed import Observed
 from sitegen.templating.node_code import evaluate, render_code
+from sitegen.templating.runtime import Runtime
 from sitegen.templating.stamps import fill_stamps
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.relation import CTE_PREFIX

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Node
-from sitegen.templating.invocation import Runtime
+from sitegen.templating.runtime import Runtime
 from sitegen.warehouse.connection import DatabaseError
 from sitegen.warehouse.session import Session
 

@@ -19,7 +19,7 @@ from sitegen.runner.nodes import NodeRunner
 from sitegen.runner.scheduling.held_back import held_back
 from sitegen.runner.scheduling.ordering import waits_for
 from sitegen.runner.scheduling.schedule import Results, Schedule, Task
-from sitegen.templating.invocation import Runtime, copied
+from sitegen.templating.runtime import Runtime, copied
 from sitegen.warehouse.connection import Access
 
 

@@ -3,30 +3,28 @@
 It is lazy: a name is looked up, and a macro compiled, when a template first uses it.
 """
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-import jinja2
 from jinja2.utils import missing
 from msgspec import Struct
 
 from sitegen.errors import SitegenError, did_you_mean
 from sitegen.manifest.nodes import Macro, Node, Ref
 from sitegen.templating.clock import CLOCK_NAMES
-from sitegen.templating.invocation import Invocation, Runtime
+from sitegen.templating.invocation import Invocation
 from sitegen.templating.jinja.basics import BASICS, MacroReturn
-from sitegen.templating.jinja.code_generator import BODY
-from sitegen.templating.jinja.errors import UndefinedName, explain
+from sitegen.templating.jinja.errors import UndefinedName
 from sitegen.templating.jinja.sandbox import PlainCallable
-from sitegen.templating.macros import BUILT_IN_PACKAGE, template_text
+from sitegen.templating.macro_definition import MacroDefinition
+from sitegen.templating.macros import BUILT_IN_PACKAGE
+from sitegen.templating.runtime import Runtime
 from sitegen.warehouse.relation import Relation
 from sitegen.warehouse.session import Session
 
 MAX_MACRO_DEPTH = 80
-_IN_MACRO = "\nIn the macro "
 
 
 class RenderRecord(Struct):
@@ -211,7 +209,9 @@ class Context:
 
     def bind(self, macro: Macro) -> "BoundMacro":
         if (key := macro.unique_id) not in self._bound:
-            self._bound[key] = BoundMacro(self, macro.package_name, macro.name, _Definition(self, macro).call)
+            self._bound[key] = BoundMacro(
+                self, macro.package_name, macro.name, MacroDefinition(self, macro).call
+            )
         return self._bound[key]
 
     def built_in(self, name: str) -> "BoundMacro | None":
@@ -223,7 +223,7 @@ class Context:
         if function is None:
             return None
         if not prefix and (override := self.invocation.macros.override_of_built_in(plain)):
-            function = partial(_Definition(self, override).call_in_place_of, function)
+            function = partial(MacroDefinition(self, override).call_in_place_of, function)
         return BoundMacro(self, BUILT_IN_PACKAGE, name, function)
 
     def _suggest(self, error: UndefinedName) -> str | None:
@@ -276,71 +276,6 @@ class BoundMacro(PlainCallable):
 
     def __repr__(self) -> str:
         return f"<{self.unique_id}>"
-
-
-class _Loaded(NamedTuple):
-    template: jinja2.Template
-    body: jinja2.runtime.Macro
-    function: Callable[..., object]  # the body's own, which takes positional arguments only
-    most_arguments: int  # that `function` can be given; -1 where it also expects `caller` or `kwargs`
-
-
-class _Definition:
-    """A macro written in Jinja, tied to a context."""
-
-    def __init__(self, context: Context, macro: Macro) -> None:
-        self.context, self.macro = context, macro
-        self.loaded: _Loaded | None = None
-
-    def _load(self) -> _Loaded:
-        if self.loaded is None:
-            lenient = self.context.is_parsing
-            try:
-                template = self.context.invocation.templates.get(
-                    template_text(self.macro.macro_sql), lenient=lenient
-                )
-            except SitegenError as error:
-                raise self._located(error) from None
-            module = template.new_context(self.context.scope, shared=True)  # type: ignore[arg-type]
-            module.resolve_or_missing = self.context.names.__getitem__  # type: ignore[method-assign,assignment]
-            list(template.root_render_func(module))
-            body = module.vars[BODY]
-            is_plain = not (body.caller or body.catch_kwargs or body.catch_varargs)
-            body._func.__defaults__ = (missing,) * len(body.arguments)
-            self.loaded = _Loaded(template, body, body._func, len(body.arguments) if is_plain else -1)
-        return self.loaded
-
-    def call(self, /, *args: object, **kwargs: object) -> object:
-        template, body, function, most_arguments = self.loaded or self._load()
-        try:
-            return body(*args, **kwargs) if kwargs or len(args) > most_arguments else function(*args)
-        except MacroReturn as returned:
-            return returned.value
-        except Exception as error:
-            raise self._located(explain(error, template)) from None
-
-    def call_in_place_of(self, built_in: Callable[..., object], /, *args: object, **kwargs: object) -> object:
-        """Call this override of a built-in macro, with as many positional arguments as it declares."""
-        body = self._load().body
-        if "caller" in kwargs or body.catch_kwargs or body.catch_varargs:
-            return self.call(*args, **kwargs)
-        bound = inspect.signature(built_in).bind(*args, **kwargs)
-        bound.apply_defaults()
-        return self.call(*bound.args[: len(body.arguments)])
-
-    def _located(self, error: SitegenError) -> SitegenError:
-        """Add the innermost macro's location to the message. The error's own path is left for the node."""
-        if error.path is None:
-            if _IN_MACRO not in error.cause:
-                macro = self.macro
-                package = (
-                    "" if macro.package_name == self.context.invocation.project_name else macro.package_name
-                )
-                place = f"{package} {macro.original_file_path}, line {macro.line + (error.line or 1) - 1}"
-                error.cause += f"{_IN_MACRO}{macro.name} ({place.strip()})."
-                error.cause = error.cause.replace(f"'{BODY}'", f"'{macro.name}'")
-            error.line = None
-        return error
 
 
 class TemplateScope(Mapping[str, Any]):

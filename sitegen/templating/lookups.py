@@ -9,8 +9,8 @@ from functools import cache
 from sitegen.cache import digest
 from sitegen.manifest.nodes import Node
 from sitegen.templating.context import Context
-from sitegen.templating.invocation import Runtime
 from sitegen.templating.jinja.observed import Observed
+from sitegen.templating.runtime import Runtime
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.connection import Access, DatabaseError
 from sitegen.warehouse.relation import Relation

@@ -12,8 +12,8 @@ from sitegen.manifest.results import Compiled
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.project.parse_cache import settings_digest
 from sitegen.runner.compiler import Repeatable
-from sitegen.templating.invocation import Runtime
 from sitegen.templating.lookups import CurrentAnswers
+from sitegen.templating.runtime import Runtime
 
 _ONE = msgspec.json.Decoder(Repeatable)
 _GROUP = msgspec.json.Decoder(dict[str, Repeatable])

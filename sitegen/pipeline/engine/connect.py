@@ -9,7 +9,7 @@ from sitegen.pipeline.engine.query_comment import commenter
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.pipeline.select import read_state
 from sitegen.runner.sql_log import sql_log
-from sitegen.templating.invocation import Runtime
+from sitegen.templating.runtime import Runtime
 from sitegen.warehouse.base import Trial
 from sitegen.warehouse.connection import Access
 from sitegen.warehouse.database import Database

@@ -11,8 +11,8 @@ from sitegen.pipeline.engine.inline import inline_node
 from sitegen.pipeline.parse import ParsedProject
 from sitegen.sqltext import without_final_semicolon
 from sitegen.templating.context import Context, Overrides
-from sitegen.templating.invocation import copied
 from sitegen.templating.jinja.basics import MacroReturn
+from sitegen.templating.runtime import copied
 
 _KEY = "query-comment"
 _DEFAULT = """{{ tojson(dict(

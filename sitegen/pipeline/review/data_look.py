@@ -22,7 +22,7 @@ from sitegen.runner.inspection import describe_tables
 from sitegen.runner.repeating import is_rebuilt_whole
 from sitegen.runner.row_diff.compare import Rows, has_rows
 from sitegen.runner.runner import Runner
-from sitegen.templating.invocation import Runtime
+from sitegen.templating.runtime import Runtime
 from sitegen.warehouse.base import SideBySide
 from sitegen.warehouse.connection import REFUSED_IN_A_TRIAL, DatabaseError, PartlyDescribed
 from sitegen.warehouse.relation import Relation

@@ -18,8 +18,9 @@ from sitegen.project.settings.package import Package
 from sitegen.project.settings.project import Project
 from sitegen.templating.built_ins import naming
 from sitegen.templating.context import Context, RenderRecord
-from sitegen.templating.invocation import Invocation, copied
+from sitegen.templating.invocation import Invocation
 from sitegen.templating.node_code import evaluate, locate, render_code
+from sitegen.templating.runtime import copied
 from sitegen.templating.settings import from_environment, missing_var
 
 _NAMERS: Mapping[str, Callable[..., str | None]] = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sitegen.manifest.results import Result
 from sitegen.runner.inspection import row_count
-from sitegen.templating.invocation import Runtime
+from sitegen.templating.runtime import Runtime
 from sitegen.warehouse.base import SMALL_TABLE_ROWS
 
 

@@ -15,8 +15,8 @@ from sitegen.templating.assumed_type import AssumedType
 from sitegen.templating.command import guarded_flags
 from sitegen.templating.context import BoundMacro, Context
 from sitegen.templating.guarded import Guarded
-from sitegen.templating.invocation import InferredColumns, copied
 from sitegen.templating.macros import BUILT_IN_PACKAGE
+from sitegen.templating.runtime import InferredColumns, copied
 from sitegen.warehouse.column import Column
 from sitegen.warehouse.relation import CTE_PREFIX, Relation
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from sitegen.errors import SitegenError
 from sitegen.templating.context import Context
-from sitegen.templating.invocation import copied
 from sitegen.templating.jinja.basics import MISSING
+from sitegen.templating.runtime import copied
 
 
 class ConfigAccessor:

@@ -14,11 +14,11 @@ from sitegen.templating.clock import is_clock_template
 from sitegen.templating.command import COMMAND_MEMBERS, guarded_flags
 from sitegen.templating.context import Context
 from sitegen.templating.guarded import Guarded
-from sitegen.templating.invocation import copied
 from sitegen.templating.jinja.basics import BASICS, MISSING, read_environment
 from sitegen.templating.jinja.sandbox import PlainCallable
 from sitegen.templating.members.adapter import Adapter, RelationMaker
 from sitegen.templating.members.config import ConfigAccessor
+from sitegen.templating.runtime import copied
 from sitegen.templating.settings import missing_var
 from sitegen.warehouse.relation import Relation
 
