@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 import sitegen
+from sitegen.site.dictionary.cells import guarded
 from tests.support import PROFILES, PROJECT_FILE, Project
 from tests.writing.layouts import COLUMNS, Layout
 
@@ -64,7 +65,8 @@ def test_random_files_only_gain(tmp_path, seed):
     old = {node.name: node for node in sitegen.parse(options).of_type("model")}
     typed = {(name, column): rng.choice(TEXTS) for name in names for column in rng.sample(["", *COLUMNS], 2)}
     with (tmp_path / "typed.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("Table", "Column", "Description"), *((*k, v) for k, v in typed.items())])
+        rows = [(*key, guarded(text)) for key, text in typed.items()]  # or `1e3` would be a number
+        csv.writer(file).writerows([("Table", "Column", "Description"), *rows])
 
     def described(node, column):
         found = node.columns.get(column) if column else node

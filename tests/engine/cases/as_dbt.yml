@@ -103,7 +103,13 @@ mistakes that dbt refuses:
     run: parse
     exit: 2
     says: ["must be a call of `ref`"]
-  - files: {models/s.yml: "models: [{name: m, config: {freshness: {build_after: {count: 1}}}}]"}
+  - files: {models/s.yml: "models: [{name: m}]"}
+    run: parse
+    exit: 2
+    says: [columns to be listed]
+  - files:
+      models/m.sql: select 1 as a, 2 as b
+      models/s.yml: "models: [{name: m, config: {freshness: {build_after: {count: 1}}}}]"
     run: parse
     exit: 2
     says: [needs both]
