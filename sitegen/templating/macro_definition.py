@@ -1,23 +1,32 @@
 """Loading and calling a macro that is written in Jinja."""
 
 import inspect
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol
 
 import jinja2
 from jinja2.utils import missing
 
 from sitegen.errors import SitegenError
 from sitegen.manifest.nodes import Macro
+from sitegen.templating.invocation import Invocation
 from sitegen.templating.jinja.basics import MacroReturn
 from sitegen.templating.jinja.code_generator import BODY
 from sitegen.templating.jinja.errors import explain
 from sitegen.templating.macros import template_text
 
-if TYPE_CHECKING:
-    from sitegen.templating.context import Context
-
 _IN_MACRO = "\nIn the macro "
+
+
+class _Context(Protocol):
+    invocation: Invocation
+    is_parsing: bool
+
+    @property
+    def scope(self) -> Mapping[str, Any]: ...
+
+    @property
+    def names(self) -> Mapping[str, Any]: ...
 
 
 class _Loaded(NamedTuple):
@@ -30,7 +39,7 @@ class _Loaded(NamedTuple):
 class MacroDefinition:
     """A macro written in Jinja, tied to a context."""
 
-    def __init__(self, context: "Context", macro: Macro) -> None:
+    def __init__(self, context: _Context, macro: Macro) -> None:
         self.context, self.macro = context, macro
         self.loaded: _Loaded | None = None
 
