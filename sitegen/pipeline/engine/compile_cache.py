@@ -29,7 +29,7 @@ class CompileCache:
         self._parsed, self._runtime = parsed, runtime
         self._cache = parsed.paths.cache("compile")
         self._settings = settings_digest(parsed.project, parsed.invocation)
-        self._digests = {key: digest(encode(node)).encode() for key, node in parsed.manifest.nodes.items()}
+        self._digests = parsed.node_digests
 
     def find(self, nodes: Sequence[Node]) -> dict[str, Compiled]:
         kept = {node.unique_id: self._cache.get(self._key(node)) for node in nodes}
