@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from tests.pages.support import generate
+from tests.support import PROJECT_FILE
 
 PIVOT = """
     select id {% for kind in (run_query('select kind from raw order by 1').columns[0] if execute else []) %}
@@ -67,3 +70,35 @@ def test_a_hook_cannot_copy_a_row_into_a_comment_or_a_name(project):
         assert site.holding("LEAK") == []
         assert [column["name"] for column in site.node("models/copy")["columns"]] == ["id", "loaded"]
         assert site.node("models/b")["description"] == "Plain"
+
+
+@pytest.mark.parametrize(
+    ("place", "hook", "shown"),
+    [
+        ("on-run-end", "comment on table a is '{{ kind() }}'", ""),
+        ("on-run-start", "comment on column raw.kind is '{{ env_var('KIND') }}'", ""),
+        ("on-run-end", "comment on table a is '{{ var('kind', '') }}'", ""),
+        ("on-run-end", "{{ alter_relation_comment(ref('a'), kind()) }}", ""),
+        ("post-hook", "comment on table {{ ref('a') }} is '{{ kind() }}'", ""),
+        ("post-hook", "comment on table {{ this }} is '{{ var('kind', '') }}'", "Plain"),
+        ("on-run-end", "select '{{ kind() }}' as comment", "Plain"),
+        ("on-run-end", "comment on table a is 'Typed'", "Plain"),
+    ],
+)
+def test_a_hook_cannot_copy_a_private_value_into_another_comment(project, place, hook, shown):
+    project.rows("create table raw as select 'LEAKkind' kind; comment on table raw is 'Plain'")
+    setting = f"{place}: {json.dumps(hook)}"
+    project.write(
+        {
+            "dbt_project.yml": PROJECT_FILE + setting * place.startswith("on-run"),
+            "macros/kind.sql": "{% macro kind() %}{{ run_query('from raw')[0][0] if execute }}{% endmacro %}",
+            "models/a.sql": "{{ config(materialized='table') }} select 1 as id",
+            "models/b.sql": "{{ config(materialized='table') }} select * from {{ ref('a') }}",
+            "models/all.yml": "sources: [{name: app, schema: main, tables: [name: raw]}]\n"
+            + f"models: [{{name: b, config: {{{setting}}}}}]" * (place == "post-hook"),
+        }
+    )
+    for flags in (("--build", "--vars", "kind: LEAKvar"), ("--no-build",)):
+        site = generate(project, *flags, env={"KIND": "LEAKenv"})
+        assert site.holding("LEAK") == []
+        assert site.node("sources/app.raw")["description"] == shown

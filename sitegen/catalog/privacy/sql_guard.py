@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import chain
 
 from sitegen.catalog.privacy.declarations import has_private_location, published_type
+from sitegen.catalog.privacy.hook_writes import HookWrites, hook_texts
 from sitegen.catalog.privacy.masking import VALUE_MASK, mask_literals
 from sitegen.catalog.privacy.vocabulary import WORD, Vocabulary, spells, words_in
 from sitegen.lineage.edges import OUTSIDE, ColumnRef, NodeLineage, column_key
@@ -17,7 +17,6 @@ from sitegen.sqltext import may_pivot
 
 _PATH_LITERAL = re.compile(r"'(?:~?/|[A-Za-z]:[\\/])[^'\n/\\]+[/\\][^'\n]+'")
 _FIELD = re.compile(r"""(?<=[(<,])( ?["`]?)((?<=["`])[^"`]+|\w+)(?=["`]?[ :])""")  # in a struct's type
-_READS_PRIVATELY = re.compile(r"\b(run_query|statement|env_var|adapter\s*\.\s*execute)\s*\(")
 # Where several apply, the first is given.
 _WHY_MASKED = {
     "environment": phrase("masked_environment"),
@@ -47,9 +46,10 @@ class SqlGuard:
         self._vocabulary = Vocabulary(facts.manifest, graph, self._shown_columns)
         self._known_words = cache(lambda key: self._vocabulary.of(key) | self._built_words(key))
         self._withheld_words = cache(lambda key: words_in(*self.withheld_columns[key]))
-        self._reads_privately = cache(lambda code: bool(_READS_PRIVATELY.search(code)))
-        nodes = facts.manifest.nodes
-        self._privately_hooked = {key for key in self._tables if self._has_private_hook(nodes.get(key))}
+        self._hooks, nodes = HookWrites(facts.manifest), facts.manifest.nodes
+        self._privately_hooked = {
+            key for key in self._tables if key in nodes and self._hooks.may_read_privately(nodes[key])
+        }
         ephemeral = {node_id for node_id in order if nodes[node_id].is_ephemeral}
         located = {node.unique_id for node in facts.manifest.of_type("source") if has_private_location(node)}
         for node_id in order:
@@ -75,7 +75,8 @@ class SqlGuard:
 
     def hides_comments(self, node: Node) -> bool:
         """`persist_docs` or a hook may have written a private value into its relation's comments."""
-        return bool(node.environment_keys) or node.unique_id in self._privately_hooked
+        is_hooked = node.unique_id in self._privately_hooked or self._hooks.may_be_in_any_comment
+        return is_hooked or bool(node.environment_keys)
 
     def hides_values(self, node_id: str) -> bool:
         """Whether its fingerprint, or a digest of its result's query, could confirm a guess.
@@ -180,14 +181,6 @@ class SqlGuard:
         }
         return names - self._vocabulary.spelled_below(key, names) if names else names
 
-    def _has_private_hook(self, node: Node | None) -> bool:
-        """Whether a hook of it may read rows or the environment. Hooks do not run for every site."""
-        if node is None or not (hooks := _hooks(node)):
-            return False
-        manifest = self._facts.manifest
-        macros = (manifest.macros[key].macro_sql for key in manifest.macros_reached(node.depends_on.macros))
-        return any(map(self._reads_privately, chain(hooks, macros)))
-
     def _named_by_hooks(self, node: Node) -> set[str]:
         """Return the columns that its SQL does not give, and that no file spells."""
         key, traced = node.unique_id, self._lineage.get(node.unique_id)
@@ -195,7 +188,8 @@ class SqlGuard:
             return set()
         given = set(map(str.lower, traced.columns))
         added = [each.name for each in self._tables[key].columns if each.name.lower() not in given]
-        return {name for name in added if words_in(name) - self._vocabulary.of(key) - words_in(*_hooks(node))}
+        spelled = self._vocabulary.of(key) | words_in(*hook_texts(node))
+        return {name for name in added if words_in(name) - spelled}
 
     def _private_reads(self, node_id: str) -> Iterator[ColumnRef]:
         for read in self._lineage[node_id].reads:
@@ -234,7 +228,3 @@ class SqlGuard:
         table = self._tables.get(node_id)
         built = {column.name for column in table.columns if "'" not in column.name} if table else set()
         return words_in(*built.difference(self.withheld_columns.get(node_id, ())))
-
-
-def _hooks(node: Node) -> list[str]:
-    return [str(hook.get("sql")) for hook in (*node.config.pre_hooks, *node.config.post_hooks)]
