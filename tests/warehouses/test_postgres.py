@@ -1,5 +1,6 @@
 """What is particular to PostgreSQL, on a real server."""
 
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -7,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from sitegen.warehouse.connection import Access, ConnectionLost, DatabaseError
-from tests.support import PROJECT_FILE
+from tests.support import OWN_FOLDERS, PROJECT_FILE, Project
 from tests.warehouses.servers import PASSWORD, free_port, wait_until
 from tests.warehouses.targets import TABLE
 
@@ -322,6 +323,22 @@ def test_a_hook_that_commits_does_not_make_the_rest_unsafe(built):
         in built.write({"models/a.sql": config + "select 2 as id"}).run("run", code=1).output
     )
     assert built.rows("select * from @.theirs") == [(1,)]
+
+
+def test_overlapping_snapshots_add_one_version(postgres):
+    gate = f"select pg_advisory_xact_lock_shared(hashtext('{postgres.schema}'))"
+    config = f"strategy='check', check_cols='all', unique_key='id', post_hook=\"{gate}\""
+    text = f"{{{{ config({config}) }}}} select 1 as id, {{{{ var('n', 1) }}}} as n"
+    postgres.write({"snapshots/s.sql": f"{{% snapshot s %}}{text}{{% endsnapshot %}}"}).run("snapshot")
+    ignored = shutil.ignore_patterns(*OWN_FOLDERS)
+    other = Project(shutil.copytree(postgres.root, postgres.root.with_name("other"), ignore=ignored))
+    waiting = "select 1 from pg_stat_activity where wait_event_type = 'Lock' and query like '%@%'"
+    with ThreadPoolExecutor() as pool, postgres.session() as session, session.transaction():
+        session.execute(gate.replace("_shared", ""))  # the first run cannot commit until both have begun
+        runs = [pool.submit(each.run, "snapshot", "--vars", "n: 2") for each in (postgres, other)]
+        wait_until(lambda: len(postgres.rows(waiting)) == 2, "both runs wait")
+    assert [run.result().returncode for run in runs] == [0, 0]
+    assert postgres.rows("select n, dbt_valid_to is null from @.s order by 1") == [(1, False), (2, True)]
 
 
 def test_composite_keys_are_joined_by_hashing_whatever_their_types(postgres):

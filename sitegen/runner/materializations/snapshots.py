@@ -27,6 +27,8 @@ def build_snapshot(context: Context, sql: str) -> tuple[Relation, int | None]:
     strategy = (context.scope.get(package, {}) if package else context.scope).get(f"snapshot_{name}_strategy")
     if strategy is None:
         raise SitegenError(f"There is no snapshot strategy called '{name}'.", hint="Use timestamp or check.")
+    if old:  # two runs that both read the same history would both add its next version
+        context.warehouse.hold_other_writers(context.session, old)
     model = context.resolve("model")
     snapshot = _Snapshot(context, target, strategy(model, OLD, NEW, model["config"], old is not None))
     with staged(context, target, snapshot.with_helper_columns(sql)) as rows:

@@ -139,6 +139,10 @@ class Postgres(PostgresDialect, ServerWarehouse):
         if not dependents.swap(session, staging, old, new, own):
             self._refilled.add(self.stored_name(old))
 
+    def hold_other_writers(self, session: Session, table: Relation) -> None:
+        session.begin()
+        session.execute(f"lock table {table.render()} in share row exclusive mode")
+
     def altering(self, session: Session, relation: Relation, own: OwnViews) -> AbstractContextManager[None]:
         return dependents.altering(session, relation, own)
 
