@@ -1,5 +1,6 @@
 """Which of the values that come from outside a project's files may be shown, and which never."""
 
+import json
 import os
 from collections.abc import Mapping
 
@@ -37,5 +38,12 @@ def secret_values() -> list[str]:
 
 def mask_secrets(text: str, secrets: list[str] | None = None) -> str:
     for secret in secret_values() if secrets is None else secrets:
-        text = text.replace(secret, MASK)
+        for spelling in _spellings(secret):
+            text = text.replace(spelling, MASK)
     return text
+
+
+def _spellings(secret: str) -> list[str]:
+    """As JSON and Python escape it, and then as it is."""
+    quoted = (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))
+    return list(dict.fromkeys([*(each[1:-1] for each in quoted), secret]))

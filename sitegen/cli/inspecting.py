@@ -164,7 +164,7 @@ def show(inline: str | None, limit: int, output: str, quiet: bool, **given: Any)
             continue
         table = Table(box=None, pad_edge=False)
         for name in columns:
-            table.add_column(Text(name), overflow="fold")
+            table.add_column(Text(mask_secrets(name, secrets)), overflow="fold")
         for row in rows:
             table.add_row(
                 *(

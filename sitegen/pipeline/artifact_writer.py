@@ -60,8 +60,7 @@ class ArtifactWriter(Struct, kw_only=True):
     def write(self, name: str, artifact: JsonObject) -> None:
         content = dbt_writer.encode(artifact)
         if self.secrets:
-            escaped = [dbt_writer.encode(secret).decode()[1:-1] for secret in self.secrets]
-            content = mask_secrets(content.decode(), escaped).encode()
+            content = mask_secrets(content.decode(), self.secrets).encode()
         write_atomically(Path(self.folder, name), content)
 
 

@@ -146,11 +146,18 @@ a slip among a metric's keys is named:
   says: ["Did you mean 'fill_nulls_with'"]
 a secret that .env copies into another variable is not printed:
   - files:
-      .env: "DBT_ENV_SECRET_KEY=swordfish\nCOPY=${DBT_ENV_SECRET_KEY}"
-      models/m.sql: "{{ config(meta={'key': env_var('COPY')}) }} select '{{ env_var('COPY') }}' as x"
+      .env: |
+        DBT_ENV_SECRET_KEY='swordfish"\é'
+        COPY=${DBT_ENV_SECRET_KEY}
+        DBT_ENV_SECRET_PLAIN=swordfish2
+        NAME=${DBT_ENV_SECRET_PLAIN}
+      models/m.sql: |
+        {{ config(meta={'key': env_var('COPY')}) }}
+        select '{{ env_var('COPY') }}' as x, [x] as {{ env_var('NAME') }}
     run: compile --select m
     says: ["*****"]
     never_says: [swordfish]
+  - {run: compile --select m --output json, says: ["*****"], never_says: [swordfish]}
   - {run: show --select m, says: ["*****"], never_says: [swordfish]}
   - {run: show --select m --output json, says: ["*****"], never_says: [swordfish]}
   - {run: ls --output json, says: ["*****"], never_says: [swordfish]}
