@@ -419,8 +419,8 @@ class Warehouse(Dialect, ABC):
         session.execute(self.drop_sql(old))
         session.execute(self.rename_sql(staging, new))
 
-    def hold_other_writers(self, session: Session, table: Relation) -> None:
-        """Make them wait until the session commits, where a table can be locked. Readers go on."""
+    def take_turn(self, session: Session, table: Relation) -> None:
+        """Make other runs that add to the table wait until the session commits, where there are locks."""
 
     def change_rows(self, session: Session, statements: str) -> Reply:
         """Run inserts, updates and deletes so that all take effect or none."""

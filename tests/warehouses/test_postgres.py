@@ -325,20 +325,33 @@ def test_a_hook_that_commits_does_not_make_the_rest_unsafe(built):
     assert built.rows("select * from @.theirs") == [(1,)]
 
 
-def test_overlapping_snapshots_add_one_version(postgres):
+INCREMENTAL = "materialized='incremental', unique_key='n', incremental_strategy="
+
+
+@pytest.mark.parametrize(
+    ("path", "config"),
+    [
+        ("snapshots/s.sql", "strategy='check', check_cols='all', unique_key='id'"),
+        *(("models/s.sql", f"{INCREMENTAL}'{each}'") for each in ("merge", "delete+insert", "append")),
+    ],
+)
+def test_overlapping_runs_add_a_row_once(postgres, path, config):
     gate = f"select pg_advisory_xact_lock_shared(hashtext('{postgres.schema}'))"
-    config = f"strategy='check', check_cols='all', unique_key='id', post_hook=\"{gate}\""
-    text = f"{{{{ config({config}) }}}} select 1 as id, {{{{ var('n', 1) }}}} as n"
-    postgres.write({"snapshots/s.sql": f"{{% snapshot s %}}{text}{{% endsnapshot %}}"}).run("snapshot")
+    text = f'{{{{ config({config}, post_hook="{gate}") }}}} select 1 as id, {{{{ var("n", 1) }}}} as n'
+    text += " {% if is_incremental() %} except select id, n from {{ this }} {% endif %}"
+    is_snapshot = path.startswith("snapshots")
+    postgres.write({path: f"{{% snapshot s %}}{text}{{% endsnapshot %}}" if is_snapshot else text}).run(
+        "build"
+    )
     ignored = shutil.ignore_patterns(*OWN_FOLDERS)
     other = Project(shutil.copytree(postgres.root, postgres.root.with_name("other"), ignore=ignored))
     waiting = "select 1 from pg_stat_activity where wait_event_type = 'Lock' and query like '%@%'"
     with ThreadPoolExecutor() as pool, postgres.session() as session, session.transaction():
         session.execute(gate.replace("_shared", ""))  # the first run cannot commit until both have begun
-        runs = [pool.submit(each.run, "snapshot", "--vars", "n: 2") for each in (postgres, other)]
+        runs = [pool.submit(each.run, "build", "--vars", "n: 2") for each in (postgres, other)]
         wait_until(lambda: len(postgres.rows(waiting)) == 2, "both runs wait")
     assert [run.result().returncode for run in runs] == [0, 0]
-    assert postgres.rows("select n, dbt_valid_to is null from @.s order by 1") == [(1, False), (2, True)]
+    assert postgres.rows("select n from @.s order by 1") == [(1,), (2,)]
 
 
 def test_composite_keys_are_joined_by_hashing_whatever_their_types(postgres):
@@ -419,11 +432,13 @@ def test_rows_that_an_outside_foreign_key_needs_cannot_go(postgres):
         """
     postgres.write({"models/a.sql": TABLE + "select 1 as id", "models/p.yml": properties}).run("run")
     postgres.rows('create table @."Theirs" (id int references @.a); insert into @."Theirs" values (1)')
+    postgres.rows("""comment on constraint "Theirs_id_fkey" on @."Theirs" is 'Theirs'' own'""")
     postgres.run("run")
     said = postgres.write({"models/a.sql": TABLE + "select 2 as id"}).run("run", code=1).output
     assert '"Theirs", which this project does not build' in " ".join(said.split())
-    keys = "select convalidated from pg_constraint where connamespace = '@'::regnamespace and contype = 'f'"
-    assert (postgres.rows("select id from @.a"), postgres.rows(keys)) == ([(1,)], [(True,)])
+    keys = "select convalidated, obj_description(oid) from pg_constraint"
+    keys += " where connamespace = '@'::regnamespace and contype = 'f'"
+    assert (postgres.rows("select id from @.a"), postgres.rows(keys)) == ([(1,)], [(True, "Theirs' own")])
 
 
 def test_delete_insert_does_not_cascade_into_an_outside_table(postgres):

@@ -37,6 +37,7 @@ def build_incremental(context: Context, sql: str) -> tuple[Relation, int | None]
         return rebuild(context, sql, "table")
     warehouse = context.warehouse
     target, _ = own_relation(context, "table")
+    warehouse.take_turn(session, target)  # two runs that both miss a row would both add it
     with staged(context, target, sql) as new_rows:
         session.begin_for_ddl()
         if not config.enforces_contract:  # which says what the types are

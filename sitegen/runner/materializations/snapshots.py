@@ -28,7 +28,7 @@ def build_snapshot(context: Context, sql: str) -> tuple[Relation, int | None]:
     if strategy is None:
         raise SitegenError(f"There is no snapshot strategy called '{name}'.", hint="Use timestamp or check.")
     if old:  # two runs that both read the same history would both add its next version
-        context.warehouse.hold_other_writers(context.session, old)
+        context.warehouse.take_turn(context.session, old)
     model = context.resolve("model")
     snapshot = _Snapshot(context, target, strategy(model, OLD, NEW, model["config"], old is not None))
     with staged(context, target, snapshot.with_helper_columns(sql)) as rows:

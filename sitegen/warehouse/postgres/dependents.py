@@ -75,14 +75,15 @@ class View(NamedTuple):
 class Dependents(NamedTuple):
     oid: int
     has_views: bool
-    foreign_keys: list[list[str]]  # each is [schema, table, constraint name, constraint definition]
+    foreign_keys: list[list[str]]  # each is [schema, table, name, definition, quoted comment]
 
     @classmethod
     def of(cls, session: Session, relation: Relation) -> "Dependents":
         found = session.rows(
             f"select c.oid, exists (select from {_READERS} where d.refobjid = c.oid), array(\n"
             "select array[s.nspname::text, t.relname::text, quote_ident(k.conname),\n"
-            "pg_get_constraintdef(k.oid)] from pg_constraint k join pg_class t on t.oid = k.conrelid\n"
+            "pg_get_constraintdef(k.oid), quote_nullable(obj_description(k.oid, 'pg_constraint'))]\n"
+            "from pg_constraint k join pg_class t on t.oid = k.conrelid\n"
             "join pg_namespace s on s.oid = t.relnamespace\n"
             "where k.confrelid = c.oid and k.conrelid <> c.oid and k.conparentid = 0)\n"
             f"from {RELATIONS} where {is_named(session, relation)}"
@@ -236,15 +237,14 @@ def _check_may_alter(views: Sequence[View], relation: Relation) -> None:
 @contextmanager
 def _foreign_keys_recreated(session: Session, dependents: Dependents, own: OwnViews) -> Iterator[None]:
     database = session.warehouse.database
-    keys = [
-        (Relation(database, schema, table), name, sql) for schema, table, name, sql in dependents.foreign_keys
-    ]
-    for table, name, _ in keys:
+    keys = [(Relation(database, schema, table), rest) for schema, table, *rest in dependents.foreign_keys]
+    for table, (name, *_) in keys:
         session.execute(f"alter table {table} drop constraint {name}")
     yield
-    for table, name, definition in keys:
+    for table, (name, definition, comment) in keys:
         add = f"alter table {table} add constraint {name} {definition}"
-        if not (error := _try_execute(session, add)):
+        describe = f"comment on constraint {name} on {table} is {comment}"
+        if not (error := _try_execute(session, f"{add};\n{describe}")):
             continue
         if table not in own:
             raise DatabaseError(
@@ -253,7 +253,7 @@ def _foreign_keys_recreated(session: Session, dependents: Dependents, own: OwnVi
                 hint="Nothing was changed. Keep the rows that it refers to, or drop that foreign key.",
             )
         # Rows may have lost their parent until their own table is rebuilt. New rows are still checked.
-        session.execute(f"{add} not valid")
+        session.execute(f"{add} not valid;\n{describe}")
 
 
 def _refill(

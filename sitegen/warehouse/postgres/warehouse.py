@@ -139,9 +139,11 @@ class Postgres(PostgresDialect, ServerWarehouse):
         if not dependents.swap(session, staging, old, new, own):
             self._refilled.add(self.stored_name(old))
 
-    def hold_other_writers(self, session: Session, table: Relation) -> None:
+    def take_turn(self, session: Session, table: Relation) -> None:
+        """A lock on the table itself would hold up other programs too."""
+        name = self.literal(f"sitegen: {'.'.join(self.stored_name(table))}")
         session.begin()
-        session.execute(f"lock table {table.render()} in share row exclusive mode")
+        session.execute(f"select pg_advisory_xact_lock(hashtextextended({name}, 0))")
 
     def altering(self, session: Session, relation: Relation, own: OwnViews) -> AbstractContextManager[None]:
         return dependents.altering(session, relation, own)
