@@ -329,6 +329,12 @@ a var of an override changes:
   edits: {dbt_project.yml: ["least: 0", "least: 0, most: 2"]}
   changes: [unknown macros_changed shop]
 
+an override narrows what tests read:
+  files:
+    macros/where.sql: "{% macro get_where_subquery(relation) %}(from {{ relation }} where true){% endmacro %}"
+  edits: {macros/where.sql: [where true, where false]}
+  changes: [unknown macros_changed shop]
+
 only another target names the column:
   files: &by_target
     models/live.sql: "select order_id from {{ ref('orders') }} {% if target.name == 'prod' %} where note = 'a' {% endif %}"
