@@ -1,7 +1,7 @@
 """Finding every macro that a node can call, directly or not, without rendering it."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from sitegen.manifest.build_macros import BuildMacros
 from sitegen.manifest.graph import reachable
@@ -25,6 +25,7 @@ class MacroReach:
             for name in {macro.name, macro.name.partition("__")[2]}:
                 self._by_name[name].append(macro_id)
         self._calls = _Calls(self)
+        self._called_in_hook = cache(lambda hook: self._direct(hook, []))
         self._closures: dict[frozenset[str], tuple[Macro, ...]] = {}
         self._of_node: dict[str, tuple[Macro, ...]] = {}
         self._built_in = {f"dbt_{name}" for name in (manifest.adapter_type, *_PARENT_ADAPTERS)} | {"dbt"}
@@ -37,9 +38,17 @@ class MacroReach:
         return self._of_node[node.unique_id]
 
     def named_in(self, node: Node) -> tuple[Macro, ...]:
-        """Those of its code and of its materialization, which dbt's running it does not change."""
-        building = (macro.unique_id for macro in self.building.of(node))
-        return self._closure(frozenset([*self._direct(own_code(node), []), *building]))
+        """Those of its code, hooks and materialization, which dbt's running it does not change."""
+        return self._closure(frozenset([*self._direct(own_code(node), []), *self._around(node)]))
+
+    def code_around(self, node: Node) -> list[str]:
+        """What runs with it beside its query: its hooks, its materialization, and the macros of those."""
+        macros = self._closure(frozenset(self._around(node)))
+        return [*hook_texts(node), *(macro.macro_sql for macro in macros if not self.is_built_in(macro))]
+
+    def _around(self, node: Node) -> list[str]:
+        called = (macro_id for hook in hook_texts(node) for macro_id in self._called_in_hook(hook))
+        return [*called, *(macro.unique_id for macro in self.building.of(node))]
 
     @cached_property
     def building(self) -> BuildMacros:
@@ -91,3 +100,10 @@ def own_code(node: Node) -> str:
     if node.test_metadata is None:
         return node.raw_code
     return "\n".join([node.raw_code, *map(str, node.test_metadata.kwargs.values())])
+
+
+def hook_texts(node: Node) -> list[str]:
+    if node.resource_type == "operation":
+        return [node.raw_code]
+    hooks = [str(hook.get("sql")) for hook in (*node.config.pre_hooks, *node.config.post_hooks)]
+    return [*hooks, str(header)] if (header := node.config.get("sql_header")) else hooks

@@ -113,6 +113,30 @@ def test_a_later_job_has_a_new_way_of_building(jobs, site, tmp_path):
     assert (entries["described"].build.reason, entries["hourly"].build.reason) == ("edited", "")
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "later"),
+    [
+        ("dbt_project.yml", "most: 5", "most: 0", "later"),
+        ("dbt_project.yml", "most: 5", "most: 0", "target"),
+        ("macros/cut.sql", " > ", " < ", "later"),
+    ],
+)
+def test_what_only_a_hook_reads_is_edited(dbt, site, tmp_path, path, old, new, later):
+    files = {
+        "dbt_project.yml": PROJECT_FILE + "vars: {most: 5}",
+        "profiles.yml": PROFILES,
+        "macros/cut.sql": "{% macro cut() %}delete from {{this}} where id > {{ var('most') }}{% endmacro %}",
+        "models/hooked.sql": "{{ config(materialized='table', post_hook='{{ cut() }}') }} select 1 as id",
+        "models/plain.sql": "select 1 as id",
+    }
+    project = Project(tmp_path / "shop").write(files)
+    project.run("build", command=dbt)
+    project.write({path: files[path].replace(old, new)}).run("parse", "--target-path", later, command=dbt)
+    entries = site(*{project.root / "target", project.root / later})
+    assert entries["hooked"].build.reason in ("edited", "unverified")
+    assert entries["plain"].build.reason == ""
+
+
 def test_a_model_that_was_edited_after_its_build(jobs, site, tmp_path):
     folder = shutil.copytree(jobs / "edited", tmp_path / "mixed")
     shutil.copy(jobs / "nightly/run_results.json", folder)

@@ -57,6 +57,28 @@ def test_with_the_json_alone_a_known_secret_is_withheld(built, tmp_path):
     assert site.node("models/written")["meta"] == {"kept": "in plain sight"}
 
 
+@pytest.mark.parametrize("keeps_copies", [True, False])
+def test_files_that_were_edited_after_dbt_ran_clear_nothing(dbt, tmp_path, keeps_copies):
+    token = "{{ env_var('VENDOR_API_TOKEN') }}"
+    files = FILES | {
+        "dbt_project.yml": PROJECT_FILE + f'vars: {{written: "{token}", given: unused}}',
+        "models/more.yml": f"""
+            groups: [{{name: team, owner: {{name: "{token}"}}}}]
+            exposures: [{{name: board, type: dashboard, url: "https://{token}", owner: {{name: "{token}"}}}}]
+            models: [{{name: given, description: Typed., config: {{group: team}}}}]
+        """,
+    }
+    project = Project(tmp_path / "shop").write(files)
+    project.run("build", command=dbt, env=ENVIRONMENT)
+    project.write({path: text.replace(token, "plain") for path, text in files.items()})
+    if not keeps_copies:
+        (project.root / "target/partial_parse.msgpack").unlink()
+    site = generate(project, "--from-artifacts", "target")
+    assert site.holding("LEAK") == []
+    assert site.node("models/written")["meta"] == {"kept": "in plain sight"}
+    assert site.node("models/given")["description"] == "Typed."
+
+
 # Each @name stands for a variable of the environment.
 COPIED_FIELDS = """
     models:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sitegen.manifest.dbt_reader.private_names import names_private_value, vars_named
+from sitegen.manifest.private_names import names_private_value, vars_named
 from sitegen.templating.guarded import Guarded
 from sitegen.templating.jinja.basics import BASICS
 from sitegen.templating.jinja.templates import Templates

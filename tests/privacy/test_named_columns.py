@@ -102,3 +102,60 @@ def test_a_hook_cannot_copy_a_private_value_into_another_comment(project, place,
         site = generate(project, *flags, env={"KIND": "LEAKenv"})
         assert site.holding("LEAK") == []
         assert site.node("sources/app.raw")["description"] == shown
+
+
+COMMENT = "comment on table {{ this }} is"
+WRITTEN_BY_AN_EARLIER_RUN = {
+    "joined_var": f"""post_hook="{COMMENT} '" ~ var('kind', '') ~ "'" """,
+    "joined_env": f"""post_hook="{COMMENT} '" ~ env_var('KIND', '') ~ "'" """,
+    "joined_name": """post_hook="alter table {{ this }} add " ~ env_var('NAME') ~ " int" """,
+    "metadata": f"""post_hook="{COMMENT} '{{{{ dbt_metadata_envs.get('kind') }}}}'" """,
+    "flags": f"""post_hook="{COMMENT} '{{{{ invocation_args_dict.get('vars', {{}}).get('kind') }}}}'" """,
+    "pivoted": """post_hook="create or replace table {{ this }} as pivot raw on kind using count(*)" """,
+    "persisted": "persist_docs={'relation': true}",
+    "stamped": "materialized='stamped'",
+}
+
+
+def test_what_an_earlier_run_wrote_around_a_model_is_left_out(project):
+    project.rows("create table raw as select 'LEAKkind' kind")
+    project.write(
+        {
+            "dbt_project.yml": PROJECT_FILE + "models: {+materialized: table}",
+            "macros/stamped.sql": """
+                {% materialization stamped, default %}{% call statement('main') %}
+                create or replace table {{ this }} as {{ sql }};
+                comment on table {{ this }} is '{{ env_var("KIND") }}'
+                {% endcall %}{{ adapter.commit() }}{{ return({'relations': [this]}) }}{% endmaterialization %}
+            """,
+            "models/all.yml": """models: [{name: persisted, description: "{{ env_var('KIND', '') }}"}]""",
+            "models/plain.sql": f"""{{{{ config(post_hook="{COMMENT} 'Typed'") }}}} select 1 as id""",
+            **{
+                f"models/{name}.sql": f"{{{{ config({config}) }}}} select 1 as id"
+                for name, config in WRITTEN_BY_AN_EARLIER_RUN.items()
+            },
+        }
+    )
+    private = {"KIND": "LEAKenv", "DBT_ENV_CUSTOM_ENV_kind": "LEAKmetadata", "NAME": "LEAKname"}
+    project.run("run", "--vars", "kind: LEAKvar", env=private)
+    assert project.rows("select count(*) from duckdb_tables() where comment like 'LEAK%'") == [(6,)]
+    site = generate(project, "--no-build", env={"NAME": "LEAKname"})
+    assert site.holding("LEAK") == []
+    assert site.node("models/plain")["description"] == "Typed"
+
+
+def test_a_hook_of_the_project_cannot_name_a_column_after_a_private_value(project):
+    hooks = [
+        "alter table a add {{ env_var('NAME') }} int",
+        "alter table a add loaded {{ var('x', 'int') }}",
+    ]
+    project.write(
+        {
+            "dbt_project.yml": f"{PROJECT_FILE}on-run-end: {json.dumps(hooks)}",
+            "models/a.sql": "{{ config(materialized='table') }} select 1 as id",
+            "models/b.sql": "select * from {{ ref('a') }}",
+        }
+    )
+    site = generate(project, env={"NAME": "LEAKname"})
+    assert site.holding("LEAK") == []
+    assert [column["name"] for column in site.node("models/a")["columns"]] == ["id", "loaded"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from sitegen.catalog.privacy.declarations import has_private_location, published_type
-from sitegen.catalog.privacy.hook_writes import HookWrites, hook_texts
+from sitegen.catalog.privacy.hook_writes import HookWrites
 from sitegen.catalog.privacy.masking import VALUE_MASK, mask_literals
 from sitegen.catalog.privacy.vocabulary import WORD, Vocabulary, spells, words_in
 from sitegen.lineage.edges import OUTSIDE, ColumnRef, NodeLineage, column_key
@@ -47,9 +47,6 @@ class SqlGuard:
         self._known_words = cache(lambda key: self._vocabulary.of(key) | self._built_words(key))
         self._withheld_words = cache(lambda key: words_in(*self.withheld_columns[key]))
         self._hooks, nodes = HookWrites(facts.manifest), facts.manifest.nodes
-        self._privately_hooked = {
-            key for key in self._tables if key in nodes and self._hooks.may_read_privately(nodes[key])
-        }
         ephemeral = {node_id for node_id in order if nodes[node_id].is_ephemeral}
         located = {node.unique_id for node in facts.manifest.of_type("source") if has_private_location(node)}
         for node_id in order:
@@ -75,8 +72,8 @@ class SqlGuard:
 
     def hides_comments(self, node: Node) -> bool:
         """`persist_docs` or a hook may have written a private value into its relation's comments."""
-        is_hooked = node.unique_id in self._privately_hooked or self._hooks.may_be_in_any_comment
-        return is_hooked or bool(node.environment_keys)
+        is_hooked = self._hooks.may_comment_on(node.unique_id)
+        return is_hooked or bool(node.environment_keys or node.config.persist_docs)
 
     def hides_values(self, node_id: str) -> bool:
         """Whether its fingerprint, or a digest of its result's query, could confirm a guess.
@@ -184,11 +181,12 @@ class SqlGuard:
     def _named_by_hooks(self, node: Node) -> set[str]:
         """Return the columns that its SQL does not give, and that no file spells."""
         key, traced = node.unique_id, self._lineage.get(node.unique_id)
-        if key not in self._privately_hooked or not (traced and traced.all_columns):
+        is_hooked = key in self._tables and self._hooks.may_name_columns_of(key)
+        if not (is_hooked and traced and traced.all_columns):
             return set()
         given = set(map(str.lower, traced.columns))
         added = [each.name for each in self._tables[key].columns if each.name.lower() not in given]
-        spelled = self._vocabulary.of(key) | words_in(*hook_texts(node))
+        spelled = self._vocabulary.of(key) | self._hooks.written_words(key) if added else set()
         return {name for name in added if words_in(name) - spelled}
 
     def _private_reads(self, node_id: str) -> Iterator[ColumnRef]:

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 import msgspec
 
 from sitegen.cache import digest
+from sitegen.manifest.dbt_reader.project_files import ProjectFiles
 from sitegen.manifest.dbt_reader.provenance import Reads
 from sitegen.manifest.dbt_reader.runs import RecordedRun
 from sitegen.manifest.functions import behaviour_of
 from sitegen.manifest.graph import Graph
 from sitegen.manifest.inputs import Inputs
-from sitegen.manifest.nodes import TESTS, Manifest, Node
+from sitegen.manifest.nodes import REFABLE, TESTS, Manifest, Node
+from sitegen.manifest.private_names import vars_named
 from sitegen.manifest.reach import MacroReach
 from sitegen.manifest.results import Result, threshold_seconds
 
@@ -19,9 +22,16 @@ _ONLY_DESCRIBES = ("meta", "tags", "docs", "group", "access")
 _VARIES = Reads.ROWS | Reads.COLUMNS | Reads.MOMENT
 _ANY_SQL = "any"  # the query of SQL that is never the same twice, or that dbt did not keep
 _EARLIER = "earlier"  # the fingerprint of a node that has been edited since
+_vars_named = lru_cache(maxsize=1024)(vars_named)  # many nodes share a hook and its macros
 
 
-def fingerprint_of(node: Node, reach: MacroReach, nodes: Mapping[str, Node]) -> str:
+def vars_around(node: Node, reach: MacroReach) -> set[str]:
+    """The vars that a build reads in its hooks and materialization, and so shows in no SQL."""
+    code = reach.code_around(node) if node.resource_type in REFABLE else []
+    return set().union(*map(_vars_named, code))
+
+
+def fingerprint_of(node: Node, reach: MacroReach, nodes: Mapping[str, Node], files: ProjectFiles) -> str:
     """It is the same whether or not dbt compiled or ran the node. Call it for parents first."""
     macros = [macro.macro_sql for macro in reach.named_in(node) if not reach.is_built_in(macro)]
     config = {key: value for key, value in node.config.items() if key not in _ONLY_DESCRIBES}
@@ -38,6 +48,7 @@ def fingerprint_of(node: Node, reach: MacroReach, nodes: Mapping[str, Node]) -> 
         node.loaded_at_field,
     ]
     own += behaviour_of(node) if node.resource_type == "function" else []
+    own += files.values_of_vars(vars_around(node, reach))
     return digest(msgspec.json.encode([*own, macros, inlined], order="sorted"))[:20]
 
 

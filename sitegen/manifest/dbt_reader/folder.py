@@ -5,7 +5,7 @@ from graphlib import CycleError
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.manifest.dbt_reader.evidence import add_evidence, fingerprint_of
+from sitegen.manifest.dbt_reader.evidence import add_evidence, fingerprint_of, vars_around
 from sitegen.manifest.dbt_reader.known_secrets import withhold_known_secrets
 from sitegen.manifest.dbt_reader.manifest_file import parse_manifest
 from sitegen.manifest.dbt_reader.project_files import ProjectFiles
@@ -36,15 +36,20 @@ def read_folder(folder: Path) -> Folder:
     catalog = read_catalog(path) if (path := folder / "catalog.json").exists() else None
     built = read_run_results(path) if (path := folder / "run_results.json").exists() else None
     checked = read_freshness(path) if (path := folder / "sources.json").exists() else None
-    files = ProjectFiles(folder, manifest, built.cli_vars if built else None)
+    files = ProjectFiles(folder, manifest, declared.generated_at, built.cli_vars if built else None)
     manifest.written_vars = files.written_vars
-    reads = _analyze_nodes(manifest, files, folder)
+    reach = MacroReach(manifest)
+    reads = _analyze_nodes(manifest, reach, files, folder)
     if built and declared.generated_at > built.finished_at:  # a later command, whose `--vars` are not known
         for key, sql in declared.compiled_code.items():
             if Reads.VARS in reads.get(key, Reads.NOTHING) and sql != built.compiled_code.get(key):
                 reads[key] |= Reads.ENVIRONMENT
     for recorded in filter(None, [built, checked]):
         add_evidence(recorded, manifest, declared.compiled_code, declared.parsed_at, reads)
+    if built and files.settings_were_saved_since(built.finished_at):
+        for result in built.run.results:
+            if vars_around(manifest.nodes[result.unique_id], reach):
+                result.fingerprint = ""
     # `dbt source freshness` writes a manifest with no SQL. The run's own is right for what is unedited.
     unedited = {
         result.unique_id
@@ -81,20 +86,21 @@ def _manifest_in(folder: Path) -> Path:
     raise SitegenError(cause, str(folder), hint=hint)
 
 
-def _analyze_nodes(manifest: Manifest, files: ProjectFiles, folder: Path) -> dict[str, Reads]:
+def _analyze_nodes(
+    manifest: Manifest, reach: MacroReach, files: ProjectFiles, folder: Path
+) -> dict[str, Reads]:
     """Set each node's fingerprint and environment keys, which dbt does not record. Return what each reads."""
     try:
         order = Graph(manifest).in_order()
     except CycleError as error:
         cause = f"The nodes form a cycle: {' -> '.join(error.args[1])}."
         raise SitegenError(cause, str(folder / "manifest.json"), hint="Remove one of these refs.") from None
-    reach = MacroReach(manifest)
     provenance = Provenance(manifest, reach, files)
     reads = {}
     for node_id in order:
         node = manifest.nodes[node_id]
         reads[node_id] = provenance.analyze(node)
-        node.fingerprint = fingerprint_of(node, reach, manifest.nodes)
+        node.fingerprint = fingerprint_of(node, reach, manifest.nodes, files)
         if node.test_metadata and node.environment_keys:
             # dbt pastes the rendered config into a generic test's code.
             node.raw_code = node.raw_code.partition("{{ config(")[0]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from sitegen.manifest.details import NUMBERED_LISTS
-from sitegen.manifest.nodes import Doc, Node
+from sitegen.manifest.nodes import Doc, Group, Macro, Node
 from sitegen.manifest.properties_entry import entry_named, entry_of
 from sitegen.yamlfile import YamlMapping
 
@@ -20,6 +20,9 @@ STRUCTURAL = frozenset({"materialized", "enabled", "database", "schema", "alias"
 _DESCRIBING = frozenset(
     {"description", "source_description", "meta", "tags", "config", "loader", "label", "owner", "url"}
     | {"data_type", "loaded_at_field", "constraints", "maturity", "deprecation_date"}
+)
+_FREE_TEXT = frozenset(
+    {"description", "source_description", "meta", "tags", "owner", "url", "label", "loader", "arguments"}
 )
 
 
@@ -55,6 +58,16 @@ class PrivateFields:
             ["details"] if is_placed else ["details", "columns", *(_DESCRIBING - {"data_type", "config"})]
         )
         yield from self._unwritten(node, fields, self._written(entry or content))
+
+    def no_longer_written(self, described: Node | Macro | Group, *files: YamlMapping) -> Iterator[str]:
+        """For files that may have been edited since dbt read them: the paths of free text that they lack."""
+        known = [self._doc_texts, *(self._written(content).texts for content in files)]
+        for field in (*_FREE_TEXT, "columns", "details"):
+            value = msgspec.to_builtins(getattr(described, field, None), enc_hook=str)
+            for path, text in leaves(field, value):
+                is_known = not text or any(_folded(text) in texts for texts in known)
+                if not (is_known or _FREE_TEXT.isdisjoint(path.split("."))):
+                    yield path
 
     def _unwritten(self, node: Node, fields: Iterable[str], written: _Written) -> Iterator[str]:
         for field in fields if written.private_keys else ():

@@ -1,19 +1,21 @@
 """Reading a project's unrendered YAML, to tell which values in dbt's manifest came from `env_var`.
 
-A manifest holds only rendered values. The YAML is taken from the project around the target folder, or
-else from dbt's partial_parse.msgpack. With neither, any var is assumed to come from the environment.
+A manifest holds only rendered values. The YAML is taken from the project around the target folder, or from
+dbt's partial_parse.msgpack where a file is missing or has been edited since. With neither, any var is assumed
+to come from the environment.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-
-import msgspec
 
 from sitegen.errors import SitegenError
 from sitegen.files import read_text
-from sitegen.manifest.dbt_reader.private_names import names_private_value, vars_named
+from sitegen.manifest.dbt_reader.partial_parse import PartialParse
+from sitegen.manifest.dbt_reader.private_fields import leaves
 from sitegen.manifest.nodes import Manifest
+from sitegen.manifest.private_names import names_private_value, vars_named
 from sitegen.secrecy import private_keys
 from sitegen.yamlfile import YamlMapping, parse_mapping
 
@@ -21,33 +23,58 @@ _CONFIGURED = ("models", "seeds", "snapshots", "sources")
 _ONLY_A_RELATION = re.compile(r"""\{\{\s*(ref|source)\s*\([\w\s'",=.-]*\)\s*\}\}""")
 
 
-class _ParsedFile(msgspec.Struct):
-    dfy: YamlMapping | None = None  # dbt's "dict from YAML", not yet rendered
-
-
-class _ParseCache(msgspec.Struct):
-    files: dict[str, _ParsedFile]  # by `package://path`
-
-
 class ProjectFiles:
-    def __init__(self, folder: Path, manifest: Manifest, cli_vars: Mapping[str, object] | None) -> None:
+    def __init__(
+        self, folder: Path, manifest: Manifest, parsed_at: float, cli_vars: Mapping[str, object] | None
+    ) -> None:
         """`cli_vars` is what dbt was given as `--vars`, or None if that is not known."""
         root = folder.resolve().parent
+        self._kept, self._parsed_at = PartialParse(folder), parsed_at
         self._projects = _projects(root, manifest.project_name)
         self._yaml: dict[tuple[str, str], YamlMapping | None] = {}
         packages = {manifest.project_name, *(node.package_name for node in manifest.nodes.values())}
         self.found = packages <= self._projects.keys()
-        self._copies = {} if self.found else _copies_of_yaml(folder / "partial_parse.msgpack")
-        self.shows_yaml = self.found or bool(self._copies)
+        self.shows_yaml = self.found or bool(self._kept.yaml)
         declared = [project.get("vars") for _, project in self._projects.values()]
         declared.append(_mapping(root / "vars.yml"))
         self.written_vars = str(declared)
-        self._knows_vars = self.found and cli_vars is not None
+        self._declared_vars = declared
+        self.settings = [project for _, project in self._projects.values()]
+        project_files = [at / "dbt_project.yml" for at, _ in self._projects.values()]
+        self._settings_files = [root / "vars.yml", *project_files]
+        self._has_other_settings = _saved_at(root / "vars.yml") > parsed_at or any(
+            map(self._has_other_project_file, self._projects)
+        )
+        self._knows_vars = self.found and cli_vars is not None and not self._has_other_settings
         self._private_vars = {*_templated_keys(declared), *private_keys(cli_vars or {})}
         # `unrendered_config` loses dbt_project.yml's `meta` once the node's own YAML adds to it.
         folders = [project.get(key) for _, project in self._projects.values() for key in _CONFIGURED]
         remembered = [node.unrendered_config.get("meta") for node in manifest.nodes.values()]
         self.templated_settings = set(_templated_keys([*folders, *remembered]))
+
+    def values_of_vars(self, names: Iterable[str]) -> list[str]:
+        """As they were written when dbt parsed the project. An empty name stands for any."""
+        if not (wanted := set(names)):
+            return []
+        if self._has_other_settings:
+            return [f"as at {self._parsed_at}"]
+        found = leaves("", self._declared_vars)
+        return [f"{path}={text}" for path, text in found if not wanted.isdisjoint(["", *path.split(".")[1:]])]
+
+    def settings_were_saved_since(self, moment: float) -> bool:
+        """And before dbt parsed the project."""
+        return any(moment < _saved_at(path) <= self._parsed_at for path in self._settings_files)
+
+    def may_differ_from_parsed(self, package: str, path: str) -> bool:
+        """Whether the file is newer than the manifest, and dbt kept no copy of what it read."""
+        return self._is_newer(package, path) and not self._kept.yaml
+
+    def _is_newer(self, package: str, path: str) -> bool:
+        return package in self._projects and _saved_at(self._projects[package][0] / path) > self._parsed_at
+
+    def _has_other_project_file(self, package: str) -> bool:
+        file = self._projects[package][0] / "dbt_project.yml"
+        return self._is_newer(package, file.name) and not self._kept.is_of_project_file(package, file)
 
     def may_read_environment(self, code: str) -> bool:
         """Whether Jinja may read a value that is not in the project's files."""
@@ -66,23 +93,20 @@ class ProjectFiles:
     def _read_yaml(self, package: str, path: str) -> YamlMapping | None:
         if not path.endswith((".yml", ".yaml")):
             return None if package in self._projects else {}
-        if package in self._projects:
+        if package in self._projects and not (self._is_newer(package, path) and self._kept.yaml):
             file = self._projects[package][0] / path
-            try:
+            with suppress(SitegenError):
                 text = read_text(file, file.name)
-            except SitegenError:
-                return {}
-            return _mapping(file) if self.may_read_environment(text) else None
-        copy = self._copies.get(f"{package}://{path}", {})
+                is_suspect = self._is_newer(package, path) or self.may_read_environment(text)
+                return _mapping(file) if is_suspect else None
+        copy = self._kept.yaml.get(f"{package}://{path}", {})
         return copy if not copy or self.may_read_environment(str(copy)) else None
 
 
-def _copies_of_yaml(path: Path) -> dict[str, YamlMapping]:
-    try:
-        files = msgspec.msgpack.decode(path.read_bytes(), type=_ParseCache).files
-    except (OSError, msgspec.DecodeError):
-        return {}
-    return {key.replace("\\", "/"): file.dfy for key, file in files.items() if file.dfy}
+def _saved_at(path: Path) -> float:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return 0
 
 
 def _projects(root: Path, name: str) -> dict[str, tuple[Path, YamlMapping]]:

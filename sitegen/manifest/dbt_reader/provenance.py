@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from enum import Flag, auto
 
 from sitegen.manifest.dbt_reader.private_fields import STRUCTURAL, PrivateFields, leaves
-from sitegen.manifest.dbt_reader.private_names import uses, vars_named
 from sitegen.manifest.dbt_reader.project_files import ProjectFiles
-from sitegen.manifest.nodes import Manifest, Node
+from sitegen.manifest.nodes import Group, Macro, Manifest, Node
+from sitegen.manifest.private_names import uses, vars_named
 from sitegen.manifest.properties_entry import entry_named
 from sitegen.manifest.reach import MacroReach, own_code
 
@@ -73,20 +73,27 @@ class Provenance:
         """Blank the fields of macros and groups that came from `env_var`. They have no `environment_keys`."""
         for macro in manifest.macros.values():
             package, _, path = (macro.patch_path or "").partition("://")
-            if path and (keys := self._keys_of_entry(package, path, "macros", macro.name)):
+            if path and (keys := self._keys_of_entry(package, path, "macros", macro)):
                 macro.description = "" if "description" in keys else macro.description
                 macro.arguments = [] if "arguments" in keys else macro.arguments
                 macro.meta = {} if keys & {"meta", "config"} else macro.meta
         for group in manifest.groups.values():
-            keys = self._keys_of_entry(group.package_name, group.original_file_path, "groups", group.name)
+            keys = self._keys_of_entry(group.package_name, group.original_file_path, "groups", group)
             group.description = None if "description" in keys else group.description
             group.owner = {} if "owner" in keys else group.owner
 
-    def _keys_of_entry(self, package: str, path: str, section: str, name: str) -> set[str]:
-        entry = entry_named(self._files.yaml_that_may_read_environment(package, path) or {}, section, name)
-        return {
+    def _keys_of_entry(self, package: str, path: str, section: str, described: Macro | Group) -> set[str]:
+        content = self._files.yaml_that_may_read_environment(package, path) or {}
+        entry = entry_named(content, section, described.name)
+        keys = {
             key for key in entry for _, text in leaves(key, entry[key]) if self._is_from_environment(text)
         }
+        return keys | {each.partition(".")[0] for each in self._edited_away(described, package, path)}
+
+    def _edited_away(self, described: Node | Macro | Group, package: str, path: str) -> Iterator[str]:
+        if self._files.may_differ_from_parsed(package, path):
+            content = self._files.yaml_that_may_read_environment(package, path) or {}
+            yield from self._private_fields.no_longer_written(described, content, *self._files.settings)
 
     def _reads_of(self, code: str) -> Reads:
         if code not in self._of_code:
@@ -137,6 +144,7 @@ class Provenance:
         }
         yield from (key for key, value in in_sql.items() if value)
         yield from self._private_fields.of(node, content) if content else ()
+        yield from self._edited_away(node, node.package_name, node.properties_path)
 
 
 def _with_copies(node: Node, keys: set[str]) -> list[str]:
