@@ -179,11 +179,10 @@ function hopHandle({ nodes: [node], hidden }, side, explorer) {
       : [_("Hide the hop downstream of {name}", values), _("Show {count} more downstream of {name}", values)];
   const label = added ? hide : show;
   const click = () => explorer.go({ [side]: toggled(explorer.state[side], node.id) }, node);
-  return control(
-    side,
-    { class: `node-hop ${side}`, title: label, "aria-label": label, click },
-    added ? "−" : `+${hidden[side]}`,
-  );
+  const text = added ? "−" : `+${hidden[side]}`;
+  // Voice control needs the visible text in the name, and a translation may join the count to a word.
+  const name = `${text} ${label}`;
+  return control(side, { class: `node-hop ${side}`, title: label, "aria-label": name, click }, text);
 }
 
 /**
