@@ -82,6 +82,7 @@ def read(script):
 
 
 @pytest.mark.parametrize("folders", [FOLDERS, ["models"], [f"models/f{n}" for n in range(500)]], ids=len)
+@pytest.mark.slow
 def test_the_tree_leads_to_every_page_through_short_folders(folders):
     catalog = random_catalog(1, 7000, folders)
     urls = node_urls(catalog)

@@ -72,6 +72,7 @@ def test_templates_have_what_the_adapter_adds(project):
 
 @pytest.mark.parametrize("kind", [*DIALECTS, "vertica"])
 @given(text=st.text("'\"`[]\\;$-/*#\n a한", min_size=1))
+@pytest.mark.slow
 def test_any_text_stays_one_literal_or_one_name(kind, text):
     dialect = warehouse_class(kind)({"database": "d", "schema": "s"}, Path(), {}, {})
     relation = dialect.relation(identifier=text).quote(identifier=True)

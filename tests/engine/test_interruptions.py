@@ -123,6 +123,7 @@ def test_killed_at_random_moments(day_one, tmp_path, command):
 
 
 @pytest.mark.parametrize("most_bytes", [200, 5_000, 40_000, 400_000, 2_000_000])
+@pytest.mark.slow
 def test_when_no_file_can_grow(day_one, tmp_path, most_bytes):
     project = copy_of(day_one, tmp_path / "shop")
     limit = (most_bytes, most_bytes)

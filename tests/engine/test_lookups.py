@@ -55,6 +55,7 @@ def compile_all(project):
     return compiled
 
 
+@pytest.mark.slow
 def test_after_any_change_to_the_database_warm_equals_cold(project, compile_all, monkeypatch):
     chance = random.Random(3)
     compile_all()

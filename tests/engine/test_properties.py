@@ -38,6 +38,7 @@ JINJA = texts_of(
 
 @settings(max_examples=1500)
 @given(JINJA)
+@pytest.mark.slow
 def test_rendering_in_pieces_is_rendering_whole(text):
     environment = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
     try:
@@ -150,6 +151,7 @@ DEFINITIONS = st.recursive(
 
 @settings(max_examples=400)
 @given(manifests(), SELECTORS, DEFINITIONS)
+@pytest.mark.slow
 def test_any_selector_chooses_nodes_or_is_refused(manifest, text, definition):
     for parse in (
         lambda: parse_arguments([text]),

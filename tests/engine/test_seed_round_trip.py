@@ -24,6 +24,7 @@ def written(chance, row, delimiter):
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t"])
+@pytest.mark.slow
 def test_random_tables(project, delimiter):
     chance, tables = random.Random(delimiter), {}
     for number in range(25):

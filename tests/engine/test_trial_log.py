@@ -1,5 +1,7 @@
 """A small trial is closed without a checkpoint, so later commands read it through its write-ahead log."""
 
+import pytest
+
 from tests.support import PROJECT_FILE, TRIAL_DATABASE
 
 FILES = {
@@ -39,6 +41,7 @@ def tables(project):
     }
 
 
+@pytest.mark.slow
 def test_every_kind_of_change_is_read_back_from_the_log(project):
     project.write(FILES).run("build")
     project.write({"seeds/people.csv": "id,city\n1,서울\n2,東京\n3,大阪\n"}).run("docs", "generate")

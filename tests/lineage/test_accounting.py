@@ -74,6 +74,7 @@ def test_every_class_of_sqlglot(monkeypatch, sql):
     "adapter",
     ["snowflake", "bigquery", "databricks", "clickhouse", "sqlserver", "postgres"],
 )
+@pytest.mark.slow
 def test_no_function_of_a_dialect_loses_an_argument(adapter):
     parser = Dialect.get_or_raise(rules_for(adapter).dialect).parser_class
     tables = {"T": {f"C{number}": "int" for number in range(4)}}

@@ -16,6 +16,7 @@ def test_every_case_is_read():
 
 
 @cases(is_duckdb=True)
+@pytest.mark.slow
 def test_duckdb_agrees(case, oracle):
     result = oracle.run(case.sql)
     lineage = traced(case.sql, own_columns=list(result))

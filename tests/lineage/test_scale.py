@@ -70,6 +70,7 @@ def calls(sql, tables):
         (nested_structs, 24),
     ],
 )
+@pytest.mark.slow
 def test_work_is_linear(shape, size):
     traced("select 1")
     assert calls(*shape(size)) < 4.4 * calls(*shape(size // 4))

@@ -15,6 +15,7 @@ from tests.pages.support import Html, generate
 
 
 @pytest.mark.parametrize("name", ["library", "library_with_rows", "example"])
+@pytest.mark.slow
 def test_no_link_or_anchor_is_broken(name, request):
     assert request.getfixturevalue(name).broken_links() == []
 

@@ -18,6 +18,7 @@ def outcome(site):
     return site.test("models/orders", "unique")["outcome"]
 
 
+@pytest.mark.slow
 def test_results_count_only_while_they_speak_for_what_is_there(project):
     project.write(SHOP)
     site = generate(project, "--no-build")
