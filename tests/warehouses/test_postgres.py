@@ -352,6 +352,8 @@ def test_overlapping_runs_add_a_row_once(postgres, path, config):
         wait_until(lambda: len(postgres.rows(waiting)) == 2, "both runs wait")
     assert [run.result().returncode for run in runs] == [0, 0]
     assert postgres.rows("select n from @.s order by 1") == [(1,), (2,)]
+    if is_snapshot:
+        assert postgres.rows("select n, dbt_valid_to is null from @.s order by 1") == [(1, False), (2, True)]
 
 
 def test_composite_keys_are_joined_by_hashing_whatever_their_types(postgres):
