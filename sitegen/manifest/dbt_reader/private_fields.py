@@ -61,7 +61,8 @@ class PrivateFields:
 
     def no_longer_written(self, described: Node | Macro | Group, *files: YamlMapping) -> Iterator[str]:
         """For files that may have been edited since dbt read them: the paths of free text that they lack."""
-        known = [self._doc_texts, *(self._written(content).texts for content in files)]
+        # An empty mapping may be a temporary one, whose `id` a later file would take over.
+        known = [self._doc_texts, *(self._written(content).texts for content in files if content)]
         for field in (*_FREE_TEXT, "columns", "details"):
             value = msgspec.to_builtins(getattr(described, field, None), enc_hook=str)
             for path, text in leaves(field, value):
