@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 
 SECRET_PREFIX = "DBT_ENV_SECRET"  # for profiles and package files only
 _METADATA_PREFIX = "DBT_ENV_CUSTOM_ENV_"
@@ -43,7 +44,8 @@ def mask_secrets(text: str, secrets: list[str] | None = None) -> str:
     return text
 
 
-def _spellings(secret: str) -> list[str]:
+@lru_cache
+def _spellings(secret: str) -> tuple[str, ...]:
     """As JSON and Python escape it, and then as it is."""
     quoted = (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))
-    return list(dict.fromkeys([*(each[1:-1] for each in quoted), secret]))
+    return tuple(dict.fromkeys([*(each[1:-1] for each in quoted), secret]))

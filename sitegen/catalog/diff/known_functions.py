@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from sitegen.catalog.diff.compare import Sides
+from sitegen.manifest.reach import hook_texts
 
 
 class KnownFunctions:
@@ -32,9 +33,6 @@ class KnownFunctions:
             macro.macro_sql for macro in manifest.macros.values() if "create" in macro.macro_sql.lower()
         )
         for node in manifest.nodes.values():
-            if node.resource_type == "operation":
-                yield node.raw_code
-            elif node.resource_type == "function" or node.materialized == "table_function":
+            if node.resource_type == "function" or node.materialized == "table_function":
                 yield f"{node.name}() {node.alias}()"
-            yield from (hook["sql"] for hook in (*node.config.pre_hooks, *node.config.post_hooks))
-            yield node.config.sql_header or ""
+            yield from hook_texts(node)

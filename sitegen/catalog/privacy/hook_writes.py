@@ -84,8 +84,10 @@ class HookWrites:
 
     def _written_words(self, node_id: str) -> set[str]:
         node = self._nodes[node_id]
-        rendered = hook_texts(node) if self._making_hooks(node) else []
-        return set().union(*(self._words(code) for code in self._code(node) if code not in rendered))
+        making = self._making_hooks(node)
+        rendered = hook_texts(node) if making else []
+        written = (code for code in (*self._reach.code_around(node), *making) if code not in rendered)
+        return set().union(*map(self._words, written))
 
 
 def _reads_privately(code: str) -> bool:

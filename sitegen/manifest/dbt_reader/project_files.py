@@ -6,7 +6,7 @@ to come from the environment.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,7 +38,7 @@ class ProjectFiles:
         declared = [project.get("vars") for _, project in self._projects.values()]
         declared.append(_mapping(root / "vars.yml"))
         self.written_vars = str(declared)
-        self._declared_vars = declared
+        self._var_values = [({"", *at.split(".")}, f"{at}={text}") for at, text in leaves("", declared)]
         self.settings = [project for _, project in self._projects.values()]
         project_files = [at / "dbt_project.yml" for at, _ in self._projects.values()]
         self._settings_files = [root / "vars.yml", *project_files]
@@ -52,14 +52,13 @@ class ProjectFiles:
         remembered = [node.unrendered_config.get("meta") for node in manifest.nodes.values()]
         self.templated_settings = set(_templated_keys([*folders, *remembered]))
 
-    def values_of_vars(self, names: Iterable[str]) -> list[str]:
+    def values_of_vars(self, names: set[str]) -> list[str]:
         """As they were written when dbt parsed the project. An empty name stands for any."""
-        if not (wanted := set(names)):
+        if not names:
             return []
         if self._has_other_settings:
             return [f"as at {self._parsed_at}"]
-        found = leaves("", self._declared_vars)
-        return [f"{path}={text}" for path, text in found if not wanted.isdisjoint(["", *path.split(".")[1:]])]
+        return [value for keys, value in self._var_values if not names.isdisjoint(keys)]
 
     def settings_were_saved_since(self, moment: float) -> bool:
         """And before dbt parsed the project."""
@@ -93,12 +92,12 @@ class ProjectFiles:
     def _read_yaml(self, package: str, path: str) -> YamlMapping | None:
         if not path.endswith((".yml", ".yaml")):
             return None if package in self._projects else {}
-        if package in self._projects and not (self._is_newer(package, path) and self._kept.yaml):
+        is_newer = self._is_newer(package, path)
+        if package in self._projects and not (is_newer and self._kept.yaml):
             file = self._projects[package][0] / path
             with suppress(SitegenError):
                 text = read_text(file, file.name)
-                is_suspect = self._is_newer(package, path) or self.may_read_environment(text)
-                return _mapping(file) if is_suspect else None
+                return _mapping(file) if is_newer or self.may_read_environment(text) else None
         copy = self._kept.yaml.get(f"{package}://{path}", {})
         return copy if not copy or self.may_read_environment(str(copy)) else None
 
